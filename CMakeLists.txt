@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(tilemul VERSION 0.1.0 DESCRIPTION "Dense matrix multiplication for Kokkos" LANGUAGES CXX)
+
+option(TILEMUL_ENABLE_APP "Build the tilemul program" ${PROJECT_IS_TOP_LEVEL})
+option(TILEMUL_ENABLE_TESTS "Build the tests" OFF)
+option(TILEMUL_ENABLE_BENCHMARKS "Build the benchmarks" OFF)
+option(TILEMUL_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF) # nvcc_wrapper takes no -std=gnu++
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "tilemul needs Kokkos 3.4 or later, but found ${Kokkos_VERSION}")
+endif()
+
+# What users run or link, as opposed to tests and benchmarks.
+add_custom_target(tilemul_products)
+
+add_subdirectory(src/tilemul)
+include(cmake/Package.cmake)
+
+if(TILEMUL_ENABLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+if(TILEMUL_ENABLE_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

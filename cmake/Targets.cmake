@@ -1,0 +1,26 @@
+# add_library and add_executable with the project's language level, include
+# paths and warnings.
+
+function(tilemul_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+    $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+  set(warnings -Wall -Wextra -Wshadow)
+  if(TILEMUL_WARNINGS_AS_ERRORS)
+    list(APPEND warnings -Werror)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+endfunction()
+
+function(tilemul_add_library target)
+  add_library(${target} ${ARGN})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  tilemul_configure_target(${target})
+endfunction()
+
+function(tilemul_add_executable target)
+  add_executable(${target} ${ARGN})
+  tilemul_configure_target(${target})
+endfunction()

@@ -1,0 +1,21 @@
+# Configures only if CMake finds a working Kokkos, with the backends in
+# WANTED_DEVICES, and Kokkos Kernels. The scripts ask this before they build
+# their own.
+cmake_minimum_required(VERSION 3.22)
+project(kokkos_probe LANGUAGES CXX)
+
+find_package(Kokkos REQUIRED)
+find_package(KokkosKernels REQUIRED)
+foreach(device IN LISTS WANTED_DEVICES)
+  if(NOT device IN_LIST Kokkos_DEVICES)
+    message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} has no ${device} backend")
+  endif()
+endforeach()
+if("CUDA" IN_LIST Kokkos_DEVICES AND NOT "CUDA" IN_LIST WANTED_DEVICES)
+  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} cannot start without a GPU")
+endif()
+
+# Generating a target exposes broken imported ones, such as Debian's.
+file(WRITE ${PROJECT_BINARY_DIR}/probe.cpp "int main() {}\n")
+add_executable(probe ${PROJECT_BINARY_DIR}/probe.cpp)
+target_link_libraries(probe Kokkos::kokkos Kokkos::kokkoskernels)
