@@ -1,0 +1,33 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace tilemul::app {
+
+enum class ExitCode {
+  ok = 0,
+  wrong_result = 1, // or a regression
+  bad_input = 2,    // or bad usage
+  environment = 3,  // no GPU, no memory, cannot write
+};
+
+/// A failure that main reports as one line on standard error.
+class Error : public std::runtime_error {
+public:
+  Error(ExitCode code, std::string const &message) : std::runtime_error(message), code_(code) {}
+  ExitCode code() const { return code_; }
+
+private:
+  ExitCode code_;
+};
+
+struct InputError : Error {
+  explicit InputError(std::string const &message) : Error(ExitCode::bad_input, message) {}
+};
+
+struct EnvironmentError : Error {
+  explicit EnvironmentError(std::string const &message) : Error(ExitCode::environment, message) {}
+};
+
+} // namespace tilemul::app

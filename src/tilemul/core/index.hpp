@@ -1,0 +1,25 @@
+#pragma once
+
+#include <tilemul/core/host_device.hpp>
+
+#include <cstdint>
+
+namespace tilemul::detail {
+
+using Index = std::int64_t;
+
+TILEMUL_HOST_DEVICE constexpr Index ceil_div(Index count, Index step) {
+  return (count + step - 1) / step;
+}
+
+TILEMUL_HOST_DEVICE constexpr Index round_up(Index count, Index step) {
+  return ceil_div(count, step) * step;
+}
+
+/// std::min for device code.
+template <class T>
+TILEMUL_HOST_DEVICE constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+} // namespace tilemul::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <tilemul/core/index.hpp>
+
+#include <cmath>
+
+namespace tilemul::detail {
+
+/// The first row and column of a tile of C.
+struct TileOrigin {
+  Index row;
+  Index col;
+};
+
+/// The square tiles that cover C, or its lower triangle, in the order to run them.
+///
+/// The order goes column by column through a band of rows, so that the tiles in
+/// flight together form a patch, whose panels of A and B stay in the cache.
+class TileGrid {
+public:
+  TileGrid() = default;
+
+  TILEMUL_HOST_DEVICE TileGrid(Index m, Index n, int edge, bool triangle)
+      : rows_(ceil_div(m, edge)), cols_(ceil_div(n, edge)), edge_(edge), triangle_(triangle) {}
+
+  TILEMUL_HOST_DEVICE int edge() const { return edge_; }
+
+  TILEMUL_HOST_DEVICE Index count() const { return tiles_above(rows_); }
+
+  TILEMUL_HOST_DEVICE TileOrigin operator[](Index tile) const {
+    Index const band = (triangle_ ? triangle_row(tile) : quotient(tile, cols_)) & -band_rows;
+    Index const height = lesser(rows_ - band, +band_rows);
+    Index const place = tile - tiles_above(band);
+    if (triangle_ && place >= band * height) {
+      // A band of the triangle ends in a small triangle on the diagonal.
+      Index const rest = place - band * height;
+      Index const row = triangle_row(rest);
+      return origin(band + row, band + rest - triangular(row));
+    }
+    Index const col = quotient(place, height);
+    return origin(band + place - col * height, col);
+  }
+
+private:
+  static constexpr Index band_rows = 8; // a power of two
+
+  TILEMUL_HOST_DEVICE static Index triangular(Index rows) { return rows * (rows + 1) / 2; }
+
+  /// The row of a tile, if a lower triangle were numbered row by row.
+  TILEMUL_HOST_DEVICE static Index triangle_row(Index tile) {
+    auto row = static_cast<Index>(sqrtf(2.0F * static_cast<float>(tile)));
+    while (triangular(row) > tile)
+      --row;
+    while (triangular(row + 1) <= tile)
+      ++row;
+    return row;
+  }
+
+  /// Launches have fewer than 2³¹ tiles, and a GPU divides 32 bits much faster than 64.
+  TILEMUL_HOST_DEVICE static Index quotient(Index tiles, Index divisor) {
+    return static_cast<std::uint32_t>(tiles) / static_cast<std::uint32_t>(divisor);
+  }
+
+  TILEMUL_HOST_DEVICE Index tiles_above(Index row) const {
+    return triangle_ ? triangular(row) : row * cols_;
+  }
+
+  TILEMUL_HOST_DEVICE TileOrigin origin(Index row, Index col) const {
+    return {row * edge_, col * edge_};
+  }
+
+  Index rows_ = 0;
+  Index cols_ = 0;
+  int edge_ = 1;
+  bool triangle_ = false;
+};
+
+} // namespace tilemul::detail

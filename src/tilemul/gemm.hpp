@@ -1,0 +1,34 @@
+#pragma once
+
+#include <tilemul/detail/multiply.hpp>
+#include <tilemul/detail/views.hpp>
+#include <tilemul/options.hpp>
+
+namespace tilemul {
+
+/// C = alpha·op(A)·op(B) + beta·C, queued on `space` without a fence.
+///
+/// A mode is "N" for the matrix itself, or "T" or "C" for its transpose. Throws
+/// std::invalid_argument, before anything is written, for a wrong shape, mode
+/// or option, or if C overlaps an input.
+template <class Space, class AView, class BView, class CView, detail::IfExecutionSpace<Space> = 0>
+void gemm(Space const &space, char const *mode_a, char const *mode_b,
+          typename CView::const_value_type &alpha, AView const &a, BView const &b,
+          typename CView::const_value_type &beta, CView const &c, Options const &options = {}) {
+  if constexpr (detail::check_types<Space, CView, AView, BView>())
+    detail::multiply(space,
+                     detail::gemm_problem(mode_a, mode_b, detail::to_scalar(alpha),
+                                          detail::input(a), detail::input(b),
+                                          detail::to_scalar(beta), detail::output(c)),
+                     options);
+}
+
+/// The same on the default instance of C's execution space.
+template <class AView, class BView, class CView>
+void gemm(char const *mode_a, char const *mode_b, typename CView::const_value_type &alpha,
+          AView const &a, BView const &b, typename CView::const_value_type &beta, CView const &c,
+          Options const &options = {}) {
+  tilemul::gemm(typename CView::execution_space{}, mode_a, mode_b, alpha, a, b, beta, c, options);
+}
+
+} // namespace tilemul

@@ -1,0 +1,82 @@
+// The catalog of kernels, and what every call does before it reaches one.
+
+#include <tilemul/detail/multiply.hpp>
+
+#include <tilemul/core/check.hpp>
+#include <tilemul/core/errors.hpp>
+#include <tilemul/core/kernel_names.hpp>
+#include <tilemul/detail/kokkos_compat.hpp>
+#include <tilemul/detail/spaces.hpp>
+#include <tilemul/portable/kernels.hpp>
+
+#include <array>
+
+namespace tilemul::detail {
+namespace {
+
+template <class Space, class T>
+struct CatalogRow {
+  std::string_view (*obstacle)(Space const &);
+  Plan (*run)(Space const &, Problem<T> const &, Options const &);
+};
+
+template <class Space>
+std::string_view runs_anywhere(Space const & /*space*/) {
+  return {};
+}
+
+template <class Space, class T>
+Plan tuned(Space const &space, Problem<T> const &problem, Options const & /*options*/) {
+  return portable::blocked(space, problem, Options{});
+}
+
+template <class Space, class T>
+std::string_view split_obstacle(Space const & /*space*/) {
+  if (!std::is_same_v<T, float>)
+    return "it multiplies f32 only";
+  return "it needs a Hopper GPU";
+}
+
+template <class Space, class T>
+CatalogRow<Space, T> const &catalog_row(Kernel kernel) {
+  // In the order of kernel_names.
+  static constexpr std::array<CatalogRow<Space, T>, kernel_names.size()> catalog{{
+      {runs_anywhere<Space>, portable::naive<Space, T>},
+      {runs_anywhere<Space>, portable::tiled<Space, T>},
+      {runs_anywhere<Space>, portable::blocked<Space, T>},
+      {runs_anywhere<Space>, tuned<Space, T>},
+      {split_obstacle<Space, T>, nullptr},
+  }};
+  return catalog[static_cast<std::size_t>(kernel)];
+}
+
+} // namespace
+
+template <class Space, class T>
+std::string_view obstacle(Space const &space, Kernel kernel) {
+  return catalog_row<Space, T>(kernel).obstacle(space);
+}
+
+template <class Space, class T>
+Plan multiply(Space const &space, Problem<T> const &problem, Options const &options) {
+  check(problem, options);
+  CatalogRow<Space, T> const &row = catalog_row<Space, T>(options.kernel);
+  if (std::string_view const reason = row.obstacle(space); !reason.empty())
+    reject("kernel ", name(options.kernel), " cannot run on ", Space::name(), ": ", reason);
+  if (problem.c.empty())
+    return {"empty"};
+
+  ScopedRegion const region(problem.coverage.symmetric ? "tilemul::aat" : "tilemul::gemm");
+  // Kernels write C along its rows.
+  Problem<T> const upright = problem.c.is_row_major() ? problem : problem.transposed();
+  if (problem.alpha == T(0) || problem.k() == 0)
+    return portable::scale(space, upright);
+  return row.run(space, upright, options);
+}
+
+#define TILEMUL_INSTANTIATE(Space, T)                                                              \
+  template std::string_view obstacle<Space, T>(Space const &, Kernel);                             \
+  template Plan multiply(Space const &, Problem<T> const &, Options const &);
+TILEMUL_FOR_EACH_SPACE_AND_SCALAR(TILEMUL_INSTANTIATE)
+
+} // namespace tilemul::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+namespace tilemul {
+
+enum class Kernel {
+  naive,   // one dot product per work item
+  tiled,   // square tiles in team scratch, one output per thread
+  blocked, // scratch tiles, and a register block of outputs per thread
+  tuned,   // the fastest path in the scalar's own arithmetic or a wider one
+  split,   // float on Hopper's 16-bit tensor cores, through high and low parts
+};
+
+/// The part of C that aat reads and writes. Both triangles include the diagonal.
+enum class Fill { full, lower, upper };
+
+struct Options {
+  Kernel kernel = Kernel::tuned;
+  Fill fill = Fill::full;
+  /// The edge of a scratch tile, for tiled and blocked. 0 lets the kernel choose.
+  int tile = 0;
+  /// The register block, for blocked. 0 by 0 lets the kernel choose.
+  int block_rows = 0;
+  int block_cols = 0;
+};
+
+} // namespace tilemul

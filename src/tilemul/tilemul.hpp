@@ -1,0 +1,6 @@
+#pragma once
+
+#include <tilemul/aat.hpp>
+#include <tilemul/gemm.hpp>
+#include <tilemul/options.hpp>
+#include <tilemul/version.hpp>

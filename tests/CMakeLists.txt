@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+# Test sources that need no Kokkos, kept apart so that they never meet nvcc.
+function(tilemul_add_test_objects target)
+  tilemul_add_library(${target} OBJECT ${ARGN})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${target} PUBLIC GTest::gmock GTest::gtest)
+  # Optimising GoogleTest's macros takes far longer than running them.
+  target_compile_options(${target} PRIVATE -O0)
+endfunction()
+
+add_subdirectory(library)

@@ -1,0 +1,24 @@
+tilemul_add_test_objects(core_test_objects
+  core/check_test.cpp
+  core/overlap_test.cpp
+  core/tile_grid_test.cpp)
+tilemul_add_executable(core_test)
+target_link_libraries(core_test PRIVATE core_test_objects tilemul_core GTest::gtest_main)
+add_test(NAME library.core COMMAND core_test)
+
+tilemul_add_library(kokkos_test_main OBJECT support/main.cpp)
+target_include_directories(kokkos_test_main PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(kokkos_test_main PUBLIC tilemul GTest::gmock GTest::gtest)
+
+# The oracle multiplies matrices, so it is optimised, unlike the tests.
+tilemul_add_library(oracle OBJECT support/oracle.cpp)
+target_include_directories(oracle PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+
+tilemul_add_test_objects(kernels_test_objects
+  kernels/contract_test.cpp
+  kernels/options_test.cpp
+  kernels/property_test.cpp
+  support/subjects.cpp)
+tilemul_add_executable(kernels_test support/backends.cpp)
+target_link_libraries(kernels_test PRIVATE kernels_test_objects oracle kokkos_test_main)
+add_test(NAME library.kernels COMMAND kernels_test)

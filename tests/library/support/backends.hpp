@@ -1,0 +1,37 @@
+#pragma once
+
+#include <library/support/call.hpp>
+
+#include <tilemul/core/plan.hpp>
+
+#include <optional>
+#include <string>
+
+namespace tilemul::test {
+
+/// What to run a call with.
+struct Method {
+  std::string space; // as Kokkos names it
+  Options options = {};
+  /// On Cuda, the plan to run in place of the planner's.
+  std::optional<detail::Plan> forced = {};
+};
+
+template <class T>
+struct Outcome {
+  Matrix<T> c;
+  detail::Plan plan;
+};
+
+/// The names of the execution spaces in this build.
+std::vector<std::string> spaces();
+
+/// Why the method cannot run on this machine; empty if it can.
+template <class T>
+std::string obstacle(Method const &method);
+
+/// Copies the call's storage to the space, multiplies there, and copies C back.
+template <class T>
+Outcome<T> run(Method const &method, Call<T> const &call);
+
+} // namespace tilemul::test

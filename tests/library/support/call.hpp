@@ -1,0 +1,113 @@
+#pragma once
+
+// A call to the library as plain data, so that most tests need no Kokkos.
+
+#include <tilemul/core/matrix_ref.hpp>
+#include <tilemul/options.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <type_traits>
+#include <vector>
+
+namespace tilemul::test {
+
+using detail::Index;
+using Random = std::mt19937_64;
+
+/// How a matrix lies in its storage.
+struct Layout {
+  bool row_major = true;
+  Index step = 1;    // between neighbours along the contiguous direction
+  Index padding = 0; // added to the leading dimension
+  Index offset = 0;  // from an aligned address
+};
+
+inline constexpr Layout row_major{true};
+inline constexpr Layout col_major{false};
+
+/// A value that spoils any result it gets into.
+template <class T>
+constexpr T poison() {
+  if constexpr (std::is_floating_point_v<T>)
+    return std::numeric_limits<T>::quiet_NaN();
+  else
+    return 0xDEADBEEF;
+}
+
+/// A matrix on the host. All storage round and between its entries is poison.
+template <class T>
+class Matrix {
+public:
+  Matrix() = default;
+
+  Matrix(Index rows, Index cols, Layout layout = {}) : offset_(guard + layout.offset) {
+    Index const lines = layout.row_major ? rows : cols;
+    Index const leading = (layout.row_major ? cols : rows) * layout.step + layout.padding;
+    shape_ = {nullptr, rows, cols, layout.row_major ? leading : layout.step,
+              layout.row_major ? layout.step : leading};
+    storage.assign(offset_ + lines * leading + guard, poison<T>());
+  }
+
+  Index rows() const { return shape_.rows; }
+  Index cols() const { return shape_.cols; }
+
+  /// The matrix within `storage` or a copy of it.
+  template <class U>
+  detail::MatrixRef<U> within(U *base) const {
+    return {base + offset_, shape_.rows, shape_.cols, shape_.row_stride, shape_.col_stride};
+  }
+
+  T &operator()(Index i, Index j) { return within(storage.data())(i, j); }
+  T const &operator()(Index i, Index j) const { return within(storage.data())(i, j); }
+
+  template <class Generator>
+  void generate(Generator next) {
+    for (Index i = 0; i < rows(); ++i)
+      for (Index j = 0; j < cols(); ++j)
+        (*this)(i, j) = next();
+  }
+
+  void fill(T value) {
+    generate([value] { return value; });
+  }
+
+  std::vector<T> storage;
+
+private:
+  static constexpr Index guard = 64;
+  detail::MatrixRef<T> shape_;
+  Index offset_ = 0;
+};
+
+enum class Op { gemm, aat };
+
+/// T is the library's own scalar: integers are unsigned.
+template <class T>
+struct Call {
+  Op op = Op::gemm;
+  char const *mode_a = "N";
+  char const *mode_b = "N";
+  T alpha = 1;
+  T beta = 0;
+  Matrix<T> a;
+  Matrix<T> b; // not used by aat
+  Matrix<T> c;
+  Fill fill = Fill::full;
+};
+
+/// All that decides a call's shapes. For aat, n is m.
+struct Setup {
+  Op op;
+  Index m;
+  Index n;
+  Index k;
+  bool transpose_a = false;
+  bool transpose_b = false;
+  Layout a = {};
+  Layout b = {};
+  Layout c = {};
+};
+
+} // namespace tilemul::test

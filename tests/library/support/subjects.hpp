@@ -1,0 +1,53 @@
+#pragma once
+
+// The parameters of the kernel tests: a method and a scalar type each.
+
+#include <library/support/backends.hpp>
+#include <library/support/oracle.hpp>
+
+#include <gtest/gtest.h>
+
+namespace tilemul::test {
+
+enum class Type { f32, f64, i32 };
+
+struct Subject {
+  Method method;
+  Type type;
+};
+
+/// The catalog × spaces × types.
+std::vector<Subject> catalog_subjects();
+
+/// Such as OpenMP_blocked_f32.
+std::string subject_name(testing::TestParamInfo<Subject> const &info);
+
+class SubjectTest : public testing::TestWithParam<Subject> {
+protected:
+  /// Skips a subject that this machine cannot run.
+  void SetUp() override;
+
+  /// Calls `body` with a zero of the subject's scalar type.
+  template <class Body>
+  void with_type(Body const &body) {
+    switch (GetParam().type) {
+    case Type::f32: return body(float{});
+    case Type::f64: return body(double{});
+    case Type::i32: return body(std::uint32_t{});
+    }
+  }
+
+  template <class T>
+  Matrix<T> result_of(Call<T> const &call) const {
+    return run(GetParam().method, call).c;
+  }
+
+  template <class T>
+  void expect_right(Call<T> const &call) const {
+    EXPECT_EQ(find_fault(call, result_of(call)), "");
+  }
+
+  Random random_{20240229};
+};
+
+} // namespace tilemul::test
