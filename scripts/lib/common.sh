@@ -2,6 +2,7 @@
 # Messages and Debian packages. Everything prints to standard error, which
 # leaves standard output to the program.
 
+# shellcheck disable=SC2034 # the other scripts use them
 readonly exit_usage=2 exit_environment=3
 
 say() { printf 'tilemul: %s\n' "$*" >&2; }
