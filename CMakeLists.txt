@@ -32,6 +32,10 @@ add_custom_target(tilemul_products)
 add_subdirectory(src/tilemul)
 include(cmake/Package.cmake)
 
+if(TILEMUL_ENABLE_APP)
+  add_subdirectory(src/app)
+endif()
+
 if(TILEMUL_ENABLE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -10,3 +10,6 @@ function(tilemul_add_test_objects target)
 endfunction()
 
 add_subdirectory(library)
+if(TILEMUL_ENABLE_APP)
+  add_subdirectory(app)
+endif()

@@ -26,4 +26,25 @@ private:
   bool open_;
 };
 
+/// The flag that sets the number of host threads, without its "=N".
+inline constexpr char const *threads_flag =
+    KOKKOS_VERSION >= 30700 ? "--kokkos-num-threads" : "--kokkos-threads";
+
+/// An OpenMP instance with the given number of threads. Before 4.0 there is only
+/// one, which this restarts.
+template <class OpenMP>
+OpenMP instance_with_threads(int threads) {
+#if KOKKOS_VERSION >= 40000
+  return OpenMP(threads);
+#else
+  OpenMP::impl_finalize();
+#if KOKKOS_VERSION >= 30700
+  OpenMP::impl_initialize(Kokkos::InitializationSettings().set_num_threads(threads));
+#else
+  OpenMP::impl_initialize(threads);
+#endif
+  return OpenMP();
+#endif
+}
+
 } // namespace tilemul::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+// What Kokkos does not tell about a device. The templates serve the host.
+
+#include <app/errors.hpp>
+#include <app/study/backend.hpp>
+#include <app/study/memory.hpp>
+
+#include <KokkosKernels_config.h>
+#include <Kokkos_Core.hpp>
+
+#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
+#include <cublas_v2.h>
+#endif
+
+#include <optional>
+#include <string>
+
+namespace tilemul::app {
+
+template <class Space>
+std::optional<Gpu> describe_gpu(Space const & /*space*/) {
+  return std::nullopt;
+}
+
+template <class Space>
+std::size_t free_memory(Space const & /*space*/) {
+  return available_host_memory().bytes;
+}
+
+template <class Space>
+void forget_failed_allocation(Space const & /*space*/) {}
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+/// Kokkos::initialize would abort or throw where this finds no device.
+inline void require_gpu() {
+  int count = 0;
+  cudaError_t const status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0)
+    throw EnvironmentError(std::string("this is the Cuda build, and it finds no GPU (") +
+                           cudaGetErrorString(status) +
+                           "): on this machine use the host build, TILEMUL_BUILD=host scripts/run");
+}
+
+inline std::string uuid_text(cudaUUID_t const &uuid) {
+  constexpr char const *digits = "0123456789abcdef";
+  std::string text = "GPU";
+  for (int at = 0; at < 16; ++at) {
+    if (at == 0 || at == 4 || at == 6 || at == 8 || at == 10)
+      text += '-';
+    auto const byte = static_cast<unsigned char>(uuid.bytes[at]);
+    text += {digits[byte / 16], digits[byte % 16]};
+  }
+  return text;
+}
+
+inline std::string cublas_version() {
+  std::string version;
+#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
+  for (libraryPropertyType const part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
+    int number = 0;
+    cublasGetProperty(part, &number);
+    version += (version.empty() ? "" : ".") + std::to_string(number);
+  }
+#endif
+  return version;
+}
+
+/// Asks about the device that the instance runs on, whichever number it has.
+inline std::optional<Gpu> describe_gpu(Kokkos::Cuda const &space) {
+  cudaDeviceProp device{};
+  int runtime = 0;
+  cudaGetDeviceProperties(&device, space.cuda_device());
+  cudaRuntimeGetVersion(&runtime);
+  return Gpu{device.name,
+             uuid_text(device.uuid),
+             std::to_string(device.major) + "." + std::to_string(device.minor),
+             std::to_string(runtime / 1000) + "." + std::to_string(runtime % 1000 / 10),
+             cublas_version(),
+             device.totalGlobalMem};
+}
+
+inline std::size_t free_memory(Kokkos::Cuda const & /*space*/) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cudaMemGetInfo(&free, &total);
+  return free;
+}
+
+/// Or the next launch would report it as its own failure.
+inline void forget_failed_allocation(Kokkos::Cuda const & /*space*/) { cudaGetLastError(); }
+
+#endif
+
+} // namespace tilemul::app

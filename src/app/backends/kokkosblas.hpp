@@ -1,0 +1,27 @@
+#pragma once
+
+// KokkosBlas::gemm, the reference and the baseline, behind the library's descriptors.
+
+#include <app/study/names.hpp>
+#include <tilemul/core/problem.hpp>
+
+#include <functional>
+#include <string_view>
+
+namespace tilemul::app {
+
+/// Queues KokkosBlas::gemm on `space`, with Views of the given layout.
+///
+/// An operand that lies the other way round is passed with mode "T". Unless the
+/// layout is strided, matrices must have no padding. All of C is computed,
+/// whatever the coverage. Call set_blas_threads first (host_blas.hpp).
+template <class Space, class T>
+void kokkosblas_gemm(Space const &space, detail::Problem<T> const &problem, Layout layout);
+
+inline constexpr std::string_view native_path = "native";
+
+/// Makes a call to KokkosBlas and returns the path that it was seen to take:
+/// "cublas", the host BLAS's name, or native_path for Kokkos Kernels' own code.
+std::string_view watch_kokkosblas(std::function<void()> const &call);
+
+} // namespace tilemul::app

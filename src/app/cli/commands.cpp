@@ -1,0 +1,7 @@
+#include <app/cli/command.hpp>
+
+namespace tilemul::app {
+
+std::vector<Command> all_commands() { return {info_command()}; }
+
+} // namespace tilemul::app

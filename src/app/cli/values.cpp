@@ -1,0 +1,72 @@
+#include <app/cli/values.hpp>
+
+#include <app/backends/runtime.hpp>
+#include <app/errors.hpp>
+#include <tilemul/core/kernel_names.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+namespace tilemul::app {
+
+std::size_t parse_choice(std::string_view flag, std::string_view text,
+                         std::vector<std::string_view> const &names) {
+  for (std::size_t at = 0; at < names.size(); ++at)
+    if (lower_case(names[at]) == lower_case(text))
+      return at;
+  throw InputError(fmt::format("{}: '{}' is not one of {}", flag, text, fmt::join(names, ", ")));
+}
+
+std::string parse_backend(std::string_view text) {
+  std::vector<std::string> const names = backend_names();
+  std::string name = lower_case(text);
+  if (std::find(names.begin(), names.end(), name) == names.end())
+    throw InputError(fmt::format("--backend: '{}' is not in this build, which has {}", text,
+                                 fmt::join(names, ", ")));
+  return name;
+}
+
+std::vector<std::string_view> library_kernel_names() {
+  std::vector<std::string_view> names;
+  names.reserve(detail::kernel_names.size());
+  for (detail::KernelName const &kernel : detail::kernel_names)
+    names.push_back(kernel.name);
+  return names;
+}
+
+std::uint64_t parse_integer(std::string_view flag, std::string_view text, std::uint64_t least,
+                            std::uint64_t most) {
+  std::uint64_t value = 0;
+  auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value < least || value > most)
+    throw InputError(
+        fmt::format("{}: '{}' is not a whole number from {} to {}", flag, text, least, most));
+  return value;
+}
+
+double parse_amount(std::string_view flag, std::string_view text) {
+  std::string const terminated(text);
+  char *end = nullptr;
+  double const value = std::strtod(terminated.c_str(), &end);
+  if (text.empty() || *end != '\0' || !std::isfinite(value) || value < 0)
+    throw InputError(fmt::format("{}: '{}' is not a number of at least 0", flag, text));
+  return value;
+}
+
+std::vector<std::string> list_items(std::vector<std::string> const &lists) {
+  std::vector<std::string> items;
+  for (std::string const &list : lists)
+    for (std::string &item : split(list, ',')) {
+      item.erase(item.find_last_not_of(' ') + 1);
+      item.erase(0, item.find_first_not_of(' '));
+      items.push_back(item);
+    }
+  return items;
+}
+
+} // namespace tilemul::app

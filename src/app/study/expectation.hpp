@@ -1,0 +1,81 @@
+#pragma once
+
+// What a product is compared with, entry by entry. docs/validation.md explains the limit.
+
+#include <tilemul/core/matrix_ref.hpp>
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+namespace tilemul::app {
+
+using detail::Index;
+using detail::MatrixRef;
+
+/// The type of the reference for a product of T.
+template <class T>
+using Wide = std::conditional_t<std::is_integral_v<T>, T, double>;
+
+/// The error allowed in an entry, as weights on (|A||B|)ij and on |Cij|.
+struct Limit {
+  double per_magnitude = 0;
+  double per_value = 0;
+
+  TILEMUL_HOST_DEVICE double operator()(double magnitude, double value) const {
+    return per_magnitude * magnitude + per_value * std::fabs(value);
+  }
+};
+
+/// Integers must be equal. Any limit below 1 says so, and keeps the ratio finite.
+inline constexpr double integer_limit = 0.5;
+
+/// How far a value is from the expected one: infinitely, if either is NaN.
+template <class T, class Expected>
+TILEMUL_HOST_DEVICE double distance(T value, Expected expected) {
+  if constexpr (std::is_integral_v<T>) {
+    return std::fabs(double(std::int32_t(value)) - double(std::int32_t(expected)));
+  } else {
+    double const difference = std::fabs(static_cast<double>(value - expected));
+    return difference >= 0 ? difference : HUGE_VAL;
+  }
+}
+
+template <class T>
+struct Expectation {
+  MatrixRef<Wide<T> const> product;
+  MatrixRef<double const> magnitude; // |A||B|; integers have none
+  Limit limit;
+
+  TILEMUL_HOST_DEVICE double error(T value, Index i, Index j) const {
+    return distance(value, product(i, j));
+  }
+
+  /// The error over its limit: at most 1 passes.
+  TILEMUL_HOST_DEVICE double ratio(T value, Index i, Index j) const {
+    if constexpr (std::is_integral_v<T>) {
+      return error(value, i, j) / integer_limit;
+    } else {
+      double const quotient = error(value, i, j) / limit(magnitude(i, j), product(i, j));
+      return quotient >= 0 ? quotient : HUGE_VAL;
+    }
+  }
+
+  /// A value that cannot pass for entry (i, j).
+  TILEMUL_HOST_DEVICE T poison([[maybe_unused]] Index i, [[maybe_unused]] Index j) const {
+    if constexpr (std::is_integral_v<T>)
+      return ~product(i, j);
+    else
+      return static_cast<T>(NAN);
+  }
+};
+
+/// The largest errors of a product, and the entry with the largest ratio.
+struct Deviation {
+  double max_abs_error = 0;
+  double error_ratio = 0;
+  Index row = 0;
+  Index col = 0;
+};
+
+} // namespace tilemul::app

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <tilemul/core/index.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace tilemul::app {
+
+using detail::Index;
+
+/// The finaliser of SplitMix64: every bit of the input reaches every bit of the result.
+TILEMUL_HOST_DEVICE constexpr std::uint64_t scramble(std::uint64_t x) {
+  x += 0x9e3779b97f4a7c15;
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+  return x ^ (x >> 31);
+}
+
+/// A matrix as a function of (i, j), so that every backend and layout sees the
+/// same entries, and any of them can be had without the rest.
+struct Generator {
+  std::uint64_t key = 0;
+  int digits = 0;         // the binary digits of a floating-point entry
+  int constant = 0;       // if not 0, the value of every entry
+  bool magnitude = false; // absolute values
+
+  /// Integers cover their whole range. Floats are the odd multiples of
+  /// 2^-digits in (-1, 1), so that double can hold the same matrix as float.
+  template <class T>
+  TILEMUL_HOST_DEVICE T at(Index i, Index j) const {
+    if (constant != 0)
+      return static_cast<T>(constant);
+    std::uint64_t const bits = scramble(key ^ (std::uint64_t(i) << 32 | std::uint64_t(j)));
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(bits);
+    } else {
+      std::int64_t const one = std::int64_t{1} << digits;
+      std::int64_t const odd = static_cast<std::int64_t>(bits >> (63 - digits) | 1) - one;
+      return static_cast<T>(magnitude && odd < 0 ? -odd : odd) / static_cast<T>(one);
+    }
+  }
+};
+
+} // namespace tilemul::app

@@ -1,0 +1,27 @@
+#pragma once
+
+// Small things that messages and tables share.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilemul::app {
+
+/// `digits` significant digits, in plain notation, and never fewer than the integer part has.
+std::string format_number(double value, int digits = 3);
+/// Such as "1.50 GiB".
+std::string format_bytes(double bytes);
+/// Such as "12.3 ms".
+std::string format_seconds(double seconds);
+
+std::string lower_case(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+/// The text on one line, with a space for each control character.
+std::string one_line(std::string_view text);
+
+/// One line on standard error.
+void warn(std::string_view message);
+
+} // namespace tilemul::app

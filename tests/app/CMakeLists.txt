@@ -1,0 +1,3 @@
+# For tests that run the program as a process.
+tilemul_add_test_objects(process_support support/process.cpp)
+add_dependencies(process_support tilemul_program)
