@@ -26,6 +26,10 @@ if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "tilemul needs Kokkos 3.4 or later, but found ${Kokkos_VERSION}")
 endif()
 
+if("CUDA" IN_LIST Kokkos_DEVICES)
+  include(cmake/Cuda.cmake)
+endif()
+
 # What users run or link, as opposed to tests and benchmarks.
 add_custom_target(tilemul_products)
 

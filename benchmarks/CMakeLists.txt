@@ -1,1 +1,12 @@
 find_package(benchmark REQUIRED)
+
+if(TARGET tilemul_kokkosblas)
+  tilemul_add_library(benchmark_cases OBJECT cases.cpp)
+  tilemul_add_executable(kokkos_blas_benchmark kokkos_blas_benchmark.cpp)
+  target_link_libraries(kokkos_blas_benchmark PRIVATE
+    benchmark_cases tilemul tilemul_kokkosblas benchmark::benchmark)
+  if(tilemul_cuda_arch)
+    find_library(TILEMUL_CUBLAS cublas HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+    target_link_libraries(kokkos_blas_benchmark PRIVATE ${TILEMUL_CUBLAS})
+  endif()
+endif()

@@ -6,6 +6,7 @@ tilemul_add_library(tilemul_core OBJECT
   core/overlap.cpp
   core/plan.cpp
   core/problem.cpp
+  cuda/planner.cpp
   portable/blocked_shapes.cpp)
 
 tilemul_add_library(tilemul
@@ -19,6 +20,10 @@ add_library(tilemul::tilemul ALIAS tilemul)
 target_link_libraries(tilemul PUBLIC Kokkos::kokkos)
 target_include_directories(tilemul PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(tilemul PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+if(tilemul_cuda_arch)
+  add_subdirectory(cuda)
+endif()
 
 install(TARGETS tilemul EXPORT tilemulTargets)
 install(FILES aat.hpp gemm.hpp options.hpp tilemul.hpp

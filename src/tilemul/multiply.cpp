@@ -9,6 +9,10 @@
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/portable/kernels.hpp>
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include <tilemul/cuda/tuned.hpp>
+#endif
+
 #include <array>
 
 namespace tilemul::detail {
@@ -30,11 +34,21 @@ Plan tuned(Space const &space, Problem<T> const &problem, Options const & /*opti
   return portable::blocked(space, problem, Options{});
 }
 
+template <class Space>
+bool can_split(Space const & /*space*/) {
+  return false;
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+using cuda::can_split;
+using cuda::tuned;
+#endif
+
 template <class Space, class T>
-std::string_view split_obstacle(Space const & /*space*/) {
+std::string_view split_obstacle(Space const &space) {
   if (!std::is_same_v<T, float>)
     return "it multiplies f32 only";
-  return "it needs a Hopper GPU";
+  return can_split(space) ? "" : "it needs a Hopper GPU";
 }
 
 template <class Space, class T>
@@ -44,8 +58,8 @@ CatalogRow<Space, T> const &catalog_row(Kernel kernel) {
       {runs_anywhere<Space>, portable::naive<Space, T>},
       {runs_anywhere<Space>, portable::tiled<Space, T>},
       {runs_anywhere<Space>, portable::blocked<Space, T>},
-      {runs_anywhere<Space>, tuned<Space, T>},
-      {split_obstacle<Space, T>, nullptr},
+      {runs_anywhere<Space>, tuned},
+      {split_obstacle<Space, T>, tuned}, // with one more path to choose from
   }};
   return catalog[static_cast<std::size_t>(kernel)];
 }

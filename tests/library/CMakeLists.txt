@@ -1,7 +1,9 @@
 tilemul_add_test_objects(core_test_objects
   core/check_test.cpp
   core/overlap_test.cpp
-  core/tile_grid_test.cpp)
+  core/tile_grid_test.cpp
+  cuda/planner_test.cpp
+  cuda/schedule_test.cpp)
 tilemul_add_executable(core_test)
 target_link_libraries(core_test PRIVATE core_test_objects tilemul_core GTest::gtest_main)
 add_test(NAME library.core COMMAND core_test)
@@ -15,6 +17,9 @@ tilemul_add_library(oracle OBJECT support/oracle.cpp)
 target_include_directories(oracle PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
 tilemul_add_test_objects(kernels_test_objects
+  cuda/limbs_test.cpp
+  cuda/repeat_test.cpp
+  cuda/split_test.cpp
   kernels/contract_test.cpp
   kernels/options_test.cpp
   kernels/property_test.cpp

@@ -26,6 +26,8 @@ TEST_P(Property, RaggedSizesAreRightWithAndWithoutAlignment) {
     expect_right(make_call<T>({Op::gemm, 131, 67, 45, false, false, odd, odd, odd}, random_));
     expect_right(make_call<T>({Op::gemm, 260, 140, 36}, random_));
     expect_right(make_call<T>({Op::aat, 260, 260, 20, true}, random_));
+    if (GetParam().method.forced) // deep enough to go round every pipeline twice
+      expect_right(make_call<T>({Op::gemm, 140, 260, 1100}, random_));
   });
 }
 
@@ -70,6 +72,7 @@ std::vector<Subject> sized_subjects() {
 }
 
 INSTANTIATE_TEST_SUITE_P(Catalog, Property, testing::ValuesIn(catalog_subjects()), subject_name);
+INSTANTIATE_TEST_SUITE_P(Forced, Property, testing::ValuesIn(forced_subjects()), subject_name);
 INSTANTIATE_TEST_SUITE_P(Sized, Property, testing::ValuesIn(sized_subjects()), subject_name);
 
 } // namespace

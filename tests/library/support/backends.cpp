@@ -3,6 +3,12 @@
 #include <tilemul/detail/multiply.hpp>
 #include <tilemul/detail/spaces.hpp>
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include <tilemul/cuda/execute.hpp>
+#include <tilemul/cuda/planner.hpp>
+#endif
+
+#include <algorithm>
 #include <stdexcept>
 
 namespace tilemul::test {
@@ -33,6 +39,36 @@ detail::Plan multiply(Space const &space, detail::Problem<T> const &problem, Met
   return detail::multiply(space, problem, method.options);
 }
 
+template <class T, class Space>
+std::string obstacle_on(Space const &space, Method const &method) {
+  return std::string(detail::obstacle<Space, T>(space, method.options.kernel));
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <class T>
+detail::Plan multiply(Kokkos::Cuda const &space, detail::Problem<T> const &problem,
+                      Method const &method) {
+  if (!method.forced)
+    return detail::multiply(space, problem, method.options);
+  detail::cuda::execute(problem, *method.forced, {space.cuda_stream(), space.cuda_device()});
+  return *method.forced;
+}
+
+template <class T>
+std::string obstacle_on(Kokkos::Cuda const &space, Method const &method) {
+  if (!method.forced)
+    return std::string(detail::obstacle<Kokkos::Cuda, T>(space, method.options.kernel));
+  constexpr Index large = 4096;
+  auto const plans =
+      detail::cuda::candidates({detail::cuda::kind_of<T>, large, large, large, false, true, true},
+                               detail::cuda::describe(space.cuda_device()));
+  bool const offered = std::any_of(plans.begin(), plans.end(), [&](auto const &candidate) {
+    return candidate.plan.path == method.forced->path && candidate.plan.tile == method.forced->tile;
+  });
+  return offered ? "" : "this GPU has no such path";
+}
+#endif
+
 template <class Space, class T>
 Outcome<T> run_on(Space const &space, Method const &method, Call<T> const &call) {
   auto const a_storage = upload<Space>(call.a);
@@ -59,9 +95,7 @@ std::vector<std::string> spaces() {
 
 template <class T>
 std::string obstacle(Method const &method) {
-  return with_space(method.space, [&](auto space) {
-    return std::string(detail::obstacle<decltype(space), T>(space, method.options.kernel));
-  });
+  return with_space(method.space, [&](auto space) { return obstacle_on<T>(space, method); });
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 #include <library/support/subjects.hpp>
 
 #include <tilemul/core/kernel_names.hpp>
+#include <tilemul/cuda/geometry.hpp>
 
 #include <array>
 
@@ -14,6 +15,26 @@ std::vector<Subject> catalog_subjects() {
         // options_test.cpp checks that split is refused everywhere else.
         if (kernel != Kernel::split || (space == "Cuda" && type == Type::f32))
           subjects.push_back({{space, {kernel}}, type});
+  return subjects;
+}
+
+std::vector<Subject> forced_subjects() {
+  namespace path = detail::cuda::path;
+  std::vector<Subject> subjects;
+  if (spaces().front() != "Cuda")
+    return subjects;
+  auto const add = [&](std::string_view name, int tile, Type type) {
+    constexpr Index split_tiles = 2; // so that larger problems have whole tiles too
+    for (int const splits : {1, 3})
+      subjects.push_back({{"Cuda", {}, detail::Plan{name, tile, 0, 0, splits, split_tiles}}, type});
+  };
+  for (Type const type : {Type::f32, Type::f64})
+    for (int const tile : {32, 64, 128})
+      add(path::dmma, tile, type);
+  for (int const tile : {32, 64})
+    add(path::imma, tile, Type::i32);
+  add(path::limbs, detail::cuda::wgmma_geometry::edge, Type::i32);
+  add(path::split, detail::cuda::wgmma_geometry::edge, Type::f32);
   return subjects;
 }
 

@@ -19,6 +19,9 @@ struct Subject {
 /// The catalog × spaces × types.
 std::vector<Subject> catalog_subjects();
 
+/// Every tensor-core path and tile, with whole tiles and with k cut; none without Cuda.
+std::vector<Subject> forced_subjects();
+
 /// Such as OpenMP_blocked_f32.
 std::string subject_name(testing::TestParamInfo<Subject> const &info);
 

@@ -1,0 +1,127 @@
+#include "cases.hpp"
+
+#include <tilemul/core/kernel_names.hpp>
+#include <tilemul/portable/blocked_shapes.hpp>
+
+#include <cmath>
+#include <random>
+
+namespace tilemul::bench {
+namespace {
+
+constexpr ScalarType f32 = ScalarType::f32;
+constexpr ScalarType f64 = ScalarType::f64;
+constexpr ScalarType i32 = ScalarType::i32;
+constexpr std::array floats{f32, f64};
+constexpr std::array odd_layouts{Layout::mixed, Layout::strided};
+
+Size cube(Index n) { return {n, n, n}; }
+
+Case gemm(char const *group, Kernel kernel, ScalarType type, Size size,
+          Layout layout = Layout::row) {
+  return {group, Op::gemm, {kernel}, type, size, {Peer::kokkosblas}, layout};
+}
+
+Case aat(char const *group, Kernel kernel, ScalarType type, Size size, std::vector<Peer> peers) {
+  return {group, Op::aat, {kernel}, type, size, std::move(peers)};
+}
+
+void add_portable(std::vector<Case> &cases) {
+  cases.push_back(gemm("portable", Kernel::naive, f32, cube(4096)));
+  cases.push_back(gemm("portable", Kernel::tiled, f32, cube(4096)));
+  cases.push_back(aat("portable", Kernel::tiled, f32, cube(2048), {Peer::own_naive}));
+  cases.push_back(aat("portable", Kernel::blocked, f32, cube(2048), {Peer::own_gemm}));
+  cases.push_back(gemm("portable", Kernel::blocked, f32, cube(8192)));
+  cases.push_back(gemm("portable", Kernel::blocked, f64, cube(4096)));
+  cases.push_back(gemm("portable", Kernel::blocked, i32, cube(4096)));
+  for (ScalarType const type : floats)
+    cases.push_back(gemm("portable", Kernel::blocked, type, cube(4096), Layout::mixed));
+  for (Layout const layout : {Layout::row, Layout::col, Layout::mixed, Layout::strided})
+    for (Trans const trans : {Trans::nn, Trans::nt, Trans::tn, Trans::tt})
+      cases.push_back(
+          {"layouts", Op::gemm, {Kernel::blocked}, f32, cube(4096), {Peer::vendor}, layout, trans});
+  for (auto const &[tile, rows, cols] : detail::portable::blocked_shapes) {
+    cases.push_back(gemm("blocks", Kernel::blocked, f32, cube(4096)));
+    cases.back().options = {Kernel::blocked, Fill::full, tile, rows, cols};
+  }
+}
+
+void add_large(std::vector<Case> &cases) {
+  for (Index const n : {4096, 8192}) {
+    cases.push_back(gemm("large", Kernel::split, f32, cube(n)));
+    cases.push_back(aat("large", Kernel::split, f32, cube(n), {Peer::syrk}));
+    for (ScalarType const type : floats) {
+      cases.push_back(gemm("large", Kernel::tuned, type, cube(n)));
+      cases.push_back(aat("large", Kernel::tuned, type, cube(n), {Peer::syrk}));
+    }
+    cases.push_back(gemm("large", Kernel::tuned, i32, cube(n)));
+  }
+  for (int const bits : {16, 8}) {
+    cases.push_back(gemm("large", Kernel::tuned, i32, cube(8192)));
+    cases.back().integer_bits = bits;
+  }
+  for (ScalarType const type : floats) {
+    cases.push_back(gemm("large", Kernel::tuned, type, cube(4095)));
+    for (Layout const layout : odd_layouts)
+      cases.push_back(gemm("large", Kernel::tuned, type, cube(4096), layout));
+  }
+}
+
+void add_shapes(std::vector<Case> &cases, ScalarType type) {
+  for (Size const size : {Size{64, 64, 1'000'000}, Size{256, 256, 262'144}})
+    cases.push_back(aat("covariance", Kernel::tuned, type, size, {Peer::syrk, Peer::kokkosblas}));
+  for (Index const n : {10, 100, 256, 512, 1000, 2000, 3000})
+    cases.push_back(gemm("shapes", Kernel::tuned, type, cube(n)));
+  for (Size const size : {Size{1'000'000, 32, 32}, Size{8192, 8192, 128}})
+    cases.push_back(gemm("shapes", Kernel::tuned, type, size));
+
+  // Sides from 16 to 6000: half of the shapes uniform in them, half in their logarithms.
+  std::mt19937 random(1);
+  for (int shape = 0; shape < 30; ++shape) {
+    auto const side = [&] {
+      double const place = static_cast<double>(random()) / std::mt19937::max();
+      return std::lround(shape % 2 == 0 ? 16 + (6000 - 16) * place
+                                        : 16 * std::pow(6000.0 / 16, place));
+    };
+    cases.push_back(gemm("random", Kernel::tuned, type, {side(), side(), side()}));
+  }
+}
+
+} // namespace
+
+std::string name(Case const &c) {
+  std::string kernel(detail::name(c.options.kernel));
+  if (c.options.tile > 0)
+    kernel += ":" + std::to_string(c.options.tile) + ":" + std::to_string(c.options.block_rows) +
+              "x" + std::to_string(c.options.block_cols);
+  std::string type(name(c.type));
+  if (c.integer_bits != 32)
+    type += ":" + std::to_string(c.integer_bits) + "bit";
+  return c.group + "/" + std::string(name(c.op)) + "/" + kernel + "/" + type + "/" +
+         std::string(name(c.layout)) + "/" + std::string(name(c.trans)) + "/" +
+         std::to_string(c.size.m) + "x" + std::to_string(c.size.n) + "x" + std::to_string(c.size.k);
+}
+
+std::vector<Case> host_cases() {
+  std::vector<Case> cases;
+  for (ScalarType const type : floats) {
+    cases.push_back(gemm("vendor", Kernel::tuned, type, cube(2048)));
+    for (Layout const layout : odd_layouts)
+      cases.push_back(gemm("native", Kernel::tuned, type, cube(2048), layout));
+    for (Kernel const kernel : {Kernel::tiled, Kernel::blocked})
+      cases.push_back(gemm("portable", kernel, type, cube(1024), Layout::mixed));
+  }
+  cases.push_back(gemm("native", Kernel::tuned, i32, cube(2048)));
+  return cases;
+}
+
+std::vector<Case> gpu_cases() {
+  std::vector<Case> cases;
+  add_portable(cases);
+  add_large(cases);
+  for (ScalarType const type : floats)
+    add_shapes(cases, type);
+  return cases;
+}
+
+} // namespace tilemul::bench

@@ -1,0 +1,119 @@
+// The library's kernels beside KokkosBlas and cuBLAS, on every execution space.
+// A counter is a rate in GFLOP/s, named after what ran; the label is our plan.
+
+#include "cases.hpp"
+#include "paired.hpp"
+#include "product.hpp"
+
+#include <app/backends/host_blas.hpp>
+#include <app/backends/kokkosblas.hpp>
+#include <tilemul/detail/multiply.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include "cublas_syrk.hpp"
+#endif
+
+#include <iostream>
+#include <memory>
+
+namespace tilemul::bench {
+namespace {
+
+bool any_wrong = false;
+
+template <class Space, class T>
+Contender ours(std::string name, detail::Problem<T> const &problem, Options const &options) {
+  return {std::move(name), [=, space = Space{}] {
+            detail::multiply(space, problem, options);
+            space.fence();
+          }};
+}
+
+template <class Space, class T>
+Contender kokkosblas(std::shared_ptr<Product<Space, T>> const &product, Layout layout) {
+  auto const run = [=, space = Space{}] {
+    app::kokkosblas_gemm(space, product->problem, layout);
+    space.fence();
+  };
+  return {std::string(app::watch_kokkosblas(run)), run};
+}
+
+template <class Space, class T>
+Contender contender(Peer peer, Case const &c, std::shared_ptr<Product<Space, T>> const &product) {
+  detail::Problem<T> problem = product->problem;
+  switch (peer) {
+  case Peer::kokkosblas: return kokkosblas(product, c.layout);
+  case Peer::vendor:
+    return kokkosblas(std::make_shared<Product<Space, T>>(c, Layout::row), Layout::row);
+  case Peer::own_naive: return ours<Space>("naive", problem, {Kernel::naive});
+  case Peer::own_gemm: problem.coverage = {}; return ours<Space>("gemm", problem, c.options);
+  case Peer::syrk: break;
+  }
+  return {"syrk", [=, space = Space{}] {
+            TILEMUL_WITH_CUDA(cublas_syrk(problem);)
+            space.fence();
+          }};
+}
+
+double operations(Case const &c) { return 2.0 * double(c.size.m * c.size.n * c.size.k); }
+
+template <class Space, class T>
+void run(benchmark::State &state, Case const &c) {
+  Space const space;
+  if (auto const reason = detail::obstacle<Space, T>(space, c.options.kernel); !reason.empty())
+    return state.SkipWithError(std::string(reason).c_str());
+  if (detail::is_host_space<Space>)
+    app::set_blas_threads(space.concurrency());
+
+  auto const product = std::make_shared<Product<Space, T>>(c, c.layout);
+  state.SetLabel(to_string(detail::multiply(space, product->problem, c.options)));
+  space.fence();
+  if (!product->samples_are_right()) {
+    any_wrong = true;
+    return state.SkipWithError("the result is wrong");
+  }
+  std::vector<Contender> peers;
+  peers.reserve(c.peers.size());
+  for (Peer const peer : c.peers)
+    peers.push_back(contender(peer, c, product));
+  run_paired(state, operations(c), ours<Space>("tilemul", product->problem, c.options), peers);
+}
+
+/// A fixed number, because some peers are hundreds of times slower than the product timed.
+int rounds(Case const &c, bool on_host) {
+  bool const has_slow_peer = c.type == ScalarType::i32 || c.op == Op::aat ||
+                             (c.layout != Layout::row && c.peers[0] == Peer::kokkosblas);
+  return on_host || has_slow_peer ? 7 : 15;
+}
+
+template <class Space>
+void register_cases() {
+  constexpr bool on_host = detail::is_host_space<Space>;
+  for (Case const &c : on_host ? host_cases() : gpu_cases())
+    benchmark::RegisterBenchmark(
+        (Space::name() + ("/" + name(c))).c_str(),
+        [c](benchmark::State &state) {
+          app::with_scalar(c.type, [&](auto zero) { run<Space, decltype(zero)>(state, c); });
+        })
+        ->UseManualTime()
+        ->Iterations(rounds(c, on_host))
+        ->Unit(benchmark::kMicrosecond);
+}
+
+} // namespace
+} // namespace tilemul::bench
+
+int main(int argc, char **argv) try {
+  benchmark::Initialize(&argc, argv);
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv))
+    return 2;
+  tilemul::app::require_independent_blas();
+#define TILEMUL_REGISTER(Space, unused) tilemul::bench::register_cases<Space>();
+  TILEMUL_FOR_EACH_SPACE(TILEMUL_REGISTER, 0)
+  benchmark::RunSpecifiedBenchmarks();
+  return tilemul::bench::any_wrong ? 1 : 0;
+} catch (std::exception const &error) {
+  std::cerr << error.what() << '\n';
+  return 3;
+}

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "cases.hpp"
+
+#include <app/backends/entries.hpp>
+#include <tilemul/core/problem.hpp>
+
+#include <cmath>
+#include <limits>
+
+namespace tilemul::bench {
+
+/// A random matrix. Integers are cut to a signed type of the given width.
+template <class T>
+struct RandomEntries {
+  app::Generator generator;
+  int integer_bits;
+
+  KOKKOS_FUNCTION T operator()(Index i, Index j) const {
+    T const value = generator.at<T>(i, j);
+    if constexpr (std::is_integral_v<T>)
+      return static_cast<std::int32_t>(value) >> (32 - integer_bits);
+    else
+      return value;
+  }
+};
+
+/// The matrices of a case, in the space's memory.
+template <class Space, class T>
+class Product {
+public:
+  Product(Case const &c, Layout layout) : left_(entries(1, c)), right_(entries(2, c)) {
+    auto const [m, n, k] = c.size;
+    bool const col = layout == Layout::col;
+    Index const step = layout == Layout::strided ? 2 : 1;
+    bool const transpose_a = c.trans == Trans::tn || c.trans == Trans::tt;
+    bool const transpose_b = c.trans == Trans::nt || c.trans == Trans::tt;
+
+    auto const a = allocate(m, k, col != transpose_a, step);
+    app::Assign<Space, T, RandomEntries<T>>(a, left_).run(Space{}, "a");
+    auto b = a.transposed();
+    if (c.op == Op::gemm) {
+      b = allocate(k, n, (col || layout == Layout::mixed) != transpose_b, step);
+      app::Assign<Space, T, RandomEntries<T>>(b, right_).run(Space{}, "b");
+    }
+    problem = {1, a.as_const(), b.as_const(), 0, allocate(m, n, col, step), {c.op == Op::aat}};
+  }
+
+  /// Whether entries along C's diagonal and far from it are within the limit of
+  /// docs/validation.md. `tilemul compare` checks them all.
+  bool samples_are_right() const {
+    constexpr int samples = 8;
+    for (int sample = 0; sample < samples; ++sample) {
+      Index const i = (problem.m() - 1) * sample / (samples - 1);
+      Index const j = (problem.n() - 1) * sample / (samples - 1);
+      if (!is_right(i, j) || !is_right(i, problem.n() - 1 - j))
+        return false;
+    }
+    return true;
+  }
+
+  detail::Problem<T> problem;
+
+private:
+  using Memory = typename Space::memory_space;
+
+  static RandomEntries<T> entries(int which, Case const &c) {
+    return {{app::scramble(which), std::numeric_limits<T>::digits}, c.integer_bits};
+  }
+
+  detail::MatrixRef<T> allocate(Index rows, Index cols, bool col_major, Index step) {
+    T *const data = storage_.emplace_back("matrix", rows * cols * step).data();
+    if (col_major)
+      return {data, rows, cols, step, rows * step};
+    return {data, rows, cols, cols * step, step};
+  }
+
+  bool is_right(Index i, Index j) const {
+    T value = 0;
+    Kokkos::deep_copy(value, Kokkos::View<T, Memory>(&problem.c(i, j)));
+    std::conditional_t<std::is_integral_v<T>, T, long double> sum = 0;
+    double magnitude = 0;
+    for (Index p = 0; p < problem.k(); ++p) {
+      auto const term =
+          decltype(sum)(left_(i, p)) * (problem.coverage.symmetric ? left_(j, p) : right_(p, j));
+      sum += term;
+      magnitude += std::fabs(double(term));
+    }
+    double const roundoff = std::numeric_limits<T>::epsilon() / 2.0; // 0 for integers
+    app::Limit const limit{16 * roundoff, 4 * std::sqrt(problem.k()) * roundoff};
+    return app::distance(value, sum) <= limit(magnitude, double(sum));
+  }
+
+  RandomEntries<T> left_;
+  RandomEntries<T> right_;
+  std::vector<Kokkos::View<T *, Memory>> storage_;
+};
+
+} // namespace tilemul::bench

@@ -1,0 +1,98 @@
+#pragma once
+
+// The sizes that the planner and the kernels must agree on.
+
+#include <tilemul/core/problem.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace tilemul::detail::cuda {
+
+namespace path {
+inline constexpr std::string_view dmma = "dmma";   // f32 and f64 on the FP64 tensor cores
+inline constexpr std::string_view imma = "imma";   // i32, cut into bytes in registers
+inline constexpr std::string_view limbs = "limbs"; // i32, cut into bytes beforehand; Hopper
+inline constexpr std::string_view split = "split"; // f32, cut into halves beforehand; Hopper
+} // namespace path
+
+inline constexpr int warp_size = 32;
+
+inline constexpr int wide_copy_bytes = 16;
+
+/// Whether both operands have contiguous lines that all start on a wide copy's boundary.
+template <class T>
+bool allows_wide_copies(Problem<T> const &problem) {
+  auto const allows = [](MatrixRef<T const> const &operand) {
+    MatrixRef<T const> const lines = operand.is_row_major() ? operand : operand.transposed();
+    return lines.col_stride == 1 && lines.row_stride * sizeof(T) % wide_copy_bytes == 0 &&
+           reinterpret_cast<std::uintptr_t>(lines.data) % wide_copy_bytes == 0;
+  };
+  return allows(problem.a) && allows(problem.b.transposed());
+}
+
+#ifndef DEPTH_BYTES
+#define DEPTH_BYTES 128
+#endif
+#ifndef BIG_STAGES
+#define BIG_STAGES 4
+#endif
+/// A tile of the kernel that multiplies with mma.sync.
+struct MmaGeometry {
+  int edge;
+  int warps_down;
+  int warps_across;
+  int stages;   // of the pipeline through shared memory
+  int resident; // blocks on a multiprocessor
+  int scalar_bytes;
+
+  constexpr int threads() const { return warps_down * warps_across * warp_size; }
+  /// The values of k in a stage.
+  constexpr int depth() const { return (edge == 128 ? DEPTH_BYTES : 128) / scalar_bytes; }
+
+  // A panel lies in shared memory as it lies in the operand: along k, or across
+  // it. These paddings keep a warp's reads of a fragment in different banks.
+  constexpr int pitch_along_k() const { return depth() + 4; }
+  constexpr int pitch_across_k() const { return edge + 32 / scalar_bytes; }
+
+  constexpr int panel_size() const {
+    int const along = edge * pitch_along_k();
+    int const across = depth() * pitch_across_k();
+    return along > across ? along : across;
+  }
+
+  constexpr std::size_t shared_bytes() const { return 2 * stages * panel_size() * scalar_bytes; }
+};
+
+constexpr MmaGeometry dmma_geometry(int edge, int scalar_bytes) {
+  if (edge == 128)
+    return {edge, 2, 4, BIG_STAGES, 1, scalar_bytes};
+  return {edge, 2, 2, 3, edge == 64 ? 3 : 6, scalar_bytes};
+}
+
+constexpr MmaGeometry imma_geometry(int edge) {
+  if (edge == 64)
+    return {edge, 2, 4, 4, 1, 4};
+  return {edge, 2, 2, 3, 3, 4};
+}
+
+/// The kernels that multiply with wgmma. They read operands that were packed
+/// into slabs of 128 rows by 128 bytes.
+namespace wgmma_geometry {
+inline constexpr int slab_rows = 128;
+inline constexpr int slab_row_bytes = 128;
+inline constexpr int slab_bytes = slab_rows * slab_row_bytes;
+inline constexpr int cluster_size = 2;
+inline constexpr int edge = cluster_size * slab_rows;  // of a cluster's tile
+inline constexpr int split_depth = slab_row_bytes / 4; // a value is two halves of 2 bytes
+inline constexpr int limbs_depth = slab_row_bytes;     // each limb has slabs of its own
+inline constexpr int packed_depth = 128;               // k is padded to a multiple
+
+/// Either packing keeps 4 bytes a value.
+constexpr std::size_t packed_bytes(Index rows, Index k) {
+  return 4 * round_up(rows, edge) * round_up(k, packed_depth);
+}
+} // namespace wgmma_geometry
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tilemul/core/index.hpp>
+#include <tilemul/cuda/runtime.hpp>
+
+#include <atomic>
+#include <cstdint>
+
+namespace tilemul::detail::cuda {
+
+/// A kernel gets more than 48 KiB of shared memory only if it asks, once per GPU.
+template <auto Kernel>
+void allow_shared_memory(std::size_t bytes, int device) {
+  static std::atomic<std::uint64_t> allowed_on{0};
+  std::uint64_t const bit = device < 64 ? std::uint64_t{1} << device : 0;
+  if (bytes == 0 || (allowed_on & bit) != 0)
+    return;
+  check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(bytes)),
+        "reserving shared memory");
+  allowed_on |= bit;
+}
+
+template <auto Kernel, class... Arguments>
+void launch(dim3 blocks, dim3 threads, std::size_t shared_bytes, Stream const &stream,
+            Arguments const &...arguments) {
+  allow_shared_memory<Kernel>(shared_bytes, stream.device);
+  Kernel<<<blocks, threads, shared_bytes, stream.handle>>>(arguments...);
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,160 @@
+#pragma once
+
+// The kernel for tensor cores that a warp feeds from its registers. It reads
+// the operands where they lie, whatever their strides, and needs workspace only
+// to cut k.
+//
+// An Arithmetic says how a warp multiplies:
+//   Value, Sum         the types of the matrices and of the sums
+//   depth              the values of k in one product
+//   Fragments, load()  the operands of one product, in registers
+//   multiply(), sums() the product, and the total so far
+
+#include <tilemul/cuda/epilogue.cuh>
+#include <tilemul/cuda/launch.cuh>
+#include <tilemul/cuda/panel.cuh>
+#include <tilemul/cuda/reduce.cuh>
+
+#include <type_traits>
+
+namespace tilemul::detail::cuda {
+
+/// An MmaGeometry as constants that device code can read.
+template <MmaGeometry const &Geometry>
+struct MmaTile {
+  static constexpr int edge = Geometry.edge;
+  static constexpr int depth = Geometry.depth();
+  static constexpr int threads = Geometry.threads();
+  static constexpr int stages = Geometry.stages;
+  static constexpr int resident = Geometry.resident;
+  static constexpr int warps_across = Geometry.warps_across;
+  static constexpr int warp_rows = edge / Geometry.warps_down;
+  static constexpr int warp_cols = edge / warps_across;
+  static constexpr int pitch_along_k = Geometry.pitch_along_k();
+  static constexpr int pitch_across_k = Geometry.pitch_across_k();
+  static constexpr int panel_size = Geometry.panel_size();
+  static constexpr std::size_t shared_bytes = Geometry.shared_bytes();
+};
+
+template <class Arithmetic>
+using JobFor = Job<typename Arithmetic::Value, typename Arithmetic::Sum>;
+
+/// How the operands lie in memory: along k or across it, and how many values one copy moves.
+template <bool AAlongK, bool BAlongK, int CopyWidth>
+struct Access {
+  static constexpr bool a_along_k = AAlongK;
+  static constexpr bool b_along_k = BAlongK;
+  static constexpr int width = CopyWidth;
+};
+
+template <class Arithmetic, class Tile, class Access>
+__global__ void __launch_bounds__(Tile::threads, Tile::resident)
+    mma_kernel(JobFor<Arithmetic> const job) {
+  using T = typename Arithmetic::Value;
+  constexpr int products = Tile::depth / Arithmetic::depth;
+  constexpr int panel_bytes = Tile::panel_size * sizeof(T);
+  extern __shared__ __align__(wide_copy_bytes) char stage_memory[]; // of A, then of B, in turn
+  if (job.gate.is_closed())
+    return;
+
+  WorkItem const item = job.schedule[blockIdx.x];
+  Problem<T> const &problem = job.problem;
+  Index const first_p = item.first_step * Tile::depth;
+  PanelCopier<T, Tile, Access::a_along_k, Access::width> a_copier(problem.a, item.origin.row,
+                                                                  first_p);
+  PanelCopier<T, Tile, Access::b_along_k, Access::width> b_copier(problem.b.transposed(),
+                                                                  item.origin.col, first_p);
+  Index to_copy = lesser(item.steps * Tile::depth, problem.k() - first_p);
+  // Past the end of k a ragged copy writes zeros, so the loops need no tail.
+  auto const copy_stage = [&](int stage, auto is_ragged) {
+    constexpr bool ragged = decltype(is_ragged)::value;
+    int const depth = ragged ? static_cast<int>(lesser<Index>(to_copy, Tile::depth)) : Tile::depth;
+    ptx::SharedAddress const panels = ptx::shared_address(stage_memory) + 2 * stage * panel_bytes;
+    a_copier.template copy_next<ragged>(panels, depth);
+    b_copier.template copy_next<ragged>(panels + panel_bytes, depth);
+    ptx::commit_copies();
+    to_copy -= depth;
+  };
+  auto const wait_for_stage = [] {
+    ptx::wait_for_copies<Tile::stages - 2>();
+    __syncthreads();
+  };
+
+  int const warp = threadIdx.x / warp_size;
+  int const lane = threadIdx.x % warp_size;
+  int const warp_row = warp / Tile::warps_across * Tile::warp_rows;
+  int const warp_col = warp % Tile::warps_across * Tile::warp_cols;
+  auto const load = [&](int stage, int product) {
+    T const *const panels = reinterpret_cast<T *>(stage_memory) + 2 * stage * Tile::panel_size;
+    Panel<T, Tile, Access::a_along_k> const a{panels};
+    Panel<T, Tile, Access::b_along_k> const b{panels + Tile::panel_size};
+    int const p = product * Arithmetic::depth + lane % 4;
+    return Arithmetic::load(a.from(warp_row + lane / 4, p), b.from(warp_col + lane / 4, p));
+  };
+
+#pragma unroll 1
+  for (int stage = 0; stage < Tile::stages - 1; ++stage)
+    copy_stage(stage, std::true_type{});
+  wait_for_stage();
+
+  // Fragments are loaded one product ahead, across the barrier too, so that the
+  // tensor cores have work while the warps meet.
+  Arithmetic arithmetic{};
+  int reading = 0;
+  int vacant = Tile::stages - 1;
+  typename Arithmetic::Fragments current = load(reading, 0);
+  auto const run_steps = [&](Index steps, auto is_ragged) {
+#pragma unroll 1
+    for (; steps > 0; --steps) {
+#pragma unroll
+      for (int product = 0; product < products; ++product) {
+        if (product == 0)
+          copy_stage(vacant, is_ragged);
+        if (product == products - 1) {
+          wait_for_stage();
+          vacant = reading;
+          reading = reading + 1 == Tile::stages ? 0 : reading + 1;
+        }
+        typename Arithmetic::Fragments const next = load(reading, (product + 1) % products);
+        arithmetic.multiply(current);
+        current = next;
+      }
+    }
+  };
+  bool const is_interior =
+      item.origin.row + Tile::edge <= problem.m() && item.origin.col + Tile::edge <= problem.n();
+  Index const plain_steps = is_interior ? to_copy / Tile::depth : 0;
+  run_steps(plain_steps, std::false_type{});
+  run_steps(item.steps - plain_steps, std::true_type{});
+
+  ptx::wait_for_copies<0>();
+  write_sums(job, item, warp_row, warp_col, arithmetic.sums());
+}
+
+/// Calls `function` with std::true_type or std::false_type.
+template <class Function>
+void as_constant(bool value, Function const &function) {
+  value ? function(std::true_type{}) : function(std::false_type{});
+}
+
+template <class Arithmetic, class Tile, class T>
+void run_mma(Problem<T> const &problem, Plan const &plan, Stream const &stream, Gate gate) {
+  using Sum = typename Arithmetic::Sum;
+  Schedule const schedule(plan, problem.m(), problem.n(), problem.k(), problem.coverage.symmetric,
+                          Tile::depth);
+  Workspace const workspace(schedule.partial_sums() * sizeof(Sum), stream);
+  Job<T, Sum> const job{problem, schedule, workspace.at<Sum>(0), gate};
+  as_constant(problem.a.is_row_major(), [&](auto a_along_k) {
+    as_constant(problem.b.transposed().is_row_major(), [&](auto b_along_k) {
+      as_constant(allows_wide_copies(problem), [&](auto wide) {
+        constexpr int width = wide ? wide_copy_bytes / sizeof(T) : 1;
+        using Reads = Access<decltype(a_along_k)::value, decltype(b_along_k)::value, width>;
+        launch<mma_kernel<Arithmetic, Tile, Reads>>(schedule.count(), Tile::threads,
+                                                    Tile::shared_bytes, stream, job);
+      });
+    });
+  });
+  reduce(job, stream);
+}
+
+} // namespace tilemul::detail::cuda

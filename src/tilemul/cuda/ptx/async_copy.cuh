@@ -1,0 +1,38 @@
+#pragma once
+
+// Copies from global to shared memory that bypass the registers.
+
+#include <cstdint>
+
+namespace tilemul::detail::cuda::ptx {
+
+/// A byte offset into shared memory, which is how PTX addresses it.
+using SharedAddress = std::uint32_t;
+
+__device__ inline SharedAddress shared_address(void const *pointer) {
+  return static_cast<SharedAddress>(__cvta_generic_to_shared(pointer));
+}
+
+/// Reads the first `valid_bytes` of `Bytes`, which may be none, and writes zeros for the rest.
+template <int Bytes>
+__device__ void copy_async(SharedAddress to, void const *from, int valid_bytes) {
+  if constexpr (Bytes == 16) // only this size may skip the L1 cache
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+                 "r"(valid_bytes)
+                 : "memory");
+  else
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(from), "n"(Bytes),
+                 "r"(valid_bytes)
+                 : "memory");
+}
+
+/// Closes a group of this thread's copies.
+__device__ inline void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+/// Waits until at most `Pending` of this thread's groups are unfinished.
+template <int Pending>
+__device__ void wait_for_copies() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+}
+
+} // namespace tilemul::detail::cuda::ptx

@@ -1,0 +1,67 @@
+#pragma once
+
+// Finishes the tiles that were cut along k. The order of the additions depends
+// on the plan alone, so that every run gives the same bits.
+
+#include <tilemul/cuda/epilogue.cuh>
+#include <tilemul/cuda/launch.cuh>
+
+namespace tilemul::detail::cuda {
+
+inline constexpr int reduce_threads = 256;
+
+/// Threads along x take entries. Those along y share the parts of one entry.
+template <class T, class Sum>
+__global__ void __launch_bounds__(reduce_threads) reduce_kernel(Job<T, Sum> const job) {
+  if (job.gate.is_closed())
+    return;
+  // A warp takes a patch, which keeps its writes together in the mirror image too.
+  constexpr int patch_rows = 4;
+  constexpr int patch_cols = warp_size / patch_rows;
+  Schedule const &schedule = job.schedule;
+  int const edge = schedule.edge();
+  int const entry = blockIdx.x * blockDim.x + threadIdx.x;
+  int const patch = entry / warp_size;
+  int const row = patch / (edge / patch_cols) * patch_rows + entry % warp_size / patch_cols;
+  int const col = patch % (edge / patch_cols) * patch_cols + entry % patch_cols;
+
+  Sum sum = 0;
+#pragma unroll 8
+  for (int part = threadIdx.y; part < schedule.splits(); part += blockDim.y)
+    sum += job.partial_sums[(schedule.slot(blockIdx.y, part) * edge + row) * edge + col];
+  __shared__ Sum shares[reduce_threads];
+  shares[threadIdx.y * blockDim.x + threadIdx.x] = sum;
+  __syncthreads();
+  if (threadIdx.y != 0)
+    return;
+  for (int other = 1; other < blockDim.y; ++other)
+    sum += shares[other * blockDim.x + threadIdx.x];
+
+  Problem<T> const &problem = job.problem;
+  TileOrigin const origin = schedule.split_origin(blockIdx.y);
+  Index const i = origin.row + row;
+  Index const j = origin.col + col;
+  if (i >= problem.m() || j >= problem.n())
+    return;
+  auto const put = [&](T &target) {
+    target = job.combined(sum, problem.beta == T(0) ? T(0) : target);
+  };
+  if (problem.coverage.stores(i, j))
+    put(problem.c(i, j));
+  if (problem.coverage.mirrors(i, j))
+    put(problem.c(j, i));
+}
+
+template <class T, class Sum>
+void reduce(Job<T, Sum> const &job, Stream const &stream) {
+  Schedule const &schedule = job.schedule;
+  if (schedule.split_tiles() == 0)
+    return;
+  constexpr int many_parts = 32;
+  unsigned const sharers = schedule.splits() >= many_parts ? reduce_threads / warp_size : 1;
+  unsigned const entries = reduce_threads / sharers;
+  dim3 const blocks(schedule.edge() * schedule.edge() / entries, schedule.split_tiles());
+  launch<reduce_kernel<T, Sum>>(blocks, dim3(entries, sharers), 0, stream, job);
+}
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,115 @@
+#include <tilemul/cuda/runtime.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <mutex>
+#include <new>
+#include <stdexcept>
+#include <string>
+
+namespace tilemul::detail::cuda {
+namespace {
+
+/// Values made on first use, one per GPU.
+template <class Value>
+struct PerDevice {
+  std::mutex mutex;
+  std::map<int, Value> values;
+
+  Value const &get(int device, Value (*make)(int)) {
+    std::lock_guard<std::mutex> const lock(mutex);
+    auto const found = values.find(device);
+    return found != values.end() ? found->second : values[device] = make(device);
+  }
+};
+
+// Never destroyed, because Kokkos may be finalized from an exit handler.
+PerDevice<cudaMemPool_t> &pools() {
+  static auto *const instance = new PerDevice<cudaMemPool_t>;
+  return *instance;
+}
+
+Device query(int device) {
+  auto const attribute = [device](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, device), "querying the GPU");
+    return value;
+  };
+  constexpr double kilo = 1e3;
+  constexpr double bytes_per_bus_bit = 2.0 / 8; // two transfers a clock
+  return {std::min(TILEMUL_CUDA_ARCH, 10 * attribute(cudaDevAttrComputeCapabilityMajor) +
+                                          attribute(cudaDevAttrComputeCapabilityMinor)),
+          attribute(cudaDevAttrMultiProcessorCount),
+          attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 2,
+          kilo * attribute(cudaDevAttrClockRate),
+          kilo * attribute(cudaDevAttrMemoryClockRate) *
+              attribute(cudaDevAttrGlobalMemoryBusWidth) * bytes_per_bus_bit,
+          static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin))};
+}
+
+/// A failed allocation leaves the caller a plan without workspace to take.
+void check_allocation(cudaError_t status) {
+  if (status == cudaErrorMemoryAllocation || status == cudaErrorNotSupported) {
+    cudaGetLastError(); // or Kokkos would report it later
+    throw std::bad_alloc();
+  }
+  check(status, "allocating workspace");
+}
+
+cudaMemPool_t make_pool(int device) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, device};
+  cudaMemPool_t pool = nullptr;
+  check_allocation(cudaMemPoolCreate(&pool, &properties));
+  // By default a pool is emptied at every fence.
+  std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep), "making a pool");
+  return pool;
+}
+
+} // namespace
+
+void check(cudaError_t status, char const *action) {
+  if (status != cudaSuccess)
+    throw std::runtime_error(std::string("tilemul: ") + action + ": " + cudaGetErrorString(status));
+}
+
+Device const &describe(int device) {
+  static PerDevice<Device> devices;
+  return devices.get(device, query);
+}
+
+Workspace::Workspace(std::size_t bytes, Stream const &stream) : stream_(stream.handle) {
+  if (bytes > 0)
+    check_allocation(
+        cudaMallocFromPoolAsync(&memory_, bytes, pools().get(stream.device, make_pool), stream_));
+}
+
+Workspace::~Workspace() {
+  if (memory_ != nullptr)
+    cudaFreeAsync(memory_, stream_);
+}
+
+std::size_t reserved_workspace() {
+  std::lock_guard<std::mutex> const lock(pools().mutex);
+  std::size_t total = 0;
+  for (auto const &[device, pool] : pools().values) {
+    std::uint64_t bytes = 0;
+    check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes),
+          "querying a pool");
+    total += bytes;
+  }
+  return total;
+}
+
+void release_workspace() {
+  std::lock_guard<std::mutex> const lock(pools().mutex);
+  for (auto const &[device, pool] : pools().values)
+    cudaMemPoolDestroy(pool);
+  pools().values.clear();
+}
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,51 @@
+#pragma once
+
+// The library's dealings with the CUDA runtime.
+
+#include <tilemul/cuda/device.hpp>
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+
+namespace tilemul::detail::cuda {
+
+struct Stream {
+  cudaStream_t handle;
+  int device;
+};
+
+/// Throws std::runtime_error, naming `action`, unless the status is success.
+void check(cudaError_t status, char const *action);
+
+Device const &describe(int device);
+
+/// Device memory for the work queued on a stream during this object's life.
+///
+/// It comes from a pool and returns to it in stream order. Calls on one stream
+/// therefore reuse the same memory, and calls on different streams never share
+/// any, with no fence in either case. Throws std::bad_alloc if there is none.
+class Workspace {
+public:
+  Workspace(std::size_t bytes, Stream const &stream);
+  ~Workspace();
+  Workspace(Workspace const &) = delete;
+  Workspace &operator=(Workspace const &) = delete;
+
+  template <class T>
+  T *at(std::size_t byte_offset) const {
+    return reinterpret_cast<T *>(static_cast<char *>(memory_) + byte_offset);
+  }
+
+private:
+  void *memory_ = nullptr;
+  cudaStream_t stream_;
+};
+
+/// The bytes that the pools hold, in use or not.
+std::size_t reserved_workspace();
+
+/// Returns the pools' memory to the driver.
+void release_workspace();
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <library/support/subjects.hpp>
+
+#include <algorithm>
+
+namespace tilemul::test {
+
+inline std::vector<Subject> forced_subjects_of(std::string_view path) {
+  std::vector<Subject> subjects = forced_subjects();
+  subjects.erase(std::remove_if(subjects.begin(), subjects.end(),
+                                [&](Subject const &s) { return s.method.forced->path != path; }),
+                 subjects.end());
+  return subjects;
+}
+
+} // namespace tilemul::test

@@ -1,0 +1,78 @@
+#include <tilemul/cuda/planner.hpp>
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+
+namespace tilemul::detail::cuda {
+namespace {
+
+constexpr std::size_t kib = 1024;
+constexpr Device h100{90, 132, true, 1.98e9, 3.35e12, 227 * kib};
+constexpr Device a100{80, 108, true, 1.41e9, 2.0e12, 163 * kib};
+constexpr Device l40{89, 142, false, 2.49e9, 0.86e12, 99 * kib};
+constexpr Device v100{70, 80, true, 1.53e9, 0.9e12, 96 * kib};
+
+Request cube(ScalarKind scalar, Index n) { return {scalar, n, n, n}; }
+
+Request opted_in(Request request) {
+  request.may_split_floats = true;
+  return request;
+}
+
+std::string_view path_for(Request const &request, Device const &device) {
+  return choose_plan(request, device).value_or(Plan{"none"}).path;
+}
+
+TEST(Planner, UsesWhatTheDeviceHas) {
+  EXPECT_EQ(path_for(cube(ScalarKind::f64, 4096), h100), path::dmma);
+  EXPECT_EQ(path_for(cube(ScalarKind::i32, 4096), h100), path::limbs);
+  EXPECT_EQ(path_for(cube(ScalarKind::f64, 4096), a100), path::dmma);
+  EXPECT_EQ(path_for(cube(ScalarKind::i32, 4096), a100), path::imma);
+  EXPECT_EQ(path_for(cube(ScalarKind::i32, 4096), l40), path::imma);
+  EXPECT_EQ(path_for(cube(ScalarKind::f32, 4096), l40), "none");
+  for (ScalarKind const scalar : {ScalarKind::f32, ScalarKind::f64, ScalarKind::i32})
+    EXPECT_EQ(path_for(cube(scalar, 4096), v100), "none");
+}
+
+TEST(Planner, SplitsFloatsOnlyWhenAskedAndWorthIt) {
+  EXPECT_EQ(path_for(cube(ScalarKind::f32, 4096), h100), path::dmma);
+  EXPECT_EQ(path_for(opted_in(cube(ScalarKind::f32, 4096)), h100), path::split);
+  EXPECT_EQ(path_for(opted_in(cube(ScalarKind::f32, 64)), h100), path::dmma);
+}
+
+TEST(Planner, GivesSmallProblemsSmallTiles) {
+  EXPECT_EQ(choose_plan(cube(ScalarKind::f64, 100), h100)->tile, 32);
+  EXPECT_EQ(choose_plan(cube(ScalarKind::f64, 8192), h100)->tile, 128);
+}
+
+TEST(Planner, CutsALongKToOccupyEveryMultiprocessor) {
+  for (ScalarKind const scalar : {ScalarKind::f32, ScalarKind::f64, ScalarKind::i32}) {
+    Plan const plan = *choose_plan({scalar, 64, 64, 1'000'000, true}, h100);
+    EXPECT_GE(plan.splits * plan.split_tiles, h100.multiprocessors * 9 / 10) << to_string(plan);
+  }
+}
+
+TEST(Planner, KeepsToTheWorkspaceLimitAndCanDoWithout) {
+  std::mt19937 random(3);
+  auto const side = [&] {
+    return std::lround(std::exp2(std::uniform_real_distribution(0.0, 20.0)(random)));
+  };
+  for (int trial = 0; trial < 2000; ++trial) {
+    Request request = opted_in({static_cast<ScalarKind>(trial % 3), side(), side(), side()});
+    request.may_split_floats = request.scalar == ScalarKind::f32;
+    double const inputs = double(request.m + request.n) * double(request.k) *
+                          (request.scalar == ScalarKind::f64 ? 8 : 4);
+    for (Candidate const &candidate : candidates(request, h100))
+      ASSERT_LE(double(candidate.workspace), 1.25 * inputs + 32 * kib * kib);
+
+    request.may_use_workspace = false;
+    Plan const frugal = choose_plan(request, h100).value();
+    ASSERT_EQ(frugal.splits, 1);
+    ASSERT_TRUE(frugal.path == path::dmma || frugal.path == path::imma);
+  }
+}
+
+} // namespace
+} // namespace tilemul::detail::cuda
