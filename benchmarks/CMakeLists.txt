@@ -10,3 +10,6 @@ if(TARGET tilemul_kokkosblas)
     target_link_libraries(kokkos_blas_benchmark PRIVATE ${TILEMUL_CUBLAS})
   endif()
 endif()
+
+tilemul_add_executable(cpu_peers_benchmark cpu_peers_benchmark.cpp)
+target_link_libraries(cpu_peers_benchmark PRIVATE tilemul benchmark::benchmark ${CMAKE_DL_LIBS})

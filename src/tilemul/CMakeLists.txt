@@ -9,13 +9,17 @@ tilemul_add_library(tilemul_core OBJECT
   cuda/planner.cpp
   portable/blocked_shapes.cpp)
 
+add_subdirectory(cpu)
+
 tilemul_add_library(tilemul
+  cpu/tuned.cpp
   multiply.cpp
   portable/blocked.cpp
   portable/naive.cpp
   portable/scale.cpp
   portable/tiled.cpp
-  $<TARGET_OBJECTS:tilemul_core>)
+  $<TARGET_OBJECTS:tilemul_core>
+  $<TARGET_OBJECTS:tilemul_cpu>)
 add_library(tilemul::tilemul ALIAS tilemul)
 target_link_libraries(tilemul PUBLIC Kokkos::kokkos)
 target_include_directories(tilemul PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

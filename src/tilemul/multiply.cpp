@@ -5,6 +5,7 @@
 #include <tilemul/core/check.hpp>
 #include <tilemul/core/errors.hpp>
 #include <tilemul/core/kernel_names.hpp>
+#include <tilemul/cpu/tuned.hpp>
 #include <tilemul/detail/kokkos_compat.hpp>
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/portable/kernels.hpp>
@@ -31,7 +32,10 @@ std::string_view runs_anywhere(Space const & /*space*/) {
 
 template <class Space, class T>
 Plan tuned(Space const &space, Problem<T> const &problem, Options const & /*options*/) {
-  return portable::blocked(space, problem, Options{});
+  if constexpr (is_host_space<Space>)
+    return cpu::tuned(space, problem);
+  else
+    return portable::blocked(space, problem, Options{});
 }
 
 template <class Space>

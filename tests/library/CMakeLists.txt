@@ -27,3 +27,5 @@ tilemul_add_test_objects(kernels_test_objects
 tilemul_add_executable(kernels_test support/backends.cpp)
 target_link_libraries(kernels_test PRIVATE kernels_test_objects oracle kokkos_test_main)
 add_test(NAME library.kernels COMMAND kernels_test)
+
+add_subdirectory(cpu)

@@ -1,0 +1,152 @@
+// `tuned` on the CPU beside MKL and OpenBLAS, at the same thread count:
+//
+//   cpu_peers_benchmark mkl=/path/libmkl_rt.so openblas=/path/libopenblas.so
+//
+// aat writes the lower triangle, as the syrk beside it does.
+
+#include "blas_peer.hpp"
+#include "paired.hpp"
+
+#include <tilemul/cpu/machine.hpp>
+#include <tilemul/tilemul.hpp>
+
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+#include <limits>
+#include <random>
+
+namespace tilemul::bench {
+namespace {
+
+struct Case {
+  bool is_aat;
+  int m, n, k;
+  bool row_major = true;
+
+  std::string name() const {
+    std::string size = std::to_string(m);
+    if (m != n || m != k)
+      size += "x" + std::to_string(n) + "x" + std::to_string(k);
+    return (is_aat ? "aat/" : "gemm/") + size + (row_major ? "/row" : "/col");
+  }
+};
+
+std::vector<Case> cases() {
+  std::vector<Case> all;
+  for (int const n : {10, 32, 100, 256, 500, 1000, 2048, 4000})
+    all.push_back({false, n, n, n});
+  for (int const n : {100, 256, 1000, 2048, 4000})
+    all.push_back({true, n, n, n});
+  for (bool const row_major : {true, false}) {
+    all.push_back({true, 64, 64, 200000, row_major});
+    all.push_back({false, 200000, 32, 32, row_major});
+  }
+  all.push_back({false, 4000, 128, 4000});
+  all.push_back({false, 128, 4000, 4000});
+  all.push_back({false, 4000, 4000, 64});
+  return all;
+}
+
+template <class T>
+using Matrix = Kokkos::View<T **, Kokkos::LayoutStride, Kokkos::HostSpace>;
+
+template <class T>
+Matrix<T> random_matrix(int rows, int cols, bool row_major) {
+  Matrix<T> matrix("matrix",
+                   Kokkos::LayoutStride(rows, row_major ? cols : 1, cols, row_major ? 1 : rows));
+  static std::minstd_rand random;
+  std::uniform_real_distribution<float> uniform(-1, 1);
+  std::generate_n(matrix.data(), matrix.span(), [&] { return uniform(random); });
+  return matrix;
+}
+
+/// Whether ours overwrites a wrong C with the peer's result, to within rounding.
+template <class T>
+bool agrees(Case const &x, Matrix<T> const &c, Contender const &ours, Contender const &peer) {
+  std::fill_n(c.data(), c.span(), T(x.k));
+  peer.run();
+  std::vector<T> const expected(c.data(), c.data() + c.span());
+  std::fill_n(c.data(), c.span(), T(x.k));
+  ours.run();
+  // The limit of docs/validation.md; an entry of |A||B| is about k/3 at most.
+  auto const limit = [&](T entry) {
+    return std::numeric_limits<T>::epsilon() * (16.0 * x.k / 3 + 4 * std::sqrt(x.k) * std::abs(entry));
+  };
+  return std::equal(expected.begin(), expected.end(), c.data(),
+                    [&](T p, T q) { return std::abs(p - q) <= limit(p); });
+}
+
+template <class Space, class T>
+void run_case(benchmark::State &state, Case const &x, std::vector<BlasPeer> const &libraries) {
+  Space const space;
+  Matrix<T> const a = random_matrix<T>(x.m, x.k, x.row_major);
+  Matrix<T> const b = random_matrix<T>(x.is_aat ? 0 : x.k, x.n, x.row_major);
+  Matrix<T> const c = random_matrix<T>(x.m, x.n, x.row_major);
+  auto const leading = [&](Matrix<T> const &matrix) {
+    return static_cast<int>(matrix.stride(x.row_major ? 0 : 1));
+  };
+
+  Contender ours{"tilemul", [&] { gemm(space, "N", "N", 1, a, b, 0, c); }};
+  if (x.is_aat)
+    ours.run = [&] { aat(space, "N", 1, a, 0, c, {Kernel::tuned, Fill::lower}); };
+
+  std::vector<Contender> peers;
+  for (BlasPeer const &library : libraries) {
+    library.set_threads(space.concurrency());
+    peers.push_back({library.name(), [&, gemm = library.gemm<T>(), syrk = library.syrk<T>(),
+                                      lda = leading(a), ldb = leading(b), ldc = leading(c)] {
+                       auto const order = x.row_major ? BlasPeer::row_major : BlasPeer::col_major;
+                       if (x.is_aat)
+                         syrk(order, BlasPeer::lower, BlasPeer::no_transpose, x.m, x.k, 1, a.data(),
+                              lda, 0, c.data(), ldc);
+                       else
+                         gemm(order, BlasPeer::no_transpose, BlasPeer::no_transpose, x.m, x.n, x.k,
+                              1, a.data(), lda, b.data(), ldb, 0, c.data(), ldc);
+                     }});
+  }
+  if (!peers.empty() && !agrees(x, c, ours, peers.front()))
+    return state.SkipWithError("the results differ");
+  run_paired(state, 2.0 * x.m * x.n * x.k, ours, peers);
+}
+
+template <class Space>
+void register_cases(std::vector<BlasPeer> const &libraries) {
+  for (Case const &x : cases()) {
+    auto const add = [&](char const *type, auto run) {
+      // Many rounds where they are cheap, and enough for a median where they are not.
+      double const rounds = std::clamp(1e10 / x.m / x.n / x.k, 7.0, 101.0);
+      std::string const name = x.name() + "/" + type + "/" + Space::name();
+      benchmark::RegisterBenchmark(name.c_str(), run, x, std::cref(libraries))
+          ->UseManualTime()
+          ->Iterations(static_cast<int>(rounds))
+          ->Unit(benchmark::kMicrosecond);
+    };
+    add("f32", run_case<Space, float>);
+    add("f64", run_case<Space, double>);
+  }
+}
+
+} // namespace
+} // namespace tilemul::bench
+
+int main(int argc, char **argv) try {
+  using namespace tilemul;
+  // A second OpenMP runtime's idle threads would spin on the cores of whoever is timed.
+  setenv("MKL_THREADING_LAYER", "GNU", /*overwrite=*/0);
+  benchmark::Initialize(&argc, argv);
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+
+  std::vector<bench::BlasPeer> libraries;
+  for (int i = 1; i < argc; ++i) {
+    bench::BlasPeer const &library = libraries.emplace_back(argv[i]);
+    benchmark::AddCustomContext(library.name(), library.version());
+  }
+  benchmark::AddCustomContext("isa", std::string(detail::cpu::this_machine().isa.name));
+  TILEMUL_WITH_SERIAL(bench::register_cases<Kokkos::Serial>(libraries);)
+  TILEMUL_WITH_OPENMP(bench::register_cases<Kokkos::OpenMP>(libraries);)
+  benchmark::RunSpecifiedBenchmarks();
+} catch (std::exception const &error) {
+  std::cerr << "cpu_peers_benchmark: " << error.what() << '\n';
+  return 2;
+}

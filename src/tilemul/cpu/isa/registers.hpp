@@ -1,0 +1,14 @@
+#pragma once
+
+// An array stays in registers only if every loop over it is unrolled and every
+// function that takes it is inlined.
+#define TILEMUL_IN_REGISTERS _Pragma("GCC unroll 16")
+#define TILEMUL_ALWAYS_INLINE inline __attribute__((always_inline))
+
+namespace tilemul::detail::cpu::simd {
+
+// The last argument of __builtin_prefetch.
+inline constexpr int into_l1 = 3;
+inline constexpr int into_l2 = 2;
+
+} // namespace tilemul::detail::cpu::simd

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <tilemul/cpu/isa/registers.hpp>
+#include <tilemul/cpu/microkernels.hpp>
+
+namespace tilemul::detail::cpu::simd {
+
+/// Rows × Vectors registers of sums. If Ragged, only some lanes of a row's last
+/// vector exist in B and C.
+template <class V, int Rows, int Vectors, bool Ragged>
+class Tile {
+  using T = typename V::Scalar;
+  using Vector = typename V::Vector;
+
+public:
+  TILEMUL_ALWAYS_INLINE explicit Tile(Index last_lanes) : mask_(V::first(last_lanes)) {
+    TILEMUL_IN_REGISTERS
+    for (int i = 0; i < Rows; ++i) {
+      TILEMUL_IN_REGISTERS
+      for (int v = 0; v < Vectors; ++v)
+        sums_[i][v] = V::broadcast(0);
+    }
+  }
+
+  /// Adds the outer product of a column of A and a row of B.
+  TILEMUL_ALWAYS_INLINE void add(T const *a, Index row_stride, T const *b, Index sliver_stride) {
+    Vector row[Vectors];
+    TILEMUL_IN_REGISTERS
+    for (int v = 0; v < Vectors; ++v)
+      row[v] = load(b + v * sliver_stride, v);
+    TILEMUL_IN_REGISTERS
+    for (int i = 0; i < Rows; ++i) {
+      Vector const factor = V::broadcast(a[i * row_stride]);
+      TILEMUL_IN_REGISTERS
+      for (int v = 0; v < Vectors; ++v)
+        sums_[i][v] = V::multiply_add(factor, row[v], sums_[i][v]);
+    }
+  }
+
+  /// C = alpha·sums + beta·C.
+  TILEMUL_ALWAYS_INLINE void write(T alpha, T beta, T *c, Index row_stride) {
+    if (beta == T(0))
+      write<false>(V::broadcast(alpha), V::broadcast(beta), c, row_stride);
+    else
+      write<true>(V::broadcast(alpha), V::broadcast(beta), c, row_stride);
+  }
+
+private:
+  template <bool ReadsC>
+  TILEMUL_ALWAYS_INLINE void write(Vector alpha, Vector beta, T *c, Index row_stride) {
+    TILEMUL_IN_REGISTERS
+    for (int i = 0; i < Rows; ++i, c += row_stride) {
+      TILEMUL_IN_REGISTERS
+      for (int v = 0; v < Vectors; ++v) {
+        T *const entries = c + v * V::lanes;
+        Vector const result =
+            ReadsC ? V::multiply_add(alpha, sums_[i][v], V::multiply(beta, load(entries, v)))
+                   : V::multiply(alpha, sums_[i][v]);
+        if (is_partial(v))
+          V::store(entries, result, mask_);
+        else
+          V::store(entries, result);
+      }
+    }
+  }
+
+  static constexpr bool is_partial(int v) { return Ragged && v == Vectors - 1; }
+
+  TILEMUL_ALWAYS_INLINE Vector load(T const *from, int v) const {
+    return is_partial(v) ? V::load(from, mask_) : V::load(from);
+  }
+
+  Vector sums_[Rows][Vectors];
+  typename V::Mask mask_;
+};
+
+} // namespace tilemul::detail::cpu::simd

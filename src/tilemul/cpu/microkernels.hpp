@@ -1,0 +1,75 @@
+#pragma once
+
+// What an instruction set gives the drivers. The files in isa/ include nothing
+// else of the library's, and this header holds no function: an inline one
+// compiled with AVX-512 could win at link time and crash an older CPU.
+
+#include <cstdint>
+
+namespace tilemul::detail {
+using Index = std::int64_t;
+}
+
+namespace tilemul::detail::cpu {
+
+/// Bounds on every instruction set's tile, for buffers on the stack.
+inline constexpr Index max_tile_rows = 8;
+inline constexpr Index max_tile_row_bytes = 192;
+
+inline constexpr Index cache_line_bytes = 64;
+
+/// Entry (i, j) is at data[i·row_stride + j·col_stride].
+template <class T>
+struct Strided {
+  T *data;
+  Index row_stride;
+  Index col_stride;
+};
+
+/// A matrix as slivers, each one SIMD vector wide: entry (i, j) is at
+/// data[i·row_stride + j/lanes·sliver_stride + j%lanes]. A packed matrix has
+/// row_stride = lanes, and a row-major one sliver_stride = lanes.
+template <class T>
+struct Slivers {
+  T *data;
+  Index row_stride;
+  Index sliver_stride;
+};
+
+/// C = alpha·A·B + beta·C, for a C with contiguous rows.
+template <class T>
+struct Block {
+  Index rows;
+  Index cols;
+  Index depth;
+  T alpha;
+  T beta;
+  Strided<T const> a;
+  Slivers<T const> b;
+  T *c;
+  Index c_row_stride;
+  /// If not null: A and B are packed, and this strip of A is needed next.
+  T const *next_a;
+};
+
+template <class T>
+struct Microkernels {
+  Index lanes;     // a power of two
+  Index tile_rows; // divides lanes, so that a sliver of Aᵀ holds whole strips of A
+  Index tile_cols; // a multiple of lanes
+  void (*multiply)(Block<T> const &block);
+  void (*copy)(Index rows, Index cols, Strided<T const> const &from, Slivers<T> const &to);
+};
+
+struct MicrokernelSet {
+  Microkernels<float> f32;
+  Microkernels<double> f64;
+  Microkernels<std::uint32_t> i32;
+};
+
+extern MicrokernelSet const avx512_microkernels;
+extern MicrokernelSet const avx2_microkernels;
+extern MicrokernelSet const neon_microkernels;
+extern MicrokernelSet const generic_microkernels;
+
+} // namespace tilemul::detail::cpu

@@ -1,0 +1,91 @@
+// Chooses how many workers a product gets, and its driver.
+
+#include <tilemul/cpu/multiply.hpp>
+
+#include <tilemul/cpu/drivers.hpp>
+#include <tilemul/cpu/scalars.hpp>
+#include <tilemul/cpu/update.hpp>
+
+namespace tilemul::detail::cpu {
+namespace {
+
+/// A worker is worth waking for a few microseconds of vector multiply-adds.
+template <class T>
+int useful_workers(Microkernels<T> const &kernels, Team const &team, Problem<T> const &problem) {
+  double const least_share = 12000;
+  double const work = static_cast<double>(problem.m()) * static_cast<double>(problem.k()) *
+                      static_cast<double>(std::max(problem.n(), kernels.lanes));
+  double const share =
+      least_share * static_cast<double>(kernels.lanes) * (problem.coverage.symmetric ? 2 : 1);
+  return work < 2 * share ? 1 : static_cast<int>(std::min<double>(team.size(), work / share));
+}
+
+/// Splitting k reads A and B once, where splitting C would read them many times.
+template <class T>
+Index parts_of_k(Resources const &resources, Problem<T> const &problem) {
+  Index const c_bytes = problem.m() * problem.n() * Index{sizeof(T)};
+  Index const least_depth = std::max({Index{256}, problem.m(), problem.n()});
+  bool const pays = resources.workers > 1 && c_bytes <= resources.machine.caches.l2 / 2 &&
+                    problem.k() >= resources.workers * least_depth;
+  return pays ? resources.workers : 1;
+}
+
+/// Packing pays once each packed entry is used often enough.
+template <class T>
+bool is_worth_packing(Problem<T> const &problem) {
+  Index const least_side = 320;
+  return std::min(problem.m(), problem.n()) >= least_side;
+}
+
+/// Returns the number of parts that k was cut into.
+template <class T>
+Index drive(Resources const &resources, Problem<T> const &problem) {
+  if (Index const parts = parts_of_k(resources, problem);
+      parts > 1 && multiply_split(resources, problem, parts))
+    return parts;
+  if (!is_worth_packing(problem) || !multiply_packed(resources, problem))
+    multiply_direct(resources, problem);
+  return 1;
+}
+
+/// Copies the lower triangle of a C with contiguous rows to the upper one.
+template <class T>
+void mirror(Resources const &resources, MatrixRef<T> const &c) {
+  Microkernels<T> const &kernels = resources.machine.microkernels<T>();
+  Cut const bands = Cut::within(32, {0, c.rows}, kernels.lanes);
+  share_out(resources.team, resources.workers, bands.parts(), [&](Index band) {
+    auto const [top, bottom] = bands[band];
+    for (Index i = top; i < bottom; ++i)
+      for (Index j = i + 1; j < bottom; ++j)
+        c(i, j) = c(j, i);
+    if (top > 0)
+      kernels.copy(top, bottom - top, strided(c.transposed().as_const(), 0, top),
+                   {&c(0, top), c.row_stride, kernels.lanes});
+  });
+}
+
+} // namespace
+
+template <class T>
+Plan multiply(Machine const &machine, Team const &team, Problem<T> const &problem) {
+  Resources const resources{machine, team,
+                            useful_workers(machine.microkernels<T>(), team, problem)};
+  Plan plan{machine.isa.name};
+  // With beta = 0 the triangles come out equal, so one copy at the end will do.
+  if (problem.coverage.symmetric && problem.coverage.fill == Fill::full && problem.beta == T(0) &&
+      problem.c.col_stride == 1) {
+    Problem<T> lower = problem;
+    lower.coverage.fill = Fill::lower;
+    plan.splits = static_cast<int>(drive(resources, lower));
+    mirror(resources, problem.c);
+  } else {
+    plan.splits = static_cast<int>(drive(resources, problem));
+  }
+  return plan;
+}
+
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template Plan multiply(Machine const &, Team const &, Problem<T> const &);
+TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+
+} // namespace tilemul::detail::cpu

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <tilemul/core/plan.hpp>
+#include <tilemul/core/problem.hpp>
+#include <tilemul/cpu/machine.hpp>
+#include <tilemul/cpu/team.hpp>
+
+namespace tilemul::detail::cpu {
+
+/// Carries out a checked problem with work to do and a row-major C.
+template <class T>
+Plan multiply(Machine const &machine, Team const &team, Problem<T> const &problem);
+
+} // namespace tilemul::detail::cpu

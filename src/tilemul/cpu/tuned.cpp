@@ -1,0 +1,64 @@
+// The one file of the CPU path that meets Kokkos: it lends the drivers an
+// execution space's threads.
+
+#include <tilemul/cpu/tuned.hpp>
+
+#include <tilemul/cpu/multiply.hpp>
+#include <tilemul/cpu/workspace.hpp>
+#include <tilemul/detail/spaces.hpp>
+
+#include <atomic>
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
+namespace tilemul::detail::cpu {
+namespace {
+
+/// Kokkos launches nothing from inside a kernel: newer versions would deadlock.
+bool is_in_parallel_region() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_get_level() > 0;
+#else
+  return false;
+#endif
+}
+
+template <class Space>
+class SpaceTeam final : public Team {
+public:
+  explicit SpaceTeam(Space const &space) : space_(space) {}
+
+  int size() const override { return is_in_parallel_region() ? 1 : space_.concurrency(); }
+
+  void launch(int workers, Task task) const override {
+    using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
+    Kokkos::parallel_for("tilemul::tuned", Policy(space_, 0, workers).set_chunk_size(1), task);
+  }
+
+private:
+  Space const &space_;
+};
+
+void release_workspace_at_finalize() {
+  static std::atomic<bool> hooked{false};
+  if (!hooked.load(std::memory_order_relaxed) && !hooked.exchange(true))
+    Kokkos::push_finalize_hook([] {
+      Workspace::release_idle();
+      hooked = false;
+    });
+}
+
+} // namespace
+
+template <class Space, class T>
+Plan tuned(Space const &space, Problem<T> const &problem) {
+  release_workspace_at_finalize();
+  return multiply(this_machine(), SpaceTeam<Space>(space), problem);
+}
+
+#define TILEMUL_INSTANTIATE(Space, T) template Plan tuned(Space const &, Problem<T> const &);
+TILEMUL_FOR_EACH_HOST_SPACE(TILEMUL_FOR_EACH_SCALAR_ON, TILEMUL_INSTANTIATE)
+
+} // namespace tilemul::detail::cpu

@@ -1,0 +1,67 @@
+#include <tilemul/cpu/workspace.hpp>
+
+#include <tilemul/core/index.hpp>
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+#include <sys/mman.h>
+
+namespace tilemul::detail::cpu {
+namespace {
+
+using Header = Workspace::Header;
+
+// With no lock and no destructor, the pool works in a forked child and at exit.
+std::array<std::atomic<Header *>, 256> idle_buffers;
+
+Header *take_idle() {
+  for (std::atomic<Header *> &slot : idle_buffers)
+    if (slot.load(std::memory_order_relaxed))
+      if (Header *const buffer = slot.exchange(nullptr))
+        return buffer;
+  return nullptr;
+}
+
+/// Huge pages spare the TLB, and spread a panel evenly over the sets of L2.
+/// Pages stay untouched, so that each lands near the thread that fills it.
+Header *allocate(std::size_t bytes) {
+  constexpr Index huge_page = 2 << 20;
+  auto const rounded = static_cast<std::size_t>(round_up(static_cast<Index>(bytes), huge_page));
+  void *const memory = std::aligned_alloc(huge_page, rounded);
+  if (!memory)
+    return nullptr;
+#ifdef MADV_HUGEPAGE
+  madvise(memory, rounded, MADV_HUGEPAGE);
+#endif
+  return new (memory) Header{rounded};
+}
+
+} // namespace
+
+Workspace::Workspace(std::size_t bytes) noexcept : buffer_(take_idle()) {
+  if (buffer_ && buffer_->bytes >= sizeof(Header) + bytes)
+    return;
+  std::free(buffer_);
+  buffer_ = allocate(sizeof(Header) + bytes);
+}
+
+Workspace::~Workspace() {
+  for (std::atomic<Header *> &slot : idle_buffers)
+    if (Header *empty = nullptr; slot.compare_exchange_strong(empty, buffer_))
+      return;
+  std::free(buffer_);
+}
+
+std::size_t Workspace::release_idle() {
+  std::size_t bytes = 0;
+  while (Header *const buffer = take_idle()) {
+    bytes += buffer->bytes;
+    std::free(buffer);
+  }
+  return bytes;
+}
+
+} // namespace tilemul::detail::cpu

@@ -1,0 +1,21 @@
+# The drivers and micro-kernels are plain C++, so most of their tests need no Kokkos.
+tilemul_add_test_objects(cpu_test_objects drivers_test.cpp machine_test.cpp resources_test.cpp)
+find_package(Threads REQUIRED)
+tilemul_add_executable(cpu_test)
+target_link_libraries(cpu_test PRIVATE
+  cpu_test_objects oracle tilemul_core tilemul_cpu GTest::gtest_main Threads::Threads)
+add_test(NAME library.cpu COMMAND cpu_test)
+
+tilemul_add_executable(cpu_callers_test callers_test.cpp)
+target_include_directories(cpu_callers_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(cpu_callers_test PRIVATE oracle kokkos_test_main Threads::Threads)
+add_test(NAME library.cpu.callers COMMAND cpu_callers_test)
+set_tests_properties(library.cpu.callers PROPERTIES ENVIRONMENT OMP_NUM_THREADS=3)
+
+foreach(isa avx512 avx2 neon generic)
+  add_test(NAME library.kernels.${isa}
+    COMMAND kernels_test --gtest_filter=*/Serial_tuned_*:*/OpenMP_tuned_*)
+  set_tests_properties(library.kernels.${isa} PROPERTIES
+    ENVIRONMENT TILEMUL_ISA=${isa}
+    SKIP_REGULAR_EXPRESSION "this CPU does not support")
+endforeach()

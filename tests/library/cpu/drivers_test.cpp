@@ -1,0 +1,137 @@
+// Every driver on every instruction set, with caches so small that modest sizes
+// cross every block.
+
+#include <library/cpu/support.hpp>
+#include <library/support/oracle.hpp>
+
+#include <tilemul/cpu/drivers.hpp>
+#include <tilemul/cpu/multiply.hpp>
+
+#include <gtest/gtest.h>
+
+#include <array>
+
+namespace tilemul::test {
+namespace {
+
+using namespace detail::cpu;
+
+/// Steps of k are 12 deep, and packed panels 132 long.
+constexpr Caches tiny_caches{1 << 10, 8 << 10};
+
+class Drivers : public testing::TestWithParam<Isa> {
+protected:
+  void SetUp() override {
+    if (!GetParam().microkernels)
+      GTEST_SKIP() << "this CPU cannot run " << GetParam().name;
+  }
+
+  template <class Body>
+  static void for_each_type(Body const &body) {
+    body(float{});
+    body(double{});
+    body(std::uint32_t{});
+  }
+
+  template <class T, class Driver>
+  static Matrix<T> result_of(Call<T> const &call, Caches caches, int workers,
+                             Driver const &driver) {
+    Matrix<T> c = call.c;
+    driver(Resources{{GetParam(), caches}, ThreadTeam(workers), workers}, problem_of(call, c));
+    return c;
+  }
+
+  /// Random calls with sides up to `longest`, on 1, 2, 3 and 7 workers in turn.
+  template <class Driver>
+  void expect_right(int trials, Index longest, Driver const &driver) {
+    for_each_type([&](auto zero) {
+      for (int trial = 0; trial < trials && !HasFailure(); ++trial) {
+        auto const call = random_call<decltype(zero)>(random_, longest);
+        int const workers = std::array{1, 2, 3, 7}[trial % 4];
+        EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, workers, driver)), "")
+            << workers << " workers";
+      }
+    });
+  }
+
+  Random random_{20240229};
+};
+
+auto const direct = [](Resources const &resources, auto const &problem) {
+  multiply_direct(resources, problem);
+};
+
+auto const packed = [](Resources const &resources, auto const &problem) {
+  EXPECT_TRUE(multiply_packed(resources, problem));
+};
+
+auto const split = [](Resources const &resources, auto const &problem) {
+  EXPECT_TRUE(multiply_split(resources, problem, resources.workers + 1));
+};
+
+auto const planned = [](Resources const &resources, auto const &problem) {
+  EXPECT_EQ(multiply(resources.machine, resources.team, problem).path, resources.machine.isa.name);
+};
+
+TEST_P(Drivers, EveryShapeOfTileIsRight) {
+  for_each_type([&](auto zero) {
+    for (Index m = 1; m <= 9; ++m)
+      for (Index n = 1; n <= 49; ++n) {
+        auto const call = make_call<decltype(zero)>({Op::gemm, m, n, 3}, random_);
+        ASSERT_EQ(find_fault(call, result_of(call, tiny_caches, 1, direct)), "");
+      }
+  });
+}
+
+TEST_P(Drivers, DirectIsRight) { expect_right(60, 100, direct); }
+
+TEST_P(Drivers, PackedIsRight) { expect_right(40, 80, packed); }
+
+TEST_P(Drivers, SplitIsRight) { expect_right(40, 80, split); }
+
+TEST_P(Drivers, ThePlannedDriverIsRight) { expect_right(24, 200, planned); }
+
+TEST_P(Drivers, SeveralPanelsAndStepsAreRightForEveryFill) {
+  for_each_type([&](auto zero) {
+    using T = decltype(zero);
+    auto const check = [&](Call<T> call, T beta) {
+      call.beta = beta;
+      if (beta != 0)
+        call.c.generate([&] { return random_value<T>(random_); });
+      EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, 3, packed)), "");
+      EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, 3, planned)), "");
+    };
+    check(make_call<T>({Op::gemm, 271, 149, 35}, random_), 2);
+    check(make_call<T>({Op::gemm, 21, 53, 530, false, true}, random_), 2);
+    for (Fill const fill : {Fill::full, Fill::lower, Fill::upper}) {
+      Call<T> call = make_call<T>({Op::aat, 203, 203, 19, fill == Fill::upper}, random_);
+      call.fill = fill;
+      check(call, 0);
+      check(call, 3);
+    }
+  });
+}
+
+TEST_P(Drivers, TheRealCachesGiveTheSameBitsOnAnyNumberOfWorkers) {
+  auto const call = make_call<float>({Op::gemm, 37, 1100, 800}, random_);
+  Matrix<float> const alone = result_of(call, detect_caches(), 1, packed);
+  EXPECT_EQ(find_fault(call, alone), "");
+  EXPECT_TRUE(same_bits(result_of(call, detect_caches(), 5, packed), alone));
+}
+
+TEST_P(Drivers, ALongDepthIsSplitAndStaysSymmetric) {
+  auto const call = make_call<double>({Op::aat, 21, 21, 20000}, random_);
+  Matrix<double> c = call.c;
+  Machine const machine{GetParam(), detect_caches()};
+  EXPECT_GE(multiply(machine, ThreadTeam(4), problem_of(call, c)).splits, 4);
+  EXPECT_EQ(find_fault(call, c), "");
+  for (Index i = 0; i < c.rows(); ++i)
+    for (Index j = 0; j < i; ++j)
+      ASSERT_EQ(c(i, j), c(j, i));
+}
+
+INSTANTIATE_TEST_SUITE_P(Isas, Drivers, testing::ValuesIn(known_isas()),
+                         [](auto const &isa) { return std::string(isa.param.name); });
+
+} // namespace
+} // namespace tilemul::test

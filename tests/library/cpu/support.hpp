@@ -1,0 +1,45 @@
+#pragma once
+
+#include <library/support/call.hpp>
+
+#include <tilemul/core/problem.hpp>
+#include <tilemul/cpu/team.hpp>
+
+#include <thread>
+
+namespace tilemul::test {
+
+/// The call as kernels get it, writing to `c`.
+template <class T>
+detail::Problem<T> problem_of(Call<T> const &call, Matrix<T> &c) {
+  auto const a = call.a.within(call.a.storage.data());
+  auto const output = c.within(c.storage.data());
+  detail::Problem<T> const problem =
+      call.op == Op::aat
+          ? detail::aat_problem(call.mode_a, call.alpha, a, call.beta, output, call.fill)
+          : detail::gemm_problem(call.mode_a, call.mode_b, call.alpha, a,
+                                 call.b.within(call.b.storage.data()), call.beta, output);
+  return output.is_row_major() ? problem : problem.transposed();
+}
+
+/// Any number of threads, whatever the machine has.
+class ThreadTeam final : public detail::cpu::Team {
+public:
+  explicit ThreadTeam(int size) : size_(size) {}
+
+  int size() const override { return size_; }
+
+  void launch(int workers, detail::cpu::Task task) const override {
+    std::vector<std::thread> threads;
+    threads.reserve(workers);
+    for (int worker = 0; worker < workers; ++worker)
+      threads.emplace_back(task, worker);
+    for (std::thread &thread : threads)
+      thread.join();
+  }
+
+private:
+  int size_;
+};
+
+} // namespace tilemul::test
