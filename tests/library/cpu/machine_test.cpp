@@ -20,9 +20,9 @@ TEST(Machine, TheDefaultIsTheFirstIsaThatRuns) {
 TEST(Machine, AnIsaIsNamedInAnyCase) { EXPECT_EQ(choose_isa("Generic").name, "generic"); }
 
 TEST(Machine, AnUnknownIsaListsThoseThatRun) {
-  EXPECT_THAT([] { choose_isa("sse9"); },
-              ThrowsMessage<std::invalid_argument>(AllOf(
-                  HasSubstr("TILEMUL_ISA is 'sse9'"), HasSubstr("not a known"), HasSubstr("generic"))));
+  EXPECT_THAT([] { choose_isa("sse9"); }, ThrowsMessage<std::invalid_argument>(AllOf(
+                                              HasSubstr("TILEMUL_ISA is 'sse9'"),
+                                              HasSubstr("not a known"), HasSubstr("generic"))));
 }
 
 TEST(Machine, AnIsaOfAnotherCpuIsRefused) {
