@@ -71,7 +71,8 @@ bool agrees(Case const &x, Matrix<T> const &c, Contender const &ours, Contender 
   ours.run();
   // The limit of docs/validation.md; an entry of |A||B| is about k/3 at most.
   auto const limit = [&](T entry) {
-    return std::numeric_limits<T>::epsilon() * (16.0 * x.k / 3 + 4 * std::sqrt(x.k) * std::abs(entry));
+    return std::numeric_limits<T>::epsilon() *
+           (16.0 * x.k / 3 + 4 * std::sqrt(x.k) * std::abs(entry));
   };
   return std::equal(expected.begin(), expected.end(), c.data(),
                     [&](T p, T q) { return std::abs(p - q) <= limit(p); });
