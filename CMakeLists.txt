@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(tilemul VERSION 0.1.0 DESCRIPTION "Dense matrix multiplication for Kokkos" LANGUAGES CXX)
 
 option(TILEMUL_ENABLE_APP "Build the tilemul program" ${PROJECT_IS_TOP_LEVEL})
+option(TILEMUL_ENABLE_BLAS "Build libtilemul_blas" ${PROJECT_IS_TOP_LEVEL})
 option(TILEMUL_ENABLE_TESTS "Build the tests" OFF)
 option(TILEMUL_ENABLE_BENCHMARKS "Build the benchmarks" OFF)
 option(TILEMUL_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
@@ -34,6 +35,9 @@ endif()
 add_custom_target(tilemul_products)
 
 add_subdirectory(src/tilemul)
+if(TILEMUL_ENABLE_BLAS)
+  add_subdirectory(src/blas)
+endif()
 include(cmake/Package.cmake)
 
 if(TILEMUL_ENABLE_APP)

@@ -1,0 +1,85 @@
+#include <blas/route.hpp>
+
+#include <blas/threads.hpp>
+#include <tilemul/cpu/multiply.hpp>
+
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+namespace tilemul::blas {
+namespace {
+
+using detail::Index;
+using detail::Problem;
+
+/// It has no destructor, so calls still work while the program exits.
+struct Settings {
+  detail::cpu::Machine machine;
+  bool verbose;
+};
+
+/// The BLAS has no way to refuse a call for its environment, so this warns and goes on.
+detail::cpu::Machine chosen_machine() {
+  try {
+    return detail::cpu::this_machine();
+  } catch (std::invalid_argument const &error) {
+    std::fprintf(stderr, "%s. Using the first.\n", error.what());
+    return {detail::cpu::choose_isa(""), detail::cpu::detect_caches()};
+  }
+}
+
+bool is_switched_on(char const *variable) {
+  char const *const value = std::getenv(variable);
+  return value != nullptr && *value != '\0' && std::string_view(value) != "0";
+}
+
+Settings const &settings() {
+  static Settings const read_once{chosen_machine(), is_switched_on("TILEMUL_VERBOSE")};
+  return read_once;
+}
+
+/// C = beta·C, for a row-major C.
+template <class T>
+void scale(Problem<T> const &problem) {
+  if (problem.beta == T(1))
+    return;
+  Fill const fill = problem.coverage.fill;
+  for (Index i = 0; i < problem.m(); ++i) {
+    Index const end = fill == Fill::lower ? i + 1 : problem.n();
+    for (Index j = fill == Fill::upper ? i : 0; j < end; ++j)
+      problem.c(i, j) = problem.beta == T(0) ? T(0) : problem.beta * problem.c(i, j);
+  }
+}
+
+/// Returns the name of the path that it took.
+template <class T>
+std::string_view multiply(Problem<T> const &problem, Threads const &threads) {
+  if (problem.c.empty())
+    return "empty";
+  if (problem.alpha == T(0) || problem.k() == 0) {
+    scale(problem);
+    return "scale";
+  }
+  return detail::cpu::multiply(settings().machine, threads, problem).path;
+}
+
+} // namespace
+
+template <class T>
+void route(char const *routine, Problem<T> const &problem) {
+  Threads const threads;
+  std::string_view const path = problem.c.is_row_major() ? multiply(problem, threads)
+                                                         : multiply(problem.transposed(), threads);
+  if (settings().verbose)
+    std::fprintf(stderr,
+                 "tilemul: %s m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " path=%.*s threads=%d\n",
+                 routine, problem.m(), problem.n(), problem.k(), static_cast<int>(path.size()),
+                 path.data(), threads.most_used());
+}
+
+template void route(char const *, Problem<float> const &);
+template void route(char const *, Problem<double> const &);
+
+} // namespace tilemul::blas
