@@ -24,12 +24,17 @@ target_link_libraries(tilemul_backends
   PUBLIC tilemul_study
   PRIVATE tilemul tilemul_kokkosblas)
 
+add_subdirectory(io)
+add_subdirectory(product)
+
 tilemul_add_executable(tilemul_program
   cli/commands.cpp
   cli/info.cpp
   cli/main.cpp
+  cli/multiply.cpp
+  cli/product_flags.cpp
   cli/values.cpp)
-target_link_libraries(tilemul_program PRIVATE tilemul_backends CLI11::CLI11)
+target_link_libraries(tilemul_program PRIVATE tilemul_backends tilemul_file_product CLI11::CLI11)
 set_target_properties(tilemul_program PROPERTIES OUTPUT_NAME tilemul)
 # Optimising CLI11 takes a minute and saves microseconds.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)

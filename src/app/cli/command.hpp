@@ -35,7 +35,9 @@ struct Command {
   std::function<ExitCode(Invocation const &)> run;
 };
 
+Command aat_command();
 Command info_command();
+Command multiply_command();
 
 /// The first is the one that runs when none is named.
 std::vector<Command> all_commands();

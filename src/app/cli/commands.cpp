@@ -2,6 +2,6 @@
 
 namespace tilemul::app {
 
-std::vector<Command> all_commands() { return {info_command()}; }
+std::vector<Command> all_commands() { return {info_command(), multiply_command(), aat_command()}; }
 
 } // namespace tilemul::app

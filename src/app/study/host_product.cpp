@@ -80,9 +80,12 @@ HostReference<T> reference_of_host_matrices(Backend &backend, MatrixRef<T const>
   std::vector<W> right = widened(b);
   auto const product = [&] {
     std::vector<W> c(a.rows * b.cols);
-    Problem<W> const problem = detail::gemm_problem<W>(
-        "N", "N", 1, row_major<W const>(left.data(), a.rows, a.cols),
-        row_major<W const>(right.data(), b.rows, b.cols), 0, row_major(c.data(), a.rows, b.cols));
+    Problem<W> const problem{1,
+                             row_major<W const>(left.data(), a.rows, a.cols),
+                             row_major<W const>(right.data(), b.rows, b.cols),
+                             0,
+                             row_major(c.data(), a.rows, b.cols),
+                             {}};
     if (!a.empty() && !b.empty())
       in_backend_memory(backend, problem, [&](Problem<W> const &resident) {
         backend.on<W>().kokkosblas(resident, Layout::row);

@@ -1,0 +1,130 @@
+// The commands multiply and aat.
+
+#include <app/backends/runtime.hpp>
+#include <app/cli/product_flags.hpp>
+#include <app/io/output_file.hpp>
+#include <app/io/read.hpp>
+#include <app/io/write.hpp>
+#include <app/product/precision.hpp>
+#include <app/product/progress.hpp>
+#include <app/study/text.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace tilemul::app {
+namespace {
+
+constexpr char const *about_files =
+    "Inputs are .npy, Matrix Market or delimited text, gzipped or not; '-' is standard input.\n"
+    "The form of text is worked out from its content. The four flags that overrule this take\n"
+    "one value for all inputs, or one for each, as in --header yes,auto.\n\n";
+
+io::Format output_format(std::string const &path, io::OutputFile const &output) {
+  std::optional<io::Format> const format = io::format_of(path);
+  if (!format && !output.is_stream())
+    throw InputError(
+        fmt::format("-o: '{}' does not end in one of {}", path, fmt::join(io::extensions, ", ")));
+  return format.value_or(io::Format::txt);
+}
+
+Array read_input(InputFile const &file) {
+  std::string const name = file.path == "-" ? "standard input" : file.path;
+  io::Notes notes;
+  Array array;
+  {
+    StepProgress progress("reading " + name);
+    array = read_array({name, io::open_file(file.path, progress.listener())}, file.options, notes);
+  }
+  for (std::string const &note : notes)
+    fmt::print(stderr, "tilemul: note: {}\n", one_line(name + ": " + note));
+  return array;
+}
+
+Job read_job(ProductFlags const &flags, ProductRequest const &request) {
+  Job job;
+  job.a = read_input(request.inputs.front());
+  if (flags.b)
+    job.b = read_input(request.inputs[1]);
+  if (flags.add)
+    job.c = read_input(request.inputs.back());
+  job.transpose_a = flags.transpose_a;
+  job.transpose_b = flags.transpose_b;
+  job.alpha = request.alpha;
+  job.beta = request.beta;
+  return job;
+}
+
+void write_result(Array const &result, io::Format format, io::OutputFile &output) {
+  std::optional<StepProgress> progress;
+  if (!output.is_stream()) // or it might be drawn into the matrix
+    progress.emplace("writing " + output.name());
+  write_array(
+      result, format, [&](std::string_view bytes) { output.write(bytes); },
+      progress ? progress->listener() : nullptr);
+  output.commit();
+}
+
+ExitCode run_product(ProductFlags const &flags, Invocation const &invocation) {
+  ProductRequest const request = parse_request(flags);
+  std::string const output_path = flags.output.value_or("-");
+  io::OutputFile output(output_path);
+  io::Format const format = output_format(output_path, output);
+  Runtime const runtime(invocation.kokkos_flags);
+  Multiplier multiplier(runtime.backend(request.backend), request.options, flags.verify);
+
+  Stopwatch const reading;
+  Job job = read_job(flags, request);
+  std::string times = "read " + format_seconds(reading.seconds());
+  std::string const operands = to_string(job.left()) + " times " + to_string(job.right());
+
+  Array const result = compute(std::move(job), request.type, multiplier);
+  if (multiplier.transfer_seconds() > 0)
+    times += ", transfer " + format_seconds(multiplier.transfer_seconds());
+  times += ", multiply " + format_seconds(multiplier.kernel_seconds());
+  if (flags.verify)
+    times += fmt::format(", verify {} (passed, error {:.2g} of the limit)",
+                         format_seconds(multiplier.verify_seconds()), multiplier.error_ratio());
+  times += ", write " + format_seconds(seconds_of([&] { write_result(result, format, output); }));
+
+  fmt::print(stderr, "tilemul: {} gives {} in {}: {}\n", operands, to_string(result.shape),
+             multiplier.method(result.element), times);
+  return ExitCode::ok;
+}
+
+Command with_shared_flags(Command command, std::shared_ptr<ProductFlags> const &flags) {
+  for (Flag &flag : flags->shared_flags())
+    command.flags.push_back(std::move(flag));
+  command.footer = about_files + command.footer;
+  command.run = [flags](Invocation const &invocation) { return run_product(*flags, invocation); };
+  return command;
+}
+
+} // namespace
+
+Command multiply_command() {
+  auto const flags = std::make_shared<ProductFlags>();
+  return with_shared_flags({"multiply",
+                            "Multiply two matrices from files",
+                            "Example: tilemul multiply A.npy B.csv -o C.npy",
+                            {{"A", "FILE", "The left matrix", &flags->a},
+                             {"B", "FILE", "The right matrix", &flags->b},
+                             {"--transpose-a", "", "Use the transpose of A", &flags->transpose_a},
+                             {"--transpose-b", "", "Use the transpose of B", &flags->transpose_b}},
+                            {}},
+                           flags);
+}
+
+Command aat_command() {
+  auto const flags = std::make_shared<ProductFlags>();
+  return with_shared_flags(
+      {"aat",
+       "Multiply a matrix from a file by its transpose",
+       "Example: tilemul aat samples.csv --transpose -o gram.mtx",
+       {{"A", "FILE", "The matrix", &flags->a},
+        {"--transpose", "", "Put the transpose on the left", &flags->transpose_a}},
+       {}},
+      flags);
+}
+
+} // namespace tilemul::app

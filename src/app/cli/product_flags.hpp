@@ -1,0 +1,41 @@
+#pragma once
+
+// The flags that multiply and aat share.
+
+#include <app/cli/command.hpp>
+#include <app/io/read_options.hpp>
+#include <app/product/job.hpp>
+
+namespace tilemul::app {
+
+/// As they were typed.
+struct ProductFlags {
+  std::optional<std::string> a, b, add, output;
+  bool transpose_a = false;
+  bool transpose_b = false;
+  std::optional<std::string> alpha, beta, type, backend, kernel;
+  bool verify = false;
+  std::vector<std::string> delimiter, decimal, header, index_column;
+
+  /// All but the operands and their transposes.
+  std::vector<Flag> shared_flags();
+};
+
+struct InputFile {
+  std::string path;
+  io::ReadOptions options;
+};
+
+struct ProductRequest {
+  std::vector<InputFile> inputs; // A, then B and C where there are such
+  Factor alpha;
+  Factor beta;
+  std::optional<ScalarType> type;
+  std::string backend;
+  Options options;
+};
+
+/// Throws an InputError that names the flag.
+ProductRequest parse_request(ProductFlags const &flags);
+
+} // namespace tilemul::app

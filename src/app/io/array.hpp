@@ -1,0 +1,90 @@
+#pragma once
+
+#include <app/io/storage.hpp>
+#include <tilemul/core/matrix_ref.hpp>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tilemul::app::io {
+
+using detail::Index;
+using detail::MatrixRef;
+
+enum class Element { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 };
+
+constexpr std::string_view name(Element element) {
+  constexpr std::array names{"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"};
+  return names[static_cast<std::size_t>(element)];
+}
+
+constexpr bool is_integer(Element element) { return element < Element::f32; }
+
+/// Calls `body` with a zero of the element's type.
+template <class Body>
+decltype(auto) with_element(Element element, Body &&body) {
+  switch (element) {
+  case Element::i8: return body(std::int8_t{});
+  case Element::u8: return body(std::uint8_t{});
+  case Element::i16: return body(std::int16_t{});
+  case Element::u16: return body(std::uint16_t{});
+  case Element::i32: return body(std::int32_t{});
+  case Element::u32: return body(std::uint32_t{});
+  case Element::i64: return body(std::int64_t{});
+  case Element::u64: return body(std::uint64_t{});
+  case Element::f32: return body(float{});
+  default: return body(double{});
+  }
+}
+
+inline std::size_t size_of(Element element) {
+  return with_element(element, [](auto zero) { return sizeof zero; });
+}
+
+/// A vector is held as one column, and a scalar as one entry.
+struct Shape {
+  Index rows = 0;
+  Index cols = 0;
+  int rank = 2;
+
+  Index count() const { return rows * cols; }
+  Shape transposed() const { return rank == 2 ? Shape{cols, rows, rank} : *this; }
+};
+
+/// "3x4", "a vector of 3" or "a scalar".
+std::string to_string(Shape const &shape);
+
+/// Whether the bytes of such an array, in the widest element, can be counted in an Index.
+bool is_addressable(Shape const &shape);
+
+/// A dense matrix, in the type and the order that its file has.
+struct Array {
+  std::string name; // for messages
+  Shape shape;
+  Element element = Element::f64;
+  bool column_major = false;
+  Storage storage;
+
+  /// Makes room for the shape, or throws EnvironmentError.
+  void allocate();
+  /// Such as "A.npy (3x4 f64)".
+  std::string description() const;
+
+  template <class T>
+  T *data() const {
+    return reinterpret_cast<T *>(storage.data());
+  }
+
+  template <class T>
+  MatrixRef<T> matrix() const {
+    return {data<T>(), shape.rows, shape.cols, column_major ? 1 : shape.cols,
+            column_major ? shape.rows : 1};
+  }
+
+  /// Such as "row 2, column 1", counted from 1, for the entry at an offset in the storage.
+  std::string place_of(Index offset) const;
+};
+
+} // namespace tilemul::app::io

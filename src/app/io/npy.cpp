@@ -1,0 +1,157 @@
+#include <app/io/npy.hpp>
+
+#include <app/io/npy_header.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace tilemul::app::io {
+namespace {
+
+constexpr char native_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
+
+struct Dtype {
+  std::string_view code; // NumPy's kind, and the size in the file
+  Element element;
+
+  std::size_t size() const { return code[1] - '0'; }
+};
+
+constexpr std::array<Dtype, 12> dtypes{{{"i1", Element::i8},
+                                        {"u1", Element::u8},
+                                        {"i2", Element::i16},
+                                        {"u2", Element::u16},
+                                        {"i4", Element::i32},
+                                        {"u4", Element::u32},
+                                        {"i8", Element::i64},
+                                        {"u8", Element::u64},
+                                        {"f4", Element::f32},
+                                        {"f8", Element::f64},
+                                        {"b1", Element::u8},
+                                        {"f2", Element::f32}}};
+
+std::string_view kind_in_words(std::string_view code) {
+  switch (code.empty() ? ' ' : code.front()) {
+  case 'c': return "complex numbers";
+  case 'O': return "Python objects";
+  case 'S':
+  case 'U': return "strings";
+  case 'M':
+  case 'm': return "dates or durations";
+  case 'f': return "extended-precision numbers";
+  default: return "an unknown type";
+  }
+}
+
+Dtype dtype_of(Input const &input, std::string_view descr) {
+  std::string_view const code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  for (Dtype const &dtype : dtypes)
+    if (dtype.code == code)
+      return dtype;
+  input.fail(fmt::format("holds {} (dtype {}); expected booleans, integers, or real numbers of up "
+                         "to 64 bits",
+                         kind_in_words(code), quoted(descr)));
+}
+
+Shape shape_of(Input const &input, std::vector<Index> const &extents) {
+  if (extents.size() != 1 && extents.size() != 2)
+    input.fail(fmt::format("holds a {}-D array of shape {}; expected a matrix or a vector",
+                           extents.size(), format_tuple(extents)));
+  Shape const shape{extents[0], extents.size() == 2 ? extents[1] : 1, int(extents.size())};
+  if (!is_addressable(shape))
+    input.fail(fmt::format("its header claims the shape {}, which no file or memory can hold",
+                           format_tuple(extents)));
+  return shape;
+}
+
+template <std::size_t Size>
+void reverse_each(char *data, Index count) {
+  for (char *entry = data; entry != data + count * Size; entry += Size)
+    std::reverse(entry, entry + Size);
+}
+
+void swap_bytes(char *data, Index count, std::size_t size) {
+  if (size == 2)
+    reverse_each<2>(data, count);
+  else if (size == 4)
+    reverse_each<4>(data, count);
+  else if (size == 8)
+    reverse_each<8>(data, count);
+}
+
+float from_half(std::uint16_t bits) {
+  int const exponent = bits >> 10 & 31;
+  int const fraction = bits & 1023;
+  float size = fraction == 0 ? HUGE_VALF : NAN;
+  if (exponent == 0)
+    size = static_cast<float>(fraction) * 0x1p-24F;
+  else if (exponent < 31)
+    size = static_cast<float>(1024 + fraction) * 0x1p-25F * static_cast<float>(1 << exponent);
+  return bits >> 15 != 0 ? -size : size;
+}
+
+/// From the last to the first, so that no half is overwritten before it is read.
+void widen_halves(char *data, Index count) {
+  for (Index at = count; at-- > 0;) {
+    std::uint16_t half = 0;
+    std::memcpy(&half, data + at * sizeof half, sizeof half);
+    float const value = from_half(half);
+    std::memcpy(data + at * sizeof value, &value, sizeof value);
+  }
+}
+
+} // namespace
+
+Array read_npy(Input &input, Notes &notes) {
+  NpyHeader const header = read_npy_header(input);
+  Dtype const dtype = dtype_of(input, header.descr);
+  Array array{input.name(), shape_of(input, header.shape), dtype.element, header.fortran_order, {}};
+  Index const count = array.shape.count();
+  std::size_t const bytes = count * dtype.size();
+  std::size_t const start = input.offset();
+  auto const require_all = [&](std::size_t present) {
+    if (present < bytes)
+      input.fail(fmt::format("truncated: it ends at byte {}, but shape {} of dtype {} needs {}",
+                             start + present, format_tuple(header.shape), quoted(header.descr),
+                             start + bytes));
+  };
+  require_all(input.remaining().value_or(bytes));
+  require_memory(static_cast<double>(count * size_of(array.element)), array.description());
+
+  bool const is_swapped = header.descr[0] == (native_order == '<' ? '>' : '<');
+  bool const is_native = !is_swapped && dtype.code != "b1" && dtype.code != "f2";
+  if (is_native && bytes > 0 && start % dtype.size() == 0)
+    array.storage = input.map(bytes);
+  if (!array.storage.is_mapped()) {
+    array.allocate();
+    require_all(input.read(array.storage.data(), bytes));
+  }
+
+  char *const data = array.storage.data();
+  if (is_swapped)
+    swap_bytes(data, count, dtype.size());
+  if (dtype.code == "f2")
+    widen_halves(data, count);
+  if (dtype.code == "b1")
+    std::transform(data, data + count, data, [](char truth) { return truth != 0 ? 1 : 0; });
+
+  // Reading on to the end also makes zlib check its sum.
+  if (input.remaining().value_or(0) > 0 || !input.peek(1).empty())
+    notes.push_back(
+        fmt::format("ignored what follows the first array, from byte {}", start + bytes));
+  return array;
+}
+
+std::string npy_header_of(Array const &array) {
+  std::vector<Index> extents{array.shape.rows, array.shape.cols};
+  extents.resize(array.shape.rank);
+  auto const holds_element = [&](Dtype const &dtype) { return dtype.element == array.element; };
+  std::string_view const code = std::find_if(dtypes.begin(), dtypes.end(), holds_element)->code;
+  return format_npy_header(
+      {native_order + std::string(code), array.column_major && array.shape.rank == 2, extents});
+}
+
+} // namespace tilemul::app::io

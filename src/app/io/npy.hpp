@@ -1,0 +1,15 @@
+#pragma once
+
+#include <app/io/array.hpp>
+#include <app/io/input.hpp>
+#include <app/io/read_options.hpp>
+
+namespace tilemul::app::io {
+
+/// Maps a file that can be used as it lies. Booleans become u8, and halves f32.
+Array read_npy(Input &input, Notes &notes);
+
+/// What precedes the array's storage in its .npy file.
+std::string npy_header_of(Array const &array);
+
+} // namespace tilemul::app::io

@@ -1,0 +1,29 @@
+#pragma once
+
+// The start of a .npy file: a magic string, a version, and a Python dictionary.
+
+#include <app/io/array.hpp>
+#include <app/io/input.hpp>
+
+#include <string>
+#include <vector>
+
+namespace tilemul::app::io {
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+
+struct NpyHeader {
+  std::string descr; // such as "<f8"
+  bool fortran_order = false;
+  std::vector<Index> shape;
+};
+
+/// Leaves the input at the first entry.
+NpyHeader read_npy_header(Input &input);
+/// In version 1.0, padded as NumPy pads it.
+std::string format_npy_header(NpyHeader const &header);
+
+/// As Python prints a tuple: "()", "(3,)", "(3, 4)".
+std::string format_tuple(std::vector<Index> const &shape);
+
+} // namespace tilemul::app::io

@@ -1,0 +1,91 @@
+#include <app/io/storage.hpp>
+
+#include <app/errors.hpp>
+#include <app/study/memory.hpp>
+#include <app/study/text.hpp>
+
+#include <fmt/core.h>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+namespace tilemul::app::io {
+namespace {
+
+constexpr std::size_t mib = 1 << 20;
+
+/// One fault for 2 MiB in place of 512. The advice covers whole pages, since
+/// realloc can remap a block only while all of it has the same advice.
+void prefer_huge_pages([[maybe_unused]] char *block, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (bytes < 4 * mib)
+    return;
+  std::size_t const lead = reinterpret_cast<std::uintptr_t>(block) % sysconf(_SC_PAGESIZE);
+  madvise(block - lead, lead + bytes + sizeof(void *), MADV_HUGEPAGE);
+#endif
+}
+
+} // namespace
+
+void require_memory(double bytes, std::string_view what) {
+  constexpr double too_small_to_ask = 2 * mib;
+  constexpr double workspace = 32 * mib; // for kernels' panels and the readers' blocks
+  if (bytes < too_small_to_ask)
+    return;
+  AvailableMemory const available = available_host_memory();
+  double const usable = std::max(0.0, static_cast<double>(available.bytes) - workspace);
+  if (bytes > usable)
+    throw EnvironmentError(fmt::format("{} needs {} more of memory, but {} leaves {}", what,
+                                       format_bytes(bytes), available.limited_by,
+                                       format_bytes(usable)));
+}
+
+void Storage::Release::operator()(char *block) const {
+  if (mapped_bytes != 0)
+    munmap(block, mapped_bytes);
+  else
+    std::free(block);
+}
+
+Storage Storage::map(int descriptor, std::size_t offset, std::size_t bytes) {
+  Storage storage;
+  void *const file =
+      mmap(nullptr, offset + bytes, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+  if (file != MAP_FAILED) {
+    storage.block_ = {static_cast<char *>(file), Release{offset + bytes, offset}};
+    storage.size_ = bytes;
+  }
+  return storage;
+}
+
+void Storage::resize(std::size_t bytes, std::string_view what) {
+  if (is_mapped()) {
+    Storage copy(bytes, what);
+    std::memcpy(copy.data(), data(), std::min(bytes, size_));
+    *this = std::move(copy);
+    return;
+  }
+  if (bytes > size_)
+    require_memory(static_cast<double>(bytes - size_), what);
+  char *const old = block_.release();
+  char *const block = static_cast<char *>(std::realloc(old, std::max<std::size_t>(bytes, 1)));
+  block_.reset(block != nullptr ? block : old);
+  if (block == nullptr)
+    throw EnvironmentError(fmt::format("{} needs {} of memory, which the system refused", what,
+                                       format_bytes(static_cast<double>(bytes))));
+  size_ = bytes;
+  prefer_huge_pages(block, bytes);
+}
+
+void Storage::grow_to(std::size_t bytes, std::string_view what) {
+  // Steps of at least 2 MiB are ones that require_memory looks at.
+  if (bytes > size_ || !block_)
+    resize(std::max(bytes, size_ + std::max(size_ / 8, std::min(size_, 2 * mib))), what);
+}
+
+} // namespace tilemul::app::io

@@ -1,0 +1,9 @@
+tilemul_add_library(tilemul_file_product STATIC
+  convert.cpp
+  exact.cpp
+  job.cpp
+  multiplier.cpp
+  precision.cpp
+  progress.cpp
+  verify.cpp)
+target_link_libraries(tilemul_file_product PUBLIC tilemul_io PRIVATE Threads::Threads)

@@ -1,0 +1,91 @@
+#include <app/product/verify.hpp>
+
+#include <app/errors.hpp>
+#include <app/io/storage.hpp>
+#include <app/study/host_product.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace tilemul::app {
+namespace {
+
+/// The textbook bound on the error of a sum of k products in any order, which
+/// holds for all data, with two more roundings for alpha and beta.
+template <class T>
+class TextbookLimit {
+public:
+  TextbookLimit(Problem<T> const &problem, Kernel kernel) {
+    using Limits = std::numeric_limits<T>;
+    // The products of split are not f32's own, which shows when k is small.
+    double const roundings = static_cast<double>(problem.k()) + (kernel == Kernel::split ? 16 : 2);
+    double const both_sides = std::is_same_v<T, Wide<T>> ? 2 : 1;
+    relative_ = both_sides * std::expm1(roundings * Limits::epsilon() / 2);
+    underflow_ = roundings * Limits::denorm_min() * std::max<double>(1, std::fabs(problem.alpha));
+  }
+
+  double operator()(double magnitude) const { return relative_ * magnitude + underflow_; }
+
+private:
+  double relative_;
+  double underflow_;
+};
+
+template <class T>
+auto printable(T value) {
+  if constexpr (std::is_integral_v<T>)
+    return static_cast<std::int32_t>(value);
+  else
+    return value;
+}
+
+} // namespace
+
+template <class T>
+double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T const> const &old_c,
+                      Kernel kernel) {
+  using W = Wide<T>;
+  if (problem.c.empty())
+    return 0;
+  Index const entries = (problem.m() + problem.n()) * problem.k() +
+                        (std::is_integral_v<T> ? 1 : 2) * problem.m() * problem.n();
+  io::require_memory(static_cast<double>(entries) * sizeof(W), "--verify");
+  HostReference<T> const reference = reference_of_host_matrices(backend, problem.a, problem.b);
+
+  // A factor of 0 hides even a NaN.
+  auto const term = [](W factor, W value) { return factor == W(0) ? W(0) : factor * value; };
+  TextbookLimit<T> const limit(problem, kernel);
+  double largest = 0;
+  for (Index i = 0; i < problem.m(); ++i)
+    for (Index j = 0; j < problem.n(); ++j) {
+      Index const at = i * problem.n() + j;
+      T const value = problem.c(i, j);
+      W const added = problem.beta == T(0) ? W(0) : W(problem.beta) * old_c(i, j);
+      W const expected = term(problem.alpha, reference.product[at]) + added;
+      double ratio = value == expected ? 0 : HUGE_VAL;
+      if constexpr (!std::is_integral_v<T>) {
+        double const magnitude = term(std::fabs(problem.alpha), reference.magnitude[at]);
+        if (!std::isfinite(expected)) // whether Inf turns into NaN depends on the order of the sum
+          ratio = std::isfinite(value) ? HUGE_VAL : 0;
+        else if (value != expected)
+          ratio = distance(value, expected) / limit(magnitude + std::fabs(added));
+      }
+      if (!(ratio <= 1))
+        throw Error(ExitCode::wrong_result,
+                    fmt::format("--verify: row {}, column {} is {}, but KokkosBlas gives {}; "
+                                "nothing was written",
+                                i + 1, j + 1, printable(value), printable(expected)));
+      largest = std::max(largest, ratio);
+    }
+  return largest;
+}
+
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template double verify_product(Backend &, Problem<T> const &, MatrixRef<T const> const &, Kernel);
+TILEMUL_INSTANTIATE(float)
+TILEMUL_INSTANTIATE(double)
+TILEMUL_INSTANTIATE(std::uint32_t)
+
+} // namespace tilemul::app

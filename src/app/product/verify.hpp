@@ -1,0 +1,13 @@
+#pragma once
+
+#include <app/study/backend.hpp>
+
+namespace tilemul::app {
+
+/// Checks the result in `problem.c` against KokkosBlas, and returns the largest error as a share
+/// of its limit. `old_c` is read unless beta is 0. Throws Error(wrong_result) if an entry fails.
+template <class T>
+double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T const> const &old_c,
+                      Kernel kernel);
+
+} // namespace tilemul::app
