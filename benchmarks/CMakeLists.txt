@@ -13,3 +13,9 @@ endif()
 
 tilemul_add_executable(cpu_peers_benchmark cpu_peers_benchmark.cpp)
 target_link_libraries(cpu_peers_benchmark PRIVATE tilemul benchmark::benchmark ${CMAKE_DL_LIBS})
+
+if(tilemul_cuda_arch)
+  find_library(TILEMUL_CUBLAS cublas HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+  tilemul_add_executable(offload_benchmark offload_benchmark.cpp)
+  target_link_libraries(offload_benchmark PRIVATE tilemul benchmark::benchmark ${TILEMUL_CUBLAS})
+endif()

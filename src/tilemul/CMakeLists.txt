@@ -10,15 +10,18 @@ tilemul_add_library(tilemul_core OBJECT
   portable/blocked_shapes.cpp)
 
 add_subdirectory(cpu)
+add_subdirectory(offload)
 
 tilemul_add_library(tilemul
   cpu/tuned.cpp
   multiply.cpp
+  offload/multiply.cpp
   portable/blocked.cpp
   portable/naive.cpp
   portable/scale.cpp
   portable/tiled.cpp
   $<TARGET_OBJECTS:tilemul_core>
+  $<TARGET_OBJECTS:tilemul_offload>
   $<TARGET_OBJECTS:tilemul_cpu>)
 add_library(tilemul::tilemul ALIAS tilemul)
 target_link_libraries(tilemul PUBLIC Kokkos::kokkos)
@@ -30,7 +33,7 @@ if(tilemul_cuda_arch)
 endif()
 
 install(TARGETS tilemul EXPORT tilemulTargets)
-install(FILES aat.hpp gemm.hpp options.hpp tilemul.hpp
+install(FILES aat.hpp gemm.hpp offload.hpp options.hpp tilemul.hpp
               ${PROJECT_BINARY_DIR}/include/tilemul/version.hpp
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilemul)
 install(DIRECTORY core detail DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilemul

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 namespace tilemul {
 
 enum class Kernel {
@@ -21,6 +23,11 @@ struct Options {
   /// The register block, for blocked. 0 by 0 lets the kernel choose.
   int block_rows = 0;
   int block_cols = 0;
+};
+
+struct OffloadOptions : Options {
+  /// The most bytes that the call may hold in the execution space's memory. 0 lets it choose.
+  std::size_t device_memory = 0;
 };
 
 } // namespace tilemul

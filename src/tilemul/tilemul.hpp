@@ -2,5 +2,6 @@
 
 #include <tilemul/aat.hpp>
 #include <tilemul/gemm.hpp>
+#include <tilemul/offload.hpp>
 #include <tilemul/options.hpp>
 #include <tilemul/version.hpp>

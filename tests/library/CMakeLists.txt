@@ -29,3 +29,4 @@ target_link_libraries(kernels_test PRIVATE kernels_test_objects oracle kokkos_te
 add_test(NAME library.kernels COMMAND kernels_test)
 
 add_subdirectory(cpu)
+add_subdirectory(offload)

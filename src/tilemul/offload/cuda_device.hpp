@@ -1,0 +1,143 @@
+#pragma once
+
+#include <tilemul/cuda/execute.hpp>
+#include <tilemul/cuda/planner.hpp>
+#include <tilemul/detail/multiply.hpp>
+#include <tilemul/offload/cuda_lane.hpp>
+#include <tilemul/offload/host.hpp>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+namespace tilemul::detail::offload {
+
+/// An instance on a stream of its own, which does not wait for the default stream.
+class CopyInstance {
+  static cudaStream_t new_stream(int device) {
+    cudaStream_t stream = nullptr;
+    cuda::check(cudaSetDevice(device), "selecting the GPU");
+    cuda::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    return stream;
+  }
+
+  struct Destroy {
+    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+  };
+  std::unique_ptr<CUstream_st, Destroy> stream_; // outlives the instance
+
+public:
+  explicit CopyInstance(int device) : stream_(new_stream(device)), space(stream_.get()) {}
+
+  template <class To, class From>
+  void copy(void *to, void const *from, std::size_t bytes) const {
+    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+    Kokkos::deep_copy(
+        space, Kokkos::View<char *, To, Unmanaged>(static_cast<char *>(to), bytes),
+        Kokkos::View<char const *, From, Unmanaged>(static_cast<char const *>(from), bytes));
+  }
+
+  Kokkos::Cuda const space;
+};
+
+/// Kernels run on the caller's instance, and copies on two others.
+class CudaDevice final : public Device {
+public:
+  struct Resources {
+    explicit Resources(Kokkos::Cuda const &space)
+        : uploader(space.cuda_device()), downloader(space.cuda_device()) {}
+    bool serves(Kokkos::Cuda const &space) const {
+      return space.cuda_device() == uploader.space.cuda_device();
+    }
+
+    CopyInstance uploader;
+    CopyInstance downloader;
+    EventPool events;
+    Memory memory{allocator<Kokkos::CudaHostPinnedSpace>(), allocator<Kokkos::CudaSpace>()};
+  };
+
+  CudaDevice(Kokkos::Cuda const &space, Resources &resources, bool is_traced)
+      : space_(space), resources_(resources),
+        origin_(start(is_traced)), lanes_{CudaLane(resources.uploader.space.cuda_stream(),
+                                                   resources.events, origin_),
+                                          CudaLane(space.cuda_stream(), resources.events, origin_),
+                                          CudaLane(resources.downloader.space.cuda_stream(),
+                                                   resources.events, origin_)} {}
+  ~CudaDevice() {
+    if (origin_ != nullptr)
+      resources_.events.give_back(origin_);
+  }
+
+  /// Not what is free now, so that the same call gives the same bits.
+  std::size_t default_budget() const { return space_.cuda_device_prop().totalGlobalMem / 4 * 3; }
+
+  template <class T>
+  Plan launch(Problem<T> const &problem, Options const &options, std::size_t workspace) {
+    if (options.kernel != Kernel::tuned && options.kernel != Kernel::split)
+      return detail::multiply(space_, problem, options);
+    Problem<T> const upright = problem.c.is_row_major() ? problem : problem.transposed();
+    cuda::Request request = cuda::request_for(upright);
+    request.may_split_floats = options.kernel == Kernel::split;
+    std::vector<cuda::Candidate> all =
+        cuda::candidates(request, cuda::describe(space_.cuda_device()));
+    std::stable_sort(all.begin(), all.end(),
+                     [](auto const &x, auto const &y) { return x.seconds < y.seconds; });
+    if (all.empty() || all.front().workspace <= workspace)
+      return detail::multiply(space_, problem, options);
+    for (cuda::Candidate const &candidate : all)
+      if (candidate.workspace == 0) {
+        cuda::execute(upright, candidate.plan, {space_.cuda_stream(), space_.cuda_device()});
+        return candidate.plan;
+      }
+    return detail::multiply(space_, problem, {Kernel::blocked, options.fill});
+  }
+
+  Memory &memory() override { return resources_.memory; }
+
+  void copy(Lane which, void *to, void const *from, std::size_t bytes) override {
+    if (which == Lane::upload)
+      resources_.uploader.copy<Kokkos::CudaSpace, Kokkos::CudaHostPinnedSpace>(to, from, bytes);
+    else
+      resources_.downloader.copy<Kokkos::CudaHostPinnedSpace, Kokkos::CudaSpace>(to, from, bytes);
+  }
+
+  Mark mark(Lane which) override { return {which, lane(which).mark()}; }
+  void hold(Lane which, Mark until) override {
+    lane(which).hold_until(lane(until.lane), until.number);
+  }
+  bool has_passed(Mark point) override { return lane(point.lane).has_passed(point.number); }
+  Clock::time_point time(Mark point) override {
+    return started_ + lane(point.lane).time(point.number);
+  }
+
+  void drain() noexcept override {
+    for (CudaLane const &each : lanes_)
+      each.drain();
+  }
+
+  void share(Index count, std::function<void(Index)> const &work) override {
+    share_among_threads(count, work);
+  }
+
+private:
+  CudaLane &lane(Lane which) { return lanes_[std::size_t(which)]; }
+
+  /// For a trace, ties the GPU's clock to the host's.
+  cudaEvent_t start(bool is_traced) {
+    cuda::check(cudaSetDevice(space_.cuda_device()), "selecting the GPU");
+    if (!is_traced)
+      return nullptr;
+    cudaEvent_t event = resources_.events.record(space_.cuda_stream());
+    cuda::check(cudaEventSynchronize(event), "reading the GPU's clock");
+    started_ = Clock::now();
+    return event;
+  }
+
+  Kokkos::Cuda const &space_;
+  Resources &resources_;
+  Clock::time_point started_;
+  cudaEvent_t origin_;
+  std::array<CudaLane, 3> lanes_;
+};
+
+} // namespace tilemul::detail::offload

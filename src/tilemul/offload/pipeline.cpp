@@ -1,0 +1,244 @@
+#include <tilemul/offload/pipeline.hpp>
+
+#include <tilemul/offload/staging.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <thread>
+
+namespace tilemul::detail::offload {
+namespace {
+
+template <class T>
+MatrixRef<T> along_rows(MatrixRef<T> const &matrix, bool is_row_major) {
+  return is_row_major ? matrix : matrix.transposed();
+}
+
+/// One thread drives all lanes. It never waits for one while another has work for it.
+template <class T>
+class Pipeline {
+public:
+  Pipeline(Device &device, Launcher<T> const &launch, Job<T> const &job, std::vector<Task> &tasks)
+      : device_(device), launch_(launch), job_(job), tasks_(tasks), progress_(tasks.size()) {}
+  ~Pipeline() { device_.drain(); }
+  Pipeline(Pipeline const &) = delete;
+  Pipeline &operator=(Pipeline const &) = delete;
+
+  Plan run() {
+    while (current(downloads_) != nullptr || !fetched_.empty()) {
+      while (launch_kernel() || fetch_chunk()) {
+      }
+      // Uploads go first, because kernels wait for them.
+      if (!send_chunk() && !merge_chunk())
+        std::this_thread::yield();
+    }
+    if (job_.origin)
+      read_device_times();
+    return plan_;
+  }
+
+private:
+  struct Cursor {
+    Kind kind;
+    std::size_t task = 0;
+    Index line = 0;         // the first of the task's next chunk
+    std::size_t chunks = 0; // so far, over all tasks
+  };
+
+  struct Progress {
+    std::optional<Mark> begun;  // for the trace only
+    std::optional<Mark> queued; // follows the last of its work in the lane
+    bool merged = false;
+  };
+
+  struct Chunk {
+    std::size_t task;
+    Index first_line;
+    MatrixRef<T> staged;
+    T *on_device;
+    bool is_last;
+    Mark copied;
+  };
+
+  bool send_chunk() {
+    if (!sent_.empty() && device_.has_passed(sent_.front()))
+      sent_.pop_front();
+    Task *const task = current(uploads_);
+    if (task == nullptr || sent_.size() == chunks_in_flight ||
+        (uploads_.line == 0 && !begin(*task, Lane::upload)))
+      return false;
+    Chunk const chunk = next_chunk(uploads_, 0);
+    MatrixRef<T const> const whole = host(task->slot.ring);
+    MatrixRef<T const> const lines = along_rows(
+        whole.block(task->rows.first, task->cols.first, task->rows.count, task->cols.count),
+        whole.is_row_major());
+    gather(device_, lines.block(chunk.first_line, 0, chunk.staged.rows, lines.cols), chunk.staged);
+    device_.copy(Lane::upload, chunk.on_device, chunk.staged.data, bytes(chunk));
+    sent_.push_back(mark_end(chunk, Lane::upload));
+    return true;
+  }
+
+  bool launch_kernel() {
+    Task *const task = current(kernels_);
+    if (task == nullptr || !begin(*task, Lane::kernel))
+      return false;
+    auto const [m, n, k] = std::array{task->rows.count, task->cols.count, task->depth.count};
+    bool const on_diagonal = job_.shape.symmetric && task->rows.first == task->cols.first;
+    MatrixRef<T> const right = task->right.ring == Operand::a ? tile(task->right, n, k).transposed()
+                                                              : tile(task->right, k, n);
+    Plan const plan =
+        launch_({job_.problem.alpha, tile(task->left, m, k).as_const(), right.as_const(),
+                 T(task->depth.first == 0 ? 0 : 1), tile(task->slot, m, n),
+                 on_diagonal ? Coverage{true, Fill::lower} : Coverage{}},
+                job_.workspace);
+    if (plan_.path.empty())
+      plan_ = plan;
+    progress_[kernels_.task++].queued = device_.mark(Lane::kernel);
+    return true;
+  }
+
+  bool fetch_chunk() {
+    Task *const task = current(downloads_);
+    if (task == nullptr || fetched_.size() == chunks_in_flight ||
+        (downloads_.line == 0 && !begin(*task, Lane::download)))
+      return false;
+    Chunk chunk = next_chunk(downloads_, chunks_in_flight);
+    device_.copy(Lane::download, chunk.staged.data, chunk.on_device, bytes(chunk));
+    chunk.copied = mark_end(chunk, Lane::download);
+    fetched_.push_back(chunk);
+    return true;
+  }
+
+  bool merge_chunk() {
+    if (fetched_.empty() || !device_.has_passed(fetched_.front().copied))
+      return false;
+    Chunk const &chunk = fetched_.front();
+    Task &task = tasks_[chunk.task];
+    Problem<T> const &problem = job_.problem;
+    bool const by_rows = problem.c.is_row_major();
+    merge(device_, chunk.staged.as_const(),
+          (by_rows ? task.rows : task.cols).first + chunk.first_line,
+          (by_rows ? task.cols : task.rows).first,
+          {along_rows(problem.c, by_rows), problem.beta, problem.coverage});
+    progress_[chunk.task].merged = chunk.is_last;
+    task.end = seconds(Clock::now());
+    fetched_.pop_front();
+    return true;
+  }
+
+  /// Whether the task may start now. Lanes wait for each other where they can, but
+  /// an upload starts on the host and a download ends there.
+  bool begin(Task &task, Lane lane) {
+    for (std::size_t const before : task.after) {
+      Kind const kind = tasks_[before].kind;
+      Progress const &state = progress_[before];
+      if (kind != Kind::allocate && (!state.queued || (kind == Kind::download && !state.merged) ||
+                                     (lane == Lane::upload && !device_.has_passed(*state.queued))))
+        return false;
+    }
+    for (std::size_t const before : task.after)
+      if (std::optional<Mark> const &end = progress_[before].queued; end && end->lane != lane)
+        device_.hold(lane, *end);
+    if (lane == Lane::upload)
+      task.start = seconds(Clock::now());
+    else if (job_.origin)
+      progress_[&task - tasks_.data()].begun = device_.mark(lane);
+    return true;
+  }
+
+  Task *current(Cursor &cursor) {
+    while (cursor.task < tasks_.size() && tasks_[cursor.task].kind != cursor.kind)
+      ++cursor.task;
+    return cursor.task < tasks_.size() ? &tasks_[cursor.task] : nullptr;
+  }
+
+  /// Moves the cursor past a chunk, which takes the next of the direction's buffers.
+  Chunk next_chunk(Cursor &cursor, std::size_t first_buffer) {
+    Task const &task = tasks_[cursor.task];
+    MatrixRef<T> const lines = along_rows(tile(task.slot, task.rows.count, task.cols.count),
+                                          host(task.slot.ring).is_row_major());
+    Index const count =
+        std::min<Index>(lines.rows - cursor.line, job_.chunk_bytes / sizeof(T) / lines.row_stride);
+    std::size_t const buffer = first_buffer + cursor.chunks++ % chunks_in_flight;
+    T *const staged = device_.memory().staging.template at<T>(buffer * job_.chunk_bytes);
+    Chunk const chunk{cursor.task,
+                      cursor.line,
+                      {staged, count, lines.cols, lines.row_stride, 1},
+                      &lines(cursor.line, 0),
+                      cursor.line + count == lines.rows,
+                      {}};
+    cursor.line = chunk.is_last ? 0 : cursor.line + count;
+    cursor.task += chunk.is_last ? 1 : 0;
+    return chunk;
+  }
+
+  Mark mark_end(Chunk const &chunk, Lane lane) {
+    Mark const mark = device_.mark(lane);
+    if (chunk.is_last)
+      progress_[chunk.task].queued = mark;
+    return mark;
+  }
+
+  static std::size_t bytes(Chunk const &chunk) {
+    return chunk.staged.rows * chunk.staged.row_stride * sizeof(T);
+  }
+
+  MatrixRef<T const> host(Operand operand) const {
+    Problem<T> const &problem = job_.problem;
+    return operand == Operand::a   ? problem.a
+           : operand == Operand::b ? problem.b
+                                   : problem.c.as_const();
+  }
+
+  /// A tile lies the same way as its matrix on the host, so staging never transposes.
+  MatrixRef<T> tile(Slot slot, Index rows, Index cols) const {
+    T *const data = device_.memory().ring(slot.ring).template at<T>(
+        slot.number * slot_bytes(job_.shape, job_.tiling, slot.ring));
+    if (host(slot.ring).is_row_major())
+      return {data, rows, cols, padded(cols), 1};
+    return {data, rows, cols, 1, padded(rows)};
+  }
+
+  double seconds(Clock::time_point time) const {
+    return std::chrono::duration<double>(time - job_.origin.value_or(time)).count();
+  }
+
+  void read_device_times() {
+    device_.drain();
+    for (std::size_t id = 0; id < tasks_.size(); ++id) {
+      if (progress_[id].begun)
+        tasks_[id].start = seconds(device_.time(*progress_[id].begun));
+      if (progress_[id].queued && tasks_[id].kind != Kind::download)
+        tasks_[id].end = seconds(device_.time(*progress_[id].queued));
+    }
+  }
+
+  Device &device_;
+  Launcher<T> const &launch_;
+  Job<T> const &job_;
+  std::vector<Task> &tasks_;
+  std::vector<Progress> progress_;
+  Cursor uploads_{Kind::upload};
+  Cursor kernels_{Kind::kernel};
+  Cursor downloads_{Kind::download};
+  std::deque<Mark> sent_;     // chunks whose staging buffer may still be read
+  std::deque<Chunk> fetched_; // chunks not yet merged into C
+  Plan plan_;
+};
+
+} // namespace
+
+template <class T>
+Plan run_pipeline(Device &device, Launcher<T> const &launch, Job<T> const &job,
+                  std::vector<Task> &tasks) {
+  return Pipeline<T>(device, launch, job, tasks).run();
+}
+
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template Plan run_pipeline(Device &, Launcher<T> const &, Job<T> const &, std::vector<Task> &);
+TILEMUL_INSTANTIATE(float)
+TILEMUL_INSTANTIATE(double)
+TILEMUL_INSTANTIATE(std::uint32_t)
+
+} // namespace tilemul::detail::offload

@@ -1,0 +1,27 @@
+#pragma once
+
+// A checked call from start to end: plan, allocate, run the pipeline, free.
+
+#include <tilemul/offload/device.hpp>
+#include <tilemul/offload/trace.hpp>
+
+#include <optional>
+
+namespace tilemul::detail::offload {
+
+/// For tests and benchmarks.
+struct Tuning {
+  std::optional<Tiling> tiling; // in place of the planner's
+  std::size_t chunk_bytes = std::size_t{8} << 20;
+  /// A call that holds no more device memory than this keeps it for the next.
+  std::size_t kept_bytes = std::size_t{256} << 20;
+};
+
+/// Throws std::invalid_argument if no tiling fits the budget. If the device has less
+/// memory than that, it plans again with less; std::bad_alloc is the last resort.
+/// Neither is thrown once C has been written to.
+template <class T>
+Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, std::size_t budget,
+         Tuning const &tuning, Trace *trace);
+
+} // namespace tilemul::detail::offload

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <library/support/call.hpp>
+
+#include <tilemul/offload/device.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <deque>
+#include <new>
+
+namespace tilemul::detail::offload {
+
+/// A device whose lanes run late, and at random speeds. A missing wait, which a GPU
+/// would forgive on most days, gives a wrong product here.
+class LazyDevice final : public Device {
+public:
+  static inline std::size_t capacity = 0; // of device memory
+  static inline std::size_t in_use = 0;
+
+  explicit LazyDevice(test::Random &random) : random_(random) {
+    capacity = std::size_t{1} << 30;
+    for (Queue &queue : queues_)
+      queue.sloth = 1 + random() % 12;
+  }
+
+  /// A plain triple loop.
+  template <class T>
+  Launcher<T> launcher() {
+    return [this](Problem<T> const &tiles, std::size_t /*workspace*/) {
+      queue(Lane::kernel).steps.emplace_back([tiles] {
+        for (Index i = 0; i < tiles.m(); ++i)
+          for (Index j = 0; j < tiles.n(); ++j)
+            if (tiles.coverage.includes(i, j)) {
+              T sum = 0;
+              for (Index p = 0; p < tiles.k(); ++p)
+                sum += tiles.a(i, p) * tiles.b(p, j);
+              tiles.c(i, j) = tiles.alpha * sum + (tiles.beta == 0 ? 0 : tiles.c(i, j));
+            }
+        return true;
+      });
+      return Plan{"lazy"};
+    };
+  }
+
+  bool is_idle() const {
+    return std::all_of(queues_.begin(), queues_.end(),
+                       [](Queue const &each) { return each.steps.empty(); });
+  }
+
+  Memory &memory() override { return memory_; }
+
+  void copy(Lane lane, void *to, void const *from, std::size_t bytes) override {
+    queue(lane).steps.emplace_back([=] { return std::memcpy(to, from, bytes) != nullptr; });
+  }
+
+  Mark mark(Lane lane) override {
+    queue(lane).steps.emplace_back([this, lane] {
+      queue(lane).passed.push_back(Clock::now());
+      return true;
+    });
+    return {lane, queue(lane).marks++};
+  }
+
+  void hold(Lane lane, Mark until) override {
+    queue(lane).steps.emplace_back(
+        [this, until] { return until.number < queue(until.lane).passed.size(); });
+  }
+
+  bool has_passed(Mark point) override {
+    advance();
+    return point.number < queue(point.lane).passed.size();
+  }
+
+  Clock::time_point time(Mark point) override { return queue(point.lane).passed.at(point.number); }
+
+  void drain() noexcept override {
+    while (!is_idle())
+      advance();
+  }
+
+  void share(Index count, std::function<void(Index)> const &work) override {
+    while (count-- > 0)
+      work(count);
+  }
+
+private:
+  struct Queue {
+    std::deque<std::function<bool()>> steps; // each says whether it has ended
+    std::vector<Clock::time_point> passed;
+    std::size_t marks = 0;
+    std::size_t sloth = 1;
+  };
+
+  static void *allocate(std::size_t bytes) {
+    return std::memset(::operator new(bytes), 0xFF, bytes); // NaN
+  }
+  static void free(void *memory, std::size_t /*bytes*/) { ::operator delete(memory); }
+
+  static void *allocate_on_device(std::size_t bytes) {
+    if (in_use + bytes > capacity)
+      throw std::bad_alloc();
+    in_use += bytes;
+    return allocate(bytes);
+  }
+  static void free_on_device(void *memory, std::size_t bytes) {
+    in_use -= bytes;
+    free(memory, bytes);
+  }
+
+  Queue &queue(Lane lane) { return queues_[std::size_t(lane)]; }
+
+  void advance() {
+    for (Queue &each : queues_)
+      if (!each.steps.empty() && random_() % each.sloth == 0 && each.steps.front()())
+        each.steps.pop_front();
+  }
+
+  test::Random &random_;
+  std::array<Queue, 3> queues_;
+  Memory memory_{{allocate, free}, {allocate_on_device, free_on_device}};
+};
+
+} // namespace tilemul::detail::offload
