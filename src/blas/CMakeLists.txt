@@ -6,11 +6,12 @@ tilemul_add_library(tilemul_blas SHARED
   cblas.cpp
   errors.cpp
   fortran.cpp
+  gpu.cpp
   route.cpp
   threads.cpp
   $<TARGET_OBJECTS:tilemul_cpu>)
 add_library(tilemul::blas ALIAS tilemul_blas)
-target_link_libraries(tilemul_blas PRIVATE OpenMP::OpenMP_CXX Threads::Threads)
+target_link_libraries(tilemul_blas PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 # nodelete: unloading the library would take libgomp from under its idle threads.
 target_link_options(tilemul_blas PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
@@ -22,3 +23,21 @@ set_target_properties(tilemul_blas PROPERTIES
 
 install(TARGETS tilemul_blas EXPORT tilemulTargets)
 add_dependencies(tilemul_products tilemul_blas)
+
+# The module that the library looks for beside itself.
+function(tilemul_add_gpu_module target)
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  tilemul_add_library(${target} MODULE ${here}/gpu_module.cpp)
+  target_link_libraries(${target} PRIVATE tilemul)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${here}/gpu_module.map)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME tilemul_blas_gpu)
+endfunction()
+
+if(tilemul_cuda_arch)
+  tilemul_add_gpu_module(tilemul_blas_gpu)
+  target_compile_definitions(tilemul_blas_gpu PRIVATE TILEMUL_CUDA_ARCH=${tilemul_cuda_arch})
+  set_property(TARGET tilemul_blas_gpu APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  set_property(TARGET tilemul_blas_gpu PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tilemul_blas_gpu DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  add_dependencies(tilemul_blas tilemul_blas_gpu)
+endif()

@@ -1,5 +1,6 @@
 #include <blas/route.hpp>
 
+#include <blas/gpu.hpp>
 #include <blas/threads.hpp>
 #include <tilemul/cpu/multiply.hpp>
 
@@ -53,16 +54,29 @@ void scale(Problem<T> const &problem) {
   }
 }
 
-/// Returns the name of the path that it took.
+struct Path {
+  std::string_view name;
+  bool on_gpu = false;
+};
+
 template <class T>
-std::string_view multiply(Problem<T> const &problem, Threads const &threads) {
+Path multiply(Problem<T> const &problem, Threads const &threads) {
   if (problem.c.empty())
-    return "empty";
+    return {"empty"};
   if (problem.alpha == T(0) || problem.k() == 0) {
     scale(problem);
-    return "scale";
+    return {"scale"};
   }
-  return detail::cpu::multiply(settings().machine, threads, problem).path;
+  if (is_worth_offloading(problem, threads))
+    if (std::string_view const name = multiply_on_gpu(problem); !name.empty())
+      return {name, true};
+  return {detail::cpu::multiply(settings().machine, threads, problem).path};
+}
+
+void log(char const *routine, Index m, Index n, Index k, Path path, int threads) {
+  std::string const place = path.on_gpu ? "device=gpu" : "threads=" + std::to_string(threads);
+  std::fprintf(stderr, "tilemul: %s m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " path=%s %s\n",
+               routine, m, n, k, std::string(path.name).c_str(), place.c_str());
 }
 
 } // namespace
@@ -70,13 +84,10 @@ std::string_view multiply(Problem<T> const &problem, Threads const &threads) {
 template <class T>
 void route(char const *routine, Problem<T> const &problem) {
   Threads const threads;
-  std::string_view const path = problem.c.is_row_major() ? multiply(problem, threads)
-                                                         : multiply(problem.transposed(), threads);
+  Path const path = problem.c.is_row_major() ? multiply(problem, threads)
+                                             : multiply(problem.transposed(), threads);
   if (settings().verbose)
-    std::fprintf(stderr,
-                 "tilemul: %s m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " path=%.*s threads=%d\n",
-                 routine, problem.m(), problem.n(), problem.k(), static_cast<int>(path.size()),
-                 path.data(), threads.most_used());
+    log(routine, problem.m(), problem.n(), problem.k(), path, threads.most_used());
 }
 
 template void route(char const *, Problem<float> const &);

@@ -13,7 +13,26 @@ target_link_libraries(blas_kokkos_test PRIVATE
   oracle tilemul_core tilemul_blas Kokkos::kokkos GTest::gtest_main)
 add_test(NAME blas.with_kokkos COMMAND blas_kokkos_test)
 
-set_target_properties(blas_test blas_kokkos_test PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+tilemul_add_test_objects(blas_gpu_test_objects gpu_test.cpp)
+target_link_libraries(blas_gpu_test_objects PUBLIC OpenMP::OpenMP_CXX)
+tilemul_add_executable(blas_gpu_test)
+target_link_libraries(blas_gpu_test PRIVATE
+  blas_gpu_test_objects oracle tilemul_core tilemul_blas GTest::gtest_main)
+add_test(NAME blas.gpu COMMAND blas_gpu_test)
+if(tilemul_cuda_arch)
+  target_compile_definitions(blas_gpu_test_objects PRIVATE TILEMUL_NEEDS_GPU)
+else()
+  # A folder with a copy of the library, and beside it a module that offloads to the host.
+  set(stand_in $<TARGET_FILE_DIR:tilemul_blas>/stand_in)
+  tilemul_add_gpu_module(blas_stand_in)
+  set_target_properties(blas_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${stand_in})
+  add_dependencies(blas_gpu_test blas_stand_in)
+  add_custom_command(TARGET blas_gpu_test POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy
+    $<TARGET_FILE:tilemul_blas> ${stand_in}/$<TARGET_SONAME_FILE_NAME:tilemul_blas>)
+  set_target_properties(blas_gpu_test PROPERTIES BUILD_RPATH ${stand_in})
+endif()
+
+set_target_properties(blas_test blas_gpu_test blas_kokkos_test PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
 foreach(check exports numpy xblat3s xblat3d xscblat3 xdcblat3)
   add_test(NAME blas.${check}

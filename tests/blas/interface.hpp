@@ -56,28 +56,24 @@ inline Matrix<double> blas_result(Call<double> const &call) {
   return result;
 }
 
-/// A product that is large enough for threads and for packing.
-class LargeProduct {
+/// A product of constants, which comes out the same in every order of summing.
+class ExactProduct {
 public:
-  bool comes_out_right() const { return same_bits(blas_result(call_), exact_); }
+  /// By default it is large enough for threads and for packing.
+  explicit ExactProduct(Setup const &setup = {Op::gemm, 530, 520, 70}) {
+    Random random(3);
+    call_ = make_call<double>(setup, random);
+    call_.a.fill(2);
+    call_.b.fill(3);
+    expected_ = call_.c;
+    expected_.fill(6.0 * double(setup.k));
+  }
+
+  bool comes_out_right() const { return same_bits(blas_result(call_), expected_); }
 
 private:
-  /// With small whole numbers every order of summing gives the same bits.
-  static Call<double> make() {
-    Random random(3);
-    Call<double> call = make_call<double>({Op::gemm, 530, 520, 70}, random);
-    call.a.fill(2);
-    call.b.fill(3);
-    return call;
-  }
-
-  static Matrix<double> filled(Matrix<double> matrix, double value) {
-    matrix.fill(value);
-    return matrix;
-  }
-
-  Call<double> call_ = make();
-  Matrix<double> exact_ = filled(call_.c, 2 * 3 * 70);
+  Call<double> call_;
+  Matrix<double> expected_;
 };
 
 } // namespace tilemul::test

@@ -13,7 +13,7 @@ namespace tilemul::test {
 namespace {
 
 TEST(WithKokkos, BeforeDuringAndAfterIt) {
-  LargeProduct const product;
+  ExactProduct const product({Op::gemm, 1024, 1024, 1024}); // would go to a GPU
   EXPECT_TRUE(product.comes_out_right());
   ASSERT_FALSE(Kokkos::is_initialized());
 

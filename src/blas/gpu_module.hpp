@@ -1,0 +1,22 @@
+#pragma once
+
+// What libtilemul_blas finds in the module that holds Kokkos and the GPU's kernels.
+
+#include <tilemul/core/plan.hpp>
+#include <tilemul/core/problem.hpp>
+
+namespace tilemul::blas {
+
+/// One thread makes all the calls, from start to stop.
+struct GpuModule {
+  /// Returns false if there is no GPU that the module can use.
+  bool (*start)();
+  /// These throw as offload_gemm does.
+  detail::Plan (*multiply_f32)(detail::Problem<float> const &);
+  detail::Plan (*multiply_f64)(detail::Problem<double> const &);
+  void (*stop)();
+};
+
+} // namespace tilemul::blas
+
+extern "C" tilemul::blas::GpuModule const tilemul_blas_gpu_module;

@@ -1,0 +1,79 @@
+// The route to the GPU. In a build without one, a module for the host stands in.
+
+#include <blas/interface.hpp>
+#include <blas/new_process.hpp>
+
+#include <thread>
+
+namespace tilemul::test {
+namespace {
+
+bool multiply() { return ExactProduct({Op::gemm, 1030, 1024, 1024}).comes_out_right(); }
+
+class GpuDeathTest : public testing::Test {
+protected:
+  void SetUp() override {
+#ifdef TILEMUL_NEEDS_GPU
+    if (access("/dev/nvidiactl", F_OK) != 0)
+      GTEST_SKIP() << "this machine has no GPU";
+#endif
+  }
+};
+
+TEST_F(GpuDeathTest, TakesLargeProductsOnlyAndSaysNothingElse) {
+  expect_in_new_process([] { return multiply() && ExactProduct().comes_out_right(); },
+                        "^[^\n]*m=1030[^\n]*device=gpu\n[^\n]*m=530[^\n]*threads=3\n$");
+}
+
+TEST_F(GpuDeathTest, SyrkKeepsTheOtherTriangleAndAddsToC) {
+  auto const body = [] {
+    Random random(1);
+    Call<double> call = make_call<double>(
+        {Op::aat, 1030, 1030, 1024, false, false, col_major, {}, col_major}, random);
+    call.a.fill(2);
+    call.c.fill(5);
+    call.beta = 3;
+    call.fill = Fill::upper;
+    Matrix<double> expected = call.c;
+    for (Index j = 0; j < expected.cols(); ++j)
+      for (Index i = 0; i <= j; ++i)
+        expected(i, j) = 2 * 2 * 1024 + 3 * 5;
+    return same_bits(blas_result(call), expected);
+  };
+  expect_in_new_process(body, "dsyrk.*device=gpu");
+}
+
+TEST_F(GpuDeathTest, ServesThreadsThatComeAndGo) {
+  auto const body = [] {
+    bool right[2] = {};
+    std::thread first([&] { right[0] = multiply(); });
+    std::thread second([&] { right[1] = multiply(); });
+    first.join();
+    second.join();
+    return right[0] && right[1] && multiply() && omp_get_max_threads() == 3;
+  };
+  expect_in_new_process(body, "^([^\n]*device=gpu\n){3}$");
+}
+
+TEST_F(GpuDeathTest, AForkedChildStaysOnTheCpu) {
+  expect_in_new_process([] { return multiply() && in_forked_child(multiply) && multiply(); },
+                        "device=gpu\n.*threads=1\n.*device=gpu\n$");
+}
+
+TEST_F(GpuDeathTest, ACallAfterKokkosHasEndedStaysOnTheCpu) {
+  auto const body = [] {
+    std::atexit([] { std::_Exit(multiply() ? 0 : 1); });
+    return multiply();
+  };
+  expect_in_new_process(body, "device=gpu\n[^\n]*threads=3\n$");
+}
+
+#ifdef TILEMUL_NEEDS_GPU
+TEST(NoGpuDeathTest, LargeProductsStayOnTheCpu) {
+  expect_in_new_process([] { return setenv("CUDA_VISIBLE_DEVICES", "", 1) == 0 && multiply(); },
+                        "^[^\n]*threads=3\n$");
+}
+#endif
+
+} // namespace
+} // namespace tilemul::test
