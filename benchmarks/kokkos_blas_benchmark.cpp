@@ -35,7 +35,7 @@ Contender kokkosblas(std::shared_ptr<Product<Space, T>> const &product, Layout l
     app::kokkosblas_gemm(space, product->problem, layout);
     space.fence();
   };
-  return {std::string(app::watch_kokkosblas(run)), run};
+  return {std::string(app::watch_kokkosblas(detail::is_host_space<Space>, run)), run};
 }
 
 template <class Space, class T>

@@ -10,6 +10,46 @@ tilemul_add_library(tilemul_study STATIC
   study/text.cpp)
 target_link_libraries(tilemul_study PUBLIC fmt::fmt)
 
+tilemul_add_library(tilemul_runner STATIC
+  study/case.cpp
+  study/energy.cpp
+  study/reference.cpp
+  study/roofs.cpp
+  study/runner.cpp
+  study/sampling.cpp
+  study/spin.cpp
+  study/spot_checks.cpp
+  study/sweep.cpp)
+target_link_libraries(tilemul_runner
+  PUBLIC tilemul_study
+  PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
+  INTERFACE $<LINK_ONLY:tilemul>) # for its plain C++ core
+set_source_files_properties(study/spin.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+tilemul_add_library(tilemul_report STATIC
+  report/changes.cpp
+  report/compose.cpp
+  report/csv.cpp
+  report/escape.cpp
+  report/hardware_sections.cpp
+  report/html.cpp
+  report/jsonl.cpp
+  report/markdown.cpp
+  report/output_file.cpp
+  report/outputs.cpp
+  report/progress.cpp
+  report/scale.cpp
+  report/score_sections.cpp
+  report/sources.cpp
+  report/speed_sections.cpp
+  report/summaries.cpp
+  report/svg.cpp
+  report/table.cpp
+  report/tables.cpp)
+target_link_libraries(tilemul_report PUBLIC tilemul_runner PRIVATE nlohmann_json::nlohmann_json)
+# Text is cheap to make and slow to optimise.
+target_compile_options(tilemul_report PRIVATE -O1)
+
 # The baseline, which the benchmarks link too.
 tilemul_add_library(tilemul_host_blas OBJECT backends/host_blas.cpp)
 tilemul_add_library(tilemul_kokkosblas STATIC
@@ -19,9 +59,11 @@ tilemul_add_library(tilemul_kokkosblas STATIC
 target_link_libraries(tilemul_kokkosblas PUBLIC Kokkos::kokkoskernels ${CMAKE_DL_LIBS})
 
 # Kokkos is a private dependency, so that what uses the backends never meets nvcc.
-tilemul_add_library(tilemul_backends STATIC backends/runtime.cpp)
+tilemul_add_library(tilemul_machine OBJECT backends/machine.cpp)
+target_link_libraries(tilemul_machine PRIVATE fmt::fmt)
+tilemul_add_library(tilemul_backends STATIC backends/runtime.cpp $<TARGET_OBJECTS:tilemul_machine>)
 target_link_libraries(tilemul_backends
-  PUBLIC tilemul_study
+  PUBLIC tilemul_runner
   PRIVATE tilemul tilemul_kokkosblas)
 
 add_subdirectory(io)
@@ -29,12 +71,19 @@ add_subdirectory(product)
 
 tilemul_add_executable(tilemul_program
   cli/commands.cpp
+  cli/compare.cpp
+  cli/compare_flags.cpp
+  cli/diff.cpp
   cli/info.cpp
   cli/main.cpp
   cli/multiply.cpp
+  cli/presets.cpp
   cli/product_flags.cpp
+  cli/report.cpp
+  cli/sizes.cpp
   cli/values.cpp)
-target_link_libraries(tilemul_program PRIVATE tilemul_backends tilemul_file_product CLI11::CLI11)
+target_link_libraries(tilemul_program PRIVATE
+  tilemul_backends tilemul_file_product tilemul_report CLI11::CLI11)
 set_target_properties(tilemul_program PROPERTIES OUTPUT_NAME tilemul)
 # Optimising CLI11 takes a minute and saves microseconds.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -54,10 +54,11 @@ public:
     return nullptr;
   }
 
-  /// The symbol gives it away under another file name, such as libblas.so.3.
+  /// Its soname gives it away under another file name, such as libblas.so.3.
   bool is_tilemul() const {
     return file_.filename().string().find("tilemul_blas") != std::string::npos ||
-           find<void()>("tilemul_blas_version") != nullptr;
+           (handle_ != nullptr &&
+            handle_ == dlopen("libtilemul_blas.so.0", RTLD_LAZY | RTLD_NOLOAD));
   }
 
   std::string file() const { return file_.string(); }

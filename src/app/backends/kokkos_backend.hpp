@@ -4,6 +4,7 @@
 #include <app/backends/entries.hpp>
 #include <app/backends/host_blas.hpp>
 #include <app/backends/kokkosblas.hpp>
+#include <app/backends/roof_kernels.hpp>
 #include <app/errors.hpp>
 #include <app/study/backend.hpp>
 #include <app/study/text.hpp>
@@ -37,7 +38,7 @@ public:
   }
 
   std::string_view kokkosblas_path(Problem<T> const &problem, Layout layout) override {
-    return watch_kokkosblas([&] { kokkosblas(problem, layout); });
+    return watch_kokkosblas(detail::is_host_space<Space>, [&] { kokkosblas(problem, layout); });
   }
 
   void generate(MatrixRef<T> const &matrix, Generator const &generator) override {
@@ -51,6 +52,8 @@ public:
   Deviation compare(MatrixRef<T const> const &c, Expectation<T> const &expected) override {
     return compare_entries(space_, c, expected);
   }
+
+  double spin(Index steps) override { return spin_on<T>(space_, steps); }
 
 private:
   Space const &space_; // the backend's, which changes with the number of threads
@@ -94,6 +97,10 @@ public:
 
   void download(void *host, void const *from, std::size_t bytes) override {
     copy<Kokkos::HostSpace, Memory>(host, from, bytes);
+  }
+
+  void stream(double *to, double const *from, Index count) override {
+    stream_on(space_, to, from, count);
   }
 
 private:

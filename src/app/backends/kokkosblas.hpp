@@ -22,6 +22,6 @@ inline constexpr std::string_view native_path = "native";
 
 /// Makes a call to KokkosBlas and returns the path that it was seen to take:
 /// "cublas", the host BLAS's name, or native_path for Kokkos Kernels' own code.
-std::string_view watch_kokkosblas(std::function<void()> const &call);
+std::string_view watch_kokkosblas(bool on_host, std::function<void()> const &call);
 
 } // namespace tilemul::app

@@ -13,15 +13,11 @@ namespace {
 namespace tools = Kokkos::Tools::Experimental;
 
 // Callbacks are plain functions, with no room for state.
-std::string_view vendor;
+bool entered_vendor = false;
 bool launched_kernel = false;
 
 void on_region(char const *label) {
-  std::string_view const name = label;
-  if (name.find("TPL_CUBLAS") != std::string_view::npos)
-    vendor = "cublas";
-  else if (name.find("TPL_") != std::string_view::npos)
-    vendor = host_blas().name;
+  entered_vendor = entered_vendor || std::string_view(label).find("TPL_") != std::string_view::npos;
 }
 
 void on_launch(char const * /*label*/, std::uint32_t /*device*/, std::uint64_t * /*id*/) {
@@ -32,7 +28,7 @@ void on_launch(char const * /*label*/, std::uint32_t /*device*/, std::uint64_t *
 class Listener {
 public:
   Listener() {
-    vendor = native_path;
+    entered_vendor = false;
     launched_kernel = false;
     tools::set_callbacks({});
     tools::set_push_region_callback(on_region);
@@ -49,10 +45,13 @@ private:
 
 } // namespace
 
-std::string_view watch_kokkosblas(std::function<void()> const &call) {
+std::string_view watch_kokkosblas(bool on_host, std::function<void()> const &call) {
   Listener const listener;
   call();
-  return launched_kernel ? native_path : vendor;
+  if (launched_kernel || !entered_vendor)
+    return native_path;
+  // The label does not tell: version 3.4 says TPL_BLAS for cuBLAS too.
+  return on_host ? std::string_view(host_blas().name) : "cublas";
 }
 
 } // namespace tilemul::app

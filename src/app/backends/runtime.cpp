@@ -59,6 +59,13 @@ Backend &Runtime::backend(std::string_view name) const {
   throw InputError("this build has no backend " + std::string(name));
 }
 
+Backends Runtime::backends() const {
+  Backends all;
+  for (auto const &backend : backends_)
+    all.push_back(backend.get());
+  return all;
+}
+
 std::vector<std::string> backend_names() {
   std::vector<std::string> names;
 #define TILEMUL_ADD_NAME(Space, list) (list).push_back(lower_case(Space::name()));

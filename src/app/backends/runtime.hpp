@@ -21,6 +21,7 @@ public:
 
   /// `name` is one of backend_names().
   Backend &backend(std::string_view name) const;
+  Backends backends() const;
 
 private:
   std::vector<std::unique_ptr<Backend>> backends_;

@@ -36,6 +36,9 @@ struct Command {
 };
 
 Command aat_command();
+Command compare_command();
+Command diff_command();
+Command report_command();
 Command info_command();
 Command multiply_command();
 

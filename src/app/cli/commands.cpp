@@ -2,6 +2,9 @@
 
 namespace tilemul::app {
 
-std::vector<Command> all_commands() { return {info_command(), multiply_command(), aat_command()}; }
+std::vector<Command> all_commands() {
+  return {compare_command(), multiply_command(), aat_command(),
+          report_command(),  diff_command(),     info_command()};
+}
 
 } // namespace tilemul::app

@@ -1,17 +1,51 @@
+#include <app/backends/machine.hpp>
 #include <app/backends/runtime.hpp>
 #include <app/cli/command.hpp>
+#include <app/report/tables.hpp>
+#include <app/study/energy.hpp>
+#include <app/study/text.hpp>
+#include <tilemul/core/kernel_names.hpp>
 
-#include <fmt/core.h>
+#include <cstdio>
 
 namespace tilemul::app {
+namespace {
 
-Command info_command() {
-  return {"info", "Describe the build and the machine", "", {}, [](Invocation const &invocation) {
-            Runtime const runtime(invocation.kokkos_flags);
-            for (std::string const &name : backend_names())
-              fmt::print("{}: {} threads\n", name, runtime.backend(name).default_threads());
-            return ExitCode::ok;
-          }};
+std::string kernels_of(Backend &backend) {
+  std::string list;
+  for (detail::KernelName const &known : detail::kernel_names)
+    if (backend.on<float>().obstacle(known.kernel).empty())
+      list += std::string(known.name) + ", ";
+  return list + std::string(baseline_kernel);
 }
+
+ExitCode info(Invocation const &invocation) {
+  Runtime const runtime(invocation.kokkos_flags);
+  RunRecord const run = describe_machine(runtime.backends());
+  Table machine = machine_table(run);
+  if (!host_blas().file.empty())
+    machine.rows.push_back({"BLAS file", host_blas().file});
+  if (!run.gpu.empty())
+    machine.rows.push_back(
+        {"GPU energy", EnergyMeter::open(run.gpu_uuid) ? "from NVML" : "not available"});
+
+  Table backends{
+      "", {words("backend"), numbers("threads"), numbers("free memory"), words("kernels")}, {}, {}};
+  int threads = 0;
+  for (Backend *const backend : runtime.backends()) {
+    threads = std::max(threads, backend->default_threads());
+    backends.rows.push_back({std::string(backend->name()),
+                             backend->on_host() ? std::to_string(backend->default_threads()) : "",
+                             format_bytes(backend->available_memory()), kernels_of(*backend)});
+  }
+  for (std::string const &warning : timing_warnings(run, host_blas(), threads))
+    warn(warning);
+  std::fputs((to_text(machine) + '\n' + to_text(backends)).c_str(), stdout);
+  return ExitCode::ok;
+}
+
+} // namespace
+
+Command info_command() { return {"info", "Describe the build and the machine", "", {}, info}; }
 
 } // namespace tilemul::app

@@ -13,6 +13,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tilemul::app {
 
@@ -36,6 +37,10 @@ public:
   virtual void generate(MatrixRef<T> const &matrix, Generator const &generator) = 0;
   virtual void poison(MatrixRef<T> const &c, Expectation<T> const &expected) = 0;
   virtual Deviation compare(MatrixRef<T const> const &c, Expectation<T> const &expected) = 0;
+
+  /// Keeps every vector unit busy with multiply-adds on registers, `steps` deep.
+  /// Returns the number of operations.
+  virtual double spin(Index steps) = 0;
 };
 
 struct Gpu {
@@ -69,6 +74,8 @@ public:
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
   virtual void upload(void *to, void const *host, std::size_t bytes) = 0;
   virtual void download(void *host, void const *from, std::size_t bytes) = 0;
+  /// Adds a multiple of one array to another: two reads and a write for each element.
+  virtual void stream(double *to, double const *from, Index count) = 0;
 
   template <class T>
   Operations<T> &on() {
@@ -80,6 +87,9 @@ protected:
   virtual Operations<double> &operations(double) = 0;
   virtual Operations<std::uint32_t> &operations(std::uint32_t) = 0;
 };
+
+/// Those of a build, the fastest first. At least one is on the host.
+using Backends = std::vector<Backend *>;
 
 /// An array in a backend's memory.
 template <class T>

@@ -24,6 +24,15 @@ struct Generator {
   int digits = 0;         // the binary digits of a floating-point entry
   int constant = 0;       // if not 0, the value of every entry
   bool magnitude = false; // absolute values
+  Index first_row = 0;
+  Index first_col = 0;
+
+  /// The part of the matrix from (i, j) on.
+  Generator from(Index i, Index j) const {
+    return {key, digits, constant, magnitude, first_row + i, first_col + j};
+  }
+
+  Generator absolute() const { return {key, digits, constant, true, first_row, first_col}; }
 
   /// Integers cover their whole range. Floats are the odd multiples of
   /// 2^-digits in (-1, 1), so that double can hold the same matrix as float.
@@ -31,7 +40,8 @@ struct Generator {
   TILEMUL_HOST_DEVICE T at(Index i, Index j) const {
     if (constant != 0)
       return static_cast<T>(constant);
-    std::uint64_t const bits = scramble(key ^ (std::uint64_t(i) << 32 | std::uint64_t(j)));
+    std::uint64_t const place = std::uint64_t(first_row + i) << 32 | std::uint64_t(first_col + j);
+    std::uint64_t const bits = scramble(key ^ place);
     if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(bits);
     } else {

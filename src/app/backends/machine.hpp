@@ -1,0 +1,21 @@
+#pragma once
+
+// What a reader of the results needs to know about the build and the machine.
+
+#include <app/backends/host_blas.hpp>
+#include <app/study/backend.hpp>
+#include <app/study/records.hpp>
+
+namespace tilemul::app {
+
+/// All but what the command line decides: command, label, preset, seed and warnings.
+RunRecord describe_machine(Backends const &backends);
+
+/// What would make host timings with up to `threads` threads misleading.
+std::vector<std::string> timing_warnings(RunRecord const &machine, HostBlas const &blas,
+                                         int threads);
+
+/// The process's rank under srun or mpirun, else 0.
+int launcher_rank();
+
+} // namespace tilemul::app

@@ -1,0 +1,145 @@
+#include <app/backends/machine.hpp>
+#include <app/backends/runtime.hpp>
+#include <app/cli/compare_flags.hpp>
+#include <app/report/outputs.hpp>
+#include <app/report/progress.hpp>
+#include <app/report/summaries.hpp>
+#include <app/report/tables.hpp>
+#include <app/study/text.hpp>
+
+#include <cstdio>
+
+namespace tilemul::app {
+namespace {
+
+constexpr char const *footer =
+    "A LIST is separated by commas, in any letter case; compare runs their product.\n"
+    "The last line is 'RESULT PASS ok=N wrong=N error=N skipped=N', or the same with FAIL.\n\n"
+    "Examples:\n"
+    "  tilemul compare --type f32,f64 --size 64:4096:x2 -o results.jsonl -o report.html\n"
+    "  tilemul compare --backend openmp --kernel tuned,kokkosblas --threads 1,2,4,8\n"
+    "  tilemul compare --preset aat-tiling";
+
+using CasePlan = std::vector<PlannedCase>;
+
+void print(Table const &table) {
+  std::fputs((to_text(table) + '\n').c_str(), stdout);
+  std::fflush(stdout);
+}
+
+/// Refuses at once a run in which nothing fits.
+void require_memory(CasePlan const &plan, Runner const &runner) {
+  std::string first;
+  for (PlannedCase const &planned : plan) {
+    if (!planned.obstacle.empty())
+      continue;
+    std::string const shortage = runner.shortage(planned.what);
+    if (shortage.empty())
+      return;
+    first = first.empty() ? shortage : first;
+  }
+  throw EnvironmentError(first);
+}
+
+RunRecord describe_run(Backends const &backends, CasePlan const &plan) {
+  int threads = 0;
+  for (PlannedCase const &planned : plan)
+    threads = std::max(threads, planned.what.transfers ? 1 : planned.what.threads);
+  if (threads > 0)
+    require_independent_blas();
+  RunRecord run = describe_machine(backends);
+  run.warnings = timing_warnings(run, host_blas(), threads);
+  return run;
+}
+
+/// Prints a table as each problem is finished. Returns a record for each case of the plan.
+Cases run_cases(CasePlan const &plan, Runner &runner, Outputs &outputs, std::string const &host) {
+  std::map<decltype(Case().key()), CaseRecord> finished;
+  for (CaseRecord const &record : outputs.run().cases)
+    if (record.status == Status::ok || record.status == Status::wrong)
+      finished.emplace(record.what.key(), record);
+  Progress progress(std::count_if(plan.begin(), plan.end(), [&](PlannedCase const &planned) {
+    return finished.count(planned.what.key()) == 0;
+  }));
+
+  Cases all;
+  Cases problem;
+  for (std::size_t at = 0; at < plan.size(); ++at) {
+    Case const &what = plan[at].what;
+    CaseRecord &record = problem.emplace_back();
+    if (auto const found = finished.find(what.key()); found != finished.end()) {
+      record = found->second;
+    } else {
+      progress.begin(describe(what));
+      record.what = what;
+      record.reason = plan[at].obstacle;
+      if (record.reason.empty())
+        record = runner.run(what);
+      record.host = host;
+      record.rank = launcher_rank();
+      outputs.add(record);
+    }
+    if (at + 1 == plan.size() || plan[at + 1].what.problem_key() != what.problem_key()) {
+      progress.clear();
+      print(problem_table(select_all(problem)));
+      all.insert(all.end(), problem.begin(), problem.end());
+      problem.clear();
+    }
+  }
+  return all;
+}
+
+ExitCode conclude(Cases const &cases) {
+  Tally tally;
+  tally.add(cases);
+  if (tally.wrong == 0 && !tally.passed()) {
+    Status const culprit = tally.error > 0 ? Status::error : Status::skipped;
+    CaseRecord const &first = *where(select_all(cases), [&](CaseRecord const &record) {
+                                 return record.status == culprit;
+                               }).front();
+    std::fprintf(stderr, "tilemul: %s%s: %s\n", tally.ok == 0 ? "no case completed; " : "",
+                 describe(first.what).c_str(), first.reason.c_str());
+  }
+  std::puts(result_line(tally).c_str());
+  if (tally.wrong > 0)
+    return ExitCode::wrong_result;
+  return tally.passed() ? ExitCode::ok : ExitCode::environment;
+}
+
+ExitCode compare(CompareFlags const &flags, Invocation const &invocation) {
+  CompareRequest const request = parse_request(flags);
+  Runtime const runtime(invocation.kokkos_flags);
+  CasePlan const plan = plan_cases(request.sweep, runtime.backends());
+  Runner runner(runtime.backends(), request.method);
+  require_memory(plan, runner);
+
+  RunRecord run = describe_run(runtime.backends(), plan);
+  run.command = invocation.command_line;
+  run.label = flags.label.value_or("");
+  run.preset = request.preset;
+  run.seed = request.method.seed;
+  Outputs outputs(flags.output);
+  if (flags.resume)
+    outputs.resume(run);
+  outputs.start(run);
+  for (std::string const &warning : run.warnings)
+    warn(warning);
+  print(machine_table(run));
+
+  Cases const cases = run_cases(plan, runner, outputs, run.host);
+  outputs.finish();
+  for (Table const &summary : preset_summary(run.preset, select_all(cases)))
+    print(summary);
+  return conclude(cases);
+}
+
+} // namespace
+
+Command compare_command() {
+  auto const flags = std::make_shared<CompareFlags>();
+  return {"compare", "Time and validate kernels across backends (the default)", footer,
+          flags->describe(),
+          [flags](Invocation const &invocation) { return compare(*flags, invocation); }};
+}
+
+} // namespace tilemul::app

@@ -1,0 +1,179 @@
+#include <app/cli/compare_flags.hpp>
+
+#include <app/backends/runtime.hpp>
+#include <app/cli/presets.hpp>
+#include <app/cli/sizes.hpp>
+#include <app/cli/values.hpp>
+#include <app/report/outputs.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace tilemul::app {
+namespace {
+
+using List = CompareFlags::List;
+
+std::vector<std::string_view> kernel_choices() {
+  std::vector<std::string_view> names = library_kernel_names();
+  names.push_back(baseline_kernel);
+  return names;
+}
+
+template <class Parse>
+auto parse_each(List const &lists, Parse const &parse) {
+  std::vector<decltype(parse(""))> values;
+  for (std::string const &item : list_items(lists))
+    values.push_back(parse(item));
+  return values;
+}
+
+template <class Enum, class Names>
+std::vector<Enum> parse_enums(char const *flag, List const &lists, Names const &names) {
+  return parse_each(lists,
+                    [&](std::string_view item) { return parse_enum<Enum>(flag, item, names); });
+}
+
+std::vector<int> parse_counts(char const *flag, List const &lists, int most) {
+  return parse_each(lists, [&](std::string_view item) {
+    return static_cast<int>(parse_integer(flag, item, 1, most));
+  });
+}
+
+Block parse_block(std::string_view text) {
+  std::vector<std::string> const sides = split(lower_case(text), 'x');
+  if (sides.size() != 2)
+    throw InputError(fmt::format("--block: '{}' is not ROWSxCOLUMNS, such as 8x4", text));
+  return {static_cast<int>(parse_integer("--block", sides[0], 1, 1024)),
+          static_cast<int>(parse_integer("--block", sides[1], 1, 1024))};
+}
+
+CompareFlags defaults() {
+  CompareFlags flags;
+  flags.op = {"gemm,aat"};
+  flags.backend = backend_names();
+  for (std::string_view const kernel : kernel_choices())
+    flags.kernel.emplace_back(kernel);
+  flags.type = {"f32"};
+  flags.size = {"1024"};
+  flags.layout = {"row"};
+  flags.trans = {"NN"};
+  flags.init = {"random"};
+  return flags;
+}
+
+void fill_gaps(CompareFlags &flags, CompareFlags const &from) {
+  using F = CompareFlags;
+  for (List F::*const list : {&F::op, &F::backend, &F::kernel, &F::type, &F::size, &F::layout,
+                              &F::trans, &F::init, &F::tile, &F::block})
+    if ((flags.*list).empty())
+      flags.*list = from.*list;
+  flags.transfers = flags.transfers || from.transfers;
+}
+
+void parse_lists(CompareFlags const &flags, Sweep &sweep) {
+  sweep.ops = parse_enums<Op>("--op", flags.op, op_names);
+  sweep.backends = parse_each(flags.backend, parse_backend);
+  sweep.kernels = parse_each(flags.kernel, [](std::string_view item) {
+    return std::string(kernel_choices()[parse_choice("--kernel", item, kernel_choices())]);
+  });
+  sweep.types = parse_enums<ScalarType>("--type", flags.type, type_names);
+  for (std::vector<Shape> const &shapes : parse_each(flags.size, parse_sizes))
+    sweep.shapes.insert(sweep.shapes.end(), shapes.begin(), shapes.end());
+  sweep.layouts = parse_enums<Layout>("--layout", flags.layout, layout_names);
+  sweep.transposes = parse_enums<Trans>("--trans", flags.trans, trans_names);
+  sweep.inits = parse_enums<Init>("--init", flags.init, init_names);
+  sweep.threads = parse_counts("--threads", flags.threads, 4096);
+  if (!flags.tile.empty())
+    sweep.tiles = parse_counts("--tile", flags.tile, 65536);
+  if (!flags.block.empty())
+    sweep.blocks = parse_each(flags.block, parse_block);
+  sweep.transfers = flags.transfers;
+}
+
+Method parse_method(CompareFlags const &flags) {
+  Method method;
+  if (flags.seed)
+    method.seed =
+        parse_integer("--seed", *flags.seed, 0, std::numeric_limits<std::uint64_t>::max());
+  if (flags.repeat)
+    method.sampling.repeat = parse_integer("--repeat", *flags.repeat, 1, 10'000'000);
+  if (flags.min_time)
+    method.sampling.min_time = parse_amount("--min-time", *flags.min_time);
+  if (flags.case_limit)
+    method.sampling.case_limit = parse_amount("--case-limit", *flags.case_limit);
+  method.measure_roofs = !flags.output.empty();
+  return method;
+}
+
+/// A flag that no case would heed is more likely a mistake than a wish.
+void warn_of_idle_flags(CompareFlags const &typed, Sweep const &sweep) {
+  auto const has = [](List const &names, char const *name) {
+    return std::count(names.begin(), names.end(), name) > 0;
+  };
+  if (!typed.threads.empty() && !has(sweep.backends, "openmp"))
+    warn("--threads has no effect without the openmp backend");
+  if (!typed.block.empty() && !has(sweep.kernels, "blocked"))
+    warn("--block has no effect without the blocked kernel");
+  if (!typed.tile.empty() && !has(sweep.kernels, "blocked") && !has(sweep.kernels, "tiled"))
+    warn("--tile has no effect without the tiled or the blocked kernel");
+}
+
+} // namespace
+
+std::vector<Flag> CompareFlags::describe() {
+  return {
+      {"--preset", "NAME", preset_list() + "; other flags override it", &preset},
+      {"--op", "LIST", "gemm, aat (default: both)", &op},
+      {"--backend", "LIST", "cuda, openmp, serial (default: all in the build)", &backend},
+      {"--kernel", "LIST",
+       "naive, tiled, blocked, tuned, split, kokkosblas (default: all that run)", &kernel},
+      {"--type", "LIST", "f32 (default), f64, i32", &type},
+      {"--size", "LIST", "N, MxNxK, FROM:TO:xFACTOR or FROM:TO:+STEP (default: 1024)", &size},
+      {"--layout", "LIST", "row (default), col, mixed, strided", &layout},
+      {"--trans", "LIST", "NN (default), NT, TN, TT; aat heeds the first letter", &trans},
+      {"--init", "LIST", "random (default), constant (A = 2, B = 3)", &init},
+      {"--seed", "N", "the seed of random inputs (default: 1)", &seed},
+      {"--threads", "LIST", "OpenMP thread counts (default: all)", &threads},
+      {"--tile", "LIST", "the scratch tile's edge, for tiled and blocked", &tile},
+      {"--block", "LIST", "the register block RxC, for blocked", &block},
+      {"--transfers", "", "time the whole trip from host memory to host memory", &transfers},
+      {"--repeat", "N", "timed calls, at least (default: 3, fewer after 2 s)", &repeat},
+      {"--min-time", "SECONDS", "time in them, at least (default: 0.2; 0 with --repeat)",
+       &min_time},
+      {"--case-limit", "SECONDS", "skip a case predicted to take longer (default: 30; 0: none)",
+       &case_limit},
+      {"-o,--output", "FILE", "save as .jsonl, .csv, .md or .html; may be repeated", &output},
+      {"--resume", "", "run only the cases that the .jsonl file lacks", &resume},
+      {"--label", "TEXT", "a name for this run in the results", &label},
+  };
+}
+
+CompareRequest parse_request(CompareFlags flags) {
+  CompareFlags const typed = flags;
+  CompareRequest request;
+  if (flags.preset) {
+    Preset const &preset = find_preset(*flags.preset);
+    request.preset = preset.name;
+    fill_gaps(flags, preset.flags());
+  }
+  fill_gaps(flags, defaults());
+  parse_lists(flags, request.sweep);
+  request.sweep.ops_named = !typed.op.empty() || flags.op != defaults().op;
+  request.sweep.kernels_named = !typed.kernel.empty();
+  request.sweep.tiles_named = !typed.tile.empty() || !typed.block.empty();
+  request.method = parse_method(flags);
+
+  check_output_names(flags.output);
+  auto const is_log = [](std::string const &path) {
+    return results_format_of(path) == ResultsFormat::jsonl;
+  };
+  if (flags.resume && std::none_of(flags.output.begin(), flags.output.end(), is_log))
+    throw InputError("--resume needs the results so far: give -o FILE.jsonl");
+  warn_of_idle_flags(typed, request.sweep);
+  return request;
+}
+
+} // namespace tilemul::app

@@ -1,0 +1,33 @@
+#pragma once
+
+// The flags of compare, from their text to what they ask for.
+
+#include <app/cli/command.hpp>
+#include <app/study/runner.hpp>
+#include <app/study/sweep.hpp>
+
+namespace tilemul::app {
+
+/// As typed. What was not given is empty.
+struct CompareFlags {
+  using List = std::vector<std::string>;
+  using Value = std::optional<std::string>;
+
+  List op, backend, kernel, type, size, layout, trans, init, threads, tile, block, output;
+  Value seed, repeat, min_time, case_limit, label, preset;
+  bool transfers = false;
+  bool resume = false;
+
+  std::vector<Flag> describe();
+};
+
+struct CompareRequest {
+  Sweep sweep;
+  Method method;
+  std::string preset;
+};
+
+/// Fills the gaps from the preset, then from the defaults. Throws InputError.
+CompareRequest parse_request(CompareFlags flags);
+
+} // namespace tilemul::app

@@ -1,0 +1,162 @@
+#include <app/report/outputs.hpp>
+
+#include <app/errors.hpp>
+#include <app/report/csv.hpp>
+#include <app/report/document.hpp>
+#include <app/report/jsonl.hpp>
+#include <app/study/text.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace tilemul::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_same_file(fs::path const &one, fs::path const &other) {
+  std::error_code ignored;
+  return fs::equivalent(one, other, ignored) ||
+         fs::absolute(one).lexically_normal() == fs::absolute(other).lexically_normal();
+}
+
+std::string jsonl_of(Run const &run) {
+  std::string text = json_line(run.record);
+  for (RunRecord const &resumption : run.resumptions)
+    text += json_line(resumption);
+  for (CaseRecord const &record : run.cases)
+    text += json_line(record);
+  return text;
+}
+
+void require_same_setting(std::string const &path, RunRecord const &then, RunRecord const &now) {
+  auto const require = [&](char const *what, auto const &before, auto const &after) {
+    if (before != after)
+      throw InputError(fmt::format("--resume: {} was measured with {} '{}', and this run has '{}'",
+                                   path, what, before, after));
+  };
+  require("seed", then.seed, now.seed);
+  require("version", then.version, now.version);
+  require("CPU", then.cpu, now.cpu);
+  require("instruction set", then.isa, now.isa);
+  require("GPU", then.gpu, now.gpu);
+}
+
+} // namespace
+
+ResultsFormat results_format_of(std::string const &path) {
+  constexpr std::array extensions{".jsonl", ".csv", ".md", ".html"};
+  auto const *const found = std::find(extensions.begin(), extensions.end(),
+                                      lower_case(fs::path(path).extension().string()));
+  if (found == extensions.end())
+    throw InputError(fmt::format("-o: '{}' does not end in .jsonl, .csv, .md or .html", path));
+  return static_cast<ResultsFormat>(found - extensions.begin());
+}
+
+void check_output_names(std::vector<std::string> const &outputs,
+                        std::vector<std::string> const &inputs) {
+  std::vector<std::string> taken = inputs;
+  for (std::string const &path : outputs) {
+    results_format_of(path);
+    for (std::string const &other : taken)
+      if (is_same_file(path, other))
+        throw InputError(fmt::format("-o: '{}' is named twice", path));
+    taken.push_back(path);
+  }
+}
+
+std::string render(std::vector<Run> const &runs, ResultsFormat format) {
+  if (format == ResultsFormat::html)
+    return to_html(compose_report(runs));
+  if (format == ResultsFormat::markdown)
+    return to_markdown(compose_report(runs));
+  std::string text = format == ResultsFormat::csv ? csv_header() : "";
+  for (Run const &run : runs) {
+    if (format == ResultsFormat::jsonl)
+      text += jsonl_of(run);
+    else
+      for (CaseRecord const &record : run.cases)
+        text += csv_line(run.record, record);
+  }
+  return text;
+}
+
+Outputs::Outputs(std::vector<std::string> const &paths) {
+  for (std::string const &path : paths)
+    outputs_.emplace_back(path);
+}
+
+void Outputs::resume(RunRecord const &record) {
+  Output &log = *std::find_if(outputs_.begin(), outputs_.end(), [](Output const &output) {
+    return output.format == ResultsFormat::jsonl;
+  });
+  if (!log.file.is_regular())
+    throw InputError("--resume: " + log.file.path() + " is not a regular file");
+  ResultsFile const earlier = read_results(log.file.path());
+  if (earlier.runs.empty())
+    return;
+  require_same_setting(log.file.path(), earlier.runs.back().record, record);
+  runs_ = {earlier.runs.back()};
+  resumed_ = &log;
+  resumed_bytes_ = earlier.intact_bytes;
+  resumed_cases_ = run().cases.size();
+}
+
+void Outputs::start(RunRecord const &record) {
+  if (resumed_ != nullptr)
+    unannounced_.emplace(record).resumed = true;
+  else
+    runs_.front().record = record;
+  for (Output &output : outputs_) {
+    if (&output == resumed_) {
+      output.file.keep(resumed_bytes_);
+      output.file.append("\n");
+      continue;
+    }
+    output.file.set_aside();
+    if (!output.is_page())
+      output.file.append(render(runs_, output.format));
+  }
+}
+
+void Outputs::add(CaseRecord const &record) {
+  Run &growing = runs_.front();
+  auto const resumed_end = growing.cases.begin() + resumed_cases_;
+  auto const tried = std::find_if(growing.cases.begin(), resumed_end, [&](CaseRecord const &old) {
+    return old.what.key() == record.what.key();
+  });
+  bool const is_retry = tried != resumed_end;
+  if (is_retry && tried->status == record.status)
+    return; // it still cannot run
+  (is_retry ? *tried : growing.cases.emplace_back()) = record;
+  std::string lines = json_line(record);
+  if (unannounced_) {
+    lines.insert(0, json_line(growing.resumptions.emplace_back(*unannounced_)));
+    unannounced_.reset();
+  }
+
+  for (Output &output : outputs_) {
+    if (output.format == ResultsFormat::jsonl)
+      output.file.append(lines);
+    else if (output.format == ResultsFormat::csv && is_retry && output.file.is_regular())
+      output.file.replace(render(runs_, output.format));
+    else if (output.format == ResultsFormat::csv)
+      output.file.append(csv_line(growing.record, record));
+  }
+  // A page is written anew each time, which must not come to dominate a long sweep.
+  bool const can_rewrite = std::all_of(outputs_.begin(), outputs_.end(), [](Output const &output) {
+    return !output.is_page() || output.file.is_regular();
+  });
+  if (can_rewrite && page_seconds_ < 1 + age_.seconds() / 20)
+    page_seconds_ += seconds_of([&] { write_pages(); });
+}
+
+void Outputs::write_pages() {
+  for (Output &output : outputs_)
+    if (output.is_page())
+      output.file.replace(render(runs_, output.format));
+}
+
+} // namespace tilemul::app

@@ -1,0 +1,63 @@
+#pragma once
+
+// The files that -o names.
+
+#include <app/report/output_file.hpp>
+#include <app/study/records.hpp>
+#include <app/study/stopwatch.hpp>
+
+#include <list>
+
+namespace tilemul::app {
+
+enum class ResultsFormat { jsonl, csv, markdown, html };
+
+/// From the extension. Throws InputError for one that names no format.
+ResultsFormat results_format_of(std::string const &path);
+
+/// Throws InputError unless each output has a format and is neither an input nor another output.
+void check_output_names(std::vector<std::string> const &outputs,
+                        std::vector<std::string> const &inputs = {});
+
+/// The whole content of a file.
+std::string render(std::vector<Run> const &runs, ResultsFormat format);
+
+/// Keeps the files up to date with a run that grows.
+class Outputs {
+public:
+  /// Fails now, not after the run, for a file that cannot be written.
+  explicit Outputs(std::vector<std::string> const &paths);
+
+  /// Takes the run that the first .jsonl file ends with, if any, to go on with it.
+  /// Throws InputError if its times cannot stand beside those of `record`.
+  void resume(RunRecord const &record);
+  void start(RunRecord const &record);
+  void add(CaseRecord const &record);
+  void finish() { write_pages(); }
+
+  /// With the cases from before a resumption.
+  Run const &run() const { return runs_.front(); }
+
+private:
+  struct Output {
+    explicit Output(std::string const &path) : format(results_format_of(path)), file(path) {}
+    bool is_page() const {
+      return format == ResultsFormat::markdown || format == ResultsFormat::html;
+    }
+    ResultsFormat format;
+    OutputFile file;
+  };
+
+  void write_pages();
+
+  std::list<Output> outputs_;
+  std::vector<Run> runs_{1};
+  Output *resumed_ = nullptr;
+  std::size_t resumed_bytes_ = 0;
+  std::size_t resumed_cases_ = 0;
+  std::optional<RunRecord> unannounced_; // a resumption, until it has a case of its own
+  Stopwatch age_;
+  double page_seconds_ = 0;
+};
+
+} // namespace tilemul::app

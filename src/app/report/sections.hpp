@@ -1,0 +1,31 @@
+#pragma once
+
+// The parts of a report. One with no data has neither charts nor tables.
+
+#include <app/report/document.hpp>
+#include <app/report/sources.hpp>
+
+namespace tilemul::app {
+
+// speed_sections.cpp
+Section rates(Sources const &sources);
+Section runs_side_by_side(Sources const &sources);
+Section ratios_to_baseline(Sources const &sources);
+Section thread_scaling(Sources const &sources);
+Section energy(Sources const &sources);
+
+// hardware_sections.cpp
+Section rooflines(Sources const &sources);
+Section transfers(Sources const &sources);
+
+// score_sections.cpp
+Section portability(Sources const &sources);
+Section errors(Sources const &sources);
+
+/// A kernel has the same colour in every chart.
+int colour_of(std::string const &kernel);
+std::string rate_unit(ScalarType type);
+/// The case, its rate and its time.
+std::string hover_text(CaseRecord const &record);
+
+} // namespace tilemul::app

@@ -1,0 +1,74 @@
+#include <app/report/sources.hpp>
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace tilemul::app {
+namespace {
+
+auto setting(RunRecord const &run) {
+  return std::tie(run.label, run.host, run.version, run.compiler, run.kokkos, run.cpu, run.isa,
+                  run.binding, run.blas_version, run.blas_core, run.gpu_uuid);
+}
+
+bool can_join(Source const &source, Run const &run) {
+  if (setting(source.runs.front()->record) != setting(run.record))
+    return false;
+  std::set<decltype(Case().key())> keys;
+  for (CaseRecord const *const record : source.cases)
+    keys.insert(record->what.key());
+  return std::none_of(run.cases.begin(), run.cases.end(),
+                      [&](CaseRecord const &record) { return keys.count(record.what.key()) > 0; });
+}
+
+/// Adds to the names that are not yet unique what `detail` says, where that tells them apart.
+template <class Detail>
+void tell_apart(Sources &sources, Detail const &detail) {
+  std::map<std::string, std::set<std::string>> details;
+  for (Source const &source : sources)
+    details[source.name].insert(detail(source));
+  for (Source &source : sources)
+    if (details[source.name].size() > 1)
+      source.name += (source.name.empty() ? "" : " ") + detail(source);
+}
+
+} // namespace
+
+Sources merge_runs(std::vector<Run> const &runs) {
+  Sources sources;
+  for (Run const &run : runs) {
+    auto const found = std::find_if(sources.begin(), sources.end(),
+                                    [&](Source const &source) { return can_join(source, run); });
+    Source &source = found != sources.end() ? *found : sources.emplace_back();
+    source.runs.push_back(&run);
+    for (CaseRecord const &record : run.cases)
+      source.cases.push_back(&record);
+  }
+  if (sources.size() == 1)
+    return sources;
+  auto const first = [](Source const &source) { return source.runs.front()->record; };
+  for (Source &source : sources)
+    source.name = first(source).label.empty() ? first(source).host : first(source).label;
+  tell_apart(sources, [&](Source const &source) { return first(source).host; });
+  tell_apart(sources, [&](Source const &source) { return first(source).started; });
+  tell_apart(sources, [&](Source const &source) {
+    return fmt::format("({})", &source - sources.data() + 1);
+  });
+  return sources;
+}
+
+Selection best_of_each_kernel(Selection const &cases) {
+  auto const contender = [](Case const &what) {
+    return std::tuple(what.problem_key(), what.backend, what.transfers, what.kernel);
+  };
+  Selection best;
+  for (Selection const &variants : group_by(passed(cases), contender))
+    best.push_back(*std::max_element(variants.begin(), variants.end(), [](auto one, auto other) {
+      return std::tuple(one->what.threads, one->gflops) <
+             std::tuple(other->what.threads, other->gflops);
+    }));
+  return best;
+}
+
+} // namespace tilemul::app

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <app/report/selection.hpp>
+
+namespace tilemul::app {
+
+/// Runs whose cases may stand in one chart: the same label, machine and build, and no case twice.
+struct Source {
+  std::string name; // empty if it is the only one
+  std::vector<Run const *> runs;
+  Selection cases;
+
+  std::string titled(std::string const &title) const {
+    return name.empty() ? title : title + " — " + name;
+  }
+};
+
+using Sources = std::vector<Source>;
+
+Sources merge_runs(std::vector<Run> const &runs);
+
+/// For each problem, backend and kernel, the fastest case that passed with the most threads.
+Selection best_of_each_kernel(Selection const &cases);
+
+} // namespace tilemul::app

@@ -1,0 +1,68 @@
+#include <app/study/roofs.hpp>
+
+#include <app/study/stopwatch.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace tilemul::app {
+namespace {
+
+constexpr int trials = 4;
+constexpr Index mib = 1 << 20;
+
+Index stream_bytes(Backend const &backend) {
+  Index cache = 0;
+#ifdef _SC_LEVEL3_CACHE_SIZE
+  cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
+#endif
+  if (!backend.on_host())
+    return 2048 * mib;
+  // Many threads may sit on several chips, each with a cache of its own.
+  return std::clamp(std::max(4 * cache, 16 * mib * backend.default_threads()), 128 * mib,
+                    2048 * mib);
+}
+
+} // namespace
+
+double measure_peak(Backend &backend, ScalarType type) {
+  constexpr double long_enough = 0.005;
+  double best = 0;
+  Index steps = 16;
+  for (int trial = 0; trial < trials;) {
+    Stopwatch const watch;
+    double const operations =
+        with_scalar(type, [&](auto zero) { return backend.on<decltype(zero)>().spin(steps); });
+    double const seconds = watch.seconds();
+    best = std::max(best, operations / seconds / 1e9);
+    // A slow start or a busy machine must not pass for enough work.
+    if (operations / (best * 1e9) < long_enough || steps < 256)
+      steps *= 4;
+    else
+      ++trial;
+  }
+  return best;
+}
+
+std::optional<double> measure_bandwidth(Backend &backend) {
+  Index const bytes = stream_bytes(backend);
+  if (backend.available_memory() < static_cast<std::size_t>(2 * bytes))
+    return std::nullopt;
+  Index const count = bytes / 2 / sizeof(double);
+  Buffer<double> const to(backend, count);
+  Buffer<double> const from(backend, count);
+  Generator ones;
+  ones.constant = 1;
+  for (double *const array : {to.data(), from.data()})
+    backend.on<double>().generate(row_major(array, 1, count), ones);
+
+  double best = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    double const seconds = seconds_of([&] { backend.stream(to.data(), from.data(), count); });
+    best = std::max(best, 3 * count * sizeof(double) / seconds / 1e9);
+  }
+  return best;
+}
+
+} // namespace tilemul::app

@@ -1,0 +1,58 @@
+#pragma once
+
+// Times and validates cases, one after another.
+
+#include <app/study/energy.hpp>
+#include <app/study/records.hpp>
+#include <app/study/reference.hpp>
+#include <app/study/sampling.hpp>
+
+#include <map>
+#include <variant>
+
+namespace tilemul::app {
+
+struct Method {
+  std::uint64_t seed = 1;
+  Sampling sampling;
+  bool measure_roofs = false;
+};
+
+/// Keeps the reference and the matrices for as long as cases in a row share them.
+class Runner {
+public:
+  Runner(Backends backends, Method const &method);
+
+  /// Why the case does not fit in memory; empty if it does.
+  std::string shortage(Case const &what) const;
+
+  /// A failure of the case goes into its record.
+  CaseRecord run(Case const &what);
+
+private:
+  template <class T>
+  struct Held {
+    std::optional<Reference<T>> reference;
+    std::optional<Operands<T>> operands;
+  };
+
+  Backend &backend_of(Case const &what) const;
+  Backend &fastest_host() const;
+  void release_what_differs(Case const &what);
+  void add_roofs(CaseRecord &record);
+  template <class T>
+  void measure(CaseRecord &record);
+
+  Backends backends_;
+  Method method_;
+  std::optional<EnergyMeter> meter_;
+  std::optional<Case> previous_;
+  std::variant<std::monostate, Held<float>, Held<double>, Held<std::uint32_t>> held_;
+  // While nothing is held.
+  double host_bytes_ = 0;
+  double gpu_bytes_ = 0;
+  std::map<std::tuple<std::string, int>, Measured> bandwidths_;
+  std::map<std::tuple<std::string, int, ScalarType>, double> peaks_;
+};
+
+} // namespace tilemul::app

@@ -1,0 +1,73 @@
+#include <app/study/sampling.hpp>
+
+#include <app/study/stopwatch.hpp>
+
+#include <algorithm>
+
+namespace tilemul::app {
+namespace {
+
+bool is_over(double seconds, double limit) { return limit > 0 && seconds > limit; }
+
+double quantile(std::vector<double> const &sorted, double fraction) {
+  double const place = fraction * (sorted.size() - 1);
+  auto const below = static_cast<std::size_t>(place);
+  std::size_t const above = std::min(below + 1, sorted.size() - 1);
+  return sorted[below] + (place - below) * (sorted[above] - sorted[below]);
+}
+
+} // namespace
+
+double predict_call(Shape const &whole, Sampling const &sampling,
+                    std::function<void(Shape const &)> const &call) {
+  // Overheads make a small part look slow, so only one that ran this long may condemn the whole.
+  constexpr double telling_seconds = 0.05;
+  for (Index edge = 32;; edge *= 2) {
+    // k stays whole as long as possible: it decides what stays in the caches.
+    Index const depth = edge < (1 << 14) ? std::min(whole.k, 16 * edge * edge) : whole.k;
+    Shape const part{std::min(whole.m, edge), std::min(whole.n, edge), depth};
+    auto const time = [&] { return seconds_of([&] { call(part); }); };
+    double const first = time(); // which may have loaded a library or started threads
+    double const seconds = std::min(first, time());
+    double const predicted = seconds * whole.operations() / part.operations();
+    bool const harmless = predicted < long_call_seconds &&
+                          !is_over(predict_case(predicted, sampling), sampling.case_limit);
+    if (harmless || seconds >= telling_seconds || part.key() == whole.key())
+      return predicted;
+  }
+}
+
+double predict_case(double call_seconds, Sampling const &sampling) {
+  return call_seconds * (sampling.repeat.value_or(1) + (call_seconds < long_call_seconds ? 1 : 0));
+}
+
+double least_time(Sampling const &sampling, double usual) {
+  return sampling.min_time.value_or(sampling.repeat ? 0 : usual);
+}
+
+std::vector<double> sample(Sampling const &sampling, double min_time,
+                           std::function<void()> const &call) {
+  constexpr std::size_t usual_repeats = 3;
+  constexpr std::size_t most_repeats = 10'000'000;
+  std::vector<double> samples;
+  Stopwatch const watch;
+  for (bool enough = false; !enough;) {
+    samples.push_back(seconds_of(call));
+    double const elapsed = watch.seconds();
+    bool const out_of_time = is_over(elapsed + samples.back(), sampling.case_limit);
+    bool const repeated =
+        sampling.repeat
+            ? samples.size() >= static_cast<std::size_t>(*sampling.repeat)
+            : samples.size() >= usual_repeats || elapsed >= long_call_seconds || out_of_time;
+    enough = repeated && (elapsed >= min_time || out_of_time || samples.size() >= most_repeats);
+  }
+  return samples;
+}
+
+Timing summarize(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  double const median = quantile(samples, 0.5);
+  return {median, samples.front(), (quantile(samples, 0.75) - quantile(samples, 0.25)) / median};
+}
+
+} // namespace tilemul::app

@@ -1,0 +1,45 @@
+#pragma once
+
+// How often a case is called, and whether there is time for it.
+
+#include <app/study/case.hpp>
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace tilemul::app {
+
+struct Sampling {
+  std::optional<int> repeat;      // the least number of timed calls
+  std::optional<double> min_time; // the least time in them; 0 if only `repeat` is given
+  double case_limit = 30;         // 0 for none
+};
+
+/// A call this long needs no warm-up beyond the smaller ones that predicted it.
+inline constexpr double long_call_seconds = 2;
+
+/// The time of one call at full size, from calls on growing parts of the product.
+/// It is close where it matters: near the case limit and above long_call_seconds.
+double predict_call(Shape const &whole, Sampling const &sampling,
+                    std::function<void(Shape const &)> const &call);
+
+/// The least time that a case takes if one call takes `call_seconds`.
+double predict_case(double call_seconds, Sampling const &sampling);
+
+/// The time that sampling lasts at least. `usual` applies if no flag says otherwise.
+double least_time(Sampling const &sampling, double usual);
+
+/// The wall time of each call.
+std::vector<double> sample(Sampling const &sampling, double min_time,
+                           std::function<void()> const &call);
+
+struct Timing {
+  double median;
+  double least;
+  double spread; // the interquartile range over the median
+};
+
+Timing summarize(std::vector<double> samples);
+
+} // namespace tilemul::app

@@ -1,0 +1,142 @@
+#include <app/study/sweep.hpp>
+
+#include <app/errors.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace tilemul::app {
+namespace {
+
+constexpr double most_cases = 1e6;
+
+/// Only the library knows which tiles it takes, so ask it for the smallest product.
+template <class T>
+std::string tile_obstacle(Backend &backend, Options const &options) {
+  Buffer<T> const entries(backend, 2);
+  MatrixRef<T> const a = row_major(entries.data(), 1, 1);
+  Generator one;
+  one.constant = 1;
+  backend.on<T>().generate(a, one);
+  try {
+    backend.on<T>().multiply(
+        {1, a.as_const(), a.as_const(), 0, row_major(entries.data() + 1, 1, 1), {}}, options);
+  } catch (std::invalid_argument const &refusal) {
+    std::string const message = refusal.what();
+    return message.substr(message.find(": ") + 2);
+  }
+  return {};
+}
+
+/// The kernels, tiles and blocks for one backend.
+template <class T>
+void add_kernels(Sweep const &sweep, Backend &backend, Case what, std::vector<PlannedCase> &ways) {
+  for (std::string const &kernel : sweep.kernels) {
+    what.kernel = kernel;
+    std::string_view const obstacle =
+        what.is_baseline() ? "" : backend.on<T>().obstacle(what.options().kernel);
+    bool const has_block = kernel == "blocked";
+    bool const has_tile = has_block || kernel == "tiled";
+    for (int const tile : has_tile ? sweep.tiles : std::vector{0})
+      for (Block const block : has_block ? sweep.blocks : std::vector{Block{}}) {
+        what.tile = tile;
+        what.block = block;
+        std::string reason;
+        if (!obstacle.empty())
+          reason = fmt::format("{} cannot run on {}: {}", kernel, what.backend, obstacle);
+        else if (tile > 0 || block.rows > 0)
+          reason = tile_obstacle<T>(backend, what.options());
+        if (reason.empty() || (obstacle.empty() ? sweep.tiles_named : sweep.kernels_named))
+          ways.push_back({what, reason});
+      }
+  }
+}
+
+/// Every way to compute a product of this type: cases without their problem.
+std::vector<PlannedCase> ways_for(ScalarType type, Sweep const &sweep, Backends const &backends) {
+  std::vector<PlannedCase> ways;
+  for (Backend *const backend : backends) {
+    if (std::count(sweep.backends.begin(), sweep.backends.end(), backend->name()) == 0)
+      continue;
+    bool const choose = backend->has_thread_choice() && !sweep.threads.empty();
+    backend->use_threads(backend->default_threads());
+    for (int const threads : choose ? sweep.threads : std::vector{backend->default_threads()}) {
+      Case what;
+      what.backend = backend->name();
+      what.threads = threads;
+      what.transfers = sweep.transfers && !backend->on_host();
+      with_scalar(type,
+                  [&](auto zero) { add_kernels<decltype(zero)>(sweep, *backend, what, ways); });
+    }
+  }
+  return ways;
+}
+
+void add_input(Input const &input, Sweep const &sweep, std::vector<PlannedCase> const &ways,
+               std::vector<PlannedCase> &plan) {
+  bool const misshapen = input.op == Op::aat && input.shape.m != input.shape.n;
+  if (misshapen && !sweep.ops_named)
+    return;
+  if (plan.size() + 1.0 * ways.size() * sweep.layouts.size() * sweep.transposes.size() > most_cases)
+    throw InputError(fmt::format("the lists make more than {:.0f} cases", most_cases));
+  for (Layout const layout : sweep.layouts)
+    for (Trans const trans : sweep.transposes)
+      for (PlannedCase planned : ways) {
+        planned.what.input = input;
+        planned.what.storage = {layout, trans};
+        if (misshapen)
+          planned.obstacle = "aat needs M = N, not " + to_string(input.shape);
+        plan.push_back(planned);
+      }
+}
+
+/// Throws with the first obstacle if there are cases that `selects` and none of them can run.
+template <class Selects>
+void require_one(std::vector<PlannedCase> const &plan, Selects const &selects) {
+  std::string obstacle;
+  for (PlannedCase const &planned : plan) {
+    if (!selects(planned.what))
+      continue;
+    if (planned.obstacle.empty())
+      return;
+    if (obstacle.empty())
+      obstacle = planned.obstacle;
+  }
+  if (!obstacle.empty())
+    throw InputError(obstacle);
+}
+
+} // namespace
+
+std::vector<PlannedCase> plan_cases(Sweep const &sweep, Backends const &backends) {
+  std::vector<PlannedCase> plan;
+  for (ScalarType const type : sweep.types) {
+    std::vector<PlannedCase> const ways = ways_for(type, sweep, backends);
+    for (Op const op : sweep.ops)
+      for (Init const init : sweep.inits)
+        for (Shape const &shape : sweep.shapes)
+          add_input({op, type, init, shape}, sweep, ways, plan);
+  }
+
+  // A value given twice counts once.
+  std::set<decltype(Case().key())> seen;
+  auto const is_repeat = [&](PlannedCase const &one) {
+    return !seen.insert(one.what.key()).second;
+  };
+  plan.erase(std::remove_if(plan.begin(), plan.end(), is_repeat), plan.end());
+
+  if (plan.empty())
+    throw InputError("the flags leave no case that can run");
+  require_one(plan, [](Case const & /*what*/) { return true; });
+  for (int const tile : sweep.tiles)
+    require_one(plan, [&](Case const &what) { return tile > 0 && what.tile == tile; });
+  for (Block const block : sweep.blocks)
+    require_one(plan, [&](Case const &what) {
+      return block.rows > 0 && what.block.rows == block.rows && what.block.cols == block.cols;
+    });
+  return plan;
+}
+
+} // namespace tilemul::app

@@ -1,0 +1,42 @@
+#pragma once
+
+// From the lists on the command line to the cases that they stand for.
+
+#include <app/study/backend.hpp>
+#include <app/study/case.hpp>
+
+#include <vector>
+
+namespace tilemul::app {
+
+struct Sweep {
+  std::vector<Op> ops;
+  std::vector<ScalarType> types;
+  std::vector<Init> inits;
+  std::vector<Shape> shapes;
+  std::vector<Layout> layouts;
+  std::vector<Trans> transposes;
+  std::vector<std::string> backends;
+  std::vector<int> threads; // empty for each backend's default
+  std::vector<std::string> kernels;
+  std::vector<int> tiles{0};
+  std::vector<Block> blocks{Block{}};
+  bool transfers = false;
+
+  // A combination that cannot run is reported if the user asked for it by name,
+  // and left out if a default or a preset brought it in.
+  bool ops_named = false;
+  bool kernels_named = false;
+  bool tiles_named = false;
+};
+
+struct PlannedCase {
+  Case what;
+  std::string obstacle; // why it cannot run; empty if it can
+};
+
+/// Cases that share an input are neighbours, and so are those that share
+/// matrices. Throws InputError if none can run, or none with a named tile or block.
+std::vector<PlannedCase> plan_cases(Sweep const &sweep, Backends const &backends);
+
+} // namespace tilemul::app
