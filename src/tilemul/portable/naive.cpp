@@ -14,7 +14,7 @@ template <class Space, class T>
 struct NaiveKernel {
   Operands<Space, T> x;
 
-  KOKKOS_FUNCTION void operator()(Index j, Index i) const {
+  KOKKOS_FUNCTION void operator()(Index i, Index j) const {
     if (!x.coverage.includes(i, j))
       return;
     // For A·Aᵀ, B is Aᵀ: neighbouring threads read B(p, j) a whole row of A
@@ -22,14 +22,14 @@ struct NaiveKernel {
     T sum = 0;
     for (Index p = 0; p < x.k(); ++p)
       sum += x.a(i, p) * x.b(p, j);
-    x.update(i, j, sum);
+    x.update(i, j, x.alpha * sum);
   }
 };
 
 template <class Space, class T>
 Plan naive(Space const &space, Problem<T> const &problem, Options const & /*options*/) {
-  Kokkos::parallel_for("tilemul::naive", each_entry(space, problem.m(), problem.n()),
-                       NaiveKernel<Space, T>{Operands<Space, T>(problem)});
+  for_each_entry("tilemul::naive", space, problem.m(), problem.n(),
+                 NaiveKernel<Space, T>{Operands<Space, T>(problem)});
   return {"naive"};
 }
 

@@ -35,21 +35,22 @@ struct Operands {
   KOKKOS_FUNCTION Index n() const { return c.extent(1); }
   KOKKOS_FUNCTION Index k() const { return a.extent(1); }
 
-  /// With beta = 0 the old entry is not read: it may be NaN, or never written.
-  KOKKOS_FUNCTION void update(Index i, Index j, T sum) const {
-    c(i, j) = beta == T(0) ? alpha * sum : alpha * sum + beta * c(i, j);
+  /// `product` is alpha times the sum for (i, j). With beta = 0 the old entry is
+  /// not read: it may be NaN, or never written.
+  KOKKOS_FUNCTION void update(Index i, Index j, T product) const {
+    c(i, j) = beta == T(0) ? product : product + beta * c(i, j);
   }
 
-  /// Puts the sum for (i, j) in its own place, if that is in C and covered.
-  KOKKOS_FUNCTION void store(Index i, Index j, T sum) const {
+  /// Puts the product for (i, j) in its own place, if that is in C and covered.
+  KOKKOS_FUNCTION void store(Index i, Index j, T product) const {
     if (i < m() && j < n() && coverage.stores(i, j))
-      update(i, j, sum);
+      update(i, j, product);
   }
 
-  /// Puts the sum for (i, j) at (j, i), if the product is symmetric and that is covered.
-  KOKKOS_FUNCTION void mirror(Index i, Index j, T sum) const {
+  /// Puts the product for (i, j) at (j, i), if the product is symmetric and that is covered.
+  KOKKOS_FUNCTION void mirror(Index i, Index j, T product) const {
     if (i < m() && coverage.mirrors(i, j))
-      update(j, i, sum);
+      update(j, i, product);
   }
 };
 

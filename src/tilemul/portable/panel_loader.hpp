@@ -1,127 +1,117 @@
 #pragma once
 
-#include <tilemul/core/matrix_ref.hpp>
+// Moves an operand to scratch, in panels of Edge × Depth values.
+//
+// The operand is indexed (x, p), with p along k: A as it is, B transposed.
+// Scratch is indexed (p, x). If k is no multiple of Depth, the first panel starts
+// at a negative p, with zeros: the main loop then meets whole panels only.
+
+#include <tilemul/portable/packet.hpp>
 #include <tilemul/portable/unroll.hpp>
-
-#include <Kokkos_Core.hpp>
-
-#include <cstdint>
 
 namespace tilemul::detail::portable {
 
-/// Values that move together: compilers turn an aligned copy of up to 16 bytes
-/// into one instruction, with no need for intrinsics.
-template <class T, int Width>
-struct alignas(Width * sizeof(T)) Packet {
-  T lane[Width];
-
-  KOKKOS_FUNCTION static Packet &at(T &first) { return reinterpret_cast<Packet &>(first); }
-  KOKKOS_FUNCTION static Packet const &at(T const &first) {
-    return reinterpret_cast<Packet const &>(first);
-  }
-};
-
-template <class T>
-inline constexpr int widest_packet = 16 / sizeof(T);
-
-/// Whether a matrix consists of whole, aligned packets along its contiguous direction.
-template <class T>
-bool has_whole_packets(MatrixRef<T const> matrix) {
-  constexpr int width = widest_packet<T>;
-  if (matrix.col_stride > matrix.row_stride)
-    matrix = matrix.transposed();
-  return matrix.col_stride == 1 && matrix.row_stride % width == 0 && matrix.cols % width == 0 &&
-         reinterpret_cast<std::uintptr_t>(matrix.data) % alignof(Packet<T, width>) == 0;
-}
-
-/// One thread's share in moving Edge × Depth panels of an operand to scratch.
+/// One GPU thread's share: packets of Width values, at the same place in several lines.
 ///
-/// The move has two halves, fetch() into registers and deposit() into scratch,
-/// so that a kernel can compute while the reads are in flight. The operand is
-/// indexed (x, p), with p along k: A as it is, B transposed. Scratch is indexed (p, x).
+/// A move has two halves, fetch() into registers and deposit() into scratch, so
+/// that a kernel can compute while the reads are in flight.
 template <class T, int Edge, int Depth, int Threads, int Width>
-class PanelLoader {
+class TeamPanelLoader {
   using Values = Packet<T, Width>;
   static constexpr int slots = Edge * Depth / Width / Threads;
-  static_assert(slots * Width * Threads == Edge * Depth, "the threads share a panel evenly");
-
-  struct Cell {
-    int x;
-    int p;
-  };
+  static_assert(Threads * Width % Edge == 0 && Threads * Width % Depth == 0 && slots > 0,
+                "the team takes whole lines at a time");
+  // From one slot to the next, if lines run along k, and if they run across it.
+  static constexpr int x_step = Threads * Width / Depth;
+  static constexpr int p_step = Threads * Width / Edge;
 
 public:
-  /// Starts at the panel whose corner is (first_x, 0).
-  KOKKOS_FUNCTION PanelLoader(MatrixRef<T const> const &operand, Index first_x, int thread)
-      : operand_(operand), along_k_(operand.col_stride <= operand.row_stride), thread_(thread),
-        xs_left_(static_cast<int>(lesser<Index>(operand.rows - first_x, Edge))) {
-    Cell const first = along_k_ ? cell<true>(thread) : cell<false>(thread);
-    next_ = &operand(first_x + first.x, first.p);
+  /// Fetches the first panel of the rows from `first_x` on.
+  KOKKOS_FORCEINLINE_FUNCTION TeamPanelLoader(MatrixRef<T const> const &operand, Index first_x,
+                                              unsigned thread)
+      : along_k_(operand.col_stride <= operand.row_stride),
+        // Neighbouring threads read neighbouring addresses.
+        x_(along_k_ ? thread * Width / Depth : thread * Width % Edge),
+        p_(along_k_ ? thread * Width % Depth : thread * Width / Edge),
+        slot_stride_(along_k_ ? x_step * operand.row_stride : p_step * operand.col_stride),
+        panel_stride_(Depth * operand.col_stride) {
+    int const xs = static_cast<int>(lesser<Index>(operand.rows - first_x, Edge)) - x_;
+    slots_inside_ = along_k_ ? (xs + x_step - 1) / x_step : xs > 0 ? slots : 0;
+    int const p = p_ - static_cast<int>(-operand.cols & (Depth - 1));
+    first_ = &operand(first_x + x_, p);
+    TILEMUL_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      bool const inside = slot < slots_inside_ && p + (along_k_ ? 0 : slot * p_step) >= 0;
+      held_[slot] = inside ? Values::at(first_[slot * slot_stride_]) : Values{};
+    }
   }
 
-  /// Reads the next panel, of which `depth` steps lie inside the operand.
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(int depth) {
-    if (xs_left_ == Edge && depth == Depth)
-      along_k_ ? fetch<true, false>(depth) : fetch<false, false>(depth);
-    else
-      along_k_ ? fetch<true, true>(depth) : fetch<false, true>(depth);
-    next_ += Depth * operand_.col_stride;
+  /// Reads the next panel. Slots beyond the operand keep their zeros.
+  KOKKOS_FORCEINLINE_FUNCTION void fetch() {
+    first_ += panel_stride_;
+    T const *from = first_;
+    TILEMUL_UNROLL
+    for (int slot = 0; slot < slots; ++slot, from += slot_stride_)
+      if (slot < slots_inside_)
+        held_[slot] = Values::at(*from);
   }
 
   template <class Panel>
   KOKKOS_FORCEINLINE_FUNCTION void deposit(Panel const &panel) const {
-    along_k_ ? deposit<true>(panel) : deposit<false>(panel);
+    if (along_k_) {
+      TILEMUL_UNROLL
+      for (int value = 0; value < slots * Width; ++value)
+        panel(p_ + value % Width, x_ + value / Width * x_step) =
+            held_[value / Width].lane[value % Width];
+    } else {
+      TILEMUL_UNROLL
+      for (int slot = 0; slot < slots; ++slot)
+        Values::at(panel(p_ + slot * p_step, x_)) = held_[slot];
+    }
   }
 
 private:
-  /// Packets are numbered along the operand's contiguous direction, so that
-  /// neighbouring threads read neighbouring addresses.
-  template <bool AlongK>
-  KOKKOS_FUNCTION static Cell cell(unsigned packet) {
-    constexpr unsigned per_line = (AlongK ? Depth : Edge) / Width;
-    int const line = packet / per_line;
-    int const place = packet % per_line * Width;
-    return AlongK ? Cell{line, place} : Cell{place, line};
-  }
-
-  template <bool AlongK, bool Ragged>
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(int depth) {
-    Cell const first = cell<AlongK>(thread_);
-    TILEMUL_UNROLL
-    for (int slot = 0; slot < slots; ++slot) {
-      Cell const step = cell<AlongK>(slot * Threads);
-      if (!Ragged || (first.x + step.x < xs_left_ && first.p + step.p < depth))
-        held_[slot] =
-            Values::at(next_[step.x * operand_.row_stride + step.p * operand_.col_stride]);
-      else
-        held_[slot] = Values{};
-    }
-  }
-
-  template <bool AlongK, class Panel>
-  KOKKOS_FORCEINLINE_FUNCTION void deposit(Panel const &panel) const {
-    Cell const first = cell<AlongK>(thread_);
-    TILEMUL_UNROLL
-    for (int slot = 0; slot < slots; ++slot) {
-      Cell const step = cell<AlongK>(slot * Threads);
-      int const x = first.x + step.x;
-      int const p = first.p + step.p;
-      if constexpr (AlongK) {
-        TILEMUL_UNROLL
-        for (int lane = 0; lane < Width; ++lane)
-          panel(p + lane, x) = held_[slot].lane[lane];
-      } else {
-        Values::at(panel(p, x)) = held_[slot];
-      }
-    }
-  }
-
-  MatrixRef<T const> const &operand_;
   bool along_k_;
-  int thread_;
-  int xs_left_;
-  T const *next_; // this thread's first packet of the next panel
+  int x_; // of the first slot, within a panel
+  int p_;
+  Index slot_stride_;
+  Index panel_stride_;
+  int slots_inside_;
+  T const *first_;
   Values held_[slots];
+};
+
+/// The same for a host thread, which is a team by itself and copies in one go.
+template <class T, int Edge, int Depth>
+class LonePanelLoader {
+public:
+  KOKKOS_FUNCTION LonePanelLoader(MatrixRef<T const> const &operand, Index first_x,
+                                  unsigned /*thread*/)
+      : rows_(operand.block(first_x, 0, lesser<Index>(operand.rows - first_x, Edge), operand.cols)),
+        first_p_(operand.cols - round_up(operand.cols, Depth)) {}
+
+  KOKKOS_FUNCTION void fetch() { first_p_ += Depth; }
+
+  template <class Panel>
+  KOKKOS_FUNCTION void deposit(Panel const &panel) const {
+    int const skipped = first_p_ < 0 ? static_cast<int>(-first_p_) : 0;
+    int const xs = static_cast<int>(rows_.rows);
+    for (int p = 0; p < Depth; ++p)
+      for (int x = p < skipped ? 0 : xs; x < Edge; ++x)
+        panel(p, x) = 0;
+    if (rows_.is_row_major())
+      for (int x = 0; x < xs; ++x)
+        for (int p = skipped; p < Depth; ++p)
+          panel(p, x) = rows_(x, first_p_ + p);
+    else
+      for (int p = skipped; p < Depth; ++p)
+        for (int x = 0; x < xs; ++x)
+          panel(p, x) = rows_(x, first_p_ + p);
+  }
+
+private:
+  MatrixRef<T const> rows_;
+  Index first_p_;
 };
 
 } // namespace tilemul::detail::portable

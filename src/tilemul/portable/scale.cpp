@@ -11,7 +11,7 @@ struct ScaleKernel {
   T beta;
   Coverage coverage;
 
-  KOKKOS_FUNCTION void operator()(Index j, Index i) const {
+  KOKKOS_FUNCTION void operator()(Index i, Index j) const {
     if (coverage.includes(i, j))
       c(i, j) = beta == T(0) ? T(0) : beta * c(i, j);
   }
@@ -20,8 +20,8 @@ struct ScaleKernel {
 template <class Space, class T>
 Plan scale(Space const &space, Problem<T> const &problem) {
   if (problem.beta != T(1))
-    Kokkos::parallel_for(
-        "tilemul::scale", each_entry(space, problem.m(), problem.n()),
+    for_each_entry(
+        "tilemul::scale", space, problem.m(), problem.n(),
         ScaleKernel<Space, T>{as_view<Space>(problem.c), problem.beta, problem.coverage});
   return {"scale"};
 }

@@ -52,27 +52,33 @@ struct TiledKernel {
       team.team_barrier(); // nobody still reads them
     }
 
-    for_each_cell(team, [&](int i, int j) { x.store(origin.row + i, origin.col + j, sums(i, j)); });
+    for_each_cell(
+        team, [&](int i, int j) { x.store(origin.row + i, origin.col + j, x.alpha * sums(i, j)); });
     // For A·Aᵀ only the tiles of one triangle run. Each writes its mirror image
     // as well, and reads its sums transposed so that these writes follow rows too.
     if (x.coverage.symmetric)
-      for_each_cell(team,
-                    [&](int j, int i) { x.mirror(origin.row + i, origin.col + j, sums(i, j)); });
+      for_each_cell(team, [&](int j, int i) {
+        x.mirror(origin.row + i, origin.col + j, x.alpha * sums(i, j));
+      });
   }
 
-  /// Rows go to the team's threads and columns to their vector lanes. On a GPU
-  /// that is one cell each; on the host, one thread loops over them all.
+  /// A GPU team has a thread for each cell. On the host a team is one thread,
+  /// whose vector lanes take the cells of a row.
   template <class Body>
-  KOKKOS_FUNCTION void for_each_cell(Team const &team, Body const &body) const {
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, grid.edge()), [&](int slow) {
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, grid.edge()),
-                           [&](int fast) { body(slow, fast); });
-    });
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_cell(Team const &team, Body const &body) const {
+    int const edge = grid.edge();
+    if constexpr (is_host_space<Space>)
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, edge), [&](int slow) {
+        Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, edge),
+                             [&](int fast) { body(slow, fast); });
+      });
+    else
+      body(team.team_rank() / edge, team.team_rank() % edge);
   }
 
   /// Copies the tile at (row, col) to scratch, with zeros beyond the matrix.
   ///
-  /// Neighbouring lanes always read neighbouring addresses. For A·Aᵀ, where B is
+  /// Neighbouring threads always read neighbouring addresses. For A·Aᵀ, where B is
   /// Aᵀ, both tiles are thus read along the rows of A, and the second is
   /// transposed on its way into scratch.
   KOKKOS_FUNCTION void stage(Team const &team, Matrix<Space, T const> const &matrix, Index row,
@@ -87,38 +93,24 @@ struct TiledKernel {
   }
 };
 
-namespace {
-
-constexpr int default_edge = 32;
-
-/// Kokkos wants vector lengths that are powers of two.
-int lanes_for(int edge, int limit) {
-  int lanes = 1;
-  while (lanes < edge && lanes < limit)
-    lanes *= 2;
-  return lanes;
-}
-
-} // namespace
-
 template <class Space, class T>
 Plan tiled(Space const &space, Problem<T> const &problem, Options const &options) {
   using Kernel = TiledKernel<Space, T>;
   using Policy = typename Kernel::Policy;
+  constexpr int default_edge = 32;
   int const edge = options.tile > 0 ? options.tile : default_edge;
 
-  int const threads = is_host_space<Space> ? 1 : edge;
-  int const lanes = is_host_space<Space> ? 1 : lanes_for(edge, Policy::vector_length_max());
-  if (Index{threads} * lanes > Kernel::max_threads)
-    reject("tile ", edge, " needs a team of ", Index{threads} * lanes, " threads; the limit on ",
-           Space::name(), " is ", +Kernel::max_threads);
+  Index const threads = is_host_space<Space> ? 1 : Index{edge} * edge;
+  if (threads > Kernel::max_threads)
+    reject("tile ", edge, " needs a team of ", threads, " threads; the limit on ", Space::name(),
+           " is ", +Kernel::max_threads);
   auto const scratch_limit = static_cast<std::size_t>(Policy::scratch_size_max(0));
   if (static_cast<std::size_t>(edge) > scratch_limit || Kernel::scratch_bytes(edge) > scratch_limit)
     reject("tile ", edge, " needs ", 3.0 * edge * Kernel::padded(edge) * sizeof(T),
            " bytes of team scratch; the limit on ", Space::name(), " is ", scratch_limit);
 
   TileGrid const grid(problem.m(), problem.n(), edge, problem.coverage.symmetric);
-  Policy policy(space, league_size(grid), threads, lanes);
+  Policy policy(space, league_size(grid), static_cast<int>(threads));
   policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes(edge)));
   Kokkos::parallel_for("tilemul::tiled", policy, Kernel{Operands<Space, T>(problem), grid});
   return {"tiled", edge};
