@@ -30,6 +30,7 @@ tilemul_add_library(tilemul_report STATIC
   report/changes.cpp
   report/compose.cpp
   report/csv.cpp
+  report/dot.cpp
   report/escape.cpp
   report/hardware_sections.cpp
   report/html.cpp
@@ -39,6 +40,7 @@ tilemul_add_library(tilemul_report STATIC
   report/outputs.cpp
   report/progress.cpp
   report/scale.cpp
+  report/scaling_sections.cpp
   report/score_sections.cpp
   report/sources.cpp
   report/speed_sections.cpp

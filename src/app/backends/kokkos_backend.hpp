@@ -10,6 +10,7 @@
 #include <app/study/text.hpp>
 #include <tilemul/detail/kokkos_compat.hpp>
 #include <tilemul/detail/multiply.hpp>
+#include <tilemul/detail/offload.hpp>
 
 #include <cstring>
 
@@ -28,6 +29,10 @@ public:
     Plan const plan = detail::multiply(space_, problem, options);
     space_.fence();
     return plan;
+  }
+
+  Plan offload(Problem<T> const &problem, OffloadOptions const &options, Trace *trace) override {
+    return detail::offload::multiply(space_, problem, options, trace);
   }
 
   void kokkosblas(Problem<T> const &problem, Layout layout) override {

@@ -1,6 +1,7 @@
 #include <app/backends/machine.hpp>
 #include <app/backends/runtime.hpp>
 #include <app/cli/compare_flags.hpp>
+#include <app/report/dot.hpp>
 #include <app/report/outputs.hpp>
 #include <app/report/progress.hpp>
 #include <app/report/summaries.hpp>
@@ -44,7 +45,7 @@ void require_memory(CasePlan const &plan, Runner const &runner) {
 RunRecord describe_run(Backends const &backends, CasePlan const &plan) {
   int threads = 0;
   for (PlannedCase const &planned : plan)
-    threads = std::max(threads, planned.what.transfers ? 1 : planned.what.threads);
+    threads = std::max({threads, planned.what.threads, planned.what.transfers ? 1 : 0});
   if (threads > 0)
     require_independent_blas();
   RunRecord run = describe_machine(backends);
@@ -53,7 +54,8 @@ RunRecord describe_run(Backends const &backends, CasePlan const &plan) {
 }
 
 /// Prints a table as each problem is finished. Returns a record for each case of the plan.
-Cases run_cases(CasePlan const &plan, Runner &runner, Outputs &outputs, std::string const &host) {
+Cases run_cases(CasePlan const &plan, Runner &runner, Outputs &outputs,
+                std::optional<GraphFile> &graph, std::string const &host) {
   std::map<decltype(Case().key()), CaseRecord> finished;
   for (CaseRecord const &record : outputs.run().cases)
     if (record.status == Status::ok || record.status == Status::wrong)
@@ -78,6 +80,8 @@ Cases run_cases(CasePlan const &plan, Runner &runner, Outputs &outputs, std::str
       record.host = host;
       record.rank = launcher_rank();
       outputs.add(record);
+      if (graph && plan[at].obstacle.empty())
+        graph->offer(record, runner.trace());
     }
     if (at + 1 == plan.size() || plan[at + 1].what.problem_key() != what.problem_key()) {
       progress.clear();
@@ -119,6 +123,9 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation) {
   run.preset = request.preset;
   run.seed = request.method.seed;
   Outputs outputs(flags.output);
+  std::optional<GraphFile> graph;
+  if (flags.graph)
+    graph.emplace(*flags.graph, run);
   if (flags.resume)
     outputs.resume(run);
   outputs.start(run);
@@ -126,8 +133,10 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation) {
     warn(warning);
   print(machine_table(run));
 
-  Cases const cases = run_cases(plan, runner, outputs, run.host);
+  Cases const cases = run_cases(plan, runner, outputs, graph, run.host);
   outputs.finish();
+  if (graph && !graph->is_written())
+    warn("no case ran the task graph, so " + *flags.graph + " is not written");
   for (Table const &summary : preset_summary(run.preset, select_all(cases)))
     print(summary);
   return conclude(cases);

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <limits>
 
 namespace tilemul::app {
@@ -91,6 +92,8 @@ void parse_lists(CompareFlags const &flags, Sweep &sweep) {
   if (!flags.block.empty())
     sweep.blocks = parse_each(flags.block, parse_block);
   sweep.transfers = flags.transfers;
+  if (flags.device_memory)
+    sweep.device_memory = parse_bytes("--device-memory", *flags.device_memory);
 }
 
 Method parse_method(CompareFlags const &flags) {
@@ -106,6 +109,14 @@ Method parse_method(CompareFlags const &flags) {
     method.sampling.case_limit = parse_amount("--case-limit", *flags.case_limit);
   method.measure_roofs = !flags.output.empty();
   return method;
+}
+
+void check_graph(std::string const &path, Sweep const &sweep) {
+  std::string const extension = lower_case(std::filesystem::path(path).extension().string());
+  if (extension != ".dot" && extension != ".gv")
+    throw InputError(fmt::format("--graph: '{}' does not end in .dot or .gv", path));
+  if (sweep.kernels == List{std::string(baseline_kernel)})
+    throw InputError("--graph: kokkosblas copies and multiplies in sequence, with no task graph");
 }
 
 /// A flag that no case would heed is more likely a mistake than a wish.
@@ -140,6 +151,9 @@ std::vector<Flag> CompareFlags::describe() {
       {"--tile", "LIST", "the scratch tile's edge, for tiled and blocked", &tile},
       {"--block", "LIST", "the register block RxC, for blocked", &block},
       {"--transfers", "", "time the whole trip from host memory to host memory", &transfers},
+      {"--device-memory", "SIZE", "the trip's budget, such as 4GiB; implies --transfers",
+       &device_memory},
+      {"--graph", "FILE.dot", "save the trip's task graph; implies --transfers", &graph},
       {"--repeat", "N", "timed calls, at least (default: 3, fewer after 2 s)", &repeat},
       {"--min-time", "SECONDS", "time in them, at least (default: 0.2; 0 with --repeat)",
        &min_time},
@@ -152,6 +166,7 @@ std::vector<Flag> CompareFlags::describe() {
 }
 
 CompareRequest parse_request(CompareFlags flags) {
+  flags.transfers = flags.transfers || flags.device_memory || flags.graph;
   CompareFlags const typed = flags;
   CompareRequest request;
   if (flags.preset) {
@@ -164,6 +179,7 @@ CompareRequest parse_request(CompareFlags flags) {
   request.sweep.ops_named = !typed.op.empty() || flags.op != defaults().op;
   request.sweep.kernels_named = !typed.kernel.empty();
   request.sweep.tiles_named = !typed.tile.empty() || !typed.block.empty();
+  request.sweep.transfers_named = typed.transfers;
   request.method = parse_method(flags);
 
   check_output_names(flags.output);
@@ -172,6 +188,8 @@ CompareRequest parse_request(CompareFlags flags) {
   };
   if (flags.resume && std::none_of(flags.output.begin(), flags.output.end(), is_log))
     throw InputError("--resume needs the results so far: give -o FILE.jsonl");
+  if (flags.graph)
+    check_graph(*flags.graph, request.sweep);
   warn_of_idle_flags(typed, request.sweep);
   return request;
 }

@@ -14,7 +14,7 @@ struct CompareFlags {
   using Value = std::optional<std::string>;
 
   List op, backend, kernel, type, size, layout, trans, init, threads, tile, block, output;
-  Value seed, repeat, min_time, case_limit, label, preset;
+  Value seed, repeat, min_time, case_limit, label, preset, device_memory, graph;
   bool transfers = false;
   bool resume = false;
 

@@ -58,6 +58,23 @@ double parse_amount(std::string_view flag, std::string_view text) {
   return value;
 }
 
+std::uint64_t parse_bytes(std::string_view flag, std::string_view text) {
+  std::string const lower = lower_case(text);
+  std::size_t const digits = std::min(lower.find_first_not_of("0123456789."), lower.size());
+  std::string const number = lower.substr(0, digits);
+  std::string const unit =
+      lower.substr(std::min(lower.find_first_not_of(' ', digits), lower.size()));
+  char *end = nullptr;
+  double bytes = std::strtod(number.c_str(), &end);
+  for (std::string const prefix : {"", "k", "m", "g", "t"}) {
+    bool const matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (matches && *end == '\0' && bytes >= 1 && bytes < 0x1p62)
+      return static_cast<std::uint64_t>(bytes);
+    bytes *= 1024;
+  }
+  throw InputError(fmt::format("{}: '{}' is not a size such as 512M or 4GiB", flag, text));
+}
+
 std::vector<std::string> list_items(std::vector<std::string> const &lists) {
   std::vector<std::string> items;
   for (std::string const &list : lists)

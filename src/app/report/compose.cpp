@@ -106,7 +106,7 @@ Document compose_report(std::vector<Run> const &runs) {
   Document document{tally.passed(), verdict_on(tally), remarks_on(sources), {}};
   for (auto const compose :
        {failures, experiments, runs_side_by_side, rates, ratios_to_baseline, thread_scaling,
-        rooflines, transfers, energy, portability, errors, machines, all_cases})
+        rank_scaling, rooflines, transfers, energy, portability, errors, machines, all_cases})
     if (Section section = compose(sources); !section.charts.empty() || !section.tables.empty())
       document.sections.push_back(std::move(section));
   return document;

@@ -18,6 +18,13 @@ std::string escape_markup(std::string const &text) {
   return escaped;
 }
 
+std::string escape_dot(std::string const &text) {
+  std::string escaped;
+  for (char const letter : escape_markup(text)) // Graphviz reads entities in labels
+    escaped.append(letter == '\\' ? 2 : 1, letter);
+  return escaped;
+}
+
 std::string escape_markdown(std::string const &text) {
   constexpr std::string_view special = "\\`*_[]|~#$@!";
   std::string const line = one_line(text);

@@ -10,5 +10,7 @@ namespace tilemul::app {
 std::string escape_markup(std::string const &text);
 /// For anywhere in a line of Markdown but its start.
 std::string escape_markdown(std::string const &text);
+/// For a quoted string in DOT.
+std::string escape_dot(std::string const &text);
 
 } // namespace tilemul::app

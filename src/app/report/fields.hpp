@@ -55,6 +55,10 @@ void for_each_case_field(Record &record, Visit &&visit) {
   visit("tile", what.tile);
   visit("block", what.block);
   visit("transfers", what.transfers);
+  visit("device_memory", what.device_memory);
+  visit("ranks", what.ranks);
+  visit("grid", what.grid);
+  visit("block_size", what.block_size);
   visit("path", record.path);
   visit("plan", record.plan);
   visit("status", record.status);
@@ -70,6 +74,8 @@ void for_each_case_field(Record &record, Visit &&visit) {
   visit("upload_seconds", record.upload_seconds);
   visit("kernel_seconds", record.kernel_seconds);
   visit("download_seconds", record.download_seconds);
+  visit("communication_seconds", record.communication_seconds);
+  visit("memory_per_rank", record.memory_per_rank);
   visit("joules", record.joules);
   visit("gflop_per_joule", record.gflop_per_joule);
   visit("peak_gflops", record.peak_gflops);

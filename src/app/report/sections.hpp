@@ -11,8 +11,11 @@ namespace tilemul::app {
 Section rates(Sources const &sources);
 Section runs_side_by_side(Sources const &sources);
 Section ratios_to_baseline(Sources const &sources);
-Section thread_scaling(Sources const &sources);
 Section energy(Sources const &sources);
+
+// scaling_sections.cpp
+Section thread_scaling(Sources const &sources);
+Section rank_scaling(Sources const &sources);
 
 // hardware_sections.cpp
 Section rooflines(Sources const &sources);
@@ -22,6 +25,8 @@ Section transfers(Sources const &sources);
 Section portability(Sources const &sources);
 Section errors(Sources const &sources);
 
+/// To the series named as `style`, which it adds if there is none.
+void add_point(Plot &plot, Series const &style, Point const &point);
 /// A kernel has the same colour in every chart.
 int colour_of(std::string const &kernel);
 std::string rate_unit(ScalarType type);

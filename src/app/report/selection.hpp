@@ -32,6 +32,10 @@ inline Selection passed(Selection const &cases) {
   return where(cases, std::mem_fn(&CaseRecord::passed));
 }
 
+inline Selection passed_in_one_process(Selection const &cases) {
+  return where(passed(cases), [](CaseRecord const &record) { return record.what.ranks == 0; });
+}
+
 /// The groups of cases with an equal key, in the order of their first members.
 template <class Key>
 std::vector<Selection> group_by(Selection const &cases, Key const &key) {
@@ -69,7 +73,7 @@ inline CaseRecord const *fastest(Selection const &cases) {
 inline CaseRecord const *baseline_for(Case const &ours, Selection const &problem) {
   return fastest(problem, [&](Case const &what) {
     return what.is_baseline() && what.backend == ours.backend && what.threads == ours.threads &&
-           what.transfers == ours.transfers;
+           what.transfers == ours.transfers && what.ranks == ours.ranks;
   });
 }
 

@@ -63,7 +63,7 @@ Selection best_of_each_kernel(Selection const &cases) {
     return std::tuple(what.problem_key(), what.backend, what.transfers, what.kernel);
   };
   Selection best;
-  for (Selection const &variants : group_by(passed(cases), contender))
+  for (Selection const &variants : group_by(passed_in_one_process(cases), contender))
     best.push_back(*std::max_element(variants.begin(), variants.end(), [](auto one, auto other) {
       return std::tuple(one->what.threads, one->gflops) <
              std::tuple(other->what.threads, other->gflops);

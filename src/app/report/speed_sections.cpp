@@ -21,15 +21,6 @@ struct Reading {
 
 std::string contender(Case const &what) { return describe_backend(what) + " " + what.kernel; }
 
-void add_point(Plot &plot, Series const &style, Point const &point) {
-  auto const found = std::find_if(plot.series.begin(), plot.series.end(),
-                                  [&](Series const &series) { return series.name == style.name; });
-  auto &points = (found != plot.series.end() ? *found : plot.series.emplace_back(style)).points;
-  points.insert(std::find_if(points.begin(), points.end(),
-                             [&](Point const &other) { return other.x > point.x; }),
-                point);
-}
-
 /// Square sizes, if there are several, make one plot. Any other size gets bars of its own.
 void chart_by_size(Source const &source, std::vector<Reading> const &readings,
                    std::string const &label, std::optional<double> mark, Section &section) {
@@ -75,6 +66,15 @@ std::vector<Selection> workloads_of(Source const &source) {
 
 } // namespace
 
+void add_point(Plot &plot, Series const &style, Point const &point) {
+  auto const found = std::find_if(plot.series.begin(), plot.series.end(),
+                                  [&](Series const &series) { return series.name == style.name; });
+  auto &points = (found != plot.series.end() ? *found : plot.series.emplace_back(style)).points;
+  points.insert(std::find_if(points.begin(), points.end(),
+                             [&](Point const &other) { return other.x > point.x; }),
+                point);
+}
+
 int colour_of(std::string const &kernel) {
   for (detail::KernelName const &known : detail::kernel_names)
     if (known.name == kernel)
@@ -117,7 +117,7 @@ Section runs_side_by_side(Sources const &sources) {
     return std::tuple(what.problem_key(), what.backend, what.transfers);
   };
   for (Source const &source : sources)
-    for (Selection const &kernels : group_by(passed(source.cases), place)) {
+    for (Selection const &kernels : group_by(passed_in_one_process(source.cases), place)) {
       all.push_back(fastest(kernels));
       source_of[all.back()] = &source;
     }
@@ -162,46 +162,6 @@ Section ratios_to_baseline(Sources const &sources) {
                                             baseline->path, hover_text(*record))});
       chart_by_size(source, readings, "times as fast as KokkosBlas", 1.0, section);
     }
-  return section;
-}
-
-Section thread_scaling(Sources const &sources) {
-  Section section{"Thread scaling", "The speed-up over the fewest threads that ran.", {}, {}};
-  auto const variant = [](Case const &what) {
-    return std::tuple(what.backend, what.transfers, describe_kernel(what));
-  };
-  auto const fewer_threads = [](auto one, auto other) {
-    return one->what.threads < other->what.threads;
-  };
-  for (Source const &source : sources)
-    for (Selection const &problem : by_problem(passed(source.cases))) {
-      Plot plot{{"threads", true, true}, {"speed-up"}, {}};
-      Series ideal{"ideal", neutral_colour, Stroke::dashed, {}, true, false};
-      std::map<std::string, int> variants_seen;
-      for (Selection const &counts : group_by(problem, variant)) {
-        auto const [least, most] = std::minmax_element(counts.begin(), counts.end(), fewer_threads);
-        double const fewest = (*least)->what.threads;
-        double const widest = (*most)->what.threads;
-        if (fewest == 0 || fewest == widest)
-          continue;
-        Case const &what = counts[0]->what;
-        Series const style{describe_kernel(what),
-                           colour_of(what.kernel),
-                           Stroke(variants_seen[what.kernel]++ % 3),
-                           {}};
-        for (CaseRecord const *const record : counts)
-          add_point(plot, style,
-                    {double(record->what.threads), *(*least)->seconds / *record->seconds,
-                     speedup_cell(record, *least) + ": " + hover_text(*record)});
-        if (ideal.points.empty() || widest / fewest > ideal.points.back().y)
-          ideal.points = {{fewest, 1, ""}, {widest, widest / fewest, ""}};
-      }
-      if (plot.series.empty())
-        continue;
-      plot.series.push_back(ideal);
-      section.charts.push_back({source.titled(describe_problem(problem[0]->what)), plot});
-    }
-  std::reverse(section.charts.begin(), section.charts.end()); // sweeps end with the largest
   return section;
 }
 

@@ -21,6 +21,16 @@ std::string path_cell(CaseRecord const &record) {
   return shape;
 }
 
+/// Without the tile and block where the path shows them.
+std::string kernel_cell(CaseRecord const &record) {
+  Case what = record.what;
+  if (path_cell(record) != record.path) {
+    what.tile = 0;
+    what.block = {};
+  }
+  return describe_kernel(what);
+}
+
 std::string joined(std::initializer_list<std::string> parts) {
   std::string text;
   for (std::string const &part : parts)
@@ -62,8 +72,9 @@ Table problem_table(Selection const &problem) {
               {words("backend"), words("kernel"), words("path"), numbers("time"), numbers("spread"),
                numbers(first.input.type == ScalarType::i32 ? "GOP/s" : "GFLOP/s"),
                numbers("allocate"), numbers("upload"), numbers("compute"), numbers("download"),
-               numbers("GFLOP/J"), numbers("vs serial naive"), numbers("vs KokkosBlas"),
-               numbers("max error"), numbers("of limit"), words("verdict")},
+               numbers("communication"), numbers("memory a rank"), numbers("GFLOP/J"),
+               numbers("vs serial naive"), numbers("vs KokkosBlas"), numbers("max error"),
+               numbers("of limit"), words("verdict")},
               {},
               {}};
   CaseRecord const *const serial_naive = naive_on("serial", problem);
@@ -74,13 +85,15 @@ Table problem_table(Selection const &problem) {
     if (!against.empty())
       against += " " + baseline->path;
     table.rows.push_back(
-        {describe_backend(what), record->path.empty() ? describe_kernel(what) : what.kernel,
-         path_cell(*record), seconds_cell(record->seconds),
+        {describe_backend(what), kernel_cell(*record), path_cell(*record),
+         seconds_cell(record->seconds),
          record->repeats > 1 && record->spread ? fmt::format("{:.1f}%", 100 * *record->spread) : "",
          number_cell(record->gflops), seconds_cell(record->allocate_seconds),
          seconds_cell(record->upload_seconds), seconds_cell(record->kernel_seconds),
-         seconds_cell(record->download_seconds), number_cell(record->gflop_per_joule),
-         speedup_cell(record, serial_naive), against, error_cell(record->max_abs_error),
+         seconds_cell(record->download_seconds), seconds_cell(record->communication_seconds),
+         record->memory_per_rank ? format_bytes(*record->memory_per_rank) : "",
+         number_cell(record->gflop_per_joule), speedup_cell(record, serial_naive), against,
+         error_cell(record->max_abs_error),
          record->error_ratio ? fmt::format("{:.2f}", *record->error_ratio) : "",
          std::string(name(record->status))});
     if (record->status == Status::ok)

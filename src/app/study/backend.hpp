@@ -7,6 +7,7 @@
 #include <app/study/names.hpp>
 #include <tilemul/core/plan.hpp>
 #include <tilemul/core/problem.hpp>
+#include <tilemul/offload/trace.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -19,6 +20,7 @@ namespace tilemul::app {
 
 using detail::Plan;
 using detail::Problem;
+using detail::offload::Trace;
 
 /// Work on matrices of T in a backend's memory. It has finished when a call returns.
 template <class T>
@@ -29,6 +31,8 @@ public:
   /// Why the kernel cannot run; empty if it can.
   virtual std::string_view obstacle(Kernel kernel) const = 0;
   virtual Plan multiply(Problem<T> const &problem, Options const &options) = 0;
+  /// For matrices in host memory, through the task graph. `trace` may be null.
+  virtual Plan offload(Problem<T> const &problem, OffloadOptions const &options, Trace *trace) = 0;
   /// KokkosBlas::gemm, on Views of the given layout.
   virtual void kokkosblas(Problem<T> const &problem, Layout layout) = 0;
   /// The same, watched: returns the path that it took.

@@ -1,5 +1,6 @@
 #include <app/study/case.hpp>
 
+#include <app/study/text.hpp>
 #include <tilemul/core/kernel_names.hpp>
 
 #include <fmt/core.h>
@@ -43,12 +44,15 @@ std::string describe_problem(Case const &what) {
 std::string describe_backend(Case const &what) {
   bool const has_choice = what.threads > 0 && what.backend != "serial";
   return what.backend + (has_choice ? fmt::format(" x{}", what.threads) : "") +
-         (what.transfers ? "+transfers" : "");
+         (what.transfers ? "+transfers" : "") +
+         (what.ranks > 0 ? fmt::format(", {} rank{}", what.ranks, what.ranks == 1 ? "" : "s") : "");
 }
 
 std::string describe_kernel(Case const &what) {
   return what.kernel + (what.tile > 0 ? fmt::format(" {}", what.tile) : "") +
-         (what.block.rows > 0 ? " " + to_string(what.block) : "");
+         (what.block.rows > 0 ? " " + to_string(what.block) : "") +
+         (what.device_memory > 0 ? " in " + format_bytes(what.device_memory) : "") +
+         (what.ranks > 0 ? fmt::format(" grid {} block {}", what.grid, what.block_size) : "");
 }
 
 std::string describe(Case const &what) {

@@ -60,7 +60,12 @@ struct Case {
   std::string kernel;
   int tile = 0;
   Block block;
-  bool transfers = false; // from host memory to host memory
+  bool transfers = false;          // from host memory to host memory
+  std::uint64_t device_memory = 0; // the task graph's budget; 0 for its own choice
+  // Only for a product across MPI ranks.
+  int ranks = 0;
+  std::string grid;
+  int block_size = 0;
 
   bool is_baseline() const { return kernel == baseline_kernel; }
   /// For any kernel but the baseline.
@@ -70,7 +75,7 @@ struct Case {
   auto problem_key() const { return std::tuple(input.key(), storage.key()); }
   auto key() const {
     return std::tuple(problem_key(), backend, threads, kernel, tile, block.rows, block.cols,
-                      transfers);
+                      transfers, device_memory, ranks, grid, block_size);
   }
 };
 

@@ -7,7 +7,7 @@
 #include <app/study/sampling.hpp>
 #include <app/study/stopwatch.hpp>
 
-#include <array>
+#include <stdexcept>
 
 namespace tilemul::app {
 
@@ -16,49 +16,65 @@ class Product {
 public:
   /// With transfers the operands are in host memory, otherwise in the backend's.
   Product(Backend &backend, Case const &what, Operands<T> const &operands)
-      : backend_(backend), on_(backend.on<T>()), what_(what), options_(what.options()),
-        is_baseline_(what.is_baseline()), operands_(operands), problem_(operands.problem()) {}
+      : backend_(backend), on_(backend.on<T>()),
+        what_(what), options_{what.options(), what.device_memory}, is_baseline_(what.is_baseline()),
+        operands_(operands), problem_(operands.problem()) {}
 
   double predict(Sampling const &sampling) {
     std::optional<Operands<T>> resident;
-    if (what_.transfers)
+    if (what_.transfers && is_baseline_)
       resident.emplace(backend_, what_.input, what_.storage).upload_factors(backend_, operands_);
     Operands<T> const &operands = resident ? *resident : operands_;
     bool const needs_packing = is_baseline_ && what_.storage.layout != Layout::strided;
-    return predict_call(what_.input.shape, sampling, [&](Shape const &part) {
-      multiply(needs_packing ? operands.packed(part) : operands.corner(part));
-    });
+    try {
+      return predict_call(what_.input.shape, sampling, [&](Shape const &part) {
+        multiply(needs_packing ? operands.packed(part) : operands.corner(part));
+      });
+    } catch (std::invalid_argument const &) {
+      multiply(operands.problem()); // for a refusal that names the user's size, not the part's
+      throw;
+    }
   }
 
-  /// The first call at full size also sees which path KokkosBlas takes.
   void operator()() {
-    if (what_.transfers)
-      round_trip();
+    if (what_.transfers && is_baseline_)
+      trip_in_sequence();
     else
       multiply_whole(problem_);
   }
 
-  Plan const &plan() const { return plan_; }
+  /// Forgets the phases so far, and says whether to trace the task graph from now on.
+  void start_over(bool traced) {
+    allocate_ = upload_ = kernel_ = download_ = {};
+    traced_ = traced;
+  }
 
-  void forget_phases() { phases_ = {}; }
+  Plan const &plan() const { return plan_; }
+  Trace const &trace() const { return trace_; }
+  bool has_phases() const { return !kernel_.empty(); }
 
   void record_phases(CaseRecord &record) const {
-    if (!what_.transfers)
+    if (!has_phases())
       return;
-    record.allocate_seconds = summarize(phases_.allocate).median;
-    record.upload_seconds = summarize(phases_.upload).median;
-    record.kernel_seconds = summarize(phases_.kernel).median;
-    record.download_seconds = summarize(phases_.download).median;
+    record.allocate_seconds = summarize(allocate_).median;
+    record.upload_seconds = summarize(upload_).median;
+    record.kernel_seconds = summarize(kernel_).median;
+    record.download_seconds = summarize(download_).median;
   }
 
 private:
   void multiply(Problem<T> const &problem) {
     if (is_baseline_)
       on_.kokkosblas(problem, operands_.view_layout());
-    else
+    else if (!what_.transfers)
       plan_ = on_.multiply(problem, options_);
+    else if (!traced_)
+      plan_ = on_.offload(problem, options_, nullptr);
+    else
+      traced_trip(problem);
   }
 
+  /// The first call at full size also sees which path KokkosBlas takes.
   void multiply_whole(Problem<T> const &problem) {
     if (is_baseline_ && plan_.path.empty())
       plan_.path = on_.kokkosblas_path(problem, operands_.view_layout());
@@ -66,33 +82,42 @@ private:
       multiply(problem);
   }
 
-  /// Allocate, copy, multiply, copy and free, one after another.
-  void round_trip() {
+  void traced_trip(Problem<T> const &problem) {
+    using detail::offload::Kind;
+    trace_ = {};
+    plan_ = on_.offload(problem, options_, &trace_);
+    allocate_.push_back(busy_seconds(trace_, Kind::allocate) + busy_seconds(trace_, Kind::free));
+    upload_.push_back(busy_seconds(trace_, Kind::upload));
+    kernel_.push_back(busy_seconds(trace_, Kind::kernel));
+    download_.push_back(busy_seconds(trace_, Kind::download));
+  }
+
+  /// What a user of KokkosBlas writes: allocate, copy, multiply, copy and free.
+  void trip_in_sequence() {
     std::optional<Operands<T>> device;
     double const allocate =
         seconds_of([&] { device.emplace(backend_, what_.input, what_.storage); });
-    phases_.upload.push_back(seconds_of([&] { device->upload_factors(backend_, operands_); }));
-    phases_.kernel.push_back(seconds_of([&] { multiply_whole(device->problem()); }));
-    phases_.download.push_back(seconds_of([&] { device->download_product(backend_, operands_); }));
-    phases_.allocate.push_back(allocate + seconds_of([&] { device.reset(); }));
+    upload_.push_back(seconds_of([&] { device->upload_factors(backend_, operands_); }));
+    kernel_.push_back(seconds_of([&] { multiply_whole(device->problem()); }));
+    download_.push_back(seconds_of([&] { device->download_product(backend_, operands_); }));
+    allocate_.push_back(allocate + seconds_of([&] { device.reset(); }));
   }
-
-  struct Phases {
-    std::vector<double> allocate;
-    std::vector<double> upload;
-    std::vector<double> kernel;
-    std::vector<double> download;
-  };
 
   Backend &backend_;
   Operations<T> &on_;
   Case const &what_;
-  Options options_;
+  OffloadOptions options_;
   bool is_baseline_;
   Operands<T> const &operands_;
   Problem<T> problem_;
   Plan plan_;
-  Phases phases_;
+  bool traced_ = false;
+  Trace trace_;
+  // The seconds of each phase, call by call.
+  std::vector<double> allocate_;
+  std::vector<double> upload_;
+  std::vector<double> kernel_;
+  std::vector<double> download_;
 };
 
 } // namespace tilemul::app

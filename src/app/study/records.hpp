@@ -67,6 +67,10 @@ struct CaseRecord {
   Measured kernel_seconds;
   Measured download_seconds;
 
+  // Across MPI ranks.
+  Measured communication_seconds;
+  Measured memory_per_rank;
+
   Measured joules;
   Measured gflop_per_joule;
   Measured peak_gflops;

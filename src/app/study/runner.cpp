@@ -80,11 +80,15 @@ std::string Runner::shortage(Case const &what) const {
     return fmt::format("{} needs {} of {} memory, and {} are available", describe_problem(what),
                        format_bytes(needed), memory, format_bytes(available));
   };
+  // The task graph makes do with the memory that there is; the baseline copies whole matrices.
   bool const on_gpu = !backend_of(what).on_host();
-  if ((!on_gpu || what.transfers) && case_bytes(what) > host_bytes_)
-    return describe_need(case_bytes(what), "host", host_bytes_) + " (" +
-           available_host_memory().limited_by + ")";
-  double const on_device = what.transfers ? operand_bytes(what) : case_bytes(what);
+  double const copies = what.transfers && what.is_baseline() ? operand_bytes(what) : 0;
+  double const on_host =
+      on_gpu ? (what.transfers ? case_bytes(what) : 0) : case_bytes(what) + copies;
+  double const on_device = what.transfers ? copies : case_bytes(what);
+  if (on_host > host_bytes_)
+    return describe_need(on_host, "host", host_bytes_) + " (" + available_host_memory().limited_by +
+           ")";
   if (on_gpu && on_device > gpu_bytes_)
     return describe_need(on_device, "GPU", gpu_bytes_);
   return {};
@@ -126,10 +130,11 @@ void Runner::measure(CaseRecord &record) {
   Case const &what = record.what;
   Sampling const &sampling = method_.sampling;
   Backend &backend = backend_of(what);
-  Backend &home = what.transfers ? fastest_host() : backend; // whose memory has the matrices
+  bool const offloads = what.transfers && !backend.on_host();
+  Backend &home = offloads ? fastest_host() : backend; // whose memory has the matrices
   Factors const factors(what.input, method_.seed);
   auto const use_threads = [&] {
-    home.use_threads(what.transfers ? home.default_threads() : what.threads);
+    home.use_threads(offloads ? home.default_threads() : what.threads);
   };
 
   Held<T> &held = std::get<Held<T>>(held_);
@@ -157,7 +162,8 @@ void Runner::measure(CaseRecord &record) {
       least_time(sampling, metered ? EnergyMeter::window_seconds : usual_min_time);
   if (predicted < long_call_seconds)
     sample({1, {}, sampling.case_limit}, min_time / 10, std::ref(product));
-  product.forget_phases();
+  // Tracing costs a little, so it gets calls of its own unless they are long.
+  product.start_over(predicted >= long_call_seconds);
   // After the warm-up, so that the verdict is on what the timed calls wrote.
   MatrixRef<T> const c = held.operands->problem().c;
   held.reference->poison(home, c);
@@ -173,12 +179,18 @@ void Runner::measure(CaseRecord &record) {
   record_verdict(held.reference->judge(home, c.as_const()), record);
   record_samples(samples, watts, record);
   record_plan(product.plan(), record);
+  if (what.transfers && !product.has_phases()) {
+    product.start_over(true);
+    sample({1, {}, sampling.case_limit}, min_time / 4, std::ref(product));
+  }
   product.record_phases(record);
+  trace_ = product.trace();
 }
 
 CaseRecord Runner::run(Case const &what) {
   CaseRecord record;
   record.what = what;
+  trace_ = {};
   try {
     release_what_differs(what);
     record.reason = shortage(what);
@@ -187,9 +199,15 @@ CaseRecord Runner::run(Case const &what) {
     if (method_.measure_roofs)
       add_roofs(record);
     with_scalar(what.input.type, [&](auto zero) { measure<decltype(zero)>(record); });
+  } catch (std::invalid_argument const &refusal) { // by the library, before it did anything
+    record.reason = reason_of(refusal);
+  } catch (std::bad_alloc const &) {
+    record.status = Status::error;
+    record.reason = "out of memory";
+    previous_.reset();
   } catch (std::exception const &failure) {
     record.status = Status::error;
-    record.reason = one_line(failure.what());
+    record.reason = reason_of(failure);
     previous_.reset(); // what is held may be half made
   }
   return record;

@@ -29,6 +29,9 @@ public:
   /// A failure of the case goes into its record.
   CaseRecord run(Case const &what);
 
+  /// The task graph of the last case; it has no tasks if that ran none.
+  Trace const &trace() const { return trace_; }
+
 private:
   template <class T>
   struct Held {
@@ -47,6 +50,7 @@ private:
   Method method_;
   std::optional<EnergyMeter> meter_;
   std::optional<Case> previous_;
+  Trace trace_;
   std::variant<std::monostate, Held<float>, Held<double>, Held<std::uint32_t>> held_;
   // While nothing is held.
   double host_bytes_ = 0;

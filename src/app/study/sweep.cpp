@@ -1,6 +1,7 @@
 #include <app/study/sweep.hpp>
 
 #include <app/errors.hpp>
+#include <app/study/text.hpp>
 
 #include <fmt/core.h>
 
@@ -24,8 +25,7 @@ std::string tile_obstacle(Backend &backend, Options const &options) {
     backend.on<T>().multiply(
         {1, a.as_const(), a.as_const(), 0, row_major(entries.data() + 1, 1, 1), {}}, options);
   } catch (std::invalid_argument const &refusal) {
-    std::string const message = refusal.what();
-    return message.substr(message.find(": ") + 2);
+    return reason_of(refusal);
   }
   return {};
 }
@@ -35,6 +35,7 @@ template <class T>
 void add_kernels(Sweep const &sweep, Backend &backend, Case what, std::vector<PlannedCase> &ways) {
   for (std::string const &kernel : sweep.kernels) {
     what.kernel = kernel;
+    what.device_memory = what.transfers && !what.is_baseline() ? sweep.device_memory : 0;
     std::string_view const obstacle =
         what.is_baseline() ? "" : backend.on<T>().obstacle(what.options().kernel);
     bool const has_block = kernel == "blocked";
@@ -56,17 +57,20 @@ void add_kernels(Sweep const &sweep, Backend &backend, Case what, std::vector<Pl
 
 /// Every way to compute a product of this type: cases without their problem.
 std::vector<PlannedCase> ways_for(ScalarType type, Sweep const &sweep, Backends const &backends) {
+  Backends chosen;
+  std::copy_if(backends.begin(), backends.end(), std::back_inserter(chosen), [&](Backend *backend) {
+    return std::count(sweep.backends.begin(), sweep.backends.end(), backend->name()) > 0;
+  });
+  bool const host_transfers = sweep.transfers_named && chosen.front()->on_host();
   std::vector<PlannedCase> ways;
-  for (Backend *const backend : backends) {
-    if (std::count(sweep.backends.begin(), sweep.backends.end(), backend->name()) == 0)
-      continue;
+  for (Backend *const backend : chosen) {
     bool const choose = backend->has_thread_choice() && !sweep.threads.empty();
     backend->use_threads(backend->default_threads());
     for (int const threads : choose ? sweep.threads : std::vector{backend->default_threads()}) {
       Case what;
       what.backend = backend->name();
       what.threads = threads;
-      what.transfers = sweep.transfers && !backend->on_host();
+      what.transfers = backend->on_host() ? host_transfers : sweep.transfers;
       with_scalar(type,
                   [&](auto zero) { add_kernels<decltype(zero)>(sweep, *backend, what, ways); });
     }

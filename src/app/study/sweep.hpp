@@ -22,12 +22,15 @@ struct Sweep {
   std::vector<int> tiles{0};
   std::vector<Block> blocks{Block{}};
   bool transfers = false;
+  std::uint64_t device_memory = 0;
 
   // A combination that cannot run is reported if the user asked for it by name,
   // and left out if a default or a preset brought it in.
   bool ops_named = false;
   bool kernels_named = false;
   bool tiles_named = false;
+  // The host has nothing to transfer, so it takes the trip only if asked to in a run with no GPU.
+  bool transfers_named = false;
 };
 
 struct PlannedCase {

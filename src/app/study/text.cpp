@@ -63,6 +63,12 @@ std::string one_line(std::string_view text) {
   return line;
 }
 
+std::string reason_of(std::exception const &failure) {
+  constexpr std::string_view prefix = "tilemul: ";
+  std::string_view const message = failure.what();
+  return one_line(message.substr(message.rfind(prefix, 0) == 0 ? prefix.size() : 0));
+}
+
 void warn(std::string_view message) {
   std::fprintf(stderr, "tilemul: warning: %s\n", one_line(message).c_str());
 }

@@ -3,6 +3,7 @@
 // Small things that messages and tables share.
 
 #include <cstddef>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 /// The text on one line, with a space for each control character.
 std::string one_line(std::string_view text);
+
+/// Its message on one line, without the library's "tilemul: ".
+std::string reason_of(std::exception const &failure);
 
 /// One line on standard error.
 void warn(std::string_view message);
