@@ -4,9 +4,6 @@
 #include <tilemul/cuda/mma_kernel.cuh>
 #include <tilemul/cuda/ptx/mma.cuh>
 
-#ifndef DMMA_DEPTH
-#define DMMA_DEPTH 8
-#endif
 namespace tilemul::detail::cuda {
 namespace {
 
@@ -18,25 +15,22 @@ class DoubleArithmetic {
 public:
   using Value = T;
   using Sum = double;
-  static constexpr int depth = DMMA_DEPTH;
+  static constexpr int depth = 4; // deeper shapes are no faster, and take more registers
 
   struct Fragments {
-    double a[down][depth / 4][2];
-    double b[across][depth / 4];
+    double a[down][2];
+    double b[across];
   };
 
   template <class APanel, class BPanel>
   __device__ static Fragments load(APanel const &a, BPanel const &b) {
     Fragments fragments;
 #pragma unroll
-    for (int q = 0; q < depth / 4; ++q) {
+    for (int c = 0; c < across; ++c)
+      fragments.b[c] = b(8 * c, 0);
 #pragma unroll
-      for (int c = 0; c < across; ++c)
-        fragments.b[c][q] = b(8 * c, 4 * q);
-#pragma unroll
-      for (int r = 0; r < 2 * down; ++r)
-        fragments.a[r / 2][q][r % 2] = a(8 * r, 4 * q);
-    }
+    for (int r = 0; r < 2 * down; ++r)
+      fragments.a[r / 2][r % 2] = a(8 * r, 0);
     return fragments;
   }
 
@@ -68,10 +62,8 @@ void run(Problem<T> const &problem, Plan const &plan, Stream const &stream, Gate
 template <class T>
 void run_dmma(Problem<T> const &problem, Plan const &plan, Stream const &stream, Gate gate) {
   switch (plan.tile) {
-#ifndef ONLY_BIG
   case 32: return run<32>(problem, plan, stream, gate);
   case 64: return run<64>(problem, plan, stream, gate);
-#endif
   default: return run<128>(problem, plan, stream, gate);
   }
 }

@@ -4,6 +4,7 @@
 
 #include <tilemul/core/problem.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -32,11 +33,9 @@ bool allows_wide_copies(Problem<T> const &problem) {
   return allows(problem.a) && allows(problem.b.transposed());
 }
 
-#ifndef DEPTH_BYTES
-#define DEPTH_BYTES 128
-#endif
-#ifndef BIG_STAGES
-#define BIG_STAGES 4
+#ifndef MID_STAGES
+#define MID_STAGES 3
+#define MID_RES 3
 #endif
 /// A tile of the kernel that multiplies with mma.sync.
 struct MmaGeometry {
@@ -48,8 +47,8 @@ struct MmaGeometry {
   int scalar_bytes;
 
   constexpr int threads() const { return warps_down * warps_across * warp_size; }
-  /// The values of k in a stage.
-  constexpr int depth() const { return (edge == 128 ? DEPTH_BYTES : 128) / scalar_bytes; }
+  /// The values of k in a stage: a cache line of them.
+  constexpr int depth() const { return 128 / scalar_bytes; }
 
   // A panel lies in shared memory as it lies in the operand: along k, or across
   // it. These paddings keep a warp's reads of a fragment in different banks.
@@ -57,9 +56,7 @@ struct MmaGeometry {
   constexpr int pitch_across_k() const { return edge + 32 / scalar_bytes; }
 
   constexpr int panel_size() const {
-    int const along = edge * pitch_along_k();
-    int const across = depth() * pitch_across_k();
-    return along > across ? along : across;
+    return std::max(edge * pitch_along_k(), depth() * pitch_across_k());
   }
 
   constexpr std::size_t shared_bytes() const { return 2 * stages * panel_size() * scalar_bytes; }
@@ -67,8 +64,10 @@ struct MmaGeometry {
 
 constexpr MmaGeometry dmma_geometry(int edge, int scalar_bytes) {
   if (edge == 128)
-    return {edge, 2, 4, BIG_STAGES, 1, scalar_bytes};
-  return {edge, 2, 2, 3, edge == 64 ? 3 : 6, scalar_bytes};
+    return {edge, 2, 4, 4, 1, scalar_bytes};
+  if (edge == 64)
+    return {edge, 2, 2, MID_STAGES, MID_RES, scalar_bytes};
+  return {edge, 2, 2, 3, 5, scalar_bytes};
 }
 
 constexpr MmaGeometry imma_geometry(int edge) {

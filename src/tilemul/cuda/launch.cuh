@@ -25,8 +25,9 @@ template <auto Kernel, class... Arguments>
 void launch(dim3 blocks, dim3 threads, std::size_t shared_bytes, Stream const &stream,
             Arguments const &...arguments) {
   allow_shared_memory<Kernel>(shared_bytes, stream.device);
-  Kernel<<<blocks, threads, shared_bytes, stream.handle>>>(arguments...);
-  check(cudaGetLastError(), "launching a kernel");
+  // Unlike <<< >>>, this tells its own failure from an earlier one of the caller's.
+  cudaLaunchConfig_t const config{blocks, threads, shared_bytes, stream.handle, nullptr, 0};
+  check(cudaLaunchKernelEx(&config, Kernel, arguments...), "launching a kernel");
 }
 
 } // namespace tilemul::detail::cuda

@@ -57,23 +57,30 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
   if (job.gate.is_closed())
     return;
 
-  WorkItem const item = job.schedule[blockIdx.x];
   Problem<T> const &problem = job.problem;
+  WorkItem const item = job.schedule[blockIdx.x];
+  auto const [first_row, first_col] = item.origin;
   Index const first_p = item.first_step * Tile::depth;
-  PanelCopier<T, Tile, Access::a_along_k, Access::width> a_copier(problem.a, item.origin.row,
+  // On the diagonal of A·Aᵀ, the panel of A is that of B too.
+  bool const has_own_b = !(Access::a_along_k == Access::b_along_k && problem.coverage.symmetric &&
+                           first_row == first_col);
+
+  PanelCopier<T, Tile, Access::a_along_k, Access::width> a_copier(problem.a, first_row, first_p);
+  PanelCopier<T, Tile, Access::b_along_k, Access::width> b_copier(problem.b.transposed(), first_col,
                                                                   first_p);
-  PanelCopier<T, Tile, Access::b_along_k, Access::width> b_copier(problem.b.transposed(),
-                                                                  item.origin.col, first_p);
   Index to_copy = lesser(item.steps * Tile::depth, problem.k() - first_p);
   // Past the end of k a ragged copy writes zeros, so the loops need no tail.
-  auto const copy_stage = [&](int stage, auto is_ragged) {
+  auto const copy = [&](int stage, int part, int parts, auto is_ragged) {
     constexpr bool ragged = decltype(is_ragged)::value;
     int const depth = ragged ? static_cast<int>(lesser<Index>(to_copy, Tile::depth)) : Tile::depth;
     ptx::SharedAddress const panels = ptx::shared_address(stage_memory) + 2 * stage * panel_bytes;
-    a_copier.template copy_next<ragged>(panels, depth);
-    b_copier.template copy_next<ragged>(panels + panel_bytes, depth);
-    ptx::commit_copies();
-    to_copy -= depth;
+    a_copier.template copy<ragged>(part, parts, panels, depth);
+    if (has_own_b)
+      b_copier.template copy<ragged>(part, parts, panels + panel_bytes, depth);
+    if (part == parts - 1) {
+      ptx::commit_copies();
+      to_copy -= depth;
+    }
   };
   auto const wait_for_stage = [] {
     ptx::wait_for_copies<Tile::stages - 2>();
@@ -87,18 +94,19 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
   auto const load = [&](int stage, int product) {
     T const *const panels = reinterpret_cast<T *>(stage_memory) + 2 * stage * Tile::panel_size;
     Panel<T, Tile, Access::a_along_k> const a{panels};
-    Panel<T, Tile, Access::b_along_k> const b{panels + Tile::panel_size};
+    Panel<T, Tile, Access::b_along_k> const b{panels + (has_own_b ? Tile::panel_size : 0)};
     int const p = product * Arithmetic::depth + lane % 4;
     return Arithmetic::load(a.from(warp_row + lane / 4, p), b.from(warp_col + lane / 4, p));
   };
 
 #pragma unroll 1
   for (int stage = 0; stage < Tile::stages - 1; ++stage)
-    copy_stage(stage, std::true_type{});
+    copy(stage, 0, 1, std::true_type{});
   wait_for_stage();
 
   // Fragments are loaded one product ahead, across the barrier too, so that the
-  // tensor cores have work while the warps meet.
+  // tensor cores have work while the warps meet. Copies are spread over the
+  // products, because a burst of them would hold up those loads.
   Arithmetic arithmetic{};
   int reading = 0;
   int vacant = Tile::stages - 1;
@@ -108,21 +116,23 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     for (; steps > 0; --steps) {
 #pragma unroll
       for (int product = 0; product < products; ++product) {
-        if (product == 0)
-          copy_stage(vacant, is_ragged);
+        if (products == 1)
+          copy(vacant, 0, 1, is_ragged);
         if (product == products - 1) {
           wait_for_stage();
           vacant = reading;
           reading = reading + 1 == Tile::stages ? 0 : reading + 1;
         }
         typename Arithmetic::Fragments const next = load(reading, (product + 1) % products);
+        if (product < products - 1)
+          copy(vacant, product, products - 1, is_ragged);
         arithmetic.multiply(current);
         current = next;
       }
     }
   };
   bool const is_interior =
-      item.origin.row + Tile::edge <= problem.m() && item.origin.col + Tile::edge <= problem.n();
+      first_row + Tile::edge <= problem.m() && first_col + Tile::edge <= problem.n();
   Index const plain_steps = is_interior ? to_copy / Tile::depth : 0;
   run_steps(plain_steps, std::false_type{});
   run_steps(item.steps - plain_steps, std::true_type{});

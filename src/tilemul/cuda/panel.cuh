@@ -12,7 +12,6 @@ namespace tilemul::detail::cuda {
 /// transpose, so its lines run as the operand's do: along k, or across it.
 template <class T, class Tile, bool AlongK>
 struct Panel {
-  static constexpr int line_length = AlongK ? Tile::depth : Tile::edge;
   static constexpr int pitch = AlongK ? Tile::pitch_along_k : Tile::pitch_across_k;
   T const *first;
 
@@ -29,10 +28,13 @@ struct Panel {
 /// One thread's share in copying panels: `Width` values at the same place in several lines.
 template <class T, class Tile, bool AlongK, int Width>
 class PanelCopier {
-  using Target = Panel<T, Tile, AlongK>;
-  static constexpr int threads_per_line = Target::line_length / Width;
+  static constexpr int pitch = Panel<T, Tile, AlongK>::pitch;
+  static constexpr int threads_per_line = (AlongK ? Tile::depth : Tile::edge) / Width;
   static constexpr int line_step = Tile::threads / threads_per_line;
   static constexpr int copies = Tile::edge * Tile::depth / Width / Tile::threads;
+  /// The smallest tile serves skinny shapes, where all blocks read the same few
+  /// lines of one operand, and would queue for them at the L2 cache.
+  static constexpr bool through_l1 = Tile::edge == 32;
 
 public:
   __device__ PanelCopier(MatrixRef<T const> const &operand, Index first_x, Index first_p)
@@ -41,23 +43,24 @@ public:
         from_(AlongK ? &operand(first_x + line_, first_p + place_)
                      : &operand(first_x + place_, first_p + line_)),
         copy_stride_(line_step * (AlongK ? operand.row_stride : operand.col_stride)),
-        panel_stride_(Tile::depth * operand.col_stride) {}
+        to_next_panel_(Tile::depth * operand.col_stride - (copies - 1) * copy_stride_) {}
 
-  /// Starts copying the next panel. If it is `Ragged`, zeros stand in beyond the
-  /// operand's rows and beyond `depth` values of k.
+  /// Starts one of the `parts` of a panel's copies, which must come in order. If
+  /// it is `Ragged`, zeros stand in beyond the operand's rows and beyond `depth` values of k.
   template <bool Ragged>
-  __device__ void copy_next(ptx::SharedAddress panel, int depth) {
-    ptx::SharedAddress const to = panel + (line_ * Target::pitch + place_) * sizeof(T);
+  __device__ void copy(int part, int parts, ptx::SharedAddress panel, int depth) {
+    ptx::SharedAddress const to = panel + (line_ * pitch + place_) * sizeof(T);
     int const lines_left = (AlongK ? xs_ : depth) - line_;
     int const values = max(0, min(Width, (AlongK ? depth : xs_) - place_));
-    T const *from = from_;
 #pragma unroll
-    for (int copy = 0; copy < copies; ++copy, from += copy_stride_) {
-      int const valid = !Ragged ? Width : copy * line_step < lines_left ? values : 0;
-      ptx::copy_async<Width * sizeof(T)>(to + copy * line_step * Target::pitch * sizeof(T), from,
-                                         valid * sizeof(T));
+    for (int index = 0; index < copies; ++index) {
+      if (index * parts / copies != part)
+        continue;
+      int const valid = !Ragged ? Width : index * line_step < lines_left ? values : 0;
+      ptx::copy_async<Width * sizeof(T), through_l1>(to + index * line_step * pitch * sizeof(T),
+                                                     from_, valid * sizeof(T));
+      from_ += index < copies - 1 ? copy_stride_ : to_next_panel_;
     }
-    from_ += panel_stride_;
   }
 
 private:
@@ -66,7 +69,7 @@ private:
   int xs_;
   T const *from_;
   Index copy_stride_;
-  Index panel_stride_;
+  Index to_next_panel_;
 };
 
 } // namespace tilemul::detail::cuda

@@ -4,6 +4,11 @@
 
 #include <cstdint>
 
+#ifdef PF256
+#define PF ".L2::256B"
+#else
+#define PF ""
+#endif
 namespace tilemul::detail::cuda::ptx {
 
 /// A byte offset into shared memory, which is how PTX addresses it.
@@ -14,15 +19,15 @@ __device__ inline SharedAddress shared_address(void const *pointer) {
 }
 
 /// Reads the first `valid_bytes` of `Bytes`, which may be none, and writes zeros for the rest.
-template <int Bytes>
+template <int Bytes, bool ThroughL1>
 __device__ void copy_async(SharedAddress to, void const *from, int valid_bytes) {
-  if constexpr (Bytes == 16) // only this size may skip the L1 cache
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+  if constexpr (Bytes == 16 && !ThroughL1) // only this size may skip the L1 cache
+    asm volatile("cp.async.cg.shared.global" PF " [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
                  "r"(valid_bytes)
                  : "memory");
   else
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(from), "n"(Bytes),
-                 "r"(valid_bytes)
+    asm volatile("cp.async.ca.shared.global" PF " [%0], [%1], %2, %3;" ::"r"(to), "l"(from),
+                 "n"(Bytes), "r"(valid_bytes)
                  : "memory");
 }
 

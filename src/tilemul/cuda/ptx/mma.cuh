@@ -10,29 +10,20 @@
 
 namespace tilemul::detail::cuda::ptx {
 
-/// Doubles, 4·Q deep.
-template <int Q>
-__device__ void mma(double (&sums)[4], double const (&a)[Q][2], double const (&b)[Q]) {
+/// Doubles, 4 deep, so that q is 0.
+__device__ inline void mma(double (&sums)[4], double const (&a)[2], double b) {
 #if __CUDA_ARCH__ >= 900
-  if constexpr (Q == 1)
-    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
-        "{%0,%1,%2,%3};"
-        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-        : "d"(a[0][0]), "d"(a[0][1]), "d"(b[0]));
-  else
-    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
-        "{%0,%1,%2,%3};"
-        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-        : "d"(a[0][0]), "d"(a[0][1]), "d"(a[1][0]), "d"(a[1][1]), "d"(b[0]), "d"(b[1]));
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+      "{%0,%1,%2,%3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(a[0]), "d"(a[1]), "d"(b));
 #else
   // Ampere has only this shape, which on Hopper runs at half the rate.
 #pragma unroll
-  for (int q = 0; q < Q; ++q)
-#pragma unroll
-    for (int h = 0; h < 2; ++h)
-      asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-          : "+d"(sums[2 * h]), "+d"(sums[2 * h + 1])
-          : "d"(a[q][h]), "d"(b[q]));
+  for (int h = 0; h < 2; ++h)
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+        : "+d"(sums[2 * h]), "+d"(sums[2 * h + 1])
+        : "d"(a[h]), "d"(b));
 #endif
 }
 
