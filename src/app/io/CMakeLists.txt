@@ -5,14 +5,26 @@ tilemul_add_library(tilemul_io STATIC
   array.cpp
   decode.cpp
   input.cpp
+  lines.cpp
+  mtx.cpp
+  mtx_header.cpp
   npy.cpp
   npy_header.cpp
+  number.cpp
   output_file.cpp
   pipeline.cpp
   read.cpp
   source.cpp
   storage.cpp
-  write.cpp)
+  write.cpp
+  table/cells.cpp
+  table/dialect.cpp
+  table/header.cpp
+  table/index_column.cpp
+  table/layout.cpp
+  table/row_parser.cpp
+  table/sample.cpp
+  table/table.cpp)
 target_link_libraries(tilemul_io
   PUBLIC tilemul_study
   PRIVATE FastFloat::fast_float Threads::Threads ZLIB::ZLIB)

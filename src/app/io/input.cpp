@@ -28,7 +28,7 @@ std::size_t Input::read_source(char *to, std::size_t bytes) {
 std::string_view Input::peek(std::size_t bytes) {
   if (end_ - begin_ < bytes && !exhausted_) {
     std::size_t const wanted = std::max<std::size_t>(bytes, 4096);
-    ahead_.grow_to(wanted, "a line of " + name_);
+    ahead_.grow_to(wanted, name_);
     std::memmove(ahead_.data(), ahead_.data() + begin_, end_ - begin_);
     end_ -= begin_;
     begin_ = 0;
@@ -59,19 +59,6 @@ Storage Input::map(std::size_t bytes) {
     exhausted_ = true;
   }
   return mapped;
-}
-
-void Input::unread(std::string_view bytes) {
-  if (bytes.size() > begin_) {
-    std::size_t const kept = end_ - begin_;
-    ahead_.grow_to(bytes.size() + kept, "a line of " + name_);
-    std::memmove(ahead_.data() + bytes.size(), ahead_.data() + begin_, kept);
-    begin_ = bytes.size();
-    end_ = begin_ + kept;
-  }
-  begin_ -= bytes.size();
-  offset_ -= bytes.size();
-  std::copy(bytes.begin(), bytes.end(), ahead_.data() + begin_);
 }
 
 void Input::fail(std::string_view problem) const {

@@ -30,8 +30,6 @@ public:
   std::size_t read(char *to, std::size_t bytes);
   /// Consumes the next bytes by mapping them, if the source can. Nothing can be read afterwards.
   Storage map(std::size_t bytes);
-  /// Puts back the last bytes that were read.
-  void unread(std::string_view bytes);
 
   /// Each throws an InputError that starts with the name.
   [[noreturn]] void fail(std::string_view problem) const;

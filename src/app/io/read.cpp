@@ -1,16 +1,59 @@
 #include <app/io/read.hpp>
 
 #include <app/io/decode.hpp>
+#include <app/io/mtx.hpp>
+#include <app/io/mtx_header.hpp>
 #include <app/io/npy.hpp>
 #include <app/io/npy_header.hpp>
+#include <app/io/table/table.hpp>
+
+#include <fmt/core.h>
 
 namespace tilemul::app::io {
+namespace {
 
-Array read_array(Input input, ReadOptions const & /*options*/, Notes &notes) {
+using namespace std::string_view_literals;
+
+constexpr char const *expected_formats = "expected .npy, Matrix Market or delimited text";
+
+struct Foreign {
+  std::string_view magic;
+  std::string_view what;
+};
+
+constexpr std::array<Foreign, 11> foreign_formats{{
+    {"PK\3\4", "a zip archive, such as .npz or .xlsx"},
+    {"\xD0\xCF\x11\xE0", "an Excel workbook"},
+    {"\x89HDF", "an HDF5 file"},
+    {"MATLAB 5.0 MAT", "a MATLAB .mat file"},
+    {"MATLAB 7.3 MAT", "a MATLAB .mat file"},
+    {"PAR1\x15", "a Parquet file"},
+    {"BZh91AY", "compressed with bzip2"},
+    {"\xFD\x37zXZ", "compressed with xz"},
+    {"\x28\xB5\x2F\xFD", "compressed with zstd"},
+    {"\x1F\x8B", "gzipped twice"},
+    {"\xFF\xFE\0\0"sv, "UTF-32 text"},
+}};
+
+} // namespace
+
+Array read_array(Input input, ReadOptions const &options, Notes &notes) {
   input = decompressed(std::move(input));
-  if (!input.starts_with(npy_magic))
-    input.fail("expected a .npy file");
-  return read_npy(input, notes);
+  if (input.starts_with(npy_magic))
+    return read_npy(input, notes);
+  for (Foreign const &format : foreign_formats)
+    if (input.starts_with(format.magic))
+      input.fail(fmt::format("is {}; {}", format.what, expected_formats));
+
+  input = as_narrow_text(std::move(input));
+  std::string_view const start = input.peek(1 << 16);
+  if (start.empty())
+    input.fail(fmt::format("is empty; {}", expected_formats));
+  if (std::size_t const zero = start.find('\0'); zero != std::string_view::npos)
+    input.fail(fmt::format("is binary, with a zero at byte {}; {}", zero, expected_formats));
+  bool const is_mtx = has_mtx_banner(start);
+  Lines lines(input, options.block_bytes);
+  return is_mtx ? read_mtx(lines) : read_table(lines, options, notes);
 }
 
 } // namespace tilemul::app::io

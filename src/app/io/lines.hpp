@@ -1,0 +1,109 @@
+#pragma once
+
+// Text is read in blocks of whole lines, so that threads can parse them and memory stays bounded.
+
+#include <app/io/input.hpp>
+#include <app/io/pipeline.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace tilemul::app::io {
+
+/// Whole lines. Each ends with '\n', whatever it ended with in the file.
+struct Block {
+  Storage storage;
+  std::size_t first = 0;
+  std::size_t last = 0;
+  std::int64_t first_line = 0;
+
+  char const *begin() const { return storage.data() + first; }
+  char const *end() const { return storage.data() + last; }
+  std::int64_t line_of(char const *place) const {
+    return first_line + std::count(begin(), place, '\n');
+  }
+};
+
+/// Thrown by a parser, which need not know its line's number.
+struct BadLine {
+  char const *place;
+  std::string problem;
+};
+
+/// The line that starts at `first`, without its end.
+inline std::string_view line_at(char const *first, char const *last) {
+  auto const *const end = static_cast<char const *>(std::memchr(first, '\n', last - first));
+  return {first, static_cast<std::size_t>(end - first)};
+}
+
+class Lines {
+public:
+  Lines(Input &input, std::size_t block_bytes) : input_(input), block_bytes_(block_bytes) {}
+
+  Input const &input() const { return input_; }
+
+  /// The lines that have been looked at but not consumed.
+  Block const &ahead() const { return ahead_; }
+  /// Adds at least one line to them, and may move them. False at the end.
+  bool look_further();
+  /// Consumes the lines ahead that lie before `place`.
+  void skip_to(char const *place);
+  /// Of those that have been read from the input.
+  std::size_t unconsumed_bytes() const {
+    return ahead_.last - ahead_.first + unfinished_line_.size();
+  }
+
+  /// Parses all remaining lines on several threads. A Parser has:
+  ///   Parsed, what a block holds, with a clear();
+  ///   parse_line(first, last, parsed), which returns where the next line starts;
+  ///   add(parsed, block), which is called for one block at a time, in order.
+  template <class Parser>
+  void parse_rest(Parser &parser);
+
+private:
+  bool append_lines(Block &block, std::size_t bytes);
+  bool take(Block &block);
+
+  Input &input_;
+  std::size_t block_bytes_;
+  Block ahead_{{}, 0, 0, 1};
+  std::string unfinished_line_;
+};
+
+template <class Parser>
+void Lines::parse_rest(Parser &parser) {
+  struct Piece {
+    Block block;
+    typename Parser::Parsed parsed;
+    std::int64_t lines;
+    std::optional<BadLine> bad_line;
+  };
+  std::int64_t next_line = ahead_.first_line;
+
+  auto const parse = [&](Piece &piece) {
+    piece.parsed.clear();
+    std::int64_t lines = 0;
+    try {
+      for (char const *at = piece.block.begin(), *end = piece.block.end(); at != end; ++lines)
+        at = std::as_const(parser).parse_line(at, end, piece.parsed);
+    } catch (BadLine &bad_line) {
+      piece.bad_line = std::move(bad_line);
+    }
+    piece.lines = lines;
+  };
+  auto const add = [&](Piece &piece) {
+    piece.block.first_line = next_line;
+    next_line += piece.lines;
+    try {
+      parser.add(piece.parsed, piece.block);
+    } catch (BadLine &earlier) {
+      piece.bad_line = std::move(earlier);
+    }
+    if (piece.bad_line)
+      input_.fail_at_line(piece.block.line_of(piece.bad_line->place), piece.bad_line->problem);
+  };
+  run_pipeline<Piece>([&](Piece &piece) { return take(piece.block); }, parse, add);
+}
+
+} // namespace tilemul::app::io

@@ -1,0 +1,187 @@
+#include <app/io/mtx.hpp>
+
+#include <app/io/growing.hpp>
+#include <app/io/mtx_header.hpp>
+#include <app/io/mtx_line.hpp>
+
+namespace tilemul::app::io {
+namespace {
+
+/// Where the block's entry of this number is.
+char const *place_of_entry(Block const &block, Index number) {
+  char const *at = block.begin();
+  while (MtxLine(at, block.end()).is_done() || number-- > 0)
+    at += line_at(at, block.end()).size() + 1;
+  return at;
+}
+
+/// Holds a file to the number of entries that its header promises.
+class EntryCount {
+public:
+  explicit EntryCount(MtxHeader const &header) : header_(header) {}
+
+  void add(Index count, Block const &block) {
+    if (count > header_.entries - seen_)
+      throw BadLine{place_of_entry(block, header_.entries - seen_),
+                    fmt::format("expected the end of the file after the {} entries that line {} "
+                                "promises",
+                                header_.entries, header_.size_line)};
+    seen_ += count;
+  }
+
+  void require_all(Input const &input) const {
+    if (seen_ < header_.entries)
+      input.fail_at_line(header_.size_line,
+                         fmt::format("truncated: expected {} entries, but the file ends after {}",
+                                     header_.entries, seen_));
+  }
+
+private:
+  MtxHeader const &header_;
+  Index seen_ = 0;
+};
+
+template <class T>
+struct ArrayParser {
+  using Parsed = Growing<T>;
+
+  char const *parse_line(char const *first, char const *last, Parsed &parsed) const {
+    MtxLine line(first, last);
+    if (line.is_done())
+      return line.finish();
+    T const value = line.value<T>();
+    char const *const next = line.finish();
+    parsed.push_back(value);
+    return next;
+  }
+
+  void add(Parsed const &parsed, Block const &block) {
+    count.add(parsed.size(), block);
+    values.append(parsed);
+  }
+
+  EntryCount count;
+  Growing<T> values;
+};
+
+template <class T>
+struct CoordinateParser {
+  struct Entry {
+    Index offset;
+    T value;
+  };
+  using Parsed = Growing<Entry>;
+
+  char const *parse_line(char const *first, char const *last, Parsed &parsed) const {
+    MtxLine line(first, last);
+    if (line.is_done())
+      return line.finish();
+    Index const i = line.index("row", header.shape.rows);
+    Index const j = line.index("column", header.shape.cols);
+    T const value = header.field == MtxField::pattern ? T(1) : line.value<T>();
+    if (i == j && value != 0 && header.symmetry == MtxSymmetry::skew)
+      throw BadLine{first, "expected nothing on the diagonal of a skew-symmetric matrix"};
+    char const *const next = line.finish();
+    parsed.push_back({i + j * header.shape.rows, value});
+    return next;
+  }
+
+  void add(Parsed const &parsed, Block const &block) {
+    count.add(parsed.size(), block);
+    for (Entry const &entry : parsed) {
+      T &sum = matrix[entry.offset];
+      if constexpr (!std::is_integral_v<T>)
+        sum += entry.value;
+      else if (__builtin_add_overflow(sum, entry.value, &sum))
+        throw BadLine{place_of_entry(block, &entry - parsed.begin()),
+                      "the sum of this entry and its duplicates overflows 64 bits"};
+    }
+  }
+
+  MtxHeader const &header;
+  EntryCount count;
+  T *matrix;
+};
+
+/// Moves the columns of a packed lower triangle to their places, the last one first.
+template <class T>
+void unpack_triangle(T *matrix, MtxHeader const &header) {
+  Index const n = header.shape.rows;
+  Index packed = header.entries;
+  for (Index j = n; j-- > 0;) {
+    Index const top = header.symmetry == MtxSymmetry::skew ? j + 1 : j;
+    packed -= n - top;
+    std::memmove(matrix + j * n + top, matrix + packed, (n - top) * sizeof(T));
+    std::fill_n(matrix + j * n, top, T(0));
+  }
+}
+
+/// Files give either triangle. One that gives both would come out doubled.
+template <class T>
+void mirror(Input const &input, MatrixRef<T> const &matrix, MtxSymmetry symmetry) {
+  auto const mirror_pair = [&](Index i, Index j) {
+    T &lower = matrix(i, j);
+    T &upper = matrix(j, i);
+    if (lower != 0 && upper != 0)
+      input.fail(fmt::format("has entries ({0}, {1}) and ({1}, {0}); expected only one of them, "
+                             "or 'general' in the banner",
+                             i + 1, j + 1));
+    T const given = lower != 0 ? lower : upper;
+    if (std::is_integral_v<T> && symmetry == MtxSymmetry::skew && given == T(INT64_MIN))
+      input.fail(fmt::format("the negative of entry ({}, {}) overflows 64 bits", i + 1, j + 1));
+    (lower != 0 ? upper : lower) = symmetry == MtxSymmetry::skew ? T(0) - given : given;
+  };
+  constexpr Index strip = 16; // columns whose mirror images share cache lines
+  for (Index left = 0; left < matrix.cols; left += strip)
+    for (Index i = left + 1; i < matrix.rows; ++i)
+      for (Index j = left; j < std::min(left + strip, i); ++j)
+        mirror_pair(i, j);
+}
+
+template <class T>
+void read_body(Lines &lines, MtxHeader const &header, Array &array) {
+  if (header.is_coordinate) {
+    array.allocate();
+    std::fill_n(array.data<T>(), array.shape.count(), T(0));
+    CoordinateParser<T> parser{header, EntryCount(header), array.data<T>()};
+    lines.parse_rest(parser);
+    parser.count.require_all(lines.input());
+  } else {
+    ArrayParser<T> parser{EntryCount(header), Growing<T>(array.description())};
+    lines.parse_rest(parser);
+    parser.count.require_all(lines.input());
+    array.storage = parser.values.release();
+    array.allocate();
+    if (header.symmetry != MtxSymmetry::general)
+      unpack_triangle(array.data<T>(), header);
+  }
+  if (header.symmetry != MtxSymmetry::general)
+    mirror(lines.input(), array.matrix<T>(), header.symmetry);
+}
+
+} // namespace
+
+Array read_mtx(Lines &lines) {
+  MtxHeader const header = read_mtx_header(lines);
+  Input const &input = lines.input();
+  if (std::optional<std::size_t> const unread = input.remaining()) {
+    constexpr std::size_t shortest_entry = 2;
+    std::size_t const bytes = *unread + lines.unconsumed_bytes();
+    if (static_cast<std::size_t>(header.entries) > (bytes + 1) / shortest_entry)
+      input.fail_at_line(header.size_line,
+                         fmt::format("truncated: expected {} entries, but only {} bytes follow",
+                                     header.entries, bytes));
+  }
+
+  bool const is_real = header.field == MtxField::real;
+  Array array{input.name(), header.shape, is_real ? Element::f64 : Element::i64, true, {}};
+  require_memory(static_cast<double>(array.shape.count() * size_of(array.element)),
+                 array.description());
+  if (is_real)
+    read_body<double>(lines, header, array);
+  else
+    read_body<std::int64_t>(lines, header, array);
+  return array;
+}
+
+} // namespace tilemul::app::io

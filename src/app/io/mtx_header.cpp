@@ -1,0 +1,133 @@
+#include <app/io/mtx_header.hpp>
+
+#include <app/io/number.hpp>
+#include <app/study/text.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <sstream>
+#include <vector>
+
+namespace tilemul::app::io {
+namespace {
+
+constexpr std::string_view banner_word = "matrixmarket";
+
+std::string_view without_leading(std::string_view text, char const *letters) {
+  return text.substr(std::min(text.find_first_not_of(letters), text.size()));
+}
+
+bool is_comment_or_blank(std::string_view line) {
+  line = without_leading(line, " \t");
+  return line.empty() || line[0] == '%';
+}
+
+bool is_banner(std::string_view line) {
+  return is_comment_or_blank(line) &&
+         lower_case(without_leading(line, "% \t").substr(0, banner_word.size())) == banner_word;
+}
+
+/// A few more than any line of the header has.
+std::vector<std::string> first_words(std::string_view line) {
+  std::istringstream stream(lower_case(line.substr(0, 1000)));
+  std::vector<std::string> words;
+  for (std::string word; words.size() < 6 && stream >> word && word[0] != '%';)
+    words.push_back(word);
+  return words;
+}
+
+void parse_banner(std::string_view line, MtxHeader &header) {
+  std::vector<std::string> words = first_words(without_leading(line, "% \t"));
+  words.resize(5);
+  auto const choice = [&](std::size_t at, std::vector<std::string_view> const &names) {
+    auto const found = std::find(names.begin(), names.end(), words[at]);
+    if (found == names.end())
+      throw BadLine{line.data(), fmt::format("expected {} as word {} of the banner, not {}",
+                                             fmt::join(names, " or "), at + 1, quoted(words[at]))};
+    return found - names.begin();
+  };
+  choice(1, {"matrix"});
+  header.is_coordinate = choice(2, {"array", "coordinate"}) == 1;
+
+  if (words[3] == "complex")
+    throw BadLine{line.data(), "holds complex numbers; expected real, integer or pattern"};
+  if (words[3] == "double")
+    words[3] = "real";
+  if (words[3] == "unsigned-integer") // SciPy's
+    words[3] = "integer";
+  header.field =
+      static_cast<MtxField>(header.is_coordinate ? choice(3, {"real", "integer", "pattern"})
+                                                 : choice(3, {"real", "integer"}));
+
+  if (words[4] == "hermitian") // of real numbers
+    words[4] = "symmetric";
+  header.symmetry = static_cast<MtxSymmetry>(choice(4, {"general", "symmetric", "skew-symmetric"}));
+}
+
+void parse_sizes(std::string_view line, MtxHeader &header) {
+  std::vector<Index> sizes;
+  for (std::string const &word : first_words(line)) {
+    double const size = parse_number(word).value_or(-1); // R writes 1e+05
+    bool const is_size = size >= 0 && size < 0x1p62 && size == std::trunc(size);
+    sizes.push_back(is_size ? static_cast<Index>(size) : -1);
+  }
+  if (sizes.size() != (header.is_coordinate ? 3 : 2) ||
+      std::count(sizes.begin(), sizes.end(), -1) > 0)
+    throw BadLine{line.data(), fmt::format("expected the numbers of {}, not {}",
+                                           header.is_coordinate ? "rows, columns and entries"
+                                                                : "rows and columns",
+                                           quoted(line))};
+  Shape const shape = header.shape = {sizes[0], sizes[1]};
+  if (!is_addressable(shape))
+    throw BadLine{line.data(), "claims " + to_string(shape) + ", which no memory can hold"};
+  if (header.symmetry != MtxSymmetry::general && shape.rows != shape.cols)
+    throw BadLine{line.data(), "expected a square matrix, as the banner has a symmetry, not " +
+                                   to_string(shape)};
+
+  Index const diagonal = header.symmetry == MtxSymmetry::skew ? -shape.rows : shape.rows;
+  if (header.is_coordinate)
+    header.entries = sizes[2];
+  else if (header.symmetry == MtxSymmetry::general)
+    header.entries = shape.count();
+  else
+    header.entries = (shape.count() + diagonal) / 2;
+}
+
+} // namespace
+
+bool has_mtx_banner(std::string_view text) {
+  while (!text.empty()) {
+    std::string_view const line = text.substr(0, text.find_first_of("\r\n"));
+    if (is_banner(line) || !is_comment_or_blank(line))
+      return is_banner(line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return false;
+}
+
+MtxHeader read_mtx_header(Lines &lines) {
+  MtxHeader header;
+  Block const &ahead = lines.ahead();
+  bool has_banner = false;
+  while (header.size_line == 0) {
+    if (ahead.begin() == ahead.end() && !lines.look_further())
+      lines.input().fail_at_line(ahead.first_line, "truncated: expected a line of sizes");
+    std::string_view const line = line_at(ahead.begin(), ahead.end());
+    try {
+      if (!has_banner && is_banner(line)) {
+        parse_banner(line, header);
+        has_banner = true;
+      } else if (!is_comment_or_blank(line)) {
+        parse_sizes(line, header);
+        header.size_line = ahead.first_line;
+      }
+    } catch (BadLine const &bad_line) {
+      lines.input().fail_at_line(ahead.first_line, bad_line.problem);
+    }
+    lines.skip_to(line.data() + line.size() + 1);
+  }
+  return header;
+}
+
+} // namespace tilemul::app::io

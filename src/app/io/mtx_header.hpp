@@ -1,0 +1,28 @@
+#pragma once
+
+// The start of a Matrix Market file: a banner, comments, and a line of sizes.
+
+#include <app/io/array.hpp>
+#include <app/io/lines.hpp>
+
+namespace tilemul::app::io {
+
+enum class MtxField { real, integer, pattern };
+enum class MtxSymmetry { general, symmetric, skew };
+
+struct MtxHeader {
+  bool is_coordinate = false;
+  MtxField field = MtxField::real;
+  MtxSymmetry symmetry = MtxSymmetry::general;
+  Shape shape;
+  Index entries = 0; // the lines that follow
+  std::int64_t size_line = 0;
+};
+
+/// Whether a banner is among the comments with which the text starts.
+bool has_mtx_banner(std::string_view text);
+
+/// Consumes the header of text that has a banner.
+MtxHeader read_mtx_header(Lines &lines);
+
+} // namespace tilemul::app::io

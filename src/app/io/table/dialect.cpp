@@ -1,0 +1,131 @@
+#include <app/io/table/dialect.hpp>
+
+#include <fmt/core.h>
+
+#include <tuple>
+
+namespace tilemul::app::io {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+/// A comma also sits inside numbers and a space inside names, so they lose a tie.
+constexpr std::string_view delimiters = ";\t,| ";
+
+/// Rows of several cells count first; the rest helps to report a damaged file sensibly.
+std::tuple<Index, Index> score(Sample const &sample, char delimiter, ReadOptions const &options) {
+  Index rows = 0;
+  Index numbers = 0;
+  for (SampleLine const &text : sample.lines) {
+    if (text.text.find(delimiter) == none)
+      continue;
+    LineProfile const line(text, delimiter);
+    if (delimiter == options.decimal && line.rest.quoted == 0)
+      continue;
+    // What another delimiter would cut into numbers is no name of a row.
+    bool const starts_uncut = line.first_kind == Kind::other && !line.first.is_quoted &&
+                              line.first.text.find_first_of(delimiters) != none &&
+                              line.first.text.find_first_not_of("0123456789+-.eEdD;\t,| ") == none;
+    rows += line.could_be_row() && line.padded_width > 1 && !starts_uncut;
+    numbers += line.all.numbers;
+  }
+  return {rows, numbers};
+}
+
+struct Evidence {
+  Index for_point = 0;
+  Index for_comma = 0;
+  std::string_view doubtful; // such as 1,234
+  std::int64_t doubtful_line = 0;
+
+  void add(std::string_view text, std::int64_t line) {
+    if (text.find_first_of(".,") == none)
+      return;
+    bool const with_point = parse_number(text, {'.', true}).has_value();
+    bool const with_comma = parse_number(text, {',', true}).has_value();
+    for_point += with_point && !with_comma;
+    for_comma += with_comma && !with_point;
+    if (with_point && with_comma && doubtful.find(',') == none) {
+      doubtful = text;
+      doubtful_line = line;
+    }
+  }
+};
+
+} // namespace
+
+char find_delimiter(Sample const &sample, ReadOptions const &options) {
+  if (options.delimiter || sample.declared_delimiter)
+    return options.delimiter ? *options.delimiter : *sample.declared_delimiter;
+  char best = options.decimal == ',' ? '\t' : ','; // for a single column
+  std::tuple<Index, Index> best_score{0, 0};
+  for (char const delimiter : delimiters)
+    if (auto const its_score = score(sample, delimiter, options);
+        std::get<0>(best_score) > 0 ? std::get<0>(its_score) > std::get<0>(best_score)
+                                    : its_score > best_score) {
+      best = delimiter;
+      best_score = its_score;
+    }
+  return best;
+}
+
+Notation find_notation(Input const &input, Sample const &sample, TableLayout const &layout,
+                       ReadOptions const &options) {
+  if (options.decimal)
+    return {*options.decimal, true};
+  Evidence evidence;
+  for (std::size_t at = layout.first_row; at < sample.lines.size(); ++at) {
+    Cells cells(sample.lines[at].text, layout.delimiter);
+    Cell cell;
+    if (layout.has_index)
+      cells.next(cell);
+    while (cells.next(cell))
+      evidence.add(cell.text, sample.lines[at].number);
+  }
+  if (evidence.for_point + evidence.for_comma > 0)
+    return {evidence.for_point >= evidence.for_comma ? '.' : ',', true};
+
+  // Semicolons come from locales with a decimal comma.
+  char const usual = layout.delimiter == ';' ? ',' : '.';
+  if (!evidence.doubtful.empty() && evidence.doubtful.find(usual) == none)
+    input.fail_at_line(evidence.doubtful_line,
+                       fmt::format("{} may be a fraction or thousands: pass --decimal point or "
+                                   "--decimal comma",
+                                   quoted(evidence.doubtful)));
+  return {usual, false};
+}
+
+void question_decimal_commas(Input const &input, std::vector<LineProfile> const &lines,
+                             Notes &notes) {
+  auto const is_digits = [](std::string_view text) {
+    return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
+  };
+  LineProfile const *suspect = nullptr;
+  bool fractions_are_longer = true;
+  Index rows = 0;
+  for (LineProfile const &line : lines) {
+    if (line.all.numbers == 0 && line.padded_width == 1)
+      continue;
+    if (line.padded_width != 2 || line.all.plain_integers != 2 || line.all.quoted > 0)
+      return;
+    std::string_view const whole = line.first.text;
+    std::string_view fraction = line.text.substr(line.text.find(',') + 1);
+    fraction = fraction.substr(0, fraction.find_last_not_of(' ') + 1);
+    if (!is_digits(fraction))
+      return;
+    bool const has_one_name = &line != lines.data() && rows == 0 && !(&line - 1)->blank_follows;
+    if (suspect == nullptr &&
+        (has_one_name || whole == "-0" || (fraction.size() > 1 && fraction[0] == '0')))
+      suspect = &line;
+    fractions_are_longer = fractions_are_longer && fraction.size() > whole.size();
+    ++rows;
+  }
+  if (suspect != nullptr)
+    input.fail_at_line(suspect->number, quoted(suspect->text) +
+                                            " may be one number or two: pass --decimal comma or "
+                                            "--delimiter comma");
+  if (rows > 1 && fractions_are_longer)
+    notes.emplace_back("read two columns; if it is one, pass --decimal comma");
+}
+
+} // namespace tilemul::app::io

@@ -1,0 +1,21 @@
+#pragma once
+
+// A table's delimiter and decimal mark.
+
+#include <app/io/number.hpp>
+#include <app/io/table/layout.hpp>
+
+namespace tilemul::app::io {
+
+/// The one that cuts the most lines into rows of numbers.
+char find_delimiter(Sample const &sample, ReadOptions const &options);
+
+/// Throws an InputError that names --decimal if the rows can be read in two ways.
+Notation find_notation(Input const &input, Sample const &sample, TableLayout const &layout,
+                       ReadOptions const &options);
+
+/// A column of 1,5 looks like two columns of integers. Refuses or notes where that is likely.
+void question_decimal_commas(Input const &input, std::vector<LineProfile> const &lines,
+                             Notes &notes);
+
+} // namespace tilemul::app::io

@@ -1,0 +1,74 @@
+// Whether the first column names the rows, as pandas and R write it.
+
+#include <app/io/table/survey.hpp>
+#include <app/study/text.hpp>
+
+#include <fmt/core.h>
+
+namespace tilemul::app::io {
+namespace {
+
+/// What pandas and R call an index that went through a file and back.
+bool is_lost_index_name(std::string_view name) { return name == "Unnamed: 0" || name == "...1"; }
+
+bool suggests_index(std::string_view name) {
+  constexpr std::array<std::string_view, 7> names{"index", "idx", "id", "row", "no", "nr", "#"};
+  return name == "X" || std::count(names.begin(), names.end(), lower_case(name)) > 0;
+}
+
+bool is_surely_index(Survey const &survey, Body const &body) {
+  auto const has_no_name = [](LineProfile const *header) {
+    return header->first_kind == Kind::empty || is_lost_index_name(header->first.text);
+  };
+  if (survey.rows_have_names ||
+      (!survey.headers.empty() &&
+       std::all_of(survey.headers.begin(), survey.headers.end(), has_no_name)))
+    return true;
+  Tally const &first = body.first_column;
+  if (first.quoted == body.rows && first.plain_integers == body.rows &&
+      body.other_columns.quoted == 0)
+    return true;
+  return survey.short_header != nullptr && survey.short_header->all.words == 0;
+}
+
+/// A column that counts the rows may be an index or data.
+void question_counting_column(Survey const &survey, Body const &body) {
+  bool const from_zero = body.first_column.sequence.count_from_zero();
+  if (body.rows < 2 || (!from_zero && !body.first_column.sequence.count_from_one()))
+    return;
+  bool const has_header = !survey.headers.empty();
+  bool const beside_floats = body.other_columns.plain_integers == 0;
+  char const *const counts = from_zero ? "0, 1, 2" : "1, 2, 3";
+  if (has_header ? suggests_index(survey.headers.back()->first.text)
+                 : survey.short_header != nullptr || (from_zero && beside_floats))
+    survey.input.fail_at_line(survey.lines[survey.layout.first_row].number,
+                              fmt::format("column 1 counts {}, and may be an index or data: pass "
+                                          "--index-column yes or --index-column no",
+                                          counts));
+  if (from_zero || has_header || beside_floats)
+    survey.notes.push_back(fmt::format(
+        "read column 1, which counts {}, as data; if it is an index, pass --index-column yes",
+        counts));
+}
+
+} // namespace
+
+void find_index_column(Survey &survey) {
+  TableLayout &layout = survey.layout;
+  LineProfile const &row = survey.lines[layout.first_row];
+  if (survey.options.index_column) {
+    layout.has_index = *survey.options.index_column;
+  } else if (layout.width > 1) {
+    Body const body(survey.lines, layout.first_row);
+    layout.has_index = is_surely_index(survey, body);
+    if (!layout.has_index)
+      question_counting_column(survey, body);
+  }
+  if (!layout.has_index)
+    return;
+  if (layout.width == 1)
+    survey.input.fail_at_line(row.number, "expected numbers beside the index column");
+  survey.notes.push_back("skipped column 1 as an index: it starts with " + quoted(row.first.text));
+}
+
+} // namespace tilemul::app::io

@@ -1,0 +1,199 @@
+#include <app/io/table/row_parser.hpp>
+
+#include <app/study/text.hpp>
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace tilemul::app::io {
+namespace {
+
+constexpr double largest_safe_integer = 0x1p53;
+constexpr std::size_t telling_length = 1000; // of a line, to know it again
+constexpr char const *row_is_missing = "expected numbers, but every value of this row is missing";
+
+bool names_a_total(std::string_view name) {
+  constexpr std::array<std::string_view, 5> names{"total", "totals", "grand total", "sum", "summe"};
+  return name.size() < 12 && std::count(names.begin(), names.end(), lower_case(name)) > 0;
+}
+
+bool is_rounded_integer(std::string_view text, double value) {
+  return std::fabs(value) >= largest_safe_integer &&
+         text.find_first_not_of("-0123456789") == std::string_view::npos &&
+         text != fmt::format("{:.0f}", value);
+}
+
+void keep_first(char const *&place, char const *candidate) {
+  place = place != nullptr ? place : candidate;
+}
+
+} // namespace
+
+void RowParser::Parsed::clear() {
+  values.clear();
+  comment = rounded_integer = gap_before_rows = gap_after_rows = nullptr;
+}
+
+RowParser::RowParser(Input const &input, TableLayout const &layout, Notation notation,
+                     ReadOptions const &options, std::string_view first_row)
+    : input_(input), layout_(layout), notation_(notation), questions_totals_(!options.index_column),
+      first_row_(first_row.substr(0, telling_length)),
+      columns_(layout.width - (layout.has_index ? 1 : 0)), values_(input.name()) {}
+
+/// Nearly all time is spent here. Returns the next line, or null for one that needs more care.
+char const *RowParser::parse_plain_row(char const *at, char const *last, double *values) const {
+  char const delimiter = layout_.delimiter;
+  char const decimal = notation_.decimal;
+  auto const skip_padding = [&] {
+    while (*at == ' ' || (*at == '\t' && delimiter != '\t'))
+      ++at;
+  };
+  for (double *value = values, *end = values + columns_; value != end; ++value) {
+    skip_padding();
+    char const *const after = scan_plain(at, last, decimal, *value);
+    if (after == at || std::fabs(*value) >= largest_safe_integer)
+      return nullptr;
+    at = after;
+    if (*at == delimiter || (delimiter == whitespace && *at == '\t'))
+      ++at;
+    else if (value + 1 != end)
+      return nullptr;
+  }
+  skip_padding();
+  return *at == '\n' ? at + 1 : nullptr;
+}
+
+/// Null if the line may be no row.
+char const *RowParser::after_row_name(char const *first, char const *last) const {
+  std::string_view const line = line_at(first, last);
+  Cells cells(line, layout_.delimiter);
+  Cell name;
+  if (is_comment_line(line) || !cells.next(name))
+    return nullptr;
+  if (questions_totals_ && names_a_total(name.text))
+    throw BadLine{first, quoted(name.text) + " looks like a sum of the rows: remove the line, or "
+                                             "pass --index-column yes to keep it as a row"};
+  return cells.position();
+}
+
+bool RowParser::parse_any_row(std::string_view line, double *values, Parsed &parsed) const {
+  Cells cells(line, layout_.delimiter);
+  Index const skipped = layout_.width - columns_;
+  Index seen = 0;
+  Index filled = 0; // up to the last cell that is not empty
+  Index first_empty = -1;
+  for (Cell cell; cells.next(cell); ++seen) {
+    filled = cell.text.empty() ? filled : seen + 1;
+    if (seen < skipped || seen >= layout_.width)
+      continue;
+    if (cell.text.empty()) {
+      first_empty = first_empty < 0 ? seen : first_empty;
+      continue;
+    }
+    std::optional<double> const value = parse_number(cell.text, notation_);
+    if (!value)
+      throw BadLine{line.data(), complaint(cell, seen, line)};
+    if (is_rounded_integer(cell.text, *value))
+      keep_first(parsed.rounded_integer, line.data());
+    values[seen - skipped] = *value;
+  }
+  if (filled == 0)
+    return false;
+  if (first_empty >= 0)
+    throw BadLine{line.data(), complaint({}, first_empty, line)};
+  if (filled != layout_.width) {
+    bool const may_be_one_column = layout_.delimiter == ',' && filled + layout_.width == 3;
+    throw BadLine{
+        line.data(),
+        fmt::format("expected {} cells, as on line {}, not {}{}", layout_.width, layout_.model_line,
+                    filled, may_be_one_column ? "; for decimal commas, pass --decimal comma" : "")};
+  }
+  return true;
+}
+
+std::string RowParser::complaint(Cell const &cell, Index column, std::string_view line) const {
+  std::string text = fmt::format("expected a number in column {}, ", column + 1);
+  char const other_mark = notation_.decimal == '.' ? ',' : '.';
+  double value = 0;
+  char const *const end = cell.text.data() + cell.text.size();
+  if (cell.text.empty())
+    text += "but the value is missing";
+  else if (marks_missing_value(cell.text))
+    text += "but the value is missing: " + quoted(cell.text);
+  else if (scan_plain(cell.text.data(), end, notation_.decimal, value) == end && std::isinf(value))
+    return text + "but " + quoted(cell.text) + " overflows f64";
+  else if (parse_number(cell.text, {other_mark, true}) ||
+           parse_number(cell.text, {notation_.decimal, true}))
+    return text + "not " + quoted(cell.text) + "; pass --decimal point or --decimal comma";
+  else
+    text += "not " + quoted(cell.text);
+
+  if (line.substr(0, telling_length) == first_row_)
+    text += "; if this line is a header, pass --header yes";
+  if (column == 0 && layout_.width > 1)
+    text += "; if this column names the rows, pass --index-column yes";
+  if (cell.text.empty() && layout_.delimiter == '\t')
+    text += "; if tabs only align the columns, pass --delimiter space";
+  return text;
+}
+
+char const *RowParser::parse_line(char const *first, char const *last, Parsed &parsed) const {
+  double *const values = parsed.values.room_for(columns_);
+  char const *next = layout_.has_index ? after_row_name(first, last) : first;
+  if (next != nullptr)
+    next = layout_.delimiter != notation_.decimal ? parse_plain_row(next, last, values) : nullptr;
+
+  if (next == nullptr) {
+    std::string_view const line = line_at(first, last);
+    next = first + line.size() + 1;
+    if (is_comment_line(line)) {
+      keep_first(parsed.comment, first);
+      return next;
+    }
+    // A spreadsheet writes a blank line for an empty cell in a single column.
+    bool const has_cells = layout_.width == 1 || !is_blank_line(line) ||
+                           (layout_.delimiter == '\t' && line.find('\t') != std::string_view::npos);
+    if (!has_cells)
+      return next;
+    if (!parse_any_row(line, values, parsed)) {
+      keep_first(parsed.values.size() == 0 ? parsed.gap_before_rows : parsed.gap_after_rows, first);
+      return next;
+    }
+  }
+  if (parsed.gap_after_rows != nullptr)
+    throw BadLine{parsed.gap_after_rows, row_is_missing};
+  parsed.values.confirm(columns_);
+  return next;
+}
+
+void RowParser::add(Parsed const &parsed, Block const &block) {
+  auto const keep_first_line = [&](std::int64_t &line, char const *place) {
+    if (line == 0 && place != nullptr)
+      line = block.line_of(place);
+  };
+  keep_first_line(gap_line_, parsed.gap_before_rows);
+  if (gap_line_ != 0 && parsed.values.size() > 0)
+    input_.fail_at_line(gap_line_, row_is_missing);
+  keep_first_line(gap_line_, parsed.gap_after_rows);
+  keep_first_line(comment_line_, parsed.comment);
+  keep_first_line(rounded_line_, parsed.rounded_integer);
+  values_.append(parsed.values);
+}
+
+Array RowParser::finish(Notes &notes) {
+  if (values_.size() == 0)
+    input_.fail_at_line(gap_line_, row_is_missing);
+  if (comment_line_ != 0)
+    notes.push_back(
+        fmt::format("skipped comments below the first row, from line {}", comment_line_));
+  if (gap_line_ != 0)
+    notes.push_back(fmt::format("skipped the empty rows at the end, from line {}", gap_line_));
+  if (rounded_line_ != 0)
+    notes.push_back(
+        fmt::format("rounded integers beyond 2^53 to f64, from line {}", rounded_line_));
+  Shape const shape{static_cast<Index>(values_.size()) / columns_, columns_};
+  return {input_.name(), shape, Element::f64, false, values_.release()};
+}
+
+} // namespace tilemul::app::io

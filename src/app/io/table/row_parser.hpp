@@ -1,0 +1,50 @@
+#pragma once
+
+#include <app/io/growing.hpp>
+#include <app/io/number.hpp>
+#include <app/io/table/layout.hpp>
+
+namespace tilemul::app::io {
+
+/// Parses a table's rows, for Lines::parse_rest. It leaves out no row without saying so.
+class RowParser {
+public:
+  struct Parsed {
+    Growing<double> values;
+    // The first of each in the block.
+    char const *comment = nullptr;
+    char const *rounded_integer = nullptr;
+    char const *gap_before_rows = nullptr; // a row with no values
+    char const *gap_after_rows = nullptr;
+
+    void clear();
+  };
+
+  RowParser(Input const &input, TableLayout const &layout, Notation notation,
+            ReadOptions const &options, std::string_view first_row);
+
+  char const *parse_line(char const *first, char const *last, Parsed &parsed) const;
+  void add(Parsed const &parsed, Block const &block);
+  Array finish(Notes &notes);
+
+private:
+  char const *parse_plain_row(char const *at, char const *last, double *values) const;
+  char const *after_row_name(char const *first, char const *last) const;
+  /// False for a line with no values.
+  bool parse_any_row(std::string_view line, double *values, Parsed &parsed) const;
+  std::string complaint(Cell const &cell, Index column, std::string_view line) const;
+
+  Input const &input_;
+  TableLayout layout_;
+  Notation notation_;
+  bool questions_totals_;
+  std::string first_row_;
+  Index columns_; // without the index
+
+  Growing<double> values_;
+  std::int64_t comment_line_ = 0;
+  std::int64_t rounded_line_ = 0;
+  std::int64_t gap_line_ = 0;
+};
+
+} // namespace tilemul::app::io

@@ -1,0 +1,123 @@
+#include <app/io/table/sample.hpp>
+
+#include <app/io/number.hpp>
+#include <app/study/text.hpp>
+
+namespace tilemul::app::io {
+namespace {
+
+constexpr std::size_t most_lines = 1000;
+
+std::optional<char> excel_declaration(std::string_view line) {
+  line = line.substr(0, line.find_last_not_of(' ') + 1);
+  if (line.size() == 7 && line.front() == '"' && line.back() == '"')
+    line = line.substr(1, 5);
+  if (line.size() != 5 || lower_case(line.substr(0, 4)) != "sep=" ||
+      line.find_first_of(",;|\t") != 4)
+    return std::nullopt;
+  return line[4];
+}
+
+Sample sample_of(Block const &block) {
+  Sample sample;
+  std::int64_t number = block.first_line;
+  for (char const *at = block.begin(); at != block.end() && sample.lines.size() < most_lines;
+       ++number) {
+    std::string_view const line = line_at(at, block.end());
+    at += line.size() + 1;
+    bool const is_at_top = sample.lines.empty();
+    // To a tab-separated file, tabs alone are a row of empty cells.
+    if (line.find_first_not_of(' ') == std::string_view::npos) {
+      if (!is_at_top)
+        sample.lines.back().blank_follows = true;
+    } else if (is_at_top && excel_declaration(line)) {
+      sample.declared_delimiter = excel_declaration(line);
+    } else if (!is_comment_line(line) && !(is_at_top && line[0] == '%')) { // MATLAB's comment
+      sample.lines.push_back({line, number});
+    }
+  }
+  return sample;
+}
+
+/// In either notation: which one the file has is settled later.
+Kind kind_of(std::string_view text) {
+  if (text.empty())
+    return Kind::empty;
+  if (parse_number(text, {'.', true}) || parse_number(text, {',', true}))
+    return Kind::number;
+  if (marks_missing_value(text))
+    return Kind::missing;
+  return is_name(text) ? Kind::name : Kind::other;
+}
+
+bool is_whole_with_point(std::string_view text) {
+  std::size_t const point = text.find_last_not_of('0');
+  return point != std::string_view::npos && (text[point] == '.' || text[point] == ',');
+}
+
+} // namespace
+
+Sample take_sample(Lines &lines) {
+  for (;;) {
+    bool const has_more = lines.look_further();
+    Sample sample = sample_of(lines.ahead());
+    std::size_t const bytes = lines.ahead().end() - lines.ahead().begin();
+    // The longer the lines, the fewer it takes.
+    std::size_t const enough = bytes < (1 << 15) ? most_lines : bytes < (1 << 22) ? 10 : 3;
+    if (!has_more || sample.lines.size() >= enough)
+      return sample;
+  }
+}
+
+void Tally::add(Cell const &cell, Kind kind) {
+  std::optional<std::int64_t> const integer = parse_plain_integer(cell.text);
+  numbers += kind == Kind::number;
+  words += kind == Kind::name || kind == Kind::other;
+  marked_missing += kind == Kind::missing;
+  empty += kind == Kind::empty;
+  quoted += cell.is_quoted;
+  plain_integers += integer.has_value();
+  wholes_with_point += kind == Kind::number && is_whole_with_point(cell.text);
+  sequence.add(integer);
+}
+
+void Tally::add(Tally const &other) {
+  numbers += other.numbers;
+  words += other.words;
+  marked_missing += other.marked_missing;
+  empty += other.empty;
+  quoted += other.quoted;
+  plain_integers += other.plain_integers;
+  wholes_with_point += other.wholes_with_point;
+}
+
+LineProfile::LineProfile(SampleLine const &line, char delimiter) : SampleLine(line) {
+  auto const count = [&](Cell const &cell, Kind kind) {
+    all.add(cell, kind);
+    if (width++ > 0)
+      rest.add(cell, kind);
+  };
+  Cells cells(text, delimiter);
+  for (Cell cell; cells.next(cell); ++padded_width) {
+    Kind const kind = kind_of(cell.text);
+    if (padded_width == 0) {
+      first = cell;
+      first_kind = kind;
+    }
+    if (kind == Kind::empty)
+      continue;
+    while (width < padded_width)
+      count(width == 0 ? first : Cell{}, Kind::empty);
+    count(cell, kind);
+  }
+}
+
+std::vector<LineProfile> profile(Sample const &sample, char delimiter) {
+  std::vector<LineProfile> profiles;
+  profiles.reserve(sample.lines.size());
+  for (SampleLine const &line : sample.lines)
+    profiles.emplace_back(line, delimiter);
+  return profiles;
+}
+
+} // namespace tilemul::app::io

@@ -1,0 +1,44 @@
+#include <app/io/table/table.hpp>
+
+#include <app/io/table/dialect.hpp>
+#include <app/io/table/row_parser.hpp>
+
+namespace tilemul::app::io {
+namespace {
+
+/// Rows, columns and entries, followed by that many triples within those bounds.
+bool looks_like_coordinates(Array const &array) {
+  MatrixRef<double> const table = array.matrix<double>();
+  if (table.cols != 3 || table.rows < 3 || table(0, 2) != static_cast<double>(table.rows - 1))
+    return false;
+  for (Index i = 1; i < table.rows; ++i)
+    for (Index j = 0; j < 2; ++j)
+      if (table(i, j) < 1 || table(i, j) > table(0, j) || table(i, j) != std::trunc(table(i, j)))
+        return false;
+  return true;
+}
+
+} // namespace
+
+Array read_table(Lines &lines, ReadOptions const &options, Notes &notes) {
+  Input const &input = lines.input();
+  Sample const sample = take_sample(lines);
+  char const delimiter = find_delimiter(sample, options);
+  std::vector<LineProfile> const profiles = profile(sample, delimiter);
+  if (delimiter == ',' && !options.delimiter && !options.decimal && !sample.declared_delimiter)
+    question_decimal_commas(input, profiles, notes);
+  TableLayout const layout = find_layout(input, profiles, delimiter, options, notes);
+  Notation const notation = find_notation(input, sample, layout, options);
+
+  std::string_view const first_row = sample.lines[layout.first_row].text;
+  RowParser parser(input, layout, notation, options, first_row);
+  lines.skip_to(first_row.data());
+  lines.parse_rest(parser);
+  Array array = parser.finish(notes);
+  if (delimiter == whitespace && looks_like_coordinates(array))
+    notes.emplace_back("read a table of 3 columns; if it lists coordinates, give it a "
+                       "%%MatrixMarket banner");
+  return array;
+}
+
+} // namespace tilemul::app::io
