@@ -15,6 +15,10 @@
 namespace tilemul::app {
 namespace {
 
+using io::Array;
+using product::Job;
+using product::StepProgress;
+
 constexpr char const *about_files =
     "Inputs are .npy, Matrix Market or delimited text, gzipped or not; '-' is standard input.\n"
     "The form of text is worked out from its content. The four flags that overrule this take\n"
@@ -26,6 +30,14 @@ io::Format output_format(std::string const &path, io::OutputFile const &output) 
     throw InputError(
         fmt::format("-o: '{}' does not end in one of {}", path, fmt::join(io::extensions, ", ")));
   return format.value_or(io::Format::txt);
+}
+
+Backend &first_on_host(Runtime const &runtime) {
+  std::vector<std::string> const names = backend_names();
+  for (std::string const &name : names)
+    if (runtime.backend(name).on_host())
+      return runtime.backend(name);
+  return runtime.backend(names.back());
 }
 
 Array read_input(InputFile const &file) {
@@ -71,20 +83,16 @@ ExitCode run_product(ProductFlags const &flags, Invocation const &invocation) {
   io::OutputFile output(output_path);
   io::Format const format = output_format(output_path, output);
   Runtime const runtime(invocation.kokkos_flags);
-  Multiplier multiplier(runtime.backend(request.backend), request.options, flags.verify);
+  product::Multiplier multiplier(runtime.backend(request.backend), first_on_host(runtime),
+                                 request.options, flags.verify);
 
   Stopwatch const reading;
   Job job = read_job(flags, request);
   std::string times = "read " + format_seconds(reading.seconds());
   std::string const operands = to_string(job.left()) + " times " + to_string(job.right());
 
-  Array const result = compute(std::move(job), request.type, multiplier);
-  if (multiplier.transfer_seconds() > 0)
-    times += ", transfer " + format_seconds(multiplier.transfer_seconds());
-  times += ", multiply " + format_seconds(multiplier.kernel_seconds());
-  if (flags.verify)
-    times += fmt::format(", verify {} (passed, error {:.2g} of the limit)",
-                         format_seconds(multiplier.verify_seconds()), multiplier.error_ratio());
+  Array const result = product::compute(std::move(job), request.type, multiplier);
+  times += ", " + multiplier.times();
   times += ", write " + format_seconds(seconds_of([&] { write_result(result, format, output); }));
 
   fmt::print(stderr, "tilemul: {} gives {} in {}: {}\n", operands, to_string(result.shape),

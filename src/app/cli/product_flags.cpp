@@ -13,7 +13,7 @@
 namespace tilemul::app {
 namespace {
 
-Factor parse_factor(std::string_view flag, std::string const &text) {
+product::Factor parse_factor(std::string_view flag, std::string const &text) {
   char *end = nullptr;
   double const value = std::strtod(text.c_str(), &end);
   if (text.empty() || *end != '\0' || !std::isfinite(value))
@@ -94,6 +94,8 @@ std::vector<Flag> ProductFlags::shared_flags() {
       {"--type", "NAME", "Round to f32 or f64, or wrap in i32 (default: lose nothing)", &type},
       {"--backend", "NAME", "cuda, openmp or serial (default: the first in this build)", &backend},
       {"--kernel", "NAME", "naive, tiled, blocked, tuned (default) or split", &kernel},
+      {"--device-memory", "BYTES",
+       "Use at most this much of the GPU, such as 4G (default: what is free)", &device_memory},
       {"--verify", "", "Check every entry against KokkosBlas before writing", &verify},
       {"--delimiter", "NAME", "Of text: comma, semicolon, tab, pipe or space", &delimiter},
       {"--decimal", "NAME", "Of text: point or comma", &decimal},
@@ -116,6 +118,8 @@ ProductRequest parse_request(ProductFlags const &flags) {
     request.type = parse_enum<ScalarType>("--type", *flags.type, type_names);
   if (flags.kernel)
     request.options.kernel = parse_enum<Kernel>("--kernel", *flags.kernel, library_kernel_names());
+  if (flags.device_memory)
+    request.options.device_memory = parse_bytes("--device-memory", *flags.device_memory);
   return request;
 }
 

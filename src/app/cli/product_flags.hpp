@@ -13,7 +13,7 @@ struct ProductFlags {
   std::optional<std::string> a, b, add, output;
   bool transpose_a = false;
   bool transpose_b = false;
-  std::optional<std::string> alpha, beta, type, backend, kernel;
+  std::optional<std::string> alpha, beta, type, backend, kernel, device_memory;
   bool verify = false;
   std::vector<std::string> delimiter, decimal, header, index_column;
 
@@ -28,11 +28,11 @@ struct InputFile {
 
 struct ProductRequest {
   std::vector<InputFile> inputs; // A, then B and C where there are such
-  Factor alpha;
-  Factor beta;
+  product::Factor alpha;
+  product::Factor beta;
   std::optional<ScalarType> type;
   std::string backend;
-  Options options;
+  OffloadOptions options;
 };
 
 /// Throws an InputError that names the flag.

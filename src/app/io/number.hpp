@@ -2,6 +2,8 @@
 
 // Numbers as programs and spreadsheets write them, whatever the locale.
 
+#include <app/io/short_decimal.hpp>
+
 #include <fast_float/fast_float.h>
 
 #include <cstdint>
@@ -21,6 +23,8 @@ constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 /// Reads a number in C's syntax, correctly rounded. Returns its end, or `first` if there is none.
 /// One that overflows comes out as infinity.
 inline char const *scan_plain(char const *first, char const *last, char decimal, double &value) {
+  if (char const *const end = scan_short_decimal(first, last, decimal, value))
+    return end;
   fast_float::parse_options const options(fast_float::chars_format::general, decimal);
   return fast_float::from_chars_advanced(first, last, value, options).ptr;
 }

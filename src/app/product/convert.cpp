@@ -8,7 +8,7 @@
 #include <cmath>
 #include <cstring>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 namespace {
 
 using io::Array;
@@ -131,4 +131,4 @@ void require_exact_in_f64(Array const &array) {
                 "would be rounded in f64, the type of this product; pass --type f64 to allow that");
 }
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

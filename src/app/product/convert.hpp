@@ -4,7 +4,7 @@
 
 #include <app/io/array.hpp>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 
 /// Floats are rounded to nearest, and integers wrap. A float that becomes an
 /// integer must pass require_whole. It needs no second copy of the array.
@@ -23,4 +23,4 @@ void require_f32_range(io::Array const &array);
 /// No integer that f64 would round.
 void require_exact_in_f64(io::Array const &array);
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 namespace {
 
 constexpr char const *ways_out = "pass --type f64 to round, or --type i32 to wrap";
@@ -84,4 +84,4 @@ Array exact_product(Job job, Multiplier &multiplier) {
   return result;
 }
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

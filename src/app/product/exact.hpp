@@ -3,10 +3,10 @@
 #include <app/product/job.hpp>
 #include <app/product/multiplier.hpp>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 
 /// The exact product of integers: as i32 if the inputs' types and the result fit
 /// that, else as i64. Throws an InputError that names an overflow.
 Array exact_product(Job job, Multiplier &multiplier);
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

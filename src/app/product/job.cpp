@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 namespace {
 
 /// Each inner dimension, if the operand is taken as it is stored or transposed.
@@ -97,4 +97,4 @@ template Problem<float> Job::problem(Array const &) const;
 template Problem<double> Job::problem(Array const &) const;
 template Problem<std::uint32_t> Job::problem(Array const &) const;
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

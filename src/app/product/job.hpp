@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 
 using io::Array;
 using io::Element;
@@ -48,4 +48,4 @@ struct Job {
   Problem<T> problem(Array const &result) const;
 };
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

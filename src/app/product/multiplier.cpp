@@ -3,12 +3,13 @@
 #include <app/product/convert.hpp>
 #include <app/product/progress.hpp>
 #include <app/product/verify.hpp>
+#include <app/study/text.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 namespace {
 
 Element element_of(ScalarType type) {
@@ -18,16 +19,36 @@ Element element_of(ScalarType type) {
 }
 
 /// A long product on the host is summed in slices of k, so that its progress can be shown.
-/// They are deep enough for the extra passes over C to cost nothing.
+/// They are deep enough for the extra passes over C to cost next to nothing.
 template <class T>
-Index slice_depth(Backend const &backend, Problem<T> const &problem) {
+Index slice_depth(Problem<T> const &problem) {
   constexpr double operations_per_slice = 2e11;
   constexpr Index least_depth = 2048;
   // With another alpha, the two triangles of A·Aᵀ might round their updates differently.
-  if (!backend.on_host() || problem.c.empty() || (problem.coverage.symmetric && problem.alpha != 1))
+  if (problem.c.empty() || (problem.coverage.symmetric && problem.alpha != 1))
     return problem.k();
   double const depth = operations_per_slice / (2 * static_cast<double>(problem.m() * problem.n()));
   return detail::round_up(static_cast<Index>(depth) + 1, least_depth);
+}
+
+template <class T>
+Plan multiply_in_slices(Operations<T> &operations, Problem<T> const &problem,
+                        Options const &options, io::OnProgress const &on_progress) {
+  Index const step = slice_depth(problem);
+  if (step >= problem.k())
+    return operations.multiply(problem, options);
+  Plan plan;
+  for (Index done = 0; done < problem.k(); done += step) {
+    on_progress(static_cast<double>(done) / static_cast<double>(problem.k()));
+    Index const depth = std::min(step, problem.k() - done);
+    Problem<T> slice = problem;
+    slice.a = problem.a.block(0, done, problem.m(), depth);
+    slice.b = problem.b.block(done, 0, depth, problem.n());
+    slice.beta = done == 0 ? problem.beta : T(1);
+    Plan const its_plan = operations.multiply(slice, options);
+    plan = done == 0 ? its_plan : plan;
+  }
+  return plan;
 }
 
 } // namespace
@@ -35,23 +56,30 @@ Index slice_depth(Backend const &backend, Problem<T> const &problem) {
 template <class T>
 void Multiplier::multiply(Problem<T> const &problem) {
   StepProgress progress("multiplying");
-  Index const step = slice_depth(backend_, problem);
-  Index done = 0;
-  do {
-    Index const depth = std::min(step, problem.k() - done);
-    Problem<T> slice = problem;
-    slice.a = problem.a.block(0, done, problem.m(), depth);
-    slice.b = problem.b.block(done, 0, depth, problem.n());
-    slice.beta = done == 0 ? problem.beta : T(1);
-    HostProduct const product = multiply_host_matrices(backend_, slice, options_);
-    if (done == 0)
-      total_.plan = product.plan;
-    total_.upload_seconds += product.upload_seconds;
-    total_.kernel_seconds += product.kernel_seconds;
-    total_.download_seconds += product.download_seconds;
-    done += depth;
-    progress.listener()(static_cast<double>(done) / std::max<double>(1, problem.k()));
-  } while (done < problem.k());
+  Stopwatch const watch;
+  backend_.use_threads(backend_.default_threads());
+  Operations<T> &operations = backend_.on<T>();
+  Plan const plan = offloads()
+                        ? operations.offload(problem, options_, nullptr)
+                        : multiply_in_slices(operations, problem, options_, progress.listener());
+  path_ = plan.path;
+  multiply_seconds_ += watch.seconds();
+}
+
+template <class T>
+void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
+  StepProgress const progress("verifying");
+  Stopwatch const watch;
+  std::size_t const bytes =
+      ((problem.m() + problem.n()) * problem.k() + problem.m() * problem.n()) * sizeof(Wide<T>);
+  bool const fits =
+      backend_.on_host() || (bytes < backend_.available_memory() / 10 * 9 &&
+                             (options_.device_memory == 0 || bytes <= options_.device_memory));
+  MatrixRef<T const> added = problem.c.as_const();
+  added.data = old_c;
+  error_ratio_ = std::max(error_ratio_,
+                          verify_product(fits ? backend_ : host_, problem, added, options_.kernel));
+  verify_seconds_ += watch.seconds();
 }
 
 Array Multiplier::run(Job job, ScalarType type) {
@@ -61,26 +89,17 @@ Array Multiplier::run(Job job, ScalarType type) {
     convert(*array, element);
 
   Array result{"the result", shape, element, job.c && job.c->column_major, {}};
-  if (job.c) {
-    job.c->shape = shape;
+  if (job.c)
     result.storage =
         verifies_ ? converted_copy(*job.c, element).storage : std::move(job.c->storage);
-  }
   result.allocate();
 
   with_scalar(type, [&](auto zero) {
     using T = decltype(zero);
     Problem<T> const problem = job.problem<T>(result);
     multiply(problem);
-    if (!verifies_)
-      return;
-    StepProgress const progress("verifying");
-    MatrixRef<T const> old_c = problem.c.as_const();
-    old_c.data = job.c ? job.c->data<T const>() : nullptr;
-    verify_seconds_ += seconds_of([&] {
-      error_ratio_ =
-          std::max(error_ratio_, verify_product(backend_, problem, old_c, options_.kernel));
-    });
+    if (verifies_)
+      verify(problem, job.c ? job.c->data<T const>() : nullptr);
   });
   types_ += (types_.empty() ? "" : " and ") + std::string(name(type));
   return result;
@@ -88,8 +107,16 @@ Array Multiplier::run(Job job, ScalarType type) {
 
 std::string Multiplier::method(Element result) const {
   std::string const through = types_ == name(result) ? "" : " through " + types_;
-  return fmt::format("{}{} on {}, path {}", name(result), through, backend_.name(),
-                     total_.plan.path);
+  return fmt::format("{}{} on {}, path {}", name(result), through, backend_.name(), path_);
 }
 
-} // namespace tilemul::app
+std::string Multiplier::times() const {
+  std::string text =
+      (offloads() ? "transfer and multiply " : "multiply ") + format_seconds(multiply_seconds_);
+  if (verifies_)
+    text += fmt::format(", verify {} (passed, error {:.2g} of the limit)",
+                        format_seconds(verify_seconds_), error_ratio_);
+  return text;
+}
+
+} // namespace tilemul::app::product

@@ -1,39 +1,43 @@
 #pragma once
 
 #include <app/product/job.hpp>
-#include <app/study/host_product.hpp>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 
 /// Runs jobs on a backend, and keeps account of what ran.
 class Multiplier {
 public:
-  Multiplier(Backend &backend, Options const &options, bool verifies)
-      : backend_(backend), options_(options), verifies_(verifies) {}
+  /// `host` verifies what is too large for a GPU to verify at once.
+  Multiplier(Backend &backend, Backend &host, OffloadOptions const &options, bool verifies)
+      : backend_(backend), host_(host), options_(options), verifies_(verifies) {}
 
   /// Converts the arrays to `type`, whatever that loses, and computes in it.
   Array run(Job job, ScalarType type);
 
   /// Such as "f64 on openmp, path avx512", or "i64 through f64 on cuda, path dmma".
   std::string method(Element result) const;
-  double kernel_seconds() const { return total_.kernel_seconds; }
-  double transfer_seconds() const { return total_.upload_seconds + total_.download_seconds; }
-  double verify_seconds() const { return verify_seconds_; }
-  /// The largest error that verification saw, as a share of its limit.
-  double error_ratio() const { return error_ratio_; }
+  /// Such as "multiply 1.20 s", and how verification went.
+  std::string times() const;
 
 private:
+  /// A host backend does when it is given a budget, as a GPU would.
+  bool offloads() const { return !backend_.on_host() || options_.device_memory != 0; }
+
   template <class T>
   void multiply(Problem<T> const &problem);
+  template <class T>
+  void verify(Problem<T> const &problem, T const *old_c);
 
   Backend &backend_;
-  Options options_;
+  Backend &host_;
+  OffloadOptions options_;
   bool verifies_;
 
   std::string types_;
-  HostProduct total_;
+  std::string_view path_;
+  double multiply_seconds_ = 0;
   double verify_seconds_ = 0;
   double error_ratio_ = 0;
 };
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

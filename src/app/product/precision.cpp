@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 namespace {
 
 bool fits_f32(Element element) { return element == Element::f32 || size_of(element) <= 2; }
@@ -56,4 +56,4 @@ Array compute(Job job, std::optional<ScalarType> type, Multiplier &multiplier) {
   return multiplier.run(std::move(job), ScalarType::f64);
 }
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

@@ -5,10 +5,10 @@
 #include <app/product/job.hpp>
 #include <app/product/multiplier.hpp>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 
 /// Computes in `type` if one is given. Otherwise no input is rounded, and a
 /// product of integers is exact. Throws InputError where that cannot be done.
 Array compute(Job job, std::optional<ScalarType> type, Multiplier &multiplier);
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

@@ -10,7 +10,7 @@
 #include <cstdio>
 #include <system_error>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 
 StepProgress::StepProgress(std::string activity) : activity_(std::move(activity)) {
   try {
@@ -49,4 +49,4 @@ void StepProgress::show_until_done() {
     std::fputs(erase_line, stderr);
 }
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

@@ -9,7 +9,7 @@
 #include <string>
 #include <thread>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 
 /// One step of a job, shown on standard error once it has taken a while: as a
 /// line that is redrawn on a terminal, and as a line now and then in a log.
@@ -37,4 +37,4 @@ private:
   std::thread thread_;
 };
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace tilemul::app {
+namespace tilemul::app::product {
 namespace {
 
 /// The textbook bound on the error of a sum of k products in any order, which
@@ -88,4 +88,4 @@ TILEMUL_INSTANTIATE(float)
 TILEMUL_INSTANTIATE(double)
 TILEMUL_INSTANTIATE(std::uint32_t)
 
-} // namespace tilemul::app
+} // namespace tilemul::app::product

@@ -77,6 +77,20 @@ TEST_P(Multiply, ScalesAndAdds) {
             combination(2, product(a, transposed(a)), -1, lopsided));
 }
 
+TEST_P(Multiply, WithinADeviceMemorySmallerThanTheData) {
+  Rows const large = random_rows(700, 600, 5);
+  Rows const x = random_rows(600, 9, 6);
+  put_rows("large", large);
+  put_rows("x", x);
+  Read const c = verified("multiply large x --device-memory 2M");
+  EXPECT_EQ(c.rows, product(large, x));
+  EXPECT_THAT(c.notes, HasSubstr("transfer and multiply"));
+  Rows const gram = verified("aat large --device-memory 2M").rows;
+  EXPECT_EQ(gram, transposed(gram));
+  EXPECT_EQ(gram.back(), product({large.back()}, transposed(large)).front());
+  EXPECT_THAT(failure_of("aat large --device-memory 8 --backend " + GetParam()), HasSubstr("8"));
+}
+
 TEST_P(Multiply, VectorsAsNumPyDoes) {
   put("x", npy_file("<f8", "(2,)", bytes_of<double>({1, 2})));
   put_rows("wide", {{1, 2, 3}, {4, 5, 6}});
