@@ -22,6 +22,8 @@ import numpy as np
 MIB = 2**20
 UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 RANDOM = np.random.default_rng(1)
+TABLES = ["spaces %.18e", "spaces %.7e", "csv %.17g", "csv %.4f", "csv %d"]
+TEXT_FORMS = [*TABLES, "mtx array", "mtx coordinate"]
 
 # Prints the time without the start of Python and the import, which favours NumPy.
 NUMPY_PRODUCT = """
@@ -87,9 +89,10 @@ def parse(program: Path, rounds: int) -> None:
     print("|---|---|---|---|---|---|")
     x = RANDOM.random(2000)
     np.save("x.npy", x)
-    for form in ["spaces %.18e", "csv %.17g", "csv %.4f", "csv %d", "mtx array", "mtx coordinate"]:
+    for form in TEXT_FORMS:
         matrix = RANDOM.uniform(-1000, 1000, (2000, 2000))
-        matrix = matrix.round({"csv %.4f": 4, "csv %d": 0}.get(form, 20))
+        if form in TABLES:
+            matrix = np.char.mod(form.split()[1], matrix).astype(float)
         loadtxt = save_text(form, matrix)
         theirs, ours, alone = [], [], []
         for _ in range(rounds):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <app/errors.hpp>
 #include <app/io/storage.hpp>
 
 #include <algorithm>
@@ -19,6 +20,16 @@ public:
   T const *begin() const { return reinterpret_cast<T const *>(storage_.data()); }
   T const *end() const { return begin() + size_; }
   void clear() { size_ = 0; }
+
+  /// A guess at the final size, which may be too large to be granted. Memory that is taken in one
+  /// piece gets huge pages, and costs nothing until it is used.
+  void expect(double count) {
+    try {
+      require_memory(count * sizeof(T), what_);
+      room_for(static_cast<std::size_t>(count));
+    } catch (EnvironmentError const &) {
+    }
+  }
 
   /// Room for more entries, which count once they are confirmed.
   T *room_for(std::size_t count) {

@@ -148,6 +148,7 @@ void read_body(Lines &lines, MtxHeader const &header, Array &array) {
     parser.count.require_all(lines.input());
   } else {
     ArrayParser<T> parser{EntryCount(header), Growing<T>(array.description())};
+    parser.values.expect(static_cast<double>(array.shape.count()));
     lines.parse_rest(parser);
     parser.count.require_all(lines.input());
     array.storage = parser.values.release();

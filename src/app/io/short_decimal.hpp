@@ -22,13 +22,15 @@ public:
   }
 
   int length() const { return length_; }
+  /// Whether there are any, and the character after them is among the eight.
+  bool is_short() const { return length_ % 8 != 0; }
 
-  /// For a length from 1 to 8. Neighbours are merged into pairs, fours and an eight.
-  std::uint64_t value() const {
+  /// Of a short run. Neighbours are merged into pairs, fours and an eight.
+  int value() const {
     std::uint64_t parts = bytes_ << (64 - 8 * length_);
     parts = (parts * 10 + (parts >> 8)) & 0x00FF00FF00FF00FF;
     parts = (parts * 100 + (parts >> 16)) & 0x0000FFFF0000FFFF;
-    return (parts * 10000 + (parts >> 32)) & 0xFFFFFFFF;
+    return static_cast<int>((parts * 10000 + (parts >> 32)) & 0xFFFFFFFF);
   }
 
 private:
@@ -37,35 +39,50 @@ private:
   int length_;
 };
 
-/// Reads up to seven digits on each side of the decimal mark, and returns the end. Null for any
-/// other number. The digits and the power of ten are exact, so the quotient is correctly rounded.
+/// Reads up to seven digits on each side of the decimal mark and a small exponent, and returns the
+/// end. Null for any other number. A double holds both the digits and the power of ten exactly, so
+/// their product or quotient is correctly rounded.
 inline char const *scan_short_decimal(char const *at, char const *last, char decimal,
                                       double &value) {
-  static constexpr std::array<std::int64_t, 8> powers{1,      10,      100,       1000,
-                                                      10'000, 100'000, 1'000'000, 10'000'000};
+  constexpr int largest_power = 22;
+  static constexpr auto powers = [] {
+    std::array<double, largest_power + 1> table{1};
+    for (int power = 1; power <= largest_power; ++power)
+      table[power] = 10 * table[power - 1];
+    return table;
+  }();
   static constexpr std::array<double, 2> signs{1, -1};
-  constexpr int furthest_look = 1 + 8 + 8;
+  constexpr int furthest_look = 1 + 8 + 8 + 1 + 8;
   if (last - at < furthest_look)
     return nullptr;
+
   bool const is_negative = *at == '-';
   at += is_negative ? 1 : 0;
   DigitRun const whole(at);
-  if (whole.length() % 8 == 0)
+  if (!whole.is_short())
     return nullptr;
   at += whole.length();
-  auto digits = static_cast<std::int64_t>(whole.value());
-  std::int64_t scale = 1;
+  double digits = whole.value();
+  int power = 0;
   if (*at == decimal) {
     DigitRun const fraction(at + 1);
-    if (fraction.length() % 8 == 0)
+    if (!fraction.is_short())
       return nullptr;
     at += 1 + fraction.length();
-    scale = powers[fraction.length()];
-    digits = digits * scale + static_cast<std::int64_t>(fraction.value());
+    digits = digits * powers[fraction.length()] + fraction.value();
+    power = -fraction.length();
   }
-  if (*at == 'e' || *at == 'E')
-    return nullptr;
-  value = signs[is_negative ? 1 : 0] * static_cast<double>(digits) / static_cast<double>(scale);
+  if (*at == 'e' || *at == 'E') {
+    DigitRun const exponent(at + 2);
+    if ((at[1] != '+' && at[1] != '-') || !exponent.is_short())
+      return nullptr;
+    power += at[1] == '-' ? -exponent.value() : exponent.value();
+    at += 2 + exponent.length();
+    if (power < -largest_power || power > largest_power)
+      return nullptr;
+  }
+  digits *= signs[is_negative ? 1 : 0];
+  value = power < 0 ? digits / powers[-power] : digits * powers[power];
   return at;
 }
 

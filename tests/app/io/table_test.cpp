@@ -3,6 +3,7 @@
 #include <app/io/support.hpp>
 
 #include <cmath>
+#include <random>
 
 namespace tilemul::test {
 namespace {
@@ -106,6 +107,26 @@ TEST(Table, SmallIntegersAreData) {
     EXPECT_EQ(read(text).notes, "");
   }
   EXPECT_EQ(read("a,1,2\nb,3,4\n").rows, (Rows{{1, 2}, {3, 4}}));
+}
+
+TEST(Table, EveryLengthOfNumberIsCorrectlyRounded) {
+  std::mt19937_64 random(1);
+  auto const digits = [&](int count) {
+    return std::to_string(random() | 1ULL << 63).substr(19 - count, count);
+  };
+  std::string text;
+  std::vector<double> expected;
+  for (int round = 0; round < 50; ++round)
+    for (int whole = 1; whole < 11; ++whole)
+      for (int fraction = 0; fraction < 11; ++fraction) {
+        std::string const number =
+            (random() % 2 == 0 ? "-" : "") + digits(whole) + (fraction > 0 ? "." : "") +
+            digits(fraction) +
+            (round % 2 == 0 ? (round % 4 == 0 ? "e-" : "E+0") + std::to_string(random() % 32) : "");
+        text += number + " ";
+        expected.push_back(std::stod(number));
+      }
+  EXPECT_EQ(read(text).rows, Rows{expected});
 }
 
 TEST(Table, ExtremeNumbers) {

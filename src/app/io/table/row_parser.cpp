@@ -39,7 +39,9 @@ RowParser::RowParser(Input const &input, TableLayout const &layout, Notation not
                      ReadOptions const &options, std::string_view first_row)
     : input_(input), layout_(layout), notation_(notation), questions_totals_(!options.index_column),
       first_row_(first_row.substr(0, telling_length)),
-      columns_(layout.width - (layout.has_index ? 1 : 0)), values_(input.name()) {}
+      columns_(layout.width - (layout.has_index ? 1 : 0)),
+      file_bytes_(input.remaining() ? input.offset() + *input.remaining() : 0),
+      values_(input.name()) {}
 
 /// Nearly all time is spent here. Returns the next line, or null for one that needs more care.
 char const *RowParser::parse_plain_row(char const *at, char const *last, double *values) const {
@@ -178,6 +180,10 @@ void RowParser::add(Parsed const &parsed, Block const &block) {
   keep_first_line(gap_line_, parsed.gap_after_rows);
   keep_first_line(comment_line_, parsed.comment);
   keep_first_line(rounded_line_, parsed.rounded_integer);
+  if (values_.size() == 0) // the rest of the file is probably much like this block
+    values_.expect(1.05 * static_cast<double>(parsed.values.size()) *
+                   static_cast<double>(file_bytes_) /
+                   static_cast<double>(block.end() - block.begin()));
   values_.append(parsed.values);
 }
 

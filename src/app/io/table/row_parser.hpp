@@ -39,7 +39,8 @@ private:
   Notation notation_;
   bool questions_totals_;
   std::string first_row_;
-  Index columns_; // without the index
+  Index columns_;          // without the index
+  std::size_t file_bytes_; // 0 if unknown
 
   Growing<double> values_;
   std::int64_t comment_line_ = 0;
