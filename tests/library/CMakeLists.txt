@@ -30,3 +30,4 @@ add_test(NAME library.kernels COMMAND kernels_test)
 
 add_subdirectory(cpu)
 add_subdirectory(offload)
+add_subdirectory(interface)

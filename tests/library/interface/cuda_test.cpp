@@ -1,0 +1,190 @@
+// What only a GPU has: streams, a pool of workspace, and room for 2³¹ entries.
+
+#include <library/interface/support.hpp>
+
+#include <tilemul/cuda/execute.hpp>
+#include <tilemul/cuda/planner.hpp>
+
+#include <atomic>
+#include <future>
+#include <memory>
+#include <thread>
+
+namespace tilemul::test {
+namespace {
+
+namespace gpu = detail::cuda;
+
+template <class T>
+using Matrix = Kokkos::View<T **, Kokkos::LayoutRight, Kokkos::Cuda>;
+
+/// An instance on a stream that waits for no other.
+class OwnStream {
+  static cudaStream_t create() {
+    cudaStream_t stream = nullptr;
+    gpu::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    return stream;
+  }
+  std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{create(), cudaStreamDestroy};
+
+public:
+  Kokkos::Cuda space{stream_.get()};
+};
+
+/// Holds up all later work on an instance for as long as it lives, or ten seconds.
+class Roadblock {
+public:
+  explicit Roadblock(Kokkos::Cuda const &space) : space_(space) {
+    gpu::check(cudaLaunchHostFunc(space.cuda_stream(), wait, this), "blocking a stream");
+  }
+  ~Roadblock() {
+    lifted_.set_value();
+    space_.fence();
+  }
+  Roadblock(Roadblock const &) = delete;
+  Roadblock &operator=(Roadblock const &) = delete;
+
+  bool stands() const { return !expired_; }
+
+private:
+  static void wait(void *self) {
+    auto &block = *static_cast<Roadblock *>(self);
+    block.future_.wait_for(std::chrono::seconds(10));
+    block.expired_ = true;
+  }
+
+  Kokkos::Cuda space_;
+  std::promise<void> lifted_;
+  std::future<void> future_ = lifted_.get_future();
+  std::atomic<bool> expired_{false};
+};
+
+template <class T>
+struct Operands {
+  Operands(Index m, Index n, Index k) : a("a", m, k), b("b", k, n), c("c", m, n) {
+    fill(Kokkos::Cuda(), a, Operand::left);
+    fill(Kokkos::Cuda(), b, Operand::right);
+    Kokkos::fence();
+  }
+
+  void multiply(Kokkos::Cuda const &space, Kernel kernel = Kernel::tuned) const {
+    gemm(space, "N", "N", 1, a, b, 0, c, {kernel});
+  }
+
+  Index wrong(Kokkos::Cuda const &space = {}) const { return wrong_entries(space, c, a.extent(1)); }
+
+  Matrix<T> a;
+  Matrix<T> b;
+  Matrix<T> c;
+};
+
+// A product of few tiles and a long k wants workspace.
+constexpr Index few = 96;
+constexpr Index long_k = 40000;
+
+std::size_t free_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  gpu::check(cudaMemGetInfo(&free, &total), "querying memory");
+  return free;
+}
+
+TEST(Streams, WorkIsQueuedOnTheCallersInstanceWithoutAFence) {
+  OwnStream const own;
+  Operands<float> const x(few, few, long_k);
+  for (Kernel const kernel : everywhere_kernels) {
+    x.multiply(own.space, kernel); // the first call loads code, which may fence
+    spoil(own.space, x.a);
+    spoil(own.space, x.c);
+    own.space.fence();
+    {
+      Roadblock const roadblock(own.space);
+      fill(own.space, x.a, Operand::left);
+      x.multiply(own.space, kernel);
+      EXPECT_TRUE(roadblock.stands()) << "the call fenced";
+    }
+    EXPECT_EQ(x.wrong(own.space), 0);
+  }
+}
+
+TEST(Streams, InstancesRunAtOnceFromSeveralThreads) {
+  constexpr int callers = 4;
+  std::array<OwnStream, callers> const streams;
+  std::vector<Operands<std::int32_t>> operands;
+  for (int caller = 0; caller < callers; ++caller)
+    operands.emplace_back(few + 600 * caller, few + 600 * caller, 3000 + caller);
+  std::vector<std::thread> threads;
+  for (int caller = 0; caller < callers; ++caller)
+    threads.emplace_back([&, caller] {
+      for (int repeat = 0; repeat < 20; ++repeat)
+        operands[caller].multiply(streams[caller].space);
+    });
+  for (int caller = 0; caller < callers; ++caller)
+    threads[caller].join();
+  for (int caller = 0; caller < callers; ++caller)
+    EXPECT_EQ(operands[caller].wrong(streams[caller].space), 0);
+}
+
+TEST(Workspace, IsReused) {
+  Operands<float> const x(few, few, long_k);
+  gpu::release_workspace();
+  x.multiply({});
+  std::size_t const first = gpu::reserved_workspace();
+  if (first == 0)
+    GTEST_SKIP() << "this GPU has no path that takes workspace";
+  for (int repeat = 0; repeat < 200; ++repeat)
+    x.multiply({});
+  EXPECT_EQ(gpu::reserved_workspace(), first);
+  EXPECT_EQ(x.wrong(), 0);
+}
+
+TEST(Workspace, AProductIsRightWithoutIt) {
+  Operands<std::int32_t> const x(6000, 6000, 6000); // packing would take 290 MB
+  Kokkos::fence();
+  gpu::release_workspace();
+  constexpr std::size_t spared = std::size_t{128} << 20;
+  Kokkos::View<char *, Kokkos::Cuda> const hog(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "hog"), free_memory() - spared);
+  x.multiply({});
+  EXPECT_LE(gpu::reserved_workspace(), spared);
+  EXPECT_EQ(x.wrong(), 0);
+}
+
+/// Every kernel, and every tensor-core path and tile that the GPU has.
+template <class T>
+void expect_right_everywhere(Index m, Index n, Index k) {
+  Kokkos::Cuda const space;
+  Operands<T> const x(m, n, k);
+  for (Kernel const kernel : everywhere_kernels) {
+    spoil(space, x.c);
+    x.multiply(space, kernel);
+    EXPECT_EQ(x.wrong(), 0) << "kernel " << static_cast<int>(kernel);
+  }
+  auto const problem = detail::gemm_problem<detail::Scalar<T>>(
+      "N", "N", 1, detail::input(x.a), detail::input(x.b), 0, detail::output(x.c));
+  gpu::Request request = gpu::request_for(problem);
+  request.m = request.n = request.k = 4096; // a size that every path is offered for
+  request.may_split_floats = true;
+  for (gpu::Candidate const &candidate :
+       gpu::candidates(request, gpu::describe(space.cuda_device())))
+    if (candidate.plan.splits == 1) {
+      spoil(space, x.c);
+      gpu::execute(problem, candidate.plan, {space.cuda_stream(), space.cuda_device()});
+      EXPECT_EQ(x.wrong(), 0) << to_string(candidate.plan);
+    }
+  gpu::release_workspace();
+}
+
+TEST(Huge, MatricesMayHaveMoreThan2To31Entries) {
+  constexpr Index side = 46500;
+  static_assert(side * side > Index{1} << 31);
+  if (free_memory() < 3 * side * side * sizeof(float))
+    GTEST_SKIP() << "needs 25 GiB of GPU memory";
+  expect_right_everywhere<float>(side, side, 3);
+  expect_right_everywhere<float>(side, 2, side);
+  expect_right_everywhere<std::int32_t>(side, side, 3);
+  expect_right_everywhere<std::int32_t>(2, side, side);
+}
+
+} // namespace
+} // namespace tilemul::test
