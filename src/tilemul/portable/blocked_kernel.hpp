@@ -19,7 +19,7 @@ namespace tilemul::detail::portable {
 template <class Space, class T, int Edge, int R, int C, int Width>
 struct BlockedKernel {
   static constexpr bool on_host = is_host_space<Space>;
-  using Block = RegisterBlock<T, Edge, R, C>;
+  using Block = RegisterBlock<T, Edge, R, C, on_host>;
 
   // A GPU thread owns one block of the tile. A host thread is a team by itself
   // and goes through them all.
@@ -27,7 +27,7 @@ struct BlockedKernel {
   static constexpr int blocks_per_thread = Block::per_tile / threads;
 
   /// The steps of k in a panel. The smallest tile needs 16 to give every thread a value.
-  static constexpr int depth = on_host ? 32 : Edge == 16 ? 16 : 64 / sizeof(T);
+  static constexpr int depth = on_host ? 64 : Edge == 16 ? 16 : 64 / sizeof(T);
   /// One packet of padding spreads a transposed deposit over the scratch banks.
   static constexpr int pitch = Edge + widest_packet<T>;
   /// The host's level 0 is no faster than its level 1, only smaller.
@@ -90,8 +90,10 @@ struct BlockedKernel {
         a_loader.fetch();
         b_loader.fetch();
       }
-      for (int mine = 0; mine < blocks_per_thread; ++mine)
-        blocks[mine].template accumulate<depth>(thread + mine, a_panel, b_panel);
+      if constexpr (on_host)
+        Block::template accumulate_all<depth, pitch>(blocks, a_panel.data(), b_panel.data());
+      else
+        blocks[0].template accumulate<depth>(thread, a_panel, b_panel);
     }
 
     bool const is_interior = origin.row + Edge <= x.m() && origin.col + Edge <= x.n();

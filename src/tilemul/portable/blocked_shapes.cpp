@@ -20,8 +20,8 @@ double cost(BlockedShape const &shape, BlockedCase const &problem) {
   // What a read from scratch and a value staged from memory cost, in multiply-adds.
   constexpr double scratch_read = 1.0;
   constexpr double staged_value = 8.0;
-  // Half of the registers: 16 of 16 bytes on the host, 256 of 4 bytes on a GPU.
-  int const block_bytes_limit = problem.on_host ? 128 : 512;
+  // Half of the registers: 16 of 32 bytes on the host (32 of 16 on Arm), 256 of 4 on a GPU.
+  int const block_bytes_limit = problem.on_host ? 256 : 512;
   constexpr double spill_penalty = 2.0;
   // A GPU hides latency with threads, and has room for only half as many with a larger block.
   constexpr int roomy_block_bytes = 256;

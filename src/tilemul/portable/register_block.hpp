@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tilemul/core/tile_grid.hpp>
+#include <tilemul/portable/host_vectors.hpp>
 #include <tilemul/portable/operands.hpp>
 #include <tilemul/portable/packet.hpp>
 #include <tilemul/portable/unroll.hpp>
@@ -9,10 +10,10 @@ namespace tilemul::detail::portable {
 
 /// R × C sums of a tile of Edge × Edge, for a thread to keep in registers.
 ///
-/// Its rows are not consecutive: they come in packets, dealt in turn to the
-/// blocks of the tile, so that neighbouring threads read neighbouring packets of
-/// scratch. Columns likewise.
-template <class T, int Edge, int R, int C>
+/// On a GPU its rows are not consecutive: they come in packets, dealt in turn to
+/// the blocks of the tile, so that neighbouring threads read neighbouring packets
+/// of scratch. Columns likewise.
+template <class T, int Edge, int R, int C, bool OnHost>
 class RegisterBlock {
   static constexpr int blocks_down = Edge / R;
   static constexpr int blocks_across = Edge / C;
@@ -46,6 +47,29 @@ public:
           sums_[r][c] +=
               rows[r / row_packet].lane[r % row_packet] * cols[c / col_packet].lane[c % col_packet];
         }
+      }
+    }
+  }
+
+  /// The same for all the blocks of a tile on the host, where a block's row is a vector or two.
+  template <int Depth, int Pitch>
+  TILEMUL_WIDE_VECTORS KOKKOS_FUNCTION static void accumulate_all(RegisterBlock *blocks, T const *a,
+                                                                  T const *b) {
+    for (int block = 0; block < per_tile; ++block) {
+      T sums[R][C] = {}; // of this panel alone: a local array stays in registers
+      for (int p = 0; p < Depth; ++p) {
+        T const *const rows = a + p * Pitch + row_of(block, 0);
+        T const *const cols = b + p * Pitch + col_of(block, 0);
+        for (int r = 0; r < R; ++r) {
+          TILEMUL_SIMD
+          for (int c = 0; c < C; ++c)
+            sums[r][c] += rows[r] * cols[c];
+        }
+      }
+      for (int r = 0; r < R; ++r) {
+        TILEMUL_SIMD
+        for (int c = 0; c < C; ++c)
+          blocks[block].sums_[r][c] += sums[r][c];
       }
     }
   }
@@ -92,11 +116,15 @@ private:
   // B, and every other one those of A, which halves the time that a warp's read
   // of scratch takes.
   KOKKOS_FUNCTION static int row_of(unsigned block, int r) {
+    if constexpr (OnHost)
+      return block / blocks_across * R + r;
     int const down = block / (2 * blocks_across) * 2 + block % 2;
     return (r / row_packet * blocks_down + down) * row_packet + r % row_packet;
   }
 
   KOKKOS_FUNCTION static int col_of(unsigned block, int c) {
+    if constexpr (OnHost)
+      return block % blocks_across * C + c;
     int const across = block / 2 % blocks_across;
     return (c / col_packet * blocks_across + across) * col_packet + c % col_packet;
   }

@@ -7,6 +7,7 @@
 #include <tilemul/core/errors.hpp>
 #include <tilemul/core/tile_grid.hpp>
 #include <tilemul/detail/spaces.hpp>
+#include <tilemul/portable/host_vectors.hpp>
 #include <tilemul/portable/kernels.hpp>
 #include <tilemul/portable/league.hpp>
 #include <tilemul/portable/operands.hpp>
@@ -26,7 +27,8 @@ struct TiledKernel {
 
   /// Scratch memory has 32 banks. With an odd row length, the entries of a
   /// column lie in different banks, so transposing a tile causes no conflicts.
-  KOKKOS_FUNCTION static int padded(int edge) { return edge | 1; }
+  /// The host has no banks, and wants its rows to be whole vectors.
+  KOKKOS_FUNCTION static int padded(int edge) { return is_host_space<Space> ? edge : edge | 1; }
 
   static std::size_t scratch_bytes(int edge) { return 3 * Tile::shmem_size(edge, padded(edge)); }
 
@@ -43,12 +45,15 @@ struct TiledKernel {
       stage(team, x.a, origin.row, depth, a);
       stage(team, x.b, depth, origin.col, b);
       team.team_barrier(); // the tiles are complete
-      for_each_cell(team, [&](int i, int j) {
-        T sum = sums(i, j);
-        for (int p = 0; p < edge; ++p)
-          sum += a(i, p) * b(p, j);
-        sums(i, j) = sum;
-      });
+      if constexpr (is_host_space<Space>)
+        accumulate_rows(edge, a.data(), b.data(), sums.data());
+      else
+        for_each_cell(team, [&](int i, int j) {
+          T sum = sums(i, j);
+          for (int p = 0; p < edge; ++p)
+            sum += a(i, p) * b(p, j);
+          sums(i, j) = sum;
+        });
       team.team_barrier(); // nobody still reads them
     }
 
@@ -74,6 +79,19 @@ struct TiledKernel {
       });
     else
       body(team.team_rank() / edge, team.team_rank() % edge);
+  }
+
+  /// sums += a·b on the host: the loop over a row's cells goes innermost, where it vectorises.
+  TILEMUL_WIDE_VECTORS KOKKOS_FUNCTION static void accumulate_rows(int edge, T const *a, T const *b,
+                                                                   T *sums) {
+    int const pitch = padded(edge);
+    for (int p = 0; p < edge; ++p)
+      for (int i = 0; i < edge; ++i) {
+        T const factor = a[i * pitch + p];
+        TILEMUL_SIMD
+        for (int j = 0; j < edge; ++j)
+          sums[i * pitch + j] += factor * b[p * pitch + j];
+      }
   }
 
   /// Copies the tile at (row, col) to scratch, with zeros beyond the matrix.
