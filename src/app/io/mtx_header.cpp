@@ -47,6 +47,7 @@ void parse_banner(std::string_view line, MtxHeader &header) {
                                              fmt::join(names, " or "), at + 1, quoted(words[at]))};
     return found - names.begin();
   };
+  choice(0, {banner_word});
   choice(1, {"matrix"});
   header.is_coordinate = choice(2, {"array", "coordinate"}) == 1;
 

@@ -35,6 +35,23 @@ constexpr std::array<Foreign, 11> foreign_formats{{
     {"\xFF\xFE\0\0"sv, "UTF-32 text"},
 }};
 
+/// Text whose lines of numbers are not the rows of its matrix, and the line that shows it.
+constexpr std::array<Foreign, 6> false_tables{{
+    {"%MatrixMarket", "a Matrix Market banner after other text"},
+    {"\n# type: sparse", "a sparse matrix in Octave's own form"},
+    {"\n# type: diagonal", "a diagonal matrix in Octave's own form"},
+    {"\n# type: permutation", "a permutation in Octave's own form"},
+    {"\n# base, limit, increment", "a range in Octave's own form"},
+    {"\n# ndims:", "an array in Octave's own form"},
+}};
+
+void refuse_false_tables(Input const &input, std::string_view start) {
+  for (Foreign const &form : false_tables)
+    if (std::size_t const at = start.find(form.magic); at != std::string_view::npos)
+      input.fail_at_line(1 + std::count(start.begin(), start.begin() + at + 1, '\n'),
+                         fmt::format("has {}; {}", form.what, expected_formats));
+}
+
 } // namespace
 
 Array read_array(Input input, ReadOptions const &options, Notes &notes) {
@@ -52,6 +69,8 @@ Array read_array(Input input, ReadOptions const &options, Notes &notes) {
   if (std::size_t const zero = start.find('\0'); zero != std::string_view::npos)
     input.fail(fmt::format("is binary, with a zero at byte {}; {}", zero, expected_formats));
   bool const is_mtx = has_mtx_banner(start);
+  if (!is_mtx)
+    refuse_false_tables(input, start);
   Lines lines(input, options.block_bytes);
   return is_mtx ? read_mtx(lines) : read_table(lines, options, notes);
 }

@@ -40,13 +40,16 @@ TEST(TableDoubt, AColumnThatCounts) {
 }
 
 TEST(TableDoubt, FractionsOrThousands) {
-  for (char const *text : {"1,234\t5\n", "\"1,234\",5\n", "1.234;5\n"})
+  for (char const *text :
+       {"1,234\t5\n", "\"1,234\",5\n", "1.234;5\n", "1.500\t2\n", "1.500\n2\n", "1,500;2\n"})
     EXPECT_THAT(refusal(text), HasSubstr("--decimal point or --decimal comma")) << text;
   EXPECT_EQ(read("1,234\t5\n", with_decimal('.')).rows, (Rows{{1234, 5}}));
   EXPECT_EQ(read("1,234\t5\n", with_decimal(',')).rows, (Rows{{1.234, 5}}));
   EXPECT_EQ(read("1,234;5\n").rows, (Rows{{1.234, 5}}));
   EXPECT_EQ(read("1.234,5\n").rows, (Rows{{1.234, 5}}));
   EXPECT_EQ(read("1.234;0,5\n").rows, (Rows{{1234, 0.5}}));
+  EXPECT_EQ(read("1.500\t2.000\n").rows, (Rows{{1.5, 2}}));
+  EXPECT_THAT(read("1.234\t5\n").notes, HasSubstr("read '1.234' as a fraction"));
   EXPECT_THAT(refusal("1.5;2,5\n"), HasSubstr("--decimal"));
 }
 
@@ -60,6 +63,12 @@ TEST(TableDoubt, OneColumnWithDecimalCommas) {
   EXPECT_THAT(read("3,14159\n2,71828\n").notes, HasSubstr("--decimal comma"));
 }
 
+TEST(TableDoubt, ABlankLineInOneColumn) {
+  EXPECT_THAT(refusal("5\r\n\r\n6\r\n"),
+              AllOf(HasSubstr("line 2"), HasSubstr("--delimiter space")));
+  EXPECT_EQ(read("5\r\n\r\n6\r\n", with_delimiter(' ')).rows, (Rows{{5}, {6}}));
+}
+
 TEST(TableDoubt, ARowOfTotals) {
   char const *const text = "a,1,2\nb,3,4\nTotal,4,6\n";
   EXPECT_THAT(refusal(text), HasSubstr("line 3: 'Total'"));
@@ -69,7 +78,7 @@ TEST(TableDoubt, ARowOfTotals) {
 TEST(TableDamage, NoBadCellCostsARowOrAColumn) {
   for (std::string const bad :
        {"", "NA", "n/a", "#DIV/0!", "#N/A", "#WERT!", "about 2", "2kg", "$2", "(2)", "2-", "1e999",
-        "1.#INF", "1.2.3", "--2", "1+2j", "2*3"})
+        "1.#INF", "1.2.3", "--2", "1+2j", "2*3", "２．５"})
     for (char const *delimiter : {",", ";", "\t", " "})
       for (int columns = 1; columns <= 3; ++columns)
         for (int place = 0; place < 3 * columns; ++place) {
@@ -94,7 +103,11 @@ TEST(TableDamage, IsNamedWithItsLine) {
            {"1,2\n,\n3,4\n", "line 2: expected numbers, but every value of this row is missing"},
            {"1\t2\n\t\n3\t4\n", "line 2: expected numbers, but every"},
            {"x,y\n,\n3,4\n", "line 2: expected numbers, but every"},
-           {"x\n\"\"\n3\n", "line 2: expected numbers, but every"},
+           {"x\n\"\"\n3\n", "line 2: expected a number, but the value is missing"},
+           {"\033[1m%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n",
+            "line 1: has a Matrix Market banner after other text"},
+           {"# name: a\n# type: diagonal matrix\n# rows: 2\n# columns: 2\n1\n1\n",
+            "line 2: has a diagonal matrix"},
            {"NA,NA\n3,4\n", "line 1: expected a number in column 1, but the value is missing"},
            {"n,x,y\na,,\nb,3,4\n", "line 2: expected a number in column 2"},
            {"x,y,z\n1,2,\n3,4,\n", "line 2: expected a number in column 3"},

@@ -1,4 +1,5 @@
 tilemul_add_test_objects(multiply_test_objects
+  files_test.cpp
   fixture.cpp
   multiply_test.cpp
   precision_test.cpp)

@@ -103,7 +103,8 @@ bool is_blank_line(std::string_view line) { return trimmed(line).empty(); }
 
 bool is_comment_line(std::string_view line) {
   line = trimmed(line);
-  return !line.empty() && line[0] == '#' && !starts_with_spreadsheet_error(line);
+  return line.substr(0, 3) == "```" ||
+         (line.substr(0, 1) == "#" && !starts_with_spreadsheet_error(line));
 }
 
 bool marks_missing_value(std::string_view text) {
@@ -114,6 +115,8 @@ bool marks_missing_value(std::string_view text) {
 }
 
 bool is_name(std::string_view text) {
+  if (text.substr(0, 2) == "\xEF\xBC") // full-width digits and signs
+    return false;
   auto const *const digit = std::find_if(text.begin(), text.end(), is_digit);
   bool const is_r_row_number = text.size() > 3 && text[0] == '[' && text.back() == ']'; // [1,]
   return digit == text.end() || std::any_of(text.begin(), digit, is_letter) || is_r_row_number ||

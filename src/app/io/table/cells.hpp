@@ -36,7 +36,7 @@ private:
 };
 
 bool is_blank_line(std::string_view line);
-/// A line that starts with '#', unless that is a spreadsheet's error, such as #N/A.
+/// A code fence, or a line that starts with '#' but not with a spreadsheet's error, such as #N/A.
 bool is_comment_line(std::string_view line);
 
 /// NA, null, #DIV/0! and their kind.

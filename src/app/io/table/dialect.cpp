@@ -37,14 +37,19 @@ struct Evidence {
   Index for_comma = 0;
   std::string_view doubtful; // such as 1,234
   std::int64_t doubtful_line = 0;
+  bool has_integers = false;
+  bool has_padded_doubt = false; // such as 1.500
 
   void add(std::string_view text, std::int64_t line) {
-    if (text.find_first_of(".,") == none)
+    if (text.find_first_of(".,") == none) {
+      has_integers = has_integers || parse_plain_integer(text);
       return;
+    }
     bool const with_point = parse_number(text, {'.', true}).has_value();
     bool const with_comma = parse_number(text, {',', true}).has_value();
     for_point += with_point && !with_comma;
     for_comma += with_comma && !with_point;
+    has_padded_doubt = has_padded_doubt || (with_point && with_comma && text.back() == '0');
     if (with_point && with_comma && doubtful.find(',') == none) {
       doubtful = text;
       doubtful_line = line;
@@ -70,7 +75,7 @@ char find_delimiter(Sample const &sample, ReadOptions const &options) {
 }
 
 Notation find_notation(Input const &input, Sample const &sample, TableLayout const &layout,
-                       ReadOptions const &options) {
+                       ReadOptions const &options, Notes &notes) {
   if (options.decimal)
     return {*options.decimal, true};
   Evidence evidence;
@@ -87,11 +92,18 @@ Notation find_notation(Input const &input, Sample const &sample, TableLayout con
 
   // Semicolons come from locales with a decimal comma.
   char const usual = layout.delimiter == ';' ? ',' : '.';
-  if (!evidence.doubtful.empty() && evidence.doubtful.find(usual) == none)
+  // A spreadsheet that shows 2 would show 1.5, unless 1.500 is thousands.
+  bool const shows_thousands =
+      (layout.delimiter == '\t' || layout.delimiter == ';' || layout.width == 1) &&
+      evidence.has_integers && evidence.has_padded_doubt;
+  if (shows_thousands || (!evidence.doubtful.empty() && evidence.doubtful.find(usual) == none))
     input.fail_at_line(evidence.doubtful_line,
                        fmt::format("{} may be a fraction or thousands: pass --decimal point or "
                                    "--decimal comma",
                                    quoted(evidence.doubtful)));
+  if (layout.delimiter == '\t' && evidence.has_integers && !evidence.doubtful.empty())
+    notes.push_back(fmt::format("read {} as a fraction; if it is thousands, pass --decimal comma",
+                                quoted(evidence.doubtful)));
   return {usual, false};
 }
 

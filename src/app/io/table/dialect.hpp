@@ -12,7 +12,7 @@ char find_delimiter(Sample const &sample, ReadOptions const &options);
 
 /// Throws an InputError that names --decimal if the rows can be read in two ways.
 Notation find_notation(Input const &input, Sample const &sample, TableLayout const &layout,
-                       ReadOptions const &options);
+                       ReadOptions const &options, Notes &notes);
 
 /// A column of 1,5 looks like two columns of integers. Refuses or notes where that is likely.
 void question_decimal_commas(Input const &input, std::vector<LineProfile> const &lines,

@@ -25,6 +25,10 @@ bool is_surely_index(Survey const &survey, Body const &body) {
        std::all_of(survey.headers.begin(), survey.headers.end(), has_no_name)))
     return true;
   Tally const &first = body.first_column;
+  bool const counts = first.sequence.count_from_zero() || first.sequence.count_from_one();
+  if (counts && body.rows > 1 &&
+      std::any_of(survey.headers.begin(), survey.headers.end(), has_no_name))
+    return true;
   if (first.quoted == body.rows && first.plain_integers == body.rows &&
       body.other_columns.quoted == 0)
     return true;

@@ -79,6 +79,7 @@ TableLayout find_layout(Input const &input, std::vector<LineProfile> const &line
   find_header(survey);
   if (survey.layout.first_row == lines.size())
     input.fail_at_line(lines.back().number, "expected rows of numbers below this header");
+  survey.layout.has_header = !survey.headers.empty();
   settle_width(survey);
   find_index_column(survey);
   return survey.layout;

@@ -12,6 +12,7 @@ struct TableLayout {
   std::size_t first_row = 0;   // among the sample's lines
   Index width = 0;             // with the index column
   std::int64_t model_line = 0; // the number of a line that has this width
+  bool has_header = false;
   bool has_index = false;
 };
 

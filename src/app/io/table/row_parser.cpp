@@ -11,7 +11,6 @@ namespace {
 
 constexpr double largest_safe_integer = 0x1p53;
 constexpr std::size_t telling_length = 1000; // of a line, to know it again
-constexpr char const *row_is_missing = "expected numbers, but every value of this row is missing";
 
 bool names_a_total(std::string_view name) {
   constexpr std::array<std::string_view, 5> names{"total", "totals", "grand total", "sum", "summe"};
@@ -38,6 +37,7 @@ void RowParser::Parsed::clear() {
 RowParser::RowParser(Input const &input, TableLayout const &layout, Notation notation,
                      ReadOptions const &options, std::string_view first_row)
     : input_(input), layout_(layout), notation_(notation), questions_totals_(!options.index_column),
+      blank_is_missing_(layout.width == 1 && options.delimiter != whitespace),
       first_row_(first_row.substr(0, telling_length)),
       columns_(layout.width - (layout.has_index ? 1 : 0)),
       file_bytes_(input.remaining() ? input.offset() + *input.remaining() : 0),
@@ -108,10 +108,17 @@ bool RowParser::parse_any_row(std::string_view line, double *values, Parsed &par
     bool const may_be_one_column = layout_.delimiter == ',' && filled + layout_.width == 3;
     throw BadLine{
         line.data(),
-        fmt::format("expected {} cells, as on line {}, not {}{}", layout_.width, layout_.model_line,
-                    filled, may_be_one_column ? "; for decimal commas, pass --decimal comma" : "")};
+        fmt::format("expected {} cell{}, as on line {}, not {}: {}{}", layout_.width,
+                    layout_.width == 1 ? "" : "s", layout_.model_line, filled, quoted(line),
+                    may_be_one_column ? "; for decimal commas, pass --decimal comma" : "")};
   }
   return true;
+}
+
+std::string RowParser::missing_row() const {
+  return layout_.width == 1 ? "expected a number, but the value is missing; if blank lines only "
+                              "space the column, pass --delimiter space"
+                            : "expected numbers, but every value of this row is missing";
 }
 
 std::string RowParser::complaint(Cell const &cell, Index column, std::string_view line) const {
@@ -131,9 +138,9 @@ std::string RowParser::complaint(Cell const &cell, Index column, std::string_vie
   else
     text += "not " + quoted(cell.text);
 
-  if (line.substr(0, telling_length) == first_row_)
+  if (!layout_.has_header && line.substr(0, telling_length) == first_row_)
     text += "; if this line is a header, pass --header yes";
-  if (column == 0 && layout_.width > 1)
+  if (column == 0 && layout_.width > 1 && !marks_missing_value(cell.text))
     text += "; if this column names the rows, pass --index-column yes";
   if (cell.text.empty() && layout_.delimiter == '\t')
     text += "; if tabs only align the columns, pass --delimiter space";
@@ -153,8 +160,7 @@ char const *RowParser::parse_line(char const *first, char const *last, Parsed &p
       keep_first(parsed.comment, first);
       return next;
     }
-    // A spreadsheet writes a blank line for an empty cell in a single column.
-    bool const has_cells = layout_.width == 1 || !is_blank_line(line) ||
+    bool const has_cells = blank_is_missing_ || !is_blank_line(line) ||
                            (layout_.delimiter == '\t' && line.find('\t') != std::string_view::npos);
     if (!has_cells)
       return next;
@@ -164,7 +170,7 @@ char const *RowParser::parse_line(char const *first, char const *last, Parsed &p
     }
   }
   if (parsed.gap_after_rows != nullptr)
-    throw BadLine{parsed.gap_after_rows, row_is_missing};
+    throw BadLine{parsed.gap_after_rows, missing_row()};
   parsed.values.confirm(columns_);
   return next;
 }
@@ -176,7 +182,7 @@ void RowParser::add(Parsed const &parsed, Block const &block) {
   };
   keep_first_line(gap_line_, parsed.gap_before_rows);
   if (gap_line_ != 0 && parsed.values.size() > 0)
-    input_.fail_at_line(gap_line_, row_is_missing);
+    input_.fail_at_line(gap_line_, missing_row());
   keep_first_line(gap_line_, parsed.gap_after_rows);
   keep_first_line(comment_line_, parsed.comment);
   keep_first_line(rounded_line_, parsed.rounded_integer);
@@ -189,7 +195,7 @@ void RowParser::add(Parsed const &parsed, Block const &block) {
 
 Array RowParser::finish(Notes &notes) {
   if (values_.size() == 0)
-    input_.fail_at_line(gap_line_, row_is_missing);
+    input_.fail_at_line(gap_line_, missing_row());
   if (comment_line_ != 0)
     notes.push_back(
         fmt::format("skipped comments below the first row, from line {}", comment_line_));

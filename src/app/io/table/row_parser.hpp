@@ -32,12 +32,14 @@ private:
   char const *after_row_name(char const *first, char const *last) const;
   /// False for a line with no values.
   bool parse_any_row(std::string_view line, double *values, Parsed &parsed) const;
+  std::string missing_row() const;
   std::string complaint(Cell const &cell, Index column, std::string_view line) const;
 
   Input const &input_;
   TableLayout layout_;
   Notation notation_;
   bool questions_totals_;
+  bool blank_is_missing_; // as a spreadsheet writes an empty cell of a single column
   std::string first_row_;
   Index columns_;          // without the index
   std::size_t file_bytes_; // 0 if unknown

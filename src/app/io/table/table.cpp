@@ -28,7 +28,7 @@ Array read_table(Lines &lines, ReadOptions const &options, Notes &notes) {
   if (delimiter == ',' && !options.delimiter && !options.decimal && !sample.declared_delimiter)
     question_decimal_commas(input, profiles, notes);
   TableLayout const layout = find_layout(input, profiles, delimiter, options, notes);
-  Notation const notation = find_notation(input, sample, layout, options);
+  Notation const notation = find_notation(input, sample, layout, options, notes);
 
   std::string_view const first_row = sample.lines[layout.first_row].text;
   RowParser parser(input, layout, notation, options, first_row);
