@@ -96,7 +96,7 @@ void parse_lists(CompareFlags const &flags, Sweep &sweep) {
     sweep.device_memory = parse_bytes("--device-memory", *flags.device_memory);
 }
 
-Method parse_method(CompareFlags const &flags) {
+Method parse_method(CompareFlags const &flags, std::vector<Shape> const &shapes) {
   Method method;
   if (flags.seed)
     method.seed =
@@ -107,7 +107,12 @@ Method parse_method(CompareFlags const &flags) {
     method.sampling.min_time = parse_amount("--min-time", *flags.min_time);
   if (flags.case_limit)
     method.sampling.case_limit = parse_amount("--case-limit", *flags.case_limit);
-  method.measure_roofs = !flags.output.empty();
+  // Only reports show the roofs, and tiny products, which stay in a cache, meet neither.
+  auto const is_large = [](Shape const &shape) {
+    return shape.operations() >= Shape{128, 128, 128}.operations();
+  };
+  method.measure_roofs =
+      !flags.output.empty() && std::any_of(shapes.begin(), shapes.end(), is_large);
   return method;
 }
 
@@ -180,7 +185,7 @@ CompareRequest parse_request(CompareFlags flags) {
   request.sweep.kernels_named = !typed.kernel.empty();
   request.sweep.tiles_named = !typed.tile.empty() || !typed.block.empty();
   request.sweep.transfers_named = typed.transfers;
-  request.method = parse_method(flags);
+  request.method = parse_method(flags, request.sweep.shapes);
 
   check_output_names(flags.output);
   auto const is_log = [](std::string const &path) {

@@ -8,7 +8,6 @@
 namespace tilemul::app {
 namespace {
 
-using detail::offload::Kind;
 using detail::offload::Task;
 using detail::offload::Trace;
 
@@ -26,26 +25,23 @@ std::string to_dot(RunRecord const &run, CaseRecord const &record, Trace const &
       "{}\\n{}; {} of device memory; median {}\\n{}", escape_dot(describe(record.what)),
       to_string(trace.tiling), format_bytes(trace.device_bytes), format_seconds(*record.seconds),
       escape_dot(run.label.empty() ? run.host : run.label + ", " + run.host));
-  std::string dot =
-      fmt::format("digraph tilemul {{\n"
-                  "  graph [label=\"{}\", labelloc=t, fontname=Helvetica, rankdir=LR];\n"
-                  "  node [shape=box, style=filled, fontname=Helvetica, fontsize=10];\n"
-                  "  inputs [label=\"inputs on the host\", shape=ellipse, fillcolor=white];\n"
-                  "  product [label=\"C on the host\", shape=ellipse, fillcolor=white];\n"
-                  "  subgraph cluster_device {{\n    label=\"device: {}\";\n",
-                  title, escape_dot(record.what.threads == 0 ? run.gpu : record.what.backend));
+  std::string dot = fmt::format(
+      "digraph tilemul {{\n"
+      "  graph [label=\"{}\", labelloc=t, fontname=Helvetica, rankdir=LR, compound=true];\n"
+      "  node [shape=box, style=filled, fontname=Helvetica, fontsize=10];\n"
+      "  inputs [label=\"inputs on the host\", shape=ellipse, fillcolor=white];\n"
+      "  product [label=\"C on the host\", shape=ellipse, fillcolor=white];\n"
+      "  subgraph cluster_device {{\n    label=\"device: {}\";\n",
+      title, escape_dot(record.what.threads == 0 ? run.gpu : record.what.backend));
   for (std::size_t at = 0; at < trace.tasks.size(); ++at)
     dot += node(at, trace.tasks[at]);
   dot += "  }\n";
-  for (std::size_t at = 0; at < trace.tasks.size(); ++at) {
-    Task const &task = trace.tasks[at];
-    for (std::size_t const earlier : task.after)
+  dot += fmt::format("  inputs -> t0 [lhead=cluster_device];\n"
+                     "  t{} -> product [ltail=cluster_device];\n",
+                     trace.tasks.size() - 1);
+  for (std::size_t at = 0; at < trace.tasks.size(); ++at)
+    for (std::size_t const earlier : trace.tasks[at].after)
       dot += fmt::format("  t{} -> t{};\n", earlier, at);
-    if (task.kind == Kind::upload)
-      dot += fmt::format("  inputs -> t{} [style=dashed];\n", at);
-    if (task.kind == Kind::download)
-      dot += fmt::format("  t{} -> product [style=dashed];\n", at);
-  }
   return dot + "}\n";
 }
 

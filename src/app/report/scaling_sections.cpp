@@ -5,6 +5,16 @@
 #include <fmt/core.h>
 
 namespace tilemul::app {
+namespace {
+
+Selection largest_first(Selection cases) {
+  std::stable_sort(cases.begin(), cases.end(), [](auto one, auto other) {
+    return one->what.input.shape.operations() > other->what.input.shape.operations();
+  });
+  return cases;
+}
+
+} // namespace
 
 Section thread_scaling(Sources const &sources) {
   Section section{"Thread scaling", "The speed-up over the fewest threads that ran.", {}, {}};
@@ -15,7 +25,8 @@ Section thread_scaling(Sources const &sources) {
     return one->what.threads < other->what.threads;
   };
   for (Source const &source : sources)
-    for (Selection const &problem : by_problem(passed_in_one_process(source.cases))) {
+    for (Selection const &problem :
+         by_problem(largest_first(passed_in_one_process(source.cases)))) {
       Plot plot{{"threads", true, true}, {"speed-up"}, {}};
       Series ideal{"ideal", neutral_colour, Stroke::dashed, {}, true, false};
       std::map<std::string, int> variants_seen;
@@ -42,7 +53,7 @@ Section thread_scaling(Sources const &sources) {
       plot.series.push_back(ideal);
       section.charts.push_back({source.titled(describe_problem(problem[0]->what)), plot});
     }
-  std::reverse(section.charts.begin(), section.charts.end()); // sweeps end with the largest
+
   return section;
 }
 

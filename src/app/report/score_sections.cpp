@@ -10,8 +10,21 @@ namespace {
 /// The cases of one problem on one backend of one source.
 struct Platform {
   std::string name;
-  Selection cases;
+  Source const *source;
+  Selection cases; // the best of each kernel
 };
+
+/// As opposed to a kernel that was not asked for, or had no time.
+bool fails_on(Platform const &platform, std::string const &kernel) {
+  Case const &here = platform.cases[0]->what;
+  auto const failed = [&](CaseRecord const &record) {
+    return (record.status == Status::wrong || record.status == Status::error) &&
+           record.what.kernel == kernel && record.what.backend == here.backend &&
+           record.what.problem_key() == here.problem_key();
+  };
+  return (kernel == "split" && here.backend != "cuda") ||
+         !where(platform.source->cases, failed).empty();
+}
 
 std::string percent(double fraction) {
   return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0995 ? 1 : 0);
@@ -31,16 +44,25 @@ std::vector<std::string> score_row(std::string const &kernel,
                                    std::vector<Platform> const &platforms) {
   std::vector<std::string> row{kernel, ""};
   double inverses = 0;
-  bool everywhere = true;
+  bool measured = true;
+  bool fails = false;
   for (Platform const &platform : platforms) {
     CaseRecord const *const own =
         fastest(platform.cases, [&](Case const &what) { return what.kernel == kernel; });
-    everywhere = everywhere && own != nullptr;
-    double const efficiency = own != nullptr ? *own->gflops / *fastest(platform.cases)->gflops : 0;
-    inverses += own != nullptr ? 1 / efficiency : 0;
-    row.push_back(own != nullptr ? percent(efficiency) : "");
+    if (fails_on(platform, kernel)) {
+      fails = true;
+      row.push_back(percent(0));
+    } else if (own == nullptr) {
+      measured = false;
+      row.emplace_back();
+    } else {
+      double const efficiency = *own->gflops / *fastest(platform.cases)->gflops;
+      inverses += 1 / efficiency;
+      row.push_back(percent(efficiency));
+    }
   }
-  row[1] = percent(everywhere ? platforms.size() / inverses : 0);
+  if (fails || measured)
+    row[1] = percent(fails ? 0 : platforms.size() / inverses);
   return row;
 }
 
@@ -49,25 +71,27 @@ std::vector<std::string> score_row(std::string const &kernel,
 Section portability(Sources const &sources) {
   Section section{"Performance portability",
                   "Pennycook's score: the harmonic mean, over the platforms, of a kernel's rate as "
-                  "a share of the best rate there. It is 0 unless the kernel passed on every one.",
+                  "a share of the best rate there. It is 0 if the kernel fails or cannot run on "
+                  "one, and left out if it was not timed on one.",
                   {},
                   {}};
   Selection all;
-  std::map<CaseRecord const *, std::string> platform_of;
+  std::map<CaseRecord const *, Source const *> source_of;
   for (Source const &source : sources)
     for (CaseRecord const *const record : best_of_each_kernel(source.cases)) {
       all.push_back(record);
-      platform_of[record] = source.titled(describe_backend(record->what));
+      source_of[record] = &source;
     }
   for (Selection const &workload : group_by(all, describe_workload)) {
     Selection const problem = fullest_problem(workload);
     std::vector<Platform> platforms;
     for (CaseRecord const *const record : problem) {
-      auto const found = std::find_if(platforms.begin(), platforms.end(), [&](Platform const &one) {
-        return one.name == platform_of[record];
-      });
-      Platform &platform = found != platforms.end() ? *found : platforms.emplace_back();
-      platform.name = platform_of[record];
+      std::string const name = source_of[record]->titled(describe_backend(record->what));
+      auto const found = std::find_if(platforms.begin(), platforms.end(),
+                                      [&](Platform const &one) { return one.name == name; });
+      Platform &platform = found != platforms.end()
+                               ? *found
+                               : platforms.emplace_back(Platform{name, source_of[record], {}});
       platform.cases.push_back(record);
     }
     auto const kernels = group_by(problem, [](Case const &what) { return what.kernel; });

@@ -19,7 +19,12 @@ struct Reading {
   std::string hover;
 };
 
-std::string contender(Case const &what) { return describe_backend(what) + " " + what.kernel; }
+/// KokkosBlas goes by its path too: the vendor's and the native one are different contenders.
+std::string contender(CaseRecord const &record) {
+  Case const &what = record.what;
+  return describe_backend(what) + " " + what.kernel +
+         (what.is_baseline() ? " (" + record.path + ")" : "");
+}
 
 /// Square sizes, if there are several, make one plot. Any other size gets bars of its own.
 void chart_by_size(Source const &source, std::vector<Reading> const &readings,
@@ -100,7 +105,7 @@ Section rates(Sources const &sources) {
     for (Selection const &workload : workloads_of(source)) {
       std::vector<Reading> readings;
       for (CaseRecord const *const record : workload)
-        readings.push_back({record, *record->gflops, contender(record->what), hover_text(*record)});
+        readings.push_back({record, *record->gflops, contender(*record), hover_text(*record)});
       chart_by_size(source, readings, rate_unit(workload[0]->what.input.type), {}, section);
     }
   return section;
@@ -134,7 +139,7 @@ Section runs_side_by_side(Sources const &sources) {
     for (Selection const &backend : group_by(largest, describe_backend))
       for (CaseRecord const *const record : backend)
         chart.bars.push_back(
-            {contender(record->what) + ", " + source_of[record]->name,
+            {contender(*record) + ", " + source_of[record]->name,
              number_cell(record->gflops),
              {{*record->gflops, colour_of(record->what.kernel), hover_text(*record)}}});
     section.charts.push_back({describe_problem(largest[0]->what), chart});
@@ -157,7 +162,7 @@ Section ratios_to_baseline(Sources const &sources) {
           if (CaseRecord const *const baseline = baseline_for(record->what, problem);
               baseline != nullptr && baseline != record)
             readings.push_back({record, *baseline->seconds / *record->seconds,
-                                contender(record->what) + " / " + baseline->path,
+                                contender(*record) + " / " + baseline->path,
                                 fmt::format("{} {}: {}", speedup_cell(record, baseline),
                                             baseline->path, hover_text(*record))});
       chart_by_size(source, readings, "times as fast as KokkosBlas", 1.0, section);
@@ -174,7 +179,7 @@ Section energy(Sources const &sources) {
       for (CaseRecord const *const record : workload)
         if (record->gflop_per_joule > 0)
           readings.push_back(
-              {record, *record->gflop_per_joule, contender(record->what),
+              {record, *record->gflop_per_joule, contender(*record),
                fmt::format("{} GFLOP/J, {} J a product: {}", number_cell(record->gflop_per_joule),
                            number_cell(record->joules), hover_text(*record))});
       chart_by_size(source, readings, "GFLOP/J", {}, section);

@@ -2,9 +2,8 @@
 
 #include <app/study/stopwatch.hpp>
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <fstream>
 
 namespace tilemul::app {
 namespace {
@@ -12,16 +11,13 @@ namespace {
 constexpr int trials = 4;
 constexpr Index mib = 1 << 20;
 
-Index stream_bytes(Backend const &backend) {
-  Index cache = 0;
-#ifdef _SC_LEVEL3_CACHE_SIZE
-  cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
-#endif
+Index stream_bytes(Backend const &backend, int threads) {
   if (!backend.on_host())
     return 2048 * mib;
-  // Many threads may sit on several chips, each with a cache of its own.
-  return std::clamp(std::max(4 * cache, 16 * mib * backend.default_threads()), 128 * mib,
-                    2048 * mib);
+  Index cache_kib = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> cache_kib;
+  // Many threads may sit on several chips, each with such a cache of its own.
+  return std::clamp(std::max(4 * 1024 * cache_kib, 32 * mib * threads), 128 * mib, 2048 * mib);
 }
 
 } // namespace
@@ -45,8 +41,8 @@ double measure_peak(Backend &backend, ScalarType type) {
   return best;
 }
 
-std::optional<double> measure_bandwidth(Backend &backend) {
-  Index const bytes = stream_bytes(backend);
+std::optional<double> measure_bandwidth(Backend &backend, int threads) {
+  Index const bytes = stream_bytes(backend, threads);
   if (backend.available_memory() < static_cast<std::size_t>(2 * bytes))
     return std::nullopt;
   Index const count = bytes / 2 / sizeof(double);

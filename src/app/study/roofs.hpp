@@ -10,6 +10,6 @@ namespace tilemul::app {
 double measure_peak(Backend &backend, ScalarType type);
 
 /// In GB/s, on arrays that no cache holds. None if there is too little memory for such arrays.
-std::optional<double> measure_bandwidth(Backend &backend);
+std::optional<double> measure_bandwidth(Backend &backend, int threads);
 
 } // namespace tilemul::app

@@ -118,7 +118,7 @@ void Runner::add_roofs(CaseRecord &record) {
   std::tuple const place(what.backend, what.threads);
   std::tuple const typed_place(what.backend, what.threads, what.input.type);
   if (bandwidths_.count(place) == 0)
-    bandwidths_[place] = measure_bandwidth(backend);
+    bandwidths_[place] = measure_bandwidth(backend, what.threads);
   if (peaks_.count(typed_place) == 0)
     peaks_[typed_place] = measure_peak(backend, what.input.type);
   record.bandwidth = bandwidths_[place];
@@ -196,7 +196,7 @@ CaseRecord Runner::run(Case const &what) {
     record.reason = shortage(what);
     if (!record.reason.empty())
       return record;
-    if (method_.measure_roofs)
+    if (method_.measure_roofs && what.input.op == Op::gemm && !what.transfers)
       add_roofs(record);
     with_scalar(what.input.type, [&](auto zero) { measure<decltype(zero)>(record); });
   } catch (std::invalid_argument const &refusal) { // by the library, before it did anything

@@ -1,0 +1,156 @@
+// Runs the real kernels on a scalar that counts where it is read and written.
+
+#include <app/study/access_model.hpp>
+#include <tilemul/portable/blocked_kernel.hpp>
+
+// The kernels' own sources, without their instantiations for the library's scalars.
+#undef TILEMUL_FOR_EACH_SPACE_AND_SCALAR
+#define TILEMUL_FOR_EACH_SPACE_AND_SCALAR(X)
+#include <tilemul/portable/naive.cpp> // NOLINT(bugprone-suspicious-include)
+#undef TILEMUL_INSTANTIATE
+#include <tilemul/portable/tiled.cpp> // NOLINT(bugprone-suspicious-include)
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <vector>
+
+namespace tilemul::app {
+namespace {
+
+namespace portable = detail::portable;
+using Space = Kokkos::Serial;
+
+struct Region {
+  void const *first = nullptr;
+  void const *end = nullptr;
+  double accesses = 0;
+
+  void note(void const *address) {
+    std::less<> const is_before;
+    accesses += !is_before(address, first) && is_before(address, end) ? 1 : 0;
+  }
+};
+
+Region factors;
+Region product;
+Region scratch;
+double multiplications = 0;
+
+// nvcc compiles the kernels for the device too, where they never run.
+#ifdef __CUDA_ARCH__
+#define ON_HOST(...)
+#else
+#define ON_HOST(...) __VA_ARGS__
+#endif
+
+class Counted {
+public:
+  KOKKOS_FUNCTION Counted(int value = 0) : value_(value) {}
+  KOKKOS_FUNCTION Counted(Counted const &other) : value_(other.read()) {}
+
+  KOKKOS_FUNCTION Counted &operator=(Counted const &other) { // NOLINT(*-self-assignment)
+    ON_HOST(product.note(this));
+    value_ = other.read();
+    return *this;
+  }
+
+  KOKKOS_FUNCTION Counted operator*(Counted const &other) const {
+    ON_HOST(++multiplications);
+    return read() * other.read();
+  }
+
+  KOKKOS_FUNCTION Counted operator+(Counted const &other) const { return read() + other.read(); }
+  KOKKOS_FUNCTION Counted &operator+=(Counted const &other) { return *this = *this + other; }
+  KOKKOS_FUNCTION bool operator==(Counted const &other) const { return read() == other.read(); }
+
+  KOKKOS_FUNCTION int read() const {
+    ON_HOST(factors.note(this); scratch.note(this));
+    return value_;
+  }
+
+private:
+  int value_;
+};
+
+using Problem = detail::Problem<Counted>;
+
+/// Serial keeps one scratch buffer, so a large request shows where later teams have theirs.
+struct FindScratch {
+  static constexpr int bytes = 1 << 18;
+  void operator()(Kokkos::TeamPolicy<Space>::member_type const &team) const {
+    auto const *const first = static_cast<char *>(team.team_scratch(1).get_shmem(+bytes));
+    scratch = {first, first + bytes};
+  }
+};
+
+/// Multiplies, and leaves the counts in the regions.
+template <class Multiply>
+void expect_model(Op op, Shape const &shape, Multiply const &multiply) {
+  auto const [m, n, k] = shape;
+  std::vector<Counted> inputs(m * k + k * n, 2);
+  std::vector<Counted> c(m * n);
+  detail::MatrixRef<Counted const> const a{inputs.data(), m, k, k, 1};
+  detail::MatrixRef<Counted const> const b{inputs.data() + m * k, k, n, n, 1};
+  Problem const problem{
+      1, a, op == Op::aat ? a.transposed() : b, 0, {c.data(), m, n, n, 1}, {op == Op::aat}};
+  Kokkos::TeamPolicy<Space> policy(1, 1);
+  policy.set_scratch_size(1, Kokkos::PerTeam(2 * FindScratch::bytes));
+  Kokkos::parallel_for("find scratch", policy, FindScratch{});
+  factors = {inputs.data(), inputs.data() + inputs.size()};
+  product = {c.data(), c.data() + c.size()};
+  multiplications = 0;
+
+  detail::Plan const plan = multiply(problem);
+  SCOPED_TRACE(std::string(name(op)) + ", " + to_string(plan) + ", n = " + std::to_string(n));
+  Accesses const model = count_accesses(op, shape, plan).value();
+  EXPECT_EQ(factors.accesses, model.reads);
+  EXPECT_EQ(product.accesses, model.writes);
+  EXPECT_EQ(c.back().read(), 4 * k);
+  if (k % 32 != 0)
+    return; // padding adds multiplications
+
+  // Each entry that is stored or mirrored is also multiplied by alpha.
+  int const block = plan.block_rows > 0 ? plan.block_rows * plan.block_cols : 1;
+  double const multiply_adds = model.work_items * block * k;
+  EXPECT_GE(multiplications, multiply_adds);
+  EXPECT_LE(multiplications, multiply_adds + 2 * model.work_items * block);
+  if (plan.block_rows > 0) {
+    EXPECT_EQ(scratch.accesses / multiply_adds,
+              scratch_reads_per_multiply_add({plan.block_rows, plan.block_cols}));
+  }
+}
+
+template <class Multiply>
+void expect_model(Multiply const &multiply) {
+  expect_model(Op::gemm, {64, 128, 32}, multiply);
+  expect_model(Op::gemm, {37, 70, 19}, multiply);
+  expect_model(Op::aat, {128, 128, 32}, multiply);
+  expect_model(Op::aat, {70, 70, 19}, multiply);
+}
+
+template <int Edge, int R, int C>
+detail::Plan blocked(Problem const &problem) {
+  portable::BlockedKernel<Space, Counted, Edge, R, C, 1>::launch(Space(), problem);
+  return {"blocked", Edge, R, C};
+}
+
+TEST(AccessModel, Naive) {
+  expect_model([](Problem const &problem) { return portable::naive(Space(), problem, {}); });
+}
+
+TEST(AccessModel, Tiled) {
+  for (int const tile : {8, 16, 32})
+    expect_model([=](Problem const &problem) {
+      return portable::tiled(Space(), problem, {Kernel::tiled, Fill::full, tile});
+    });
+}
+
+TEST(AccessModel, Blocked) {
+  expect_model(blocked<16, 1, 1>);
+  expect_model(blocked<32, 4, 8>);
+  expect_model(blocked<128, 16, 8>);
+}
+
+} // namespace
+} // namespace tilemul::app

@@ -1,0 +1,135 @@
+// What a report concludes from made-up results whose answers are known.
+
+#include <app/compare/support.hpp>
+#include <app/report/document.hpp>
+
+namespace tilemul::test {
+namespace {
+
+using testing::ElementsAre;
+
+std::vector<std::string> titles(app::Document const &document) {
+  std::vector<std::string> all;
+  for (app::Section const &section : document.sections)
+    all.push_back(section.title);
+  return all;
+}
+
+app::Section section(std::vector<app::Run> const &runs, std::string const &start) {
+  for (app::Section const &candidate : app::compose_report(runs).sections)
+    if (candidate.title.rfind(start, 0) == 0)
+      return candidate;
+  throw std::runtime_error("there is no section " + start);
+}
+
+app::Plot plot(app::Cases const &cases, std::string const &title) {
+  return std::get<app::Plot>(section({run_of(cases)}, title).charts.at(0).content);
+}
+
+TEST(Report, LeavesOutWhatHasNoData) {
+  app::Document const document = app::compose_report({run_of({timed("serial", "tuned", 8, 1)})});
+  EXPECT_EQ(document.verdict, "PASS: 1 case validated");
+  EXPECT_THAT(titles(document),
+              ElementsAre("Rate", "Errors", "Machines and commands", "All cases"));
+  EXPECT_EQ(app::compose_report({run_of({})}).verdict, "FAIL: no case completed");
+}
+
+TEST(Report, PutsAWrongCaseFirstAndInNoChart) {
+  app::Run run = run_of({timed("serial", "naive", 8, 1), timed("serial", "tuned", 8, 1e-9)});
+  run.cases[1].status = Status::wrong;
+  app::Document const document = app::compose_report({run});
+  EXPECT_THAT(document.verdict, testing::StartsWith("FAIL: 1 wrong"));
+  EXPECT_THAT(document.remarks, ElementsAre(HasSubstr("serial naive")));
+  EXPECT_EQ(titles(document).at(0), "Failures");
+  EXPECT_THAT(to_svg(section({run}, "Rate").charts.at(0)), Not(HasSubstr("tuned")));
+}
+
+TEST(Report, NeverJoinsVendorAndNativeRatiosInOneLine) {
+  app::Cases cases{timed("cuda", "tuned", 8, 1), timed("cuda", "kokkosblas", 8, 9),
+                   timed("cuda", "tuned", 16, 2), timed("cuda", "kokkosblas", 16, 1)};
+  cases[1].path = "native";
+  app::Plot const ratios = plot(cases, "Ratio");
+  EXPECT_EQ(ratios.series.at(0).name, "cuda tuned / native");
+  EXPECT_EQ(ratios.series.at(0).points.at(0).y, 9);
+  EXPECT_EQ(ratios.series.at(1).name, "cuda tuned / vendor");
+  EXPECT_EQ(ratios.series.at(1).points.at(0).y, 0.5);
+}
+
+TEST(Report, ScalesOverThreadsAndRanksApart) {
+  app::Cases cases(4, timed("openmp", "tuned", 1000, 6));
+  cases[0].what.threads = 4;
+  cases[0].seconds = 2;
+  cases[2].what.ranks = 2;
+  cases[3].what.ranks = 8;
+  app::Series const threads = plot(cases, "Thread").series.at(0);
+  ASSERT_EQ(threads.points.size(), 2);
+  EXPECT_EQ(std::pair(threads.points[1].x, threads.points[1].y), std::pair(4.0, 3.0));
+  EXPECT_EQ(plot(cases, "Across MPI").series.at(0).points.at(1).x, 8);
+}
+
+TEST(Report, DrawsTheRoofFromTheMeasurements) {
+  CaseRecord record = timed("serial", "tuned", 600, 1);
+  record.peak_gflops = 80;
+  record.bandwidth = 10;
+  app::Plot const roofline = plot({record}, "Roofline");
+  EXPECT_DOUBLE_EQ(roofline.series.at(0).points.at(0).x, 2.0 * 600 / (3 * 4));
+  app::Point const ridge = roofline.series.at(1).points.at(1);
+  EXPECT_EQ(std::pair(ridge.x, ridge.y), std::pair(8.0, 80.0));
+}
+
+TEST(Report, FindsTheSizeFromWhichTheGpuWins) {
+  app::Cases cases;
+  for (auto const &[size, host, kernel, trip] :
+       {std::tuple(10, 1, 2.0, 9), {100, 4, 2.0, 9}, {1000, 50, 3.0, 20}}) {
+    cases.push_back(timed("openmp", "tuned", size, host));
+    CaseRecord &gpu = cases.emplace_back(timed("cuda", "tuned", size, trip));
+    gpu.what.transfers = true;
+    gpu.kernel_seconds = kernel;
+    gpu.upload_seconds = trip - kernel;
+  }
+  app::Section const transfers = section({run_of(cases)}, "Transfers");
+  EXPECT_THAT(
+      transfers.tables.at(0).rows.at(0),
+      ElementsAre("gemm f32, row NN", "from 100; it loses at 10", "from 1000; it loses at 100"));
+  EXPECT_EQ(std::get<app::Bars>(transfers.charts.at(0).content).bars.at(2).segments.at(1).value,
+            85);
+  cases.resize(4);
+  EXPECT_EQ(section({run_of(cases)}, "Transfers").tables.at(0).rows.at(0).at(2), "not up to 100");
+}
+
+TEST(Report, ScoresPortabilityAsAHarmonicMean) {
+  app::Run const run = run_of({timed("cuda", "split", 8, 1), timed("cuda", "tuned", 8, 4),
+                               timed("cuda", "naive", 8, 5), timed("serial", "tuned", 8, 7)});
+  EXPECT_THAT(section({run}, "Performance portability").tables.at(0).rows,
+              ElementsAre(ElementsAre("split", "0%", "100%", "0%"),
+                          ElementsAre("tuned", "40%", "25%", "100%"),
+                          ElementsAre("naive", "", "20%", "")));
+}
+
+TEST(Report, ChartsEnergy) {
+  CaseRecord record = timed("cuda", "tuned", 1000, 1);
+  record.joules = 0.025;
+  record.gflop_per_joule = 80;
+  EXPECT_THAT(to_svg(section({run_of({record})}, "Energy").charts.at(0)),
+              HasSubstr("80.0 GFLOP/J, 0.0250 J a product"));
+}
+
+TEST(Report, JoinsPartsOfOneSweepAndKeepsOtherRunsApart) {
+  app::Run const small = run_of({timed("serial", "tuned", 8, 1)});
+  app::Run const large = run_of({timed("serial", "tuned", 16, 1)});
+  app::Chart const joined = section({small, large}, "Rate").charts.at(0);
+  EXPECT_EQ(std::get<app::Plot>(joined.content).series.at(0).points.size(), 2);
+
+  std::vector<app::Run> runs{small, small, run_of(small.cases, "node2")};
+  runs[0].record.started = "Monday";
+  runs[1].record.started = "Friday";
+  app::Chart const apart = section(runs, "Runs side by side").charts.at(0);
+  std::vector<std::string> names;
+  for (app::Bar const &bar : std::get<app::Bars>(apart.content).bars)
+    names.push_back(bar.name);
+  EXPECT_THAT(names, ElementsAre("serial tuned, node1 Monday", "serial tuned, node1 Friday",
+                                 "serial tuned, node2"));
+}
+
+} // namespace
+} // namespace tilemul::test

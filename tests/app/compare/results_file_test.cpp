@@ -1,0 +1,123 @@
+#include <app/compare/support.hpp>
+#include <app/errors.hpp>
+#include <app/report/jsonl.hpp>
+#include <app/report/outputs.hpp>
+#include <app/study/text.hpp>
+
+#include <cmath>
+
+namespace tilemul::test {
+namespace {
+
+using app::ResultsFormat;
+
+std::string const header = R"({"record":"run","format":1})"
+                           "\n";
+std::string const bare_case =
+    R"({"record":"case","op":"aat","backend":"serial","kernel":"tuned","type":"f64",)"
+    R"("m":2,"n":2,"k":3,"status":"ok","seconds":1,"gflops":2.4e-8})";
+
+std::vector<app::Run> read(std::string const &content) {
+  TemporaryFolder const folder;
+  write_file(folder / "r.jsonl", content);
+  return app::read_runs({folder / "r.jsonl"});
+}
+
+std::string complaint_about(std::string const &content) {
+  try {
+    read(content);
+  } catch (app::InputError const &error) {
+    return error.what();
+  }
+  return "none";
+}
+
+std::string replaced(std::string text, std::string const &part, std::string const &by) {
+  return text.replace(text.find(part), part.size(), by);
+}
+
+TEST(ResultsFile, Format1StaysReadableAndLosesNoField) {
+  std::string const fixture = read_file(build_tree() / "lib/fixtures/format1.jsonl");
+  std::vector<std::string> const before = lines_of(fixture);
+  std::vector<std::string> const after = lines_of(app::render(read(fixture), ResultsFormat::jsonl));
+  ASSERT_GT(before.size(), 4);
+  ASSERT_EQ(after.size(), before.size());
+  for (std::size_t at = 0; at < before.size(); ++at)
+    for (std::string const &piece : app::split(before[at].substr(0, before[at].size() - 1), ','))
+      EXPECT_THAT(after[at], HasSubstr(piece));
+}
+
+TEST(ResultsFile, ToleratesWhatALaterVersionMayAdd) {
+  std::vector<app::Run> const runs =
+      read(header + R"({"record":"novelty"})" + "\r\n\n" + replaced(bare_case, "{", R"({"x":[],)"));
+  EXPECT_EQ(describe(runs.at(0).cases.at(0).what), "aat f64 2x2x3, row NN: serial tuned");
+}
+
+TEST(ResultsFile, JoinedFilesAreSeveralRuns) {
+  EXPECT_EQ(read(header + bare_case + "\n" + header + bare_case + "\n").size(), 2);
+}
+
+TEST(ResultsFile, SurvivesACutAtAnyByteOfItsLastLine) {
+  std::string const whole = header + bare_case + "\n";
+  testing::internal::CaptureStderr();
+  for (std::size_t cut = 1; cut < bare_case.size(); ++cut)
+    EXPECT_EQ(read(whole + bare_case.substr(0, cut)).at(0).cases.size(), 1);
+  EXPECT_EQ(occurrences(testing::internal::GetCapturedStderr(), "r.jsonl:3: the last line is torn"),
+            bare_case.size() - 1);
+}
+
+TEST(ResultsFile, NamesTheLineAndTheCauseOfDamage) {
+  EXPECT_THAT(complaint_about(R"({"record":"run","format":2,"seed":"new"})"),
+              HasSubstr("r.jsonl:1: format 2 is newer"));
+  EXPECT_THAT(complaint_about(""), HasSubstr("holds no results"));
+  EXPECT_THAT(complaint_about("op,backend\n"), HasSubstr(":1: this is not a record"));
+  EXPECT_THAT(complaint_about(bare_case), HasSubstr(":1: this is not a record"));
+  EXPECT_THAT(complaint_about(header + "{\"rec\n" + bare_case), HasSubstr(":2: this is not"));
+  std::vector<std::array<char const *, 3>> const edits{
+      {"f64", "f8", R"(:2: "type" cannot be "f8")"},
+      {R"("m":2)", R"("m":-2)", R"("m" cannot be -2)"},
+      {R"("m":2)", R"("m":0)", "a size of 0"},
+      {R"("m":2,)", "", R"(has no "m")"},
+      {R"("seconds":1)", R"("seconds":"1")", R"("seconds" cannot be "1")"},
+      {R"("seconds":1)", R"("seconds":null)", R"(no "seconds")"}};
+  for (auto const &[part, by, cause] : edits)
+    EXPECT_THAT(complaint_about(header + replaced(bare_case, part, by)), HasSubstr(cause));
+}
+
+TEST(ResultsFile, JsonHasNoBareNanAndNoInvalidUtf8) {
+  app::Run run = run_of({timed("serial", "naive", 8, 1)}, "h\xff\"\n");
+  run.cases[0].status = Status::wrong;
+  run.cases[0].max_abs_error = NAN;
+  run.cases[0].error_ratio = INFINITY;
+  std::string const text = app::render({run}, ResultsFormat::jsonl);
+  EXPECT_THAT(text, HasSubstr(R"("max_abs_error":null,"error_ratio":null)"));
+  EXPECT_EQ(read(text).at(0).record.host, "h\uFFFD\"\n");
+}
+
+TEST(ResultsFile, CsvKeepsEveryColumnInEveryRow) {
+  app::Run run = run_of({CaseRecord(), timed("cuda", "tuned", 8, 1)});
+  run.cases[1].joules = 2.5;
+  std::vector<std::string> const lines = lines_of(app::render({run}, ResultsFormat::csv));
+  ASSERT_EQ(lines.size(), 3);
+  std::vector<std::string> const names = app::split(lines[0], ',');
+  std::size_t const joules = std::find(names.begin(), names.end(), "joules") - names.begin();
+  EXPECT_THAT(lines[0], testing::StartsWith("op,backend,kernel,type,m,n,k,layout,trans,threads,"));
+  EXPECT_EQ(app::split(lines[1], ',').size(), names.size());
+  EXPECT_EQ(app::split(lines[1], ',').at(joules), "");
+  EXPECT_EQ(app::split(lines[2], ',').at(joules), "2.5");
+}
+
+TEST(ResultsFile, CsvTextIsNeverAFormula) {
+  std::vector<std::pair<char const *, char const *>> const cells{
+      {"=1+1", ",'=1+1,"}, {"@SUM(A1)", ",'@SUM(A1),"},      {"-2", ",'-2,"},
+      {"\t+3", ",' +3,"},  {"a,\"b\"\n", R"(,"a,""b"" ",)"}, {"a;=b", R"(,"a;=b",)"}};
+  for (auto const &[text, cell] : cells) {
+    app::Run run = run_of({timed("serial", "naive", 8, 1)}, text);
+    run.record.label = text;
+    std::string const csv = app::render({run}, ResultsFormat::csv);
+    EXPECT_EQ(occurrences(csv, cell), 2) << csv;
+  }
+}
+
+} // namespace
+} // namespace tilemul::test

@@ -1,0 +1,60 @@
+#include <app/study/sampling.hpp>
+
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <thread>
+#include <utility>
+
+namespace tilemul::app {
+namespace {
+
+void sleep_for(double seconds) {
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+}
+
+TEST(Sampling, TakesTheMedianAndIgnoresAnOutlier) {
+  Timing const timing = summarize({11, 1000, 9, 10, 8});
+  EXPECT_EQ(timing.median, 10);
+  EXPECT_EQ(timing.least, 8);
+  EXPECT_EQ(timing.spread, 0.2);
+  EXPECT_EQ(summarize({2, 4}).median, 3);
+  EXPECT_EQ(summarize({2}).spread, 0);
+}
+
+TEST(Sampling, MeasuresWallTimeNotProcessorTime) {
+  EXPECT_GE(sample({1, {}, 0}, 0, [] { sleep_for(0.02); }).at(0), 0.02);
+}
+
+TEST(Sampling, RepeatAloneIsExactAndMinTimeAddsCalls) {
+  Sampling const five{5, {}, 30};
+  EXPECT_EQ(sample(five, least_time(five, 0.2), [] {}).size(), 5);
+  Sampling const both{5, 0.3, 30};
+  EXPECT_GT(sample(both, least_time(both, 0.2), [] {}).size(), 5);
+  EXPECT_EQ(sample({}, 0, [] {}).size(), 3);
+}
+
+TEST(Sampling, TheCaseLimitEndsMinTime) {
+  EXPECT_LE(sample({{}, 1e6, 0.05}, 1e6, [] { sleep_for(0.01); }).size(), 5);
+}
+
+TEST(Prediction, CondemnsAHugeProductFromASmallPart) {
+  Index largest = 0;
+  double const seconds = predict_call({100'000, 100'000, 100}, {}, [&](Shape const &part) {
+    largest = std::max(largest, part.m);
+    sleep_for(part.operations() / 1e9);
+  });
+  EXPECT_GE(seconds, 2000);
+  EXPECT_LE(largest, 512);
+}
+
+TEST(Prediction, DoesNotMistakeOverheadForWork) {
+  bool is_first = true;
+  double const seconds = predict_call({8192, 8192, 8192}, {}, [&](Shape const & /*part*/) {
+    sleep_for(std::exchange(is_first, false) ? 0.1 : 0.001);
+  });
+  EXPECT_LT(seconds, long_call_seconds);
+}
+
+} // namespace
+} // namespace tilemul::app
