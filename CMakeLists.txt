@@ -41,6 +41,7 @@ endif()
 include(cmake/Package.cmake)
 
 if(TILEMUL_ENABLE_APP)
+  include(cmake/Mpi.cmake)
   add_subdirectory(src/app)
 endif()
 

@@ -13,6 +13,7 @@ target_link_libraries(tilemul_study PUBLIC fmt::fmt)
 tilemul_add_library(tilemul_runner STATIC
   study/case.cpp
   study/energy.cpp
+  study/host.cpp
   study/reference.cpp
   study/roofs.cpp
   study/runner.cpp
@@ -71,21 +72,24 @@ target_link_libraries(tilemul_backends
 add_subdirectory(io)
 add_subdirectory(product)
 
+# What both executables have: main, and the parsers of values.
+tilemul_add_library(tilemul_cli OBJECT cli/main.cpp cli/sizes.cpp cli/values.cpp)
+target_link_libraries(tilemul_cli PUBLIC tilemul_study PRIVATE CLI11::CLI11)
+
 tilemul_add_executable(tilemul_program
+  cli/backend_value.cpp
   cli/commands.cpp
   cli/compare.cpp
   cli/compare_flags.cpp
   cli/diff.cpp
+  cli/distributed.cpp
   cli/info.cpp
-  cli/main.cpp
   cli/multiply.cpp
   cli/presets.cpp
   cli/product_flags.cpp
-  cli/report.cpp
-  cli/sizes.cpp
-  cli/values.cpp)
+  cli/report.cpp)
 target_link_libraries(tilemul_program PRIVATE
-  tilemul_backends tilemul_file_product tilemul_report CLI11::CLI11)
+  tilemul_backends tilemul_cli tilemul_file_product tilemul_report)
 set_target_properties(tilemul_program PROPERTIES OUTPUT_NAME tilemul)
 # Optimising CLI11 takes a minute and saves microseconds.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
@@ -96,3 +100,7 @@ set_property(TARGET tilemul_program APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin
 set_property(TARGET tilemul_program PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tilemul_program)
 add_dependencies(tilemul_products tilemul_program)
+
+if(TILEMUL_ENABLE_SCALAPACK)
+  add_subdirectory(distributed)
+endif()

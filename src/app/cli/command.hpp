@@ -24,6 +24,7 @@ struct Flag {
 struct Invocation {
   std::string command_line; // quoted for a shell
   std::vector<std::string> kokkos_flags;
+  std::vector<std::string> arguments; // all of them, as given
 };
 
 struct Command {
@@ -38,6 +39,7 @@ struct Command {
 Command aat_command();
 Command compare_command();
 Command diff_command();
+Command distributed_command();
 Command report_command();
 Command info_command();
 Command multiply_command();

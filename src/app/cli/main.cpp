@@ -76,7 +76,7 @@ void name_command(std::vector<std::string> &words, std::vector<Command> const &c
 }
 
 ExitCode run(std::vector<std::string> const &arguments) {
-  Invocation invocation{"tilemul", {}};
+  Invocation invocation{"tilemul", {}, arguments};
   std::vector<std::string> words;
   for (std::string const &argument : arguments) {
     invocation.command_line += " " + shell_quoted(argument);

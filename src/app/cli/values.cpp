@@ -1,6 +1,5 @@
 #include <app/cli/values.hpp>
 
-#include <app/backends/runtime.hpp>
 #include <app/errors.hpp>
 #include <tilemul/core/kernel_names.hpp>
 
@@ -20,15 +19,6 @@ std::size_t parse_choice(std::string_view flag, std::string_view text,
     if (lower_case(names[at]) == lower_case(text))
       return at;
   throw InputError(fmt::format("{}: '{}' is not one of {}", flag, text, fmt::join(names, ", ")));
-}
-
-std::string parse_backend(std::string_view text) {
-  std::vector<std::string> const names = backend_names();
-  std::string name = lower_case(text);
-  if (std::find(names.begin(), names.end(), name) == names.end())
-    throw InputError(fmt::format("--backend: '{}' is not in this build, which has {}", text,
-                                 fmt::join(names, ", ")));
-  return name;
 }
 
 std::vector<std::string_view> library_kernel_names() {

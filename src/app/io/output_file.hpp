@@ -19,6 +19,8 @@ public:
 
   std::string const &name() const { return name_; }
   bool is_stream() const { return is_stream_; }
+  /// Where the bytes are between the first write and commit.
+  std::string const &temporary() const { return temporary_; }
 
   void write(std::string_view bytes);
   void commit();

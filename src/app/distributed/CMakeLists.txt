@@ -1,0 +1,39 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# Objects, not an archive: nothing but ScaLAPACK asks for the symbols of local_blas.cpp.
+tilemul_add_library(tilemul_distributed OBJECT
+  check.cpp
+  local_blas.cpp
+  measure.cpp
+  npy_files.cpp
+  pblas.cpp
+  product.cpp
+  shared_file.cpp
+  world.cpp)
+target_compile_definitions(tilemul_distributed PRIVATE
+  TILEMUL_BLAS_SONAME="$<TARGET_SONAME_FILE_NAME:tilemul_blas>")
+target_link_libraries(tilemul_distributed PUBLIC
+  tilemul_io tilemul_runner ${TILEMUL_SCALAPACK_LIBRARIES} MPI::MPI_CXX OpenMP::OpenMP_CXX
+  ${CMAKE_DL_LIBS})
+# A shared Kokkos in the process would keep the BLAS library off the GPU.
+target_link_options(tilemul_distributed INTERFACE LINKER:--as-needed)
+
+# For an executable that loads libtilemul_blas, from wherever its tree was moved to.
+function(tilemul_link_distributed target)
+  target_link_libraries(${target} PRIVATE tilemul_distributed)
+  add_dependencies(${target} tilemul_blas)
+  set_target_properties(${target} PROPERTIES
+    BUILD_RPATH $<TARGET_FILE_DIR:tilemul_blas>
+    BUILD_RPATH_USE_ORIGIN ON
+    ENABLE_EXPORTS ON)
+endfunction()
+
+tilemul_add_executable(tilemul_distributed_program command.cpp request.cpp)
+tilemul_link_distributed(tilemul_distributed_program)
+target_link_libraries(tilemul_distributed_program PRIVATE tilemul_cli tilemul_report)
+set_target_properties(tilemul_distributed_program PROPERTIES
+  OUTPUT_NAME tilemul-distributed
+  INSTALL_RPATH_USE_LINK_PATH ON)
+set_property(TARGET tilemul_distributed_program APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+install(TARGETS tilemul_distributed_program)
+add_dependencies(tilemul_products tilemul_distributed_program)

@@ -1,0 +1,176 @@
+#include <app/distributed/check.hpp>
+
+#include <app/distributed/world.hpp>
+#include <app/study/generator.hpp>
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+namespace tilemul::app::distributed {
+namespace {
+
+using Vector = std::vector<double>;
+
+constexpr Index suspect_rows = 3;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// M·x and |M|·|x|.
+struct Sums {
+  Vector value;
+  Vector magnitude;
+};
+
+Vector my_part(Vector const &whole, Cyclic const &indices) {
+  Vector part(indices.count());
+  for (Index i = 0; i < Index(part.size()); ++i)
+    part[i] = whole[indices.global(i)];
+  return part;
+}
+
+template <class T>
+void add_along_rows(Matrix<T> const &matrix, Vector const &x, Sums &sums) {
+  Index const height = matrix.rows.count();
+  Index const width = Index(x.size());
+#pragma omp parallel for
+  for (Index i = 0; i < height; ++i) {
+    T const *const row = matrix.local_row(i);
+    double value = 0;
+    double magnitude = 0;
+#pragma omp simd reduction(+ : value, magnitude)
+    for (Index j = 0; j < width; ++j) {
+      value += row[j] * x[j];
+      magnitude += std::abs(row[j] * x[j]);
+    }
+    sums.value[matrix.rows.global(i)] = value;
+    sums.magnitude[matrix.rows.global(i)] = magnitude;
+  }
+}
+
+template <class T>
+void add_along_columns(Matrix<T> const &matrix, Vector const &x, Sums &sums) {
+  constexpr Index strip = 1024; // its sums stay in the L1 cache
+  Index const width = matrix.cols.count();
+#pragma omp parallel for
+  for (Index first = 0; first < width; first += strip) {
+    Index const count = std::min(strip, width - first);
+    double value[strip] = {};
+    double magnitude[strip] = {};
+    for (Index i = 0; i < Index(x.size()); ++i)
+      for (Index j = 0; j < count; ++j) {
+        double const term = x[i] * matrix.local_row(i)[first + j];
+        value[j] += term;
+        magnitude[j] += std::abs(term);
+      }
+    for (Index j = 0; j < count; ++j) {
+      sums.value[matrix.cols.global(first + j)] = value[j];
+      sums.magnitude[matrix.cols.global(first + j)] = magnitude[j];
+    }
+  }
+}
+
+/// Every rank has all of x, and gets all of the sums. No BLAS takes part.
+template <class T>
+Sums times(Factor<T> const &matrix, Vector const &x) {
+  Sums sums{Vector(matrix.rows()), Vector(matrix.rows())};
+  if (matrix.is_transposed)
+    add_along_columns(matrix.stored, my_part(x, matrix.stored.rows), sums);
+  else
+    add_along_rows(matrix.stored, my_part(x, matrix.stored.cols), sums);
+  sum_in_place(sums.value);
+  sum_in_place(sums.magnitude);
+  return sums;
+}
+
+template <class T>
+Vector row_of(Factor<T> const &matrix, Index row) {
+  Matrix<T> const &stored = matrix.stored;
+  Cyclic const &across = matrix.is_transposed ? stored.cols : stored.rows;
+  Cyclic const &along = matrix.is_transposed ? stored.rows : stored.cols;
+  Vector entries(along.extent);
+  if (across.is_mine(row))
+    for (Index j = 0, i = across.local(row); j < along.count(); ++j)
+      entries[along.global(j)] =
+          matrix.is_transposed ? stored.local_row(j)[i] : stored.local_row(i)[j];
+  sum_in_place(entries);
+  return entries;
+}
+
+/// No two are alike, so that wrong entries do not cancel, and they make up for the
+/// sizes of B's columns, so that a large column does not hide a small one.
+template <class T>
+Vector weights(Factor<T> const &b, std::uint64_t seed) {
+  constexpr double least_size = 1e-290;
+  Generator const random{scramble(~seed), std::numeric_limits<double>::digits};
+  Vector x = times(b.transposed(), Vector(b.rows(), 1)).magnitude;
+  for (Index j = 0; j < Index(x.size()); ++j) {
+    double const draw = random.at<double>(0, j);
+    x[j] = (std::copysign(1, draw) + draw) / std::max(x[j], least_size);
+  }
+  return x;
+}
+
+double ratio_of(double error, double limit) {
+  if (error == 0)
+    return 0;
+  return std::isnan(error / limit) ? infinity : error / limit;
+}
+
+template <class T>
+Vector discrepancies(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c,
+                     std::uint64_t seed) {
+  Vector const x = weights(b, seed);
+  Sums const expected = times(a, times(b, x).value);
+  Vector rows = times<T>({c}, x).value;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i] = ratio_of(std::abs(rows[i] - expected.value[i]), expected.magnitude[i]);
+  return rows;
+}
+
+/// The limits of docs/validation.md, doubled where the reference is no wider than T.
+template <class T>
+double limit_of(Data data, double k, double value, double magnitude) {
+  double const roundoff = std::numeric_limits<T>::epsilon() / (std::is_same_v<T, double> ? 1 : 2);
+  if (data == Data::generated)
+    return roundoff * (16 * magnitude + 4 * std::sqrt(k) * std::abs(value));
+  return (k + 2) * (roundoff * magnitude + std::numeric_limits<T>::denorm_min());
+}
+
+} // namespace
+
+template <class T>
+Verdict check_product(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c, Data data,
+                      std::uint64_t seed) {
+  Vector suspicion = discrepancies(a, b, c, seed);
+  Verdict mine;
+  for (Index round = 0; round < std::min(suspect_rows, a.rows()); ++round) {
+    // MPI does not promise that a sum has the same bits on every rank.
+    Index const i = Index(
+        largest(double(std::max_element(suspicion.begin(), suspicion.end()) - suspicion.begin())));
+    suspicion[i] = -1;
+    Sums const expected = times(b.transposed(), row_of(a, i));
+    for (Index local = 0; c.rows.is_mine(i) && local < c.cols.count(); ++local) {
+      Index const j = c.cols.global(local);
+      T const actual = c.local_row(c.rows.local(i))[local];
+      double const error = std::isnan(actual) ? infinity : std::abs(actual - expected.value[j]);
+      double const ratio = ratio_of(
+          error, limit_of<T>(data, double(a.cols()), expected.value[j], expected.magnitude[j]));
+      mine.max_abs_error = std::max(mine.max_abs_error, error);
+      if (ratio > mine.error_ratio) {
+        mine.error_ratio = ratio;
+        mine.worst = fmt::format("C({}, {}) is {}, not {}; rank {} on {} holds it", i, j, actual,
+                                 T(expected.value[j]), my_rank(), host_name());
+      }
+    }
+  }
+  return {largest(mine.error_ratio), largest(mine.max_abs_error),
+          broadcast(mine.worst, rank_with_largest(mine.error_ratio))};
+}
+
+template Verdict check_product(Factor<float> const &, Factor<float> const &, Matrix<float> const &,
+                               Data, std::uint64_t);
+template Verdict check_product(Factor<double> const &, Factor<double> const &,
+                               Matrix<double> const &, Data, std::uint64_t);
+
+} // namespace tilemul::app::distributed

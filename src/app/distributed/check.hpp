@@ -1,0 +1,32 @@
+#pragma once
+
+// Validates a distributed product in a few passes over the matrices.
+//
+// With random weights x, a wrong entry shows in its row of C·x − A·(B·x), where
+// rounding errors mostly cancel. The rows that stand out most are then computed
+// again and judged entry by entry, so the checksum needs no limit of its own.
+
+#include <app/distributed/matrix.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace tilemul::app::distributed {
+
+enum class Data {
+  generated, // errors behave as random, and get the sharp limit
+  users,     // only the textbook bound is sound
+};
+
+/// Over the rows that were computed again. All ranks get the same.
+struct Verdict {
+  double error_ratio = 0; // at most 1 passes
+  double max_abs_error = 0;
+  std::string worst; // the entry with that ratio, and who holds it
+};
+
+template <class T>
+Verdict check_product(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c, Data data,
+                      std::uint64_t seed);
+
+} // namespace tilemul::app::distributed

@@ -1,0 +1,114 @@
+// The one command of tilemul-distributed. Rank 0 alone prints and writes results.
+
+#include <app/distributed/gpus.hpp>
+#include <app/distributed/local_blas.hpp>
+#include <app/distributed/measure.hpp>
+#include <app/distributed/world.hpp>
+#include <app/report/outputs.hpp>
+#include <app/report/tables.hpp>
+#include <app/study/host.hpp>
+#include <app/study/text.hpp>
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+namespace tilemul::app::distributed {
+namespace {
+
+void print(Table const &table) { std::fputs((to_text(table) + '\n').c_str(), stdout); }
+
+void print_summary(Measurement const &measured) {
+  CaseRecord const &record = measured.record;
+  Case const &what = record.what;
+  Table table;
+  table.title = fmt::format("{} {} {}", name(what.input.op), name(what.input.type),
+                            to_string(what.input.shape));
+  table.rows = {{"ranks", fmt::format("{} as {}, blocks of {}, {}", what.ranks, what.grid,
+                                      what.block_size, record.plan)},
+                {"on each", fmt::format("{}{}, {}", what.backend,
+                                        what.threads > 0 ? fmt::format(" x{}", what.threads) : "",
+                                        record.path)},
+                {"time", time_cell(&record)}};
+  if (record.passed()) {
+    table.rows.push_back({"GFLOP/s", number_cell(record.gflops)});
+    table.rows.push_back(
+        {"communication", fmt::format("{} ({:.0f}%)", format_seconds(*record.communication_seconds),
+                                      100 * *record.communication_seconds / *record.seconds)});
+  }
+  table.rows.push_back({"memory per rank", format_bytes(*record.memory_per_rank)});
+  table.rows.push_back({"error / limit", fmt::format("{:.2g}, checked in {}", *record.error_ratio,
+                                                     format_seconds(measured.check_seconds))});
+  if (!record.passed())
+    table.notes.push_back(record.reason);
+  print(table);
+}
+
+void on_first_rank(std::function<void()> const &step) {
+  together([&] {
+    if (my_rank() == 0)
+      step();
+  });
+}
+
+template <class T>
+ExitCode run_job(Request const &request, RunRecord const &run) {
+  std::optional<Outputs> outputs;
+  on_first_rank([&] {
+    if (!request.product_file.empty())
+      require_writable(request.product_file);
+    outputs.emplace(request.results_files);
+  });
+  int const threads = share_cpus();
+  Product<T> product(request);
+  on_first_rank([&] {
+    outputs->start(run);
+    print(machine_table(run));
+    std::fflush(stdout);
+  });
+
+  Measurement const measured = measure(product, request, threads);
+  on_first_rank([&] {
+    print_summary(measured);
+    outputs->add(measured.record);
+    outputs->finish();
+  });
+  if (measured.record.passed() && !request.product_file.empty())
+    write_npy(request.product_file, product.c());
+  on_first_rank([&] {
+    if (!measured.record.passed() && !request.product_file.empty())
+      warn("the product is wrong, so " + request.product_file + " was not written");
+    Tally tally;
+    tally.add({measured.record});
+    std::puts(result_line(tally).c_str());
+  });
+  return measured.record.passed() ? ExitCode::ok : ExitCode::wrong_result;
+}
+
+ExitCode run_distributed(DistributedFlags const &flags, Invocation const &invocation) {
+  take_own_gpu();
+  return with_mpi([&] {
+    Request request;
+    RunRecord run;
+    together([&] {
+      if (!invocation.kokkos_flags.empty())
+        throw InputError("distributed takes no --kokkos-* flags: set OMP_NUM_THREADS or "
+                         "CUDA_VISIBLE_DEVICES");
+      request = parse_request(flags, rank_count());
+      use_blas(own_blas);
+      run = describe_host();
+    });
+    run.command = invocation.command_line;
+    run.label = flags.label.value_or("");
+    run.seed = request.seed;
+    return request.input.type == ScalarType::f32 ? run_job<float>(request, run)
+                                                 : run_job<double>(request, run);
+  });
+}
+
+} // namespace
+} // namespace tilemul::app::distributed
+
+std::vector<tilemul::app::Command> tilemul::app::all_commands() {
+  return {describe_distributed(distributed::run_distributed)};
+}

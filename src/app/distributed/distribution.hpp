@@ -1,0 +1,60 @@
+#pragma once
+
+// How matrices are dealt to ranks.
+
+#include <tilemul/core/index.hpp>
+
+#include <algorithm>
+
+namespace tilemul::app::distributed {
+
+using detail::Index;
+
+/// One extent, dealt block by block to `owners` in turn, as one of them sees it.
+struct Cyclic {
+  Index extent;
+  Index block;
+  int owners;
+  int me;
+
+  /// How many of the indices are mine.
+  Index count() const {
+    Index const round = block * owners;
+    return extent / round * block + std::clamp<Index>(extent % round - me * block, 0, block);
+  }
+
+  bool is_mine(Index global) const { return global / block % owners == me; }
+  Index local(Index global) const { return global / (block * owners) * block + global % block; }
+  Index global(Index local) const { return (local / block * owners + me) * block + local % block; }
+};
+
+/// Ranks fill the grid row by row.
+struct GridShape {
+  int rows = 1;
+  int cols = 1;
+};
+
+/// The grid on which a rank receives the least of A and B for an m × n product.
+inline GridShape choose_grid(int ranks, Index m, Index n) {
+  auto const received = [&](int rows) { return m * (ranks / rows) + n * rows; };
+  int best = 1;
+  for (int rows = 2; rows <= ranks; ++rows)
+    if (ranks % rows == 0 && received(rows) < received(best))
+      best = rows;
+  return {best, ranks / best};
+}
+
+/// Small enough to spread a narrow matrix evenly, but no smaller: MPI-IO pays for each run.
+inline Index choose_block(GridShape grid, Index shortest) {
+  return std::clamp<Index>(shortest / (4 * std::max(grid.rows, grid.cols)), 8, 64);
+}
+
+/// The part of k that a rank multiplies at a time. Deep panels make fast local
+/// products, but they should add only a quarter to the memory that A and B take.
+inline Index choose_panel_depth(GridShape grid, Index k) {
+  constexpr Index grain = 64;
+  Index const affordable = k / (4 * std::max(grid.rows, grid.cols));
+  return std::clamp<Index>(detail::round_up(affordable, grain), grain, 4096);
+}
+
+} // namespace tilemul::app::distributed

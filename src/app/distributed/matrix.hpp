@@ -1,0 +1,65 @@
+#pragma once
+
+#include <app/distributed/distribution.hpp>
+
+#include <memory>
+
+namespace tilemul::app::distributed {
+
+/// This rank's place among the others.
+struct Placement {
+  GridShape grid;
+  int rank;
+  Index block;
+
+  Cyclic rows(Index extent) const { return {extent, block, grid.rows, rank / grid.cols}; }
+  Cyclic cols(Index extent) const { return {extent, block, grid.cols, rank % grid.cols}; }
+};
+
+/// This rank's blocks of a matrix, packed row by row.
+template <class T>
+class Matrix {
+public:
+  Matrix(Placement const &place, Index all_rows, Index all_cols)
+      : rows(place.rows(all_rows)), cols(place.cols(all_cols)), width_(cols.count()),
+        data_(new T[size()]) {}
+
+  Index size() const { return rows.count() * width_; }
+  T *data() const { return data_.get(); }
+  T *local_row(Index i) const { return data() + i * width_; }
+
+  /// Sets each entry to a function of its global row and column.
+  template <class Entry>
+  void assign(Entry const &entry) {
+    Index const height = rows.count();
+#pragma omp parallel for
+    for (Index i = 0; i < height; ++i) {
+      Index const row = rows.global(i);
+      for (Index first = 0; first < width_; first += cols.block) {
+        Index const col = cols.global(first);
+        for (Index j = 0; j < std::min(cols.block, width_ - first); ++j)
+          local_row(i)[first + j] = entry(row, col + j);
+      }
+    }
+  }
+
+  Cyclic const rows;
+  Cyclic const cols;
+
+private:
+  Index width_;
+  std::unique_ptr<T[]> data_;
+};
+
+/// A matrix, or its transpose.
+template <class T>
+struct Factor {
+  Matrix<T> const &stored;
+  bool is_transposed = false;
+
+  Factor transposed() const { return {stored, !is_transposed}; }
+  Index rows() const { return (is_transposed ? stored.cols : stored.rows).extent; }
+  Index cols() const { return transposed().rows(); }
+};
+
+} // namespace tilemul::app::distributed

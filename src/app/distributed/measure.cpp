@@ -1,0 +1,87 @@
+#include <app/distributed/measure.hpp>
+
+#include <app/distributed/local_blas.hpp>
+#include <app/distributed/world.hpp>
+#include <app/study/sampling.hpp>
+#include <app/study/stopwatch.hpp>
+
+#include <fmt/core.h>
+
+#include <sys/resource.h>
+
+namespace tilemul::app::distributed {
+namespace {
+
+double peak_resident_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * double(usage.ru_maxrss);
+}
+
+/// Names what ran the largest local product.
+void describe_path(CaseRecord &record, LocalWork const &work, int threads) {
+  int const busiest = rank_with_largest(work.largest);
+  bool const on_gpu = largest(my_rank() == busiest && work.on_gpu ? 1 : 0) > 0;
+  record.path = broadcast(work.path, busiest);
+  record.what.backend = on_gpu ? "cuda" : "openmp";
+  record.what.threads = on_gpu ? 0 : threads;
+}
+
+} // namespace
+
+template <class T>
+Measurement measure(Product<T> &product, Request const &request, int threads) {
+  Index const k = request.input.shape.k;
+  Index const depth = choose_panel_depth(request.grid, k);
+  use_panel_depth(depth);
+  product.multiply(std::min(k, depth)); // one panel starts threads, connections and the GPU
+  bool const reaches_us = largest(double(take_local_work().calls)) > 0;
+  together([&] {
+    if (!reaches_us)
+      throw EnvironmentError("this ScaLAPACK has a BLAS built in, and would not run tilemul's: "
+                             "build with Netlib's ScaLAPACK");
+  });
+
+  std::vector<double> totals;
+  std::vector<double> communicating;
+  LocalWork work;
+  for (int repeat = 0; repeat < request.repeats; ++repeat) {
+    product.poison();
+    barrier();
+    totals.push_back(largest(seconds_of([&] { product.multiply(k); })));
+    work = take_local_work();
+    communicating.push_back(totals.back() - mean(work.seconds));
+  }
+
+  Measurement result;
+  Verdict verdict;
+  result.check_seconds = seconds_of([&] { verdict = product.check(); });
+  CaseRecord &record = result.record;
+  record.what.input = request.input;
+  record.what.kernel = "tuned";
+  record.what.ranks = rank_count();
+  record.what.grid = fmt::format("{}x{}", request.grid.rows, request.grid.cols);
+  record.what.block_size = int(request.block);
+  describe_path(record, work, threads);
+  record.plan = fmt::format("panels {} deep", std::min(k, depth));
+  record.status = verdict.error_ratio <= 1 ? Status::ok : Status::wrong;
+  record.reason = record.status == Status::ok ? "" : verdict.worst;
+
+  Timing const timing = summarize(totals);
+  record.seconds = timing.median;
+  record.seconds_min = timing.least;
+  record.spread = timing.spread;
+  record.repeats = request.repeats;
+  record.gflops = request.input.shape.operations() / timing.median / 1e9;
+  record.max_abs_error = verdict.max_abs_error;
+  record.error_ratio = verdict.error_ratio;
+  record.communication_seconds = summarize(communicating).median;
+  record.memory_per_rank = largest(peak_resident_bytes());
+  record.host = host_name();
+  return result;
+}
+
+template Measurement measure(Product<float> &, Request const &, int);
+template Measurement measure(Product<double> &, Request const &, int);
+
+} // namespace tilemul::app::distributed

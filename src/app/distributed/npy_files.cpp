@@ -1,0 +1,139 @@
+#include <app/distributed/npy_files.hpp>
+
+#include <app/distributed/shared_file.hpp>
+#include <app/distributed/world.hpp>
+#include <app/io/npy_header.hpp>
+#include <app/io/output_file.hpp>
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <filesystem>
+#include <optional>
+
+namespace tilemul::app::distributed {
+namespace {
+
+constexpr char native_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
+constexpr Index batch_entries = Index{1} << 20; // bounds MPI's buffers, and ours
+
+template <class T>
+MPI_Datatype mpi_type() {
+  return std::is_same_v<T, float> ? MPI_FLOAT : MPI_DOUBLE;
+}
+
+/// Calls step(first, count) equally often on every rank, with a count of 0 if need be.
+template <class Step>
+void in_batches(Index entries, Step const &step) {
+  Index const most = Index(largest(double(entries)));
+  for (Index first = 0; first < most; first += batch_entries)
+    step(std::min(first, entries), std::clamp<Index>(entries - first, 0, batch_entries));
+}
+
+template <class Stored, class T>
+void read_entries(NpyInput const &input, Matrix<T> &matrix) {
+  SharedFile file(input.path, SharedFile::Access::read, input.path);
+  file.view(input.start, mpi_type<Stored>(), matrix.rows, matrix.cols);
+  std::vector<Stored> batch(std::min(batch_entries, matrix.size() + 1));
+  in_batches(matrix.size(), [&](Index first, Index count) {
+    file.transfer(batch.data(), count);
+    for (Index at = 0; at < count; ++at) {
+      auto *const bytes = reinterpret_cast<unsigned char *>(&batch[at]);
+      if (input.is_swapped)
+        std::reverse(bytes, bytes + sizeof(Stored));
+      matrix.data()[first + at] = static_cast<T>(batch[at]);
+    }
+  });
+}
+
+template <class T>
+void require_finite(NpyInput const &input, Matrix<T> const &matrix) {
+  T const *const begin = matrix.data();
+  Index const at =
+      std::find_if(begin, begin + matrix.size(), [](T x) { return !std::isfinite(x); }) - begin;
+  if (at == matrix.size())
+    return;
+  Index const row = matrix.rows.global(at / matrix.cols.count()) + 1;
+  Index const col = matrix.cols.global(at % matrix.cols.count()) + 1;
+  throw InputError(fmt::format("{}: row {}, column {} is {} as f{}; distributed can validate only "
+                               "finite matrices",
+                               input.path, input.is_transposed ? col : row,
+                               input.is_transposed ? row : col, begin[at], 8 * sizeof(T)));
+}
+
+} // namespace
+
+NpyInput inspect_npy(std::string const &path) {
+  std::error_code ignored;
+  if (path == "-" || std::filesystem::is_other(path, ignored))
+    throw InputError(path + ": every rank reads its own part, so this must be a regular file");
+  io::Input input(path, io::open_file(path));
+  if (!input.starts_with(io::npy_magic))
+    input.fail("distributed reads only uncompressed .npy files");
+  io::NpyHeader const header = io::read_npy_header(input);
+  std::string_view const descr = header.descr;
+  std::string_view const code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  if (code != "f4" && code != "f8")
+    input.fail(
+        fmt::format("holds dtype {}; distributed needs float32 or float64", io::quoted(descr)));
+  if (header.shape.size() != 2 || header.shape[0] <= 0 || header.shape[1] <= 0)
+    input.fail(fmt::format("holds an array of shape {}; distributed needs a matrix with entries",
+                           io::format_tuple(header.shape)));
+
+  ScalarType const type = code == "f4" ? ScalarType::f32 : ScalarType::f64;
+  double const bytes = double(header.shape[0]) * double(header.shape[1]) * bytes_of(type);
+  if (std::size_t const present = input.remaining().value_or(0); double(present) < bytes)
+    input.fail(fmt::format("truncated: shape {} needs {:.0f} bytes of entries, but it has {}",
+                           io::format_tuple(header.shape), bytes, present));
+  bool const flipped = header.fortran_order;
+  return {path,
+          type,
+          descr[0] == (native_order == '<' ? '>' : '<'),
+          flipped,
+          header.shape[flipped ? 1 : 0],
+          header.shape[flipped ? 0 : 1],
+          input.offset()};
+}
+
+void require_writable(std::string const &path) {
+  if (io::OutputFile(path).is_stream())
+    throw InputError(path + ": every rank writes its own part, so this must be a regular file");
+}
+
+template <class T>
+void read_npy(NpyInput const &input, Matrix<T> &stored) {
+  if (input.type == ScalarType::f32)
+    read_entries<float>(input, stored);
+  else
+    read_entries<double>(input, stored);
+  together([&] { require_finite(input, stored); });
+}
+
+template <class T>
+void write_npy(std::string const &path, Matrix<T> const &matrix) {
+  std::string const header = io::format_npy_header({fmt::format("{}f{}", native_order, sizeof(T)),
+                                                    false,
+                                                    {matrix.rows.extent, matrix.cols.extent}});
+  std::optional<io::OutputFile> output; // rank 0 makes the file, and puts it in its place
+  together([&] {
+    if (my_rank() == 0)
+      output.emplace(path).write(header);
+  });
+  std::string const unfinished = broadcast(output ? output->temporary() : "");
+  SharedFile file(unfinished, SharedFile::Access::write, path);
+  file.view(header.size(), mpi_type<T>(), matrix.rows, matrix.cols);
+  in_batches(matrix.size(),
+             [&](Index first, Index count) { file.transfer(matrix.data() + first, count); });
+  file.close();
+  together([&] {
+    if (output)
+      output->commit();
+  });
+}
+
+template void read_npy(NpyInput const &, Matrix<float> &);
+template void read_npy(NpyInput const &, Matrix<double> &);
+template void write_npy(std::string const &, Matrix<float> const &);
+template void write_npy(std::string const &, Matrix<double> const &);
+
+} // namespace tilemul::app::distributed

@@ -1,0 +1,42 @@
+#pragma once
+
+// .npy files, of which each rank reads and writes its own blocks.
+
+#include <app/distributed/matrix.hpp>
+#include <app/study/names.hpp>
+
+#include <string>
+
+namespace tilemul::app::distributed {
+
+/// What a file holds. In Fortran order that is the transpose of its matrix, row by row.
+struct NpyInput {
+  std::string path;
+  ScalarType type;
+  bool is_swapped; // from the other byte order
+  bool is_transposed;
+  Index stored_rows;
+  Index stored_cols;
+  std::size_t start;
+
+  Index rows() const { return is_transposed ? stored_cols : stored_rows; }
+  Index cols() const { return is_transposed ? stored_rows : stored_cols; }
+};
+
+/// Reads the header. Throws InputError unless the file holds all of an f32 or f64 matrix.
+NpyInput inspect_npy(std::string const &path);
+
+/// Throws EnvironmentError unless a file can be put there.
+void require_writable(std::string const &path);
+
+// These two are called by all ranks.
+
+/// Refuses NaN and Inf, which would spoil every checksum.
+template <class T>
+void read_npy(NpyInput const &input, Matrix<T> &stored);
+
+/// An old file is replaced only when the new one is complete.
+template <class T>
+void write_npy(std::string const &path, Matrix<T> const &matrix);
+
+} // namespace tilemul::app::distributed

@@ -1,0 +1,44 @@
+#pragma once
+
+// The matrices of a request, spread over the ranks. Each function is called by all of them.
+
+#include <app/distributed/check.hpp>
+#include <app/distributed/pblas.hpp>
+#include <app/distributed/request.hpp>
+
+#include <optional>
+
+namespace tilemul::app::distributed {
+
+template <class T>
+class Product {
+public:
+  /// Allocates, and generates or reads the inputs.
+  explicit Product(Request const &request);
+
+  /// Fills C with NaN, so that an entry that is not written shows.
+  void poison();
+
+  /// Over the first `depth` terms of each sum.
+  void multiply(Index depth);
+
+  /// For A·Aᵀ, one triangle as a plain ScaLAPACK program gets it. It is there to be timed against.
+  void multiply_by_syrk() { pblas_.syrk(a(), *c_, a().cols()); }
+
+  Verdict check() const;
+
+  Matrix<T> const &c() const { return *c_; }
+
+private:
+  bool is_transposed(std::size_t file) const;
+  Factor<T> a() const { return {*a_, is_transposed(0)}; }
+  Factor<T> b() const { return b_ ? Factor<T>{*b_, is_transposed(1)} : a().transposed(); }
+
+  Request const &request_;
+  Pblas pblas_;
+  std::optional<Matrix<T>> a_;
+  std::optional<Matrix<T>> b_; // not for A·Aᵀ
+  std::optional<Matrix<T>> c_;
+};
+
+} // namespace tilemul::app::distributed

@@ -1,0 +1,127 @@
+#include <app/distributed/request.hpp>
+
+#include <app/cli/sizes.hpp>
+#include <app/cli/values.hpp>
+#include <app/report/outputs.hpp>
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <limits>
+
+namespace tilemul::app::distributed {
+namespace {
+
+constexpr Index most_in_int = std::numeric_limits<int>::max(); // ScaLAPACK counts in int
+
+Shape shape_from_size(std::string const &size, Op op) {
+  std::vector<Shape> const shapes = parse_sizes(size);
+  if (shapes.size() != 1)
+    throw InputError(fmt::format("--size: distributed runs one product, not the range '{}'", size));
+  if (op == Op::aat && shapes[0].m != shapes[0].n)
+    throw InputError(fmt::format("--size: aat needs M = N, not '{}'", size));
+  return shapes[0];
+}
+
+Shape shape_from_files(std::vector<NpyInput> const &files, Op op) {
+  if (files.size() != (op == Op::gemm ? 2 : 1))
+    throw InputError(fmt::format("--input: {}, not {}",
+                                 op == Op::gemm ? "gemm takes two files" : "aat takes one file",
+                                 files.size()));
+  NpyInput const &a = files.front();
+  NpyInput const &b = files.back();
+  if (op == Op::aat)
+    return {a.rows(), a.rows(), a.cols()};
+  if (a.cols() != b.rows())
+    throw InputError(fmt::format("{} is {}x{} and {} is {}x{}: the inner dimensions differ", a.path,
+                                 a.rows(), a.cols(), b.path, b.rows(), b.cols()));
+  return {a.rows(), b.cols(), a.cols()};
+}
+
+ScalarType type_of(DistributedFlags const &flags, std::vector<NpyInput> const &files) {
+  if (flags.type)
+    return static_cast<ScalarType>(parse_choice("--type", *flags.type, {"f32", "f64"}));
+  bool const all_f32 = !files.empty() && files.front().type == ScalarType::f32 &&
+                       files.back().type == ScalarType::f32;
+  return all_f32 ? ScalarType::f32 : ScalarType::f64;
+}
+
+GridShape parse_grid(std::string const &text, int ranks) {
+  std::vector<std::string> const sides = split(lower_case(text), 'x');
+  if (sides.size() != 2)
+    throw InputError(fmt::format("--grid: '{}' is not PxQ", text));
+  auto const rows = parse_integer("--grid", sides[0], 1, most_in_int);
+  auto const cols = parse_integer("--grid", sides[1], 1, most_in_int);
+  if (rows * cols != std::uint64_t(ranks))
+    throw InputError(
+        fmt::format("--grid: {} needs {} ranks, but the job has {}", text, rows * cols, ranks));
+  return {int(rows), int(cols)};
+}
+
+void sort_outputs(DistributedFlags const &flags, Request &request) {
+  for (std::string const &path : flags.output) {
+    std::string const extension = lower_case(std::filesystem::path(path).extension().string());
+    if (extension == ".npy" && !request.product_file.empty())
+      throw InputError(fmt::format("-o: the product goes to one file, not to '{}' and '{}'",
+                                   request.product_file, path));
+    if (extension == ".npy")
+      request.product_file = path;
+    else
+      request.results_files.push_back(path);
+  }
+  try {
+    check_output_names(request.results_files, flags.input);
+  } catch (InputError const &error) {
+    throw InputError(error.what() + std::string(" (the product itself goes to .npy)"));
+  }
+}
+
+/// Rank 0 has the largest share of every matrix, whichever way round it is stored.
+void require_countable(Request const &request) {
+  Placement const first{request.grid, 0, request.block};
+  auto const require = [&](Index rows, Index cols) {
+    double const entries = double(first.rows(rows).count()) * double(first.cols(cols).count());
+    if (std::max(rows, cols) > most_in_int || entries > double(most_in_int))
+      throw InputError(fmt::format("a rank would hold {:.0f} entries of a {}x{} matrix, and "
+                                   "ScaLAPACK counts only to {}: use more ranks",
+                                   entries, rows, cols, most_in_int));
+  };
+  auto const [m, n, k] = request.input.shape;
+  require(m, n);
+  for (NpyInput const &file : request.files)
+    require(file.stored_rows, file.stored_cols);
+  if (request.files.empty())
+    require(m, k);
+  if (request.files.empty() && request.input.op == Op::gemm)
+    require(k, n);
+}
+
+} // namespace
+
+Request parse_request(DistributedFlags const &flags, int ranks) {
+  Request request;
+  Op const op = parse_enum<Op>("--op", flags.op.value_or("gemm"), op_names);
+  if (flags.size && !flags.input.empty())
+    throw InputError("--size is for generated inputs: with --input the files give the size");
+  for (std::string const &path : flags.input)
+    request.files.push_back(inspect_npy(path));
+  Shape const shape = request.files.empty() ? shape_from_size(flags.size.value_or("4096"), op)
+                                            : shape_from_files(request.files, op);
+  request.input = {op, type_of(flags, request.files), Init::random, shape};
+
+  request.grid = flags.grid ? parse_grid(*flags.grid, ranks) : choose_grid(ranks, shape.m, shape.n);
+  constexpr Index largest_block = 65536;
+  request.block = flags.block_size
+                      ? Index(parse_integer("--block-size", *flags.block_size, 1, largest_block))
+                      : choose_block(request.grid, std::min({shape.m, shape.n, shape.k}));
+  if (flags.seed)
+    request.seed =
+        parse_integer("--seed", *flags.seed, 0, std::numeric_limits<std::uint64_t>::max());
+  if (flags.repeat)
+    request.repeats = int(parse_integer("--repeat", *flags.repeat, 1, 1'000'000));
+  sort_outputs(flags, request);
+  require_countable(request);
+  return request;
+}
+
+} // namespace tilemul::app::distributed

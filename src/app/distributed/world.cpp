@@ -1,0 +1,163 @@
+#include <app/distributed/world.hpp>
+
+#include <app/study/text.hpp>
+
+#include <fmt/core.h>
+#include <mpi.h>
+#include <omp.h>
+#include <sched.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+
+namespace tilemul::app::distributed {
+namespace {
+
+/// An error that every rank has thrown.
+struct SharedError : Error {
+  using Error::Error;
+};
+
+Error current_error() {
+  try {
+    throw;
+  } catch (Error const &error) {
+    return error;
+  } catch (std::bad_alloc const &) {
+    return EnvironmentError("out of memory");
+  } catch (std::exception const &error) {
+    return EnvironmentError(error.what());
+  }
+}
+
+std::string with_place(char const *message) {
+  return fmt::format("rank {} on {}: {}", my_rank(), host_name(), message);
+}
+
+void print(std::string const &message) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "tilemul: %s\n", one_line(message).c_str());
+}
+
+MPI_Comm node() {
+  static MPI_Comm neighbours = MPI_COMM_NULL;
+  if (neighbours == MPI_COMM_NULL)
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours);
+  return neighbours;
+}
+
+double reduced(double value, MPI_Op operation, MPI_Comm ranks = MPI_COMM_WORLD) {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, operation, ranks);
+  return value;
+}
+
+} // namespace
+
+int my_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+int rank_count() {
+  int count = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &count);
+  return count;
+}
+
+ExitCode with_mpi(std::function<ExitCode()> const &job) {
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  ExitCode code = ExitCode::ok;
+  try {
+    code = job();
+  } catch (SharedError const &error) {
+    code = error.code();
+    if (my_rank() == 0)
+      print(error.what());
+  } catch (std::exception const &) { // the others may be waiting for this rank
+    Error const error = current_error();
+    print(with_place(error.what()));
+    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.code()));
+  }
+  // A launcher kills the job when the first rank fails, so none leaves before all is said.
+  std::fflush(stdout);
+  barrier();
+  MPI_Finalize();
+  return code;
+}
+
+void together(std::function<void()> const &step) {
+  std::optional<Error> error;
+  try {
+    step();
+  } catch (std::exception const &) {
+    error = current_error();
+  }
+  double const code = error ? static_cast<double>(error->code()) : 0;
+  double const worst = largest(code);
+  if (worst == 0)
+    return;
+  int const culprit = rank_with_largest(code);
+  std::string message;
+  if (error)
+    message = culprit == 0 ? error->what() : with_place(error->what());
+  throw SharedError(static_cast<ExitCode>(worst), broadcast(message, culprit));
+}
+
+void barrier() { MPI_Barrier(MPI_COMM_WORLD); }
+
+void sum_in_place(std::vector<double> &values) {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
+                MPI_COMM_WORLD);
+}
+
+double largest(double value) { return reduced(value, MPI_MAX); }
+double mean(double value) { return reduced(value, MPI_SUM) / rank_count(); }
+double node_sum(double value) { return reduced(value, MPI_SUM, node()); }
+
+int rank_with_largest(double value) {
+  struct {
+    double value;
+    int rank;
+  } pair{value, my_rank()};
+  MPI_Allreduce(MPI_IN_PLACE, &pair, 1, MPI_DOUBLE_INT, MPI_MAXLOC, MPI_COMM_WORLD);
+  return pair.rank;
+}
+
+std::string broadcast(std::string text, int from) {
+  int length = static_cast<int>(text.size());
+  MPI_Bcast(&length, 1, MPI_INT, from, MPI_COMM_WORLD);
+  text.resize(length);
+  MPI_Bcast(text.data(), length, MPI_CHAR, from, MPI_COMM_WORLD);
+  return text;
+}
+
+int share_cpus() {
+  cpu_set_t mine;
+  CPU_ZERO(&mine);
+  sched_getaffinity(0, sizeof mine, &mine);
+  int neighbours = 0;
+  MPI_Comm_size(node(), &neighbours);
+  std::vector<cpu_set_t> masks(neighbours);
+  MPI_Allgather(&mine, sizeof mine, MPI_BYTE, masks.data(), sizeof mine, MPI_BYTE, node());
+  int const sharers =
+      static_cast<int>(std::count_if(masks.begin(), masks.end(), [&](cpu_set_t common) {
+        CPU_AND(&common, &common, &mine);
+        return CPU_COUNT(&common) > 0;
+      }));
+  if (std::getenv("OMP_NUM_THREADS") == nullptr)
+    omp_set_num_threads(std::max(1, omp_get_num_procs() / std::max(1, sharers)));
+  return omp_get_max_threads();
+}
+
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
+} // namespace tilemul::app::distributed

@@ -1,0 +1,60 @@
+// What needs no MPI.
+
+#include <app/distributed/distribution.hpp>
+#include <app/distributed/gpus.hpp>
+#include <app/support/process.hpp>
+
+#include <gmock/gmock.h>
+
+namespace tilemul::app::distributed {
+namespace {
+
+TEST(Distribution, EveryIndexHasOneOwnerAndOnePlace) {
+  for (Index const extent : {1, 5, 12, 13, 29})
+    for (int const owners : {1, 2, 3, 6})
+      for (int me = 0; me < owners; ++me) {
+        Cyclic const mine{extent, 4, owners, me};
+        Index found = 0;
+        for (Index global = 0; global < extent; ++global)
+          if (mine.is_mine(global)) {
+            EXPECT_EQ(mine.local(global), found);
+            EXPECT_EQ(mine.global(found++), global);
+          }
+        EXPECT_EQ(mine.count(), found);
+      }
+}
+
+TEST(Distribution, TheGridFollowsTheShapeOfTheProduct) {
+  auto const grid = [](int ranks, Index m, Index n) {
+    return std::pair(choose_grid(ranks, m, n).rows, choose_grid(ranks, m, n).cols);
+  };
+  EXPECT_EQ(grid(16, 1000, 1000), std::pair(4, 4));
+  EXPECT_EQ(grid(6, 1000, 1000), std::pair(2, 3));
+  EXPECT_EQ(grid(7, 1000, 1000), std::pair(1, 7));
+  EXPECT_EQ(grid(16, 1'000'000, 32), std::pair(16, 1));
+}
+
+TEST(Distribution, ANarrowMatrixIsSpreadToo) {
+  Cyclic const columns{32, choose_block({1, 2}, 32), 2, 0};
+  EXPECT_EQ(columns.count(), 16);
+}
+
+TEST(Distribution, RanksTakeTheVisibleGpusInTurn) {
+  EXPECT_EQ(gpu_for("4,GPU-ab,6", 1), "GPU-ab");
+  EXPECT_EQ(gpu_for("4,GPU-ab,6", 3), "4");
+  EXPECT_EQ(gpu_for("2", 5), "2");
+}
+
+TEST(Distribution, WithoutItsExecutableTheCommandSaysHowToBuildIt) {
+  test::TemporaryFolder const folder;
+  std::filesystem::copy(test::build_tree() / "bin/tilemul", folder.path());
+  test::Outcome const outcome = test::run_tilemul(
+      {"distributed"},
+      {"", "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:" + (test::build_tree() / "lib").string() +
+               "; exec " + folder / "tilemul" + " \"$@\""});
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("TILEMUL_ENABLE_SCALAPACK"));
+}
+
+} // namespace
+} // namespace tilemul::app::distributed
