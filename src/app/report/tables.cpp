@@ -12,7 +12,8 @@ std::string seconds_cell(Measured seconds) { return seconds ? format_seconds(*se
 /// For a portable kernel the path repeats its name, and the tile says more.
 std::string path_cell(CaseRecord const &record) {
   std::string const prefix = record.what.kernel + ", ";
-  if (record.plan.rfind(prefix, 0) != 0)
+  bool const has_tiles = record.path == "tiled" || record.path == "blocked";
+  if (!has_tiles || record.plan.rfind(prefix, 0) != 0)
     return record.path;
   std::string shape = record.plan.substr(prefix.size());
   std::string const word = "block ";

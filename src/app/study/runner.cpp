@@ -14,26 +14,30 @@
 namespace tilemul::app {
 namespace {
 
-constexpr double usual_min_time = 0.2;
-
 double operand_bytes(Case const &what) {
   return ElementCounts(what.input, what.storage).total() * bytes_of(what.input.type);
 }
 
 double case_bytes(Case const &what) { return operand_bytes(what) + reference_bytes(what.input); }
 
-void record_samples(std::vector<double> const &samples, Measured watts, CaseRecord &record) {
-  double const gflop = record.what.input.shape.operations() / 1e9;
+void record_samples(std::vector<double> const &samples, CaseRecord &record) {
   Timing const timing = summarize(samples);
   record.seconds = timing.median;
   record.seconds_min = timing.least;
   record.spread = timing.spread;
   record.repeats = static_cast<int>(samples.size());
-  record.gflops = gflop / timing.median;
-  if (watts) {
-    record.joules = *watts * std::accumulate(samples.begin(), samples.end(), 0.0) / samples.size();
-    record.gflop_per_joule = gflop / *record.joules;
-  }
+  record.gflops = record.what.input.shape.operations() / timing.median / 1e9;
+}
+
+void record_energy(EnergyMeter const &meter, std::function<void()> const &call,
+                   CaseRecord &record) {
+  std::vector<double> samples;
+  Measured const watts =
+      meter.watts_during([&] { samples = sample_for(EnergyMeter::window_seconds, call); });
+  if (!watts)
+    return;
+  record.joules = *watts * std::accumulate(samples.begin(), samples.end(), 0.0) / samples.size();
+  record.gflop_per_joule = record.what.input.shape.operations() / *record.joules / 1e9;
 }
 
 void record_plan(Plan const &plan, CaseRecord &record) {
@@ -157,34 +161,28 @@ void Runner::measure(CaseRecord &record) {
     use_threads();
   }
 
-  bool const metered = meter_ && !backend.on_host();
-  double const min_time =
-      least_time(sampling, metered ? EnergyMeter::window_seconds : usual_min_time);
-  if (predicted < long_call_seconds)
-    sample({1, {}, sampling.case_limit}, min_time / 10, std::ref(product));
-  // Tracing costs a little, so it gets calls of its own unless they are long.
-  product.start_over(predicted >= long_call_seconds);
+  double const min_time = least_time(sampling);
+  bool const is_long = predicted >= long_call_seconds;
+  if (!is_long)
+    warm_up(min_time, std::ref(product));
   // After the warm-up, so that the verdict is on what the timed calls wrote.
   MatrixRef<T> const c = held.operands->problem().c;
   held.reference->poison(home, c);
-
-  std::vector<double> samples;
-  auto const take_samples = [&] { samples = sample(sampling, min_time, std::ref(product)); };
-  Measured watts;
-  if (metered && std::max(min_time, predict_case(predicted, sampling)) >= usual_min_time)
-    watts = meter_->watts_during(take_samples);
-  else
-    take_samples();
-
+  product.start_over(is_long);
+  record_samples(sample(sampling, min_time, std::ref(product)), record);
   record_verdict(held.reference->judge(home, c.as_const()), record);
-  record_samples(samples, watts, record);
   record_plan(product.plan(), record);
+
+  // Tracing and reading the energy counter both disturb short calls, so they get their own.
   if (what.transfers && !product.has_phases()) {
     product.start_over(true);
-    sample({1, {}, sampling.case_limit}, min_time / 4, std::ref(product));
+    sample_for(min_time / 4, std::ref(product));
   }
   product.record_phases(record);
   trace_ = product.trace();
+  product.start_over(false);
+  if (meter_ && !backend.on_host() && min_time >= usual_min_time)
+    record_energy(*meter_, std::ref(product), record);
 }
 
 CaseRecord Runner::run(Case const &what) {

@@ -41,8 +41,19 @@ double predict_case(double call_seconds, Sampling const &sampling) {
   return call_seconds * (sampling.repeat.value_or(1) + (call_seconds < long_call_seconds ? 1 : 0));
 }
 
-double least_time(Sampling const &sampling, double usual) {
-  return sampling.min_time.value_or(sampling.repeat ? 0 : usual);
+double least_time(Sampling const &sampling) {
+  return sampling.min_time.value_or(sampling.repeat ? 0 : usual_min_time);
+}
+
+void warm_up(double min_time, std::function<void()> const &call) {
+  // Vendor libraries take more than one call to settle, and clocks some milliseconds.
+  constexpr double shortest = 0.002;
+  constexpr double longest = 0.2;
+  sample({{}, {}, longest}, std::max(shortest, min_time / 10), call);
+}
+
+std::vector<double> sample_for(double seconds, std::function<void()> const &call) {
+  return sample({1, {}, 0}, seconds, call);
 }
 
 std::vector<double> sample(Sampling const &sampling, double min_time,

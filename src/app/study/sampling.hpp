@@ -27,12 +27,20 @@ double predict_call(Shape const &whole, Sampling const &sampling,
 /// The least time that a case takes if one call takes `call_seconds`.
 double predict_case(double call_seconds, Sampling const &sampling);
 
-/// The time that sampling lasts at least. `usual` applies if no flag says otherwise.
-double least_time(Sampling const &sampling, double usual);
+inline constexpr double usual_min_time = 0.2;
+
+/// The time that sampling lasts at least.
+double least_time(Sampling const &sampling);
+
+/// At least one call, and more where they are short.
+void warm_up(double min_time, std::function<void()> const &call);
 
 /// The wall time of each call.
 std::vector<double> sample(Sampling const &sampling, double min_time,
                            std::function<void()> const &call);
+
+/// The same for as many calls as fill the time, and at least one.
+std::vector<double> sample_for(double seconds, std::function<void()> const &call);
 
 struct Timing {
   double median;

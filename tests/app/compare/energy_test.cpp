@@ -39,7 +39,7 @@ TEST(Energy, LetsAFailureOfTheWorkThrough) {
 TEST(Energy, IsRecordedOnARealGpu) {
   if (run_tilemul({"info"}).out.find("from NVML") == std::string::npos)
     GTEST_SKIP() << "there is no GPU with an energy counter";
-  Compared const result = compare("--backend cuda --op gemm --kernel tuned --min-time 0.8");
+  Compared const result = compare("--backend cuda --op gemm --kernel tuned --min-time 0.2");
   CaseRecord const &record = result.run.cases.at(0);
   double const watts = record.joules.value() / record.seconds.value();
   EXPECT_TRUE(watts > 5 && watts < 2000) << watts;

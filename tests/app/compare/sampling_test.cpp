@@ -28,9 +28,9 @@ TEST(Sampling, MeasuresWallTimeNotProcessorTime) {
 
 TEST(Sampling, RepeatAloneIsExactAndMinTimeAddsCalls) {
   Sampling const five{5, {}, 30};
-  EXPECT_EQ(sample(five, least_time(five, 0.2), [] {}).size(), 5);
+  EXPECT_EQ(sample(five, least_time(five), [] {}).size(), 5);
   Sampling const both{5, 0.3, 30};
-  EXPECT_GT(sample(both, least_time(both, 0.2), [] {}).size(), 5);
+  EXPECT_GT(sample(both, least_time(both), [] {}).size(), 5);
   EXPECT_EQ(sample({}, 0, [] {}).size(), 3);
 }
 
