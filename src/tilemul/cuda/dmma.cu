@@ -9,8 +9,9 @@ namespace {
 
 template <class T, class Tile>
 class DoubleArithmetic {
-  static constexpr int down = Tile::warp_rows / 16;
-  static constexpr int across = Tile::warp_cols / 8;
+  using Sums = typename Tile::template Sums<double>;
+  static constexpr int down = Sums::down;
+  static constexpr int across = Sums::across;
 
 public:
   using Value = T;
@@ -27,25 +28,26 @@ public:
     Fragments fragments;
 #pragma unroll
     for (int c = 0; c < across; ++c)
-      fragments.b[c] = b(8 * c, 0);
+      fragments.b[c] = b(Sums::col_step(2 * c), 0);
 #pragma unroll
     for (int r = 0; r < 2 * down; ++r)
-      fragments.a[r / 2][r % 2] = a(8 * r, 0);
+      fragments.a[r / 2][r % 2] = a(Sums::row_step(r), 0);
     return fragments;
   }
 
-  __device__ void multiply(Fragments const &fragments) {
+  __device__ void multiply(Fragments const &fragments, bool triangle) {
 #pragma unroll
     for (int r = 0; r < down; ++r)
 #pragma unroll
       for (int c = 0; c < across; ++c)
-        ptx::mma(sums_.fragments[r][c], fragments.a[r], fragments.b[c]);
+        if (!(triangle && Sums::is_above_diagonal(r, c)))
+          ptx::mma(sums_.fragments[r][c], fragments.a[r], fragments.b[c]);
   }
 
-  __device__ WarpSums<double, down, across> const &sums() const { return sums_; }
+  __device__ Sums const &sums() const { return sums_; }
 
 private:
-  WarpSums<double, down, across> sums_;
+  Sums sums_;
 };
 
 template <class T, int Edge>

@@ -4,8 +4,8 @@
 
 #include <tilemul/core/problem.hpp>
 #include <tilemul/cuda/families.hpp>
-#include <tilemul/cuda/geometry.hpp>
 #include <tilemul/cuda/schedule.hpp>
+#include <tilemul/cuda/warp_sums.cuh>
 
 #include <type_traits>
 
@@ -26,26 +26,6 @@ struct Job {
     else
       return problem.alpha * sum + problem.beta * old;
   }
-};
-
-/// A thread's share of a warp's Down × Across fragments of 16 × 8 sums.
-template <class Sum, int Down, int Across>
-struct WarpSums {
-  static constexpr int rows = 2 * Down;
-  static constexpr int cols = 2 * Across;
-
-  Sum fragments[Down][Across][4];
-
-  __device__ Sum &operator()(int r, int c) { return fragments[r / 2][c / 2][r % 2 * 2 + c % 2]; }
-  __device__ Sum operator()(int r, int c) const {
-    return fragments[r / 2][c / 2][r % 2 * 2 + c % 2];
-  }
-
-  // Sum (r, c) is entry (first_row() + row_step(r), first_col() + col_step(c)) of the warp's.
-  __device__ static int first_row() { return threadIdx.x % warp_size / 4; }
-  __device__ static int first_col() { return threadIdx.x % 4 * 2; }
-  __device__ static constexpr int row_step(int r) { return 8 * r; }
-  __device__ static constexpr int col_step(int c) { return c / 2 * 8 + c % 2; }
 };
 
 template <class T>

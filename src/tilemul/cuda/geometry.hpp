@@ -33,10 +33,6 @@ bool allows_wide_copies(Problem<T> const &problem) {
   return allows(problem.a) && allows(problem.b.transposed());
 }
 
-#ifndef MID_STAGES
-#define MID_STAGES 3
-#define MID_RES 3
-#endif
 /// A tile of the kernel that multiplies with mma.sync.
 struct MmaGeometry {
   int edge;
@@ -66,7 +62,7 @@ constexpr MmaGeometry dmma_geometry(int edge, int scalar_bytes) {
   if (edge == 128)
     return {edge, 2, 4, 4, 1, scalar_bytes};
   if (edge == 64)
-    return {edge, 2, 2, MID_STAGES, MID_RES, scalar_bytes};
+    return {edge, 2, 2, 3, 3, scalar_bytes};
   return {edge, 2, 2, 3, 5, scalar_bytes};
 }
 

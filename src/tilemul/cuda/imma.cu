@@ -14,9 +14,9 @@ namespace {
 
 template <class Tile>
 class ByteArithmetic {
-  static constexpr int down = Tile::warp_rows / 16;
-  static constexpr int across = Tile::warp_cols / 8;
-  using Sums = WarpSums<std::uint32_t, down, across>;
+  using Sums = typename Tile::template Sums<std::uint32_t>;
+  static constexpr int down = Sums::down;
+  static constexpr int across = Sums::across;
 
   /// Any four values of k may share a register, as long as A and B agree on
   /// them. These are the ones that a warp reads without bank conflicts.
@@ -45,15 +45,16 @@ public:
       for (int limb = 0; limb < limb_count; ++limb) {
 #pragma unroll
         for (int r = 0; r < 2 * down; ++r)
-          fragments.a[limb][r / 2][q][r % 2] = gather(a, 8 * r, q).limbs[limb];
+          fragments.a[limb][r / 2][q][r % 2] = gather(a, Sums::row_step(r), q).limbs[limb];
 #pragma unroll
         for (int c = 0; c < across; ++c)
-          fragments.b[limb][c][q] = gather(b, 8 * c, q).limbs[limb];
+          fragments.b[limb][c][q] = gather(b, Sums::col_step(2 * c), q).limbs[limb];
       }
     return fragments;
   }
 
-  __device__ void multiply(Fragments const &fragments) {
+  /// Each warp is one patch wide, so a triangle leaves it nothing to skip.
+  __device__ void multiply(Fragments const &fragments, bool /*triangle*/) {
 #pragma unroll
     for (int i = 0; i < limb_count; ++i)
 #pragma unroll

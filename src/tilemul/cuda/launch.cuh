@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tilemul/core/index.hpp>
+#include <tilemul/cuda/ptx/launch_order.cuh>
 #include <tilemul/cuda/runtime.hpp>
 
 #include <atomic>
@@ -25,8 +26,13 @@ template <auto Kernel, class... Arguments>
 void launch(dim3 blocks, dim3 threads, std::size_t shared_bytes, Stream const &stream,
             Arguments const &...arguments) {
   allow_shared_memory<Kernel>(shared_bytes, stream.device);
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  unsigned const attributes = TILEMUL_CUDA_ARCH >= 90 ? 1 : 0;
   // Unlike <<< >>>, this tells its own failure from an earlier one of the caller's.
-  cudaLaunchConfig_t const config{blocks, threads, shared_bytes, stream.handle, nullptr, 0};
+  cudaLaunchConfig_t const config{blocks,        threads,  shared_bytes,
+                                  stream.handle, &overlap, attributes};
   check(cudaLaunchKernelEx(&config, Kernel, arguments...), "launching a kernel");
 }
 

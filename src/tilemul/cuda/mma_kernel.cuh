@@ -28,12 +28,16 @@ struct MmaTile {
   static constexpr int stages = Geometry.stages;
   static constexpr int resident = Geometry.resident;
   static constexpr int warps_across = Geometry.warps_across;
-  static constexpr int warp_rows = edge / Geometry.warps_down;
-  static constexpr int warp_cols = edge / warps_across;
+  static constexpr int row_pitch = Geometry.warps_down * patch_edge;
+  static constexpr int col_pitch = warps_across * patch_edge;
   static constexpr int pitch_along_k = Geometry.pitch_along_k();
   static constexpr int pitch_across_k = Geometry.pitch_across_k();
   static constexpr int panel_size = Geometry.panel_size();
   static constexpr std::size_t shared_bytes = Geometry.shared_bytes();
+
+  /// Patches are dealt to the warps in turn, so that all gain alike from skipping a triangle.
+  template <class Sum>
+  using Sums = WarpSums<Sum, edge / row_pitch, edge / col_pitch, row_pitch, col_pitch>;
 };
 
 template <class Arithmetic>
@@ -47,6 +51,15 @@ struct Access {
   static constexpr int width = CopyWidth;
 };
 
+enum class Step {
+  plain,    // whole panels
+  ragged,   // panels that may reach beyond the operands
+  diagonal, // the same on the diagonal of A·Aᵀ: one panel serves as both, for one triangle
+};
+
+template <Step Kind>
+using StepKind = std::integral_constant<Step, Kind>;
+
 template <class Arithmetic, class Tile, class Access>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     mma_kernel(JobFor<Arithmetic> const job) {
@@ -54,6 +67,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
   constexpr int products = Tile::depth / Arithmetic::depth;
   constexpr int panel_bytes = Tile::panel_size * sizeof(T);
   extern __shared__ __align__(wide_copy_bytes) char stage_memory[]; // of A, then of B, in turn
+  ptx::wait_for_earlier_kernels();
   if (job.gate.is_closed())
     return;
 
@@ -61,21 +75,22 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
   WorkItem const item = job.schedule[blockIdx.x];
   auto const [first_row, first_col] = item.origin;
   Index const first_p = item.first_step * Tile::depth;
-  // On the diagonal of A·Aᵀ, the panel of A is that of B too.
-  bool const has_own_b = !(Access::a_along_k == Access::b_along_k && problem.coverage.symmetric &&
-                           first_row == first_col);
+  bool const is_diagonal = Access::a_along_k == Access::b_along_k && problem.coverage.symmetric &&
+                           first_row == first_col;
+  bool const is_interior =
+      first_row + Tile::edge <= problem.m() && first_col + Tile::edge <= problem.n();
 
   PanelCopier<T, Tile, Access::a_along_k, Access::width> a_copier(problem.a, first_row, first_p);
   PanelCopier<T, Tile, Access::b_along_k, Access::width> b_copier(problem.b.transposed(), first_col,
                                                                   first_p);
   Index to_copy = lesser(item.steps * Tile::depth, problem.k() - first_p);
   // Past the end of k a ragged copy writes zeros, so the loops need no tail.
-  auto const copy = [&](int stage, int part, int parts, auto is_ragged) {
-    constexpr bool ragged = decltype(is_ragged)::value;
+  auto const copy = [&](int stage, int part, int parts, auto kind) {
+    constexpr bool ragged = decltype(kind)::value != Step::plain;
     int const depth = ragged ? static_cast<int>(lesser<Index>(to_copy, Tile::depth)) : Tile::depth;
     ptx::SharedAddress const panels = ptx::shared_address(stage_memory) + 2 * stage * panel_bytes;
     a_copier.template copy<ragged>(part, parts, panels, depth);
-    if (has_own_b)
+    if (decltype(kind)::value != Step::diagonal)
       b_copier.template copy<ragged>(part, parts, panels + panel_bytes, depth);
     if (part == parts - 1) {
       ptx::commit_copies();
@@ -89,54 +104,61 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
 
   int const warp = threadIdx.x / warp_size;
   int const lane = threadIdx.x % warp_size;
-  int const warp_row = warp / Tile::warps_across * Tile::warp_rows;
-  int const warp_col = warp % Tile::warps_across * Tile::warp_cols;
-  auto const load = [&](int stage, int product) {
+  int const warp_row = warp / Tile::warps_across * patch_edge;
+  int const warp_col = warp % Tile::warps_across * patch_edge;
+  auto const load = [&](int stage, int product, auto kind) {
     T const *const panels = reinterpret_cast<T *>(stage_memory) + 2 * stage * Tile::panel_size;
     Panel<T, Tile, Access::a_along_k> const a{panels};
-    Panel<T, Tile, Access::b_along_k> const b{panels + (has_own_b ? Tile::panel_size : 0)};
+    Panel<T, Tile, Access::b_along_k> const b{
+        panels + (decltype(kind)::value == Step::diagonal ? 0 : Tile::panel_size)};
     int const p = product * Arithmetic::depth + lane % 4;
     return Arithmetic::load(a.from(warp_row + lane / 4, p), b.from(warp_col + lane / 4, p));
   };
 
+  Arithmetic arithmetic{};
+  typename Arithmetic::Fragments current;
+  int reading = 0;
+  int vacant = Tile::stages - 1;
+  auto const fill_pipeline = [&](auto kind) {
 #pragma unroll 1
-  for (int stage = 0; stage < Tile::stages - 1; ++stage)
-    copy(stage, 0, 1, std::true_type{});
-  wait_for_stage();
-
+    for (int stage = 0; stage < vacant; ++stage)
+      copy(stage, 0, 1, kind);
+    wait_for_stage();
+    current = load(reading, 0, kind);
+  };
   // Fragments are loaded one product ahead, across the barrier too, so that the
   // tensor cores have work while the warps meet. Copies are spread over the
   // products, because a burst of them would hold up those loads.
-  Arithmetic arithmetic{};
-  int reading = 0;
-  int vacant = Tile::stages - 1;
-  typename Arithmetic::Fragments current = load(reading, 0);
-  auto const run_steps = [&](Index steps, auto is_ragged) {
+  auto const run_steps = [&](Index steps, auto kind) {
 #pragma unroll 1
     for (; steps > 0; --steps) {
 #pragma unroll
       for (int product = 0; product < products; ++product) {
         if (products == 1)
-          copy(vacant, 0, 1, is_ragged);
+          copy(vacant, 0, 1, kind);
         if (product == products - 1) {
           wait_for_stage();
           vacant = reading;
           reading = reading + 1 == Tile::stages ? 0 : reading + 1;
         }
-        typename Arithmetic::Fragments const next = load(reading, (product + 1) % products);
+        typename Arithmetic::Fragments const next = load(reading, (product + 1) % products, kind);
         if (product < products - 1)
-          copy(vacant, product, products - 1, is_ragged);
-        arithmetic.multiply(current);
+          copy(vacant, product, products - 1, kind);
+        arithmetic.multiply(current, decltype(kind)::value == Step::diagonal);
         current = next;
       }
     }
   };
-  bool const is_interior =
-      first_row + Tile::edge <= problem.m() && first_col + Tile::edge <= problem.n();
-  Index const plain_steps = is_interior ? to_copy / Tile::depth : 0;
-  run_steps(plain_steps, std::false_type{});
-  run_steps(item.steps - plain_steps, std::true_type{});
 
+  if (is_diagonal) {
+    fill_pipeline(StepKind<Step::diagonal>{});
+    run_steps(item.steps, StepKind<Step::diagonal>{});
+  } else {
+    fill_pipeline(StepKind<Step::ragged>{});
+    Index const plain_steps = is_interior ? to_copy / Tile::depth : 0;
+    run_steps(plain_steps, StepKind<Step::plain>{});
+    run_steps(item.steps - plain_steps, StepKind<Step::ragged>{});
+  }
   ptx::wait_for_copies<0>();
   write_sums(job, item, warp_row, warp_col, arithmetic.sums());
 }

@@ -86,6 +86,7 @@ template <class T, class Visitor>
 __global__ void __launch_bounds__(sweep_patch::threads)
     sweep_kernel(Both<MatrixRef<T const>> const operands, Both<Visitor> const visitors) {
   using namespace sweep_patch;
+  ptx::wait_for_earlier_kernels();
   MatrixRef<T const> const operand = blockIdx.y == 0 ? operands.a : operands.b;
   Visitor const visitor = blockIdx.y == 0 ? visitors.a : visitors.b;
   if (blockIdx.x >= count(operand))

@@ -3,11 +3,42 @@
 #include <tilemul/cuda/schedule.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace tilemul::detail::cuda {
 namespace {
 
 namespace wg = wgmma_geometry;
+
+/// How fast a kernel runs, by a least-squares fit to an H100's times for every
+/// candidate plan of some 160 random shapes.
+struct Speed {
+  double rate;         // a busy multiprocessor's multiply-adds in a clock
+  double narrow_share; // the part of that rate which is left without wide copies
+  double lone_share;   // the part of the time that one block keeps it busy
+  double item_clocks;  // to fill the pipeline and write the sums
+};
+
+struct TileSpeed {
+  int edge;
+  Speed speed;
+};
+
+// SPEEDS
+constexpr std::array<TileSpeed, 3> dmma_f32_speeds{
+    {{128, {115, 0.85, 1, 7600}}, {64, {113, 0.81, 0.75, 3400}}, {32, {99, 0.72, 0.53, 2200}}}};
+constexpr std::array<TileSpeed, 3> dmma_f64_speeds{
+    {{128, {104, 0.96, 1, 9500}}, {64, {100, 0.87, 0.8, 3800}}, {32, {55, 0.97, 0.77, 2000}}}};
+constexpr std::array<TileSpeed, 2> imma_speeds{
+    {{64, {114, 0.71, 1, 4500}}, {32, {93, 0.78, 0.69, 3000}}}};
+constexpr Speed limbs_speed{378, 1, 1, 25000};
+constexpr Speed split_speed{659, 1, 1, 45000};
+
+constexpr double launch_seconds = 1.8e-6;
+constexpr double reduction_seconds = 5.6e-6; // with its workspace, before any traffic
+// The parts of the memory's bandwidth that these passes reach.
+constexpr double reduction_efficiency = 0.85;
+constexpr double packing_efficiency = 0.7;
 
 /// A kernel with one tile size, as the model sees it. A *processor* is what runs
 /// a work item: a multiprocessor, or a cluster of them.
@@ -16,16 +47,11 @@ struct Engine {
   int edge;
   int depth;
   int processors;
-  int resident;       // work items on a processor at once
-  double rate;        // a full processor's multiply-adds in a clock
-  double lone_share;  // the part of that rate which a single item reaches
-  double item_clocks; // to fill the pipeline and write the sums
-  int sum_bytes;
+  int resident; // work items on a processor at once
+  Speed speed;  // of a processor
   std::size_t packed_bytes = 0;
   double preparation = 0; // seconds before the main kernel
 };
-
-constexpr double launch_seconds = 2.5e-6;
 
 int scalar_bytes(Request const &request) { return request.scalar == ScalarKind::f64 ? 8 : 4; }
 
@@ -34,81 +60,86 @@ double input_bytes(Request const &request) {
          static_cast<double>(request.k) * scalar_bytes(request);
 }
 
-void add_mma_engine(std::vector<Engine> &engines, Device const &device, std::string_view path,
-                    MmaGeometry const &geometry, double rate, double lone_share,
-                    double item_clocks) {
+void add_mma_engine(std::vector<Engine> &engines, Request const &request, Device const &device,
+                    std::string_view path, MmaGeometry const &geometry, Speed speed) {
   if (geometry.shared_bytes() > device.shared_memory)
     return;
   int const resident =
       std::min(geometry.resident, static_cast<int>(device.shared_memory / geometry.shared_bytes()));
-  engines.push_back({path, geometry.edge, geometry.depth(), device.multiprocessors, resident, rate,
-                     lone_share, item_clocks, path == path::dmma ? 8 : 4});
+  constexpr double other_generations = 0.5; // from their peaks
+  speed.rate *= device.capability == 90 ? 1 : other_generations;
+  speed.rate *= request.wide_copies ? 1 : speed.narrow_share;
+  engines.push_back(
+      {path, geometry.edge, geometry.depth(), device.multiprocessors, resident, speed});
 }
 
-void add_wgmma_engine(std::vector<Engine> &engines, Request const &request, Device const &device,
-                      std::string_view path, int depth, double rate, int input_sweeps,
-                      int launches) {
+Engine wgmma_engine(Request const &request, Device const &device, std::string_view path, int depth,
+                    Speed speed, int input_sweeps, int extra_launches) {
   std::size_t const packed = wg::packed_bytes(request.m, request.k) +
                              (request.symmetric ? 0 : wg::packed_bytes(request.n, request.k));
   double const traffic = input_sweeps * input_bytes(request) + static_cast<double>(packed);
-  constexpr double item_clocks = 8000;
-  engines.push_back({path, wg::edge, depth, device.multiprocessors / wg::cluster_size, 1,
-                     rate * wg::cluster_size, 1, item_clocks, 4, packed,
-                     launches * launch_seconds + traffic / (0.8 * device.bandwidth)});
+  double const preparation =
+      extra_launches * launch_seconds + traffic / (packing_efficiency * device.bandwidth);
+  speed.rate *= wg::cluster_size;
+  int const clusters = device.multiprocessors / wg::cluster_size;
+  return {path, wg::edge, depth, clusters, 1, speed, packed, preparation};
 }
 
-/// The rates and overheads were fitted on an H100. Other GPUs scale them by their peak.
 std::vector<Engine> engines_for(Request const &request, Device const &device) {
   std::vector<Engine> engines;
   if (device.capability < 80)
     return engines;
-  double const generation = device.capability == 90 ? 1.0 : 0.5;
-  double const copies = request.wide_copies ? 1.0 : 0.9;
   if (request.scalar == ScalarKind::i32) {
-    double const rate = 160 * generation * copies;
-    add_mma_engine(engines, device, path::imma, imma_geometry(64), rate, 1, 3000);
-    add_mma_engine(engines, device, path::imma, imma_geometry(32), 0.7 * rate, 0.6, 2500);
+    for (auto const &[edge, speed] : imma_speeds)
+      add_mma_engine(engines, request, device, path::imma, imma_geometry(edge), speed);
     if (has_wgmma(device))
-      add_wgmma_engine(engines, request, device, path::limbs, wg::limbs_depth, 290, 1, 2);
+      engines.push_back(wgmma_engine(request, device, path::limbs, wg::limbs_depth, limbs_speed,
+                                     /*input_sweeps=*/1, /*extra_launches=*/2));
     return engines;
   }
 
   // After Hopper, ordinary f32 is twice as fast as the FP64 tensor cores.
-  if (!device.has_fast_f64 || (request.scalar == ScalarKind::f32 && device.capability > 90))
+  bool const is_f32 = request.scalar == ScalarKind::f32;
+  if (!device.has_fast_f64 || (is_f32 && device.capability > 90))
     return engines;
-  double const rate = 120 * generation * copies;
-  int const bytes = scalar_bytes(request);
-  add_mma_engine(engines, device, path::dmma, dmma_geometry(128, bytes), rate, 1, 5000);
-  add_mma_engine(engines, device, path::dmma, dmma_geometry(64, bytes), 0.9 * rate, 0.8, 3000);
-  add_mma_engine(engines, device, path::dmma, dmma_geometry(32, bytes), 0.55 * rate, 0.5, 2500);
+  for (auto const &[edge, speed] : is_f32 ? dmma_f32_speeds : dmma_f64_speeds)
+    add_mma_engine(engines, request, device, path::dmma, dmma_geometry(edge, scalar_bytes(request)),
+                   speed);
   if (request.may_split_floats && has_wgmma(device))
-    add_wgmma_engine(engines, request, device, path::split, wg::split_depth, 460, 2, 5);
+    engines.push_back(wgmma_engine(request, device, path::split, wg::split_depth, split_speed,
+                                   /*input_sweeps=*/2, /*extra_launches=*/5));
   return engines;
 }
 
 /// The clocks that the busiest processor takes for its share of `items` alike.
 double clocks(Engine const &engine, Index items, Index steps) {
-  if (items == 0)
-    return 0;
-  Index const share = ceil_div(items, engine.processors);
-  double const occupancy =
-      std::min(1.0, engine.lone_share * static_cast<double>(lesser<Index>(share, engine.resident)));
   double const work = static_cast<double>(steps) * engine.depth * engine.edge * engine.edge;
-  return static_cast<double>(share) * work / (engine.rate * occupancy) +
-         static_cast<double>(ceil_div(share, engine.resident)) * engine.item_clocks;
+  auto const round_of = [&](Index together) {
+    if (together == 0)
+      return 0.0;
+    double idle = 1; // the processor waits only while all of its blocks do
+    for (Index block = 0; block < together; ++block)
+      idle *= 1 - engine.speed.lone_share;
+    return static_cast<double>(together) * work / (engine.speed.rate * (1 - idle)) +
+           engine.speed.item_clocks;
+  };
+  Index const share = ceil_div(items, engine.processors);
+  Index const full_rounds = share / engine.resident;
+  return static_cast<double>(full_rounds) * round_of(engine.resident) +
+         round_of(share % engine.resident);
 }
 
 Candidate estimate(Request const &request, Device const &device, Engine const &engine, Plan plan) {
   Schedule const schedule(plan, request.m, request.n, request.k, request.symmetric, engine.depth);
   plan.splits = schedule.splits();
-  std::size_t const partial_bytes = schedule.partial_sums() * engine.sum_bytes;
+  std::size_t const partial_bytes = schedule.partial_sums() * (engine.path == path::dmma ? 8 : 4);
   double const multiplying = (clocks(engine, schedule.whole_tiles(), schedule.steps()) +
                               clocks(engine, schedule.slots(), schedule.steps_per_part())) /
                              device.clock;
-  double const adding =
-      partial_bytes == 0
-          ? 0
-          : 2 * launch_seconds + static_cast<double>(partial_bytes) / device.bandwidth;
+  double const adding = partial_bytes == 0
+                            ? 0
+                            : reduction_seconds + static_cast<double>(partial_bytes) /
+                                                      (reduction_efficiency * device.bandwidth);
   return {plan, engine.preparation + multiplying + adding, engine.packed_bytes + partial_bytes};
 }
 

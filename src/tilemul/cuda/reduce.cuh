@@ -8,11 +8,12 @@
 
 namespace tilemul::detail::cuda {
 
-inline constexpr int reduce_threads = 256;
+inline constexpr int most_reduce_threads = 1024;
 
 /// Threads along x take entries. Those along y share the parts of one entry.
 template <class T, class Sum>
-__global__ void __launch_bounds__(reduce_threads) reduce_kernel(Job<T, Sum> const job) {
+__global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Job<T, Sum> const job) {
+  ptx::wait_for_earlier_kernels();
   if (job.gate.is_closed())
     return;
   // A warp takes a patch, which keeps its writes together in the mirror image too.
@@ -24,25 +25,26 @@ __global__ void __launch_bounds__(reduce_threads) reduce_kernel(Job<T, Sum> cons
   int const patch = entry / warp_size;
   int const row = patch / (edge / patch_cols) * patch_rows + entry % warp_size / patch_cols;
   int const col = patch % (edge / patch_cols) * patch_cols + entry % patch_cols;
-
-  Sum sum = 0;
-#pragma unroll 8
-  for (int part = threadIdx.y; part < schedule.splits(); part += blockDim.y)
-    sum += job.partial_sums[(schedule.slot(blockIdx.y, part) * edge + row) * edge + col];
-  __shared__ Sum shares[reduce_threads];
-  shares[threadIdx.y * blockDim.x + threadIdx.x] = sum;
-  __syncthreads();
-  if (threadIdx.y != 0)
-    return;
-  for (int other = 1; other < blockDim.y; ++other)
-    sum += shares[other * blockDim.x + threadIdx.x];
-
   Problem<T> const &problem = job.problem;
   TileOrigin const origin = schedule.split_origin(blockIdx.y);
   Index const i = origin.row + row;
   Index const j = origin.col + col;
-  if (i >= problem.m() || j >= problem.n())
+  bool const is_needed =
+      i < problem.m() && j < problem.n() && (i >= j || !problem.coverage.symmetric);
+
+  Sum sum = 0;
+  int const parts = is_needed ? schedule.splits() : 0;
+#pragma unroll 8
+  for (int part = threadIdx.y; part < parts; part += blockDim.y)
+    sum += job.partial_sums[(schedule.slot(blockIdx.y, part) * edge + row) * edge + col];
+  __shared__ Sum shares[most_reduce_threads];
+  shares[threadIdx.y * blockDim.x + threadIdx.x] = sum;
+  __syncthreads();
+  if (threadIdx.y != 0 || !is_needed)
     return;
+  for (int other = 1; other < blockDim.y; ++other)
+    sum += shares[other * blockDim.x + threadIdx.x];
+
   auto const put = [&](T &target) {
     target = job.combined(sum, problem.beta == T(0) ? T(0) : target);
   };
@@ -57,9 +59,10 @@ void reduce(Job<T, Sum> const &job, Stream const &stream) {
   Schedule const &schedule = job.schedule;
   if (schedule.split_tiles() == 0)
     return;
-  constexpr int many_parts = 32;
-  unsigned const sharers = schedule.splits() >= many_parts ? reduce_threads / warp_size : 1;
-  unsigned const entries = reduce_threads / sharers;
+  // Few parts a thread keep all its reads in flight at once.
+  int const splits = schedule.splits();
+  unsigned const sharers = splits >= 128 ? most_reduce_threads / warp_size : splits >= 24 ? 8 : 1;
+  unsigned const entries = sharers > 1 ? warp_size : 256;
   dim3 const blocks(schedule.edge() * schedule.edge() / entries, schedule.split_tiles());
   launch<reduce_kernel<T, Sum>>(blocks, dim3(entries, sharers), 0, stream, job);
 }

@@ -101,6 +101,7 @@ static __global__ void __launch_bounds__(judge_threads)
     judge_kernel(Both<RowCensus const *> const census, Index m, Index n, unsigned k, bool *safe) {
   __shared__ unsigned most_tiny[2];
   __shared__ unsigned most_not_large[2];
+  ptx::wait_for_earlier_kernels();
   if (threadIdx.x < 2)
     most_tiny[threadIdx.x] = most_not_large[threadIdx.x] = 0;
   __syncthreads();

@@ -25,7 +25,7 @@ inline constexpr int wgmma_threads = (1 + consumer_groups) * ptx::warpgroup_size
 
 /// A warp has 16 rows of the whole tile.
 template <class Sum>
-using ConsumerSums = WarpSums<Sum, 1, wg::edge / 8>;
+using ConsumerSums = WarpSums<Sum, 1, wg::edge / patch_edge>;
 
 /// The ring of stages in shared memory.
 struct Pipeline {
@@ -102,6 +102,7 @@ __global__ void __cluster_dims__(wg::cluster_size, 1, 1) __launch_bounds__(wgmma
                  Both<PackedOperand> const packed, Method const method) {
   extern __shared__ __align__(Pipeline::alignment) char ring_memory[];
   auto &pipeline = *reinterpret_cast<Pipeline *>(ring_memory);
+  ptx::wait_for_earlier_kernels();
   if (job.gate.is_closed())
     return;
   if (threadIdx.x < Pipeline::stages) {
@@ -126,7 +127,7 @@ __global__ void __cluster_dims__(wg::cluster_size, 1, 1) __launch_bounds__(wgmma
   } else {
     ptx::grow_registers<232>();
     Consumer consumer(pipeline, group);
-    int const warp_row = rank * wg::slab_rows + threadIdx.x / warp_size * 16;
+    int const warp_row = rank * wg::slab_rows + threadIdx.x / warp_size * patch_edge;
     for (int index = first_item; index < job.schedule.count(); index += clusters) {
       WorkItem const item = job.schedule[index];
       ConsumerSums<typename Method::Sum> sums{};

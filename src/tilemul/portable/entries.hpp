@@ -19,9 +19,9 @@ template <class Space, class Body>
 void for_each_entry(char const *label, Space const &space, Index m, Index n, Body const &body) {
   using Order = Kokkos::Rank<2, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
   // On a GPU a patch is a thread block, and a row of it a warp.
-  constexpr Index patch_rows = 8;
+  constexpr Index patch_rows = 16;
   constexpr Index patch_cols = 32;
-  using Bounds = Kokkos::LaunchBounds<patch_rows * patch_cols, 4>; // at most 64 registers
+  using Bounds = Kokkos::LaunchBounds<patch_rows * patch_cols, 1>;
   using Policy = Kokkos::MDRangePolicy<Space, Order, Kokkos::IndexType<Index>, Bounds>;
   // A Cuda grid has no more rows of blocks, and older Kokkos silently skips a taller one.
   constexpr Index rows_per_launch = 65535 * patch_rows;

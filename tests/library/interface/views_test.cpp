@@ -145,9 +145,10 @@ TYPED_TEST(Views, ToolsSeeARegionAndALabelledKernel) {
   EXPECT_THAT(events_of([&] { gemm("N", "T", 1, a, a, 0, c, {Kernel::tiled}); }),
               ElementsAre("tilemul::gemm", "tilemul::tiled", "end"));
   std::vector<std::string> const tuned = events_of([&] { aat("N", 1, a, 0, c); });
-  ASSERT_GE(tuned.size(), 3U);
+  // One host thread needs no kernel.
+  ASSERT_GE(tuned.size(), detail::is_host_space<TypeParam> ? 2U : 3U);
   EXPECT_EQ(tuned.front(), "tilemul::aat");
-  EXPECT_THAT(tuned[1], StartsWith("tilemul::"));
+  EXPECT_THAT(std::vector(tuned.begin(), tuned.end() - 1), testing::Each(StartsWith("tilemul::")));
   EXPECT_EQ(tuned.back(), "end");
 }
 

@@ -4,11 +4,6 @@
 
 #include <cstdint>
 
-#ifdef PF256
-#define PF ".L2::256B"
-#else
-#define PF ""
-#endif
 namespace tilemul::detail::cuda::ptx {
 
 /// A byte offset into shared memory, which is how PTX addresses it.
@@ -19,14 +14,15 @@ __device__ inline SharedAddress shared_address(void const *pointer) {
 }
 
 /// Reads the first `valid_bytes` of `Bytes`, which may be none, and writes zeros for the rest.
+/// The L2 cache fetches the next line too, which memory delivers almost for free.
 template <int Bytes, bool ThroughL1>
 __device__ void copy_async(SharedAddress to, void const *from, int valid_bytes) {
   if constexpr (Bytes == 16 && !ThroughL1) // only this size may skip the L1 cache
-    asm volatile("cp.async.cg.shared.global" PF " [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+    asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
                  "r"(valid_bytes)
                  : "memory");
   else
-    asm volatile("cp.async.ca.shared.global" PF " [%0], [%1], %2, %3;" ::"r"(to), "l"(from),
+    asm volatile("cp.async.ca.shared.global.L2::256B [%0], [%1], %2, %3;" ::"r"(to), "l"(from),
                  "n"(Bytes), "r"(valid_bytes)
                  : "memory");
 }

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace tilemul::detail::cuda::ptx {
+
+/// On Hopper, launch() lets a kernel start while the one before it drains. So
+/// every kernel must call this before it touches memory or returns.
+__device__ inline void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+} // namespace tilemul::detail::cuda::ptx
