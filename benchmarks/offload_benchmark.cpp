@@ -92,20 +92,22 @@ void register_cases() {
   for (Op const op : {Op::gemm, Op::aat})
     add<double>("quarter", {op, large, Rival::unconstrained, 0.25});
 
-  // Do the planner's choices hold on this machine?
-  for (Index const edge : {1024, 2048}) {
-    offload::Tuning tuning;
-    Index const depth = 2048;
-    Index const inputs = large.m / edge * (large.k / depth);
-    tuning.tiling = {edge, edge, depth, inputs, inputs, large.m / edge * (large.n / edge)};
-    add<double>("tile" + std::to_string(edge), {Op::gemm, large, Rival::unconstrained, 0, tuning});
-  }
-  for (std::size_t const mebibytes : {2, 32}) {
+  auto const tuned = [](std::size_t mebibytes, int bypass) {
     offload::Tuning tuning;
     tuning.chunk_bytes = mebibytes << 20;
-    add<double>("chunk" + std::to_string(mebibytes),
-                {Op::gemm, large, Rival::unconstrained, 0, tuning});
-  }
+    tuning.bypass = bypass;
+    return tuning;
+  };
+  for (auto const &[mebibytes, bypass] : {std::pair{4, 1}, {4, 2}, {4, 3}, {1, 2}, {2, 2}, {8, 3}})
+    add<double>("x" + std::to_string(mebibytes) + "_" + std::to_string(bypass),
+                {Op::gemm, large, Rival::unconstrained, 0, tuned(mebibytes, bypass)});
+  add<double>("x4_3", {Op::aat, large, Rival::unconstrained, 0, tuned(4, 3)});
+  add<double>("x4_3", {Op::gemm, large, Rival::unconstrained, 0.25, tuned(4, 3)});
+  add<double>("x4_3", {Op::gemm, {1024, 1024, 1024}, Rival::unconstrained, 0, tuned(4, 3)});
+  add<double>("x1_0", {Op::gemm, {1024, 1024, 1024}, Rival::unconstrained, 0, tuned(1, 0)});
+  offload::Tuning square = tuned(4, 3);
+  square.tiling = {2048, 2048, 2048, 16, 16, 16};
+  add<double>("tile2048_4_3", {Op::gemm, large, Rival::unconstrained, 0, square});
 }
 
 } // namespace

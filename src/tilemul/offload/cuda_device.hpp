@@ -3,53 +3,28 @@
 #include <tilemul/cuda/execute.hpp>
 #include <tilemul/cuda/planner.hpp>
 #include <tilemul/detail/multiply.hpp>
+#include <tilemul/offload/allocator.hpp>
+#include <tilemul/offload/copy_instance.hpp>
 #include <tilemul/offload/cuda_lane.hpp>
-#include <tilemul/offload/host.hpp>
 
 #include <algorithm>
 #include <array>
-#include <memory>
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
 
 namespace tilemul::detail::offload {
-
-/// An instance on a stream of its own, which does not wait for the default stream.
-class CopyInstance {
-  static cudaStream_t new_stream(int device) {
-    cudaStream_t stream = nullptr;
-    cuda::check(cudaSetDevice(device), "selecting the GPU");
-    cuda::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-    return stream;
-  }
-
-  struct Destroy {
-    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
-  };
-  std::unique_ptr<CUstream_st, Destroy> stream_; // outlives the instance
-
-public:
-  explicit CopyInstance(int device) : stream_(new_stream(device)), space(stream_.get()) {}
-
-  template <class To, class From>
-  void copy(void *to, void const *from, std::size_t bytes) const {
-    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
-    Kokkos::deep_copy(
-        space, Kokkos::View<char *, To, Unmanaged>(static_cast<char *>(to), bytes),
-        Kokkos::View<char const *, From, Unmanaged>(static_cast<char const *>(from), bytes));
-  }
-
-  Kokkos::Cuda const space;
-};
 
 /// Kernels run on the caller's instance, and copies on two others.
 class CudaDevice final : public Device {
 public:
   struct Resources {
     explicit Resources(Kokkos::Cuda const &space)
-        : uploader(space.cuda_device()), downloader(space.cuda_device()) {}
-    bool serves(Kokkos::Cuda const &space) const {
-      return space.cuda_device() == uploader.space.cuda_device();
-    }
+        : gpu(space.cuda_device()), uploader(gpu), downloader(gpu) {}
+    bool serves(Kokkos::Cuda const &space) const { return space.cuda_device() == gpu; }
 
+    int gpu;
     CopyInstance uploader;
     CopyInstance downloader;
     EventPool events;
@@ -58,11 +33,11 @@ public:
 
   CudaDevice(Kokkos::Cuda const &space, Resources &resources, bool is_traced)
       : space_(space), resources_(resources),
-        origin_(start(is_traced)), lanes_{CudaLane(resources.uploader.space.cuda_stream(),
-                                                   resources.events, origin_),
+        origin_(start(is_traced)), lanes_{CudaLane(resources.uploader.stream(), resources.events,
+                                                   origin_),
                                           CudaLane(space.cuda_stream(), resources.events, origin_),
-                                          CudaLane(resources.downloader.space.cuda_stream(),
-                                                   resources.events, origin_)} {}
+                                          CudaLane(resources.downloader.stream(), resources.events,
+                                                   origin_)} {}
   ~CudaDevice() {
     if (origin_ != nullptr)
       resources_.events.give_back(origin_);
@@ -115,8 +90,16 @@ public:
       each.drain();
   }
 
-  void share(Index count, std::function<void(Index)> const &work) override {
-    share_among_threads(count, work);
+  /// OpenMP itself, because Kokkos 3 lets only its first thread launch on the host.
+  Threads threads() override {
+#ifdef KOKKOS_ENABLE_OPENMP
+    return [](std::function<void(int, int)> const &body) {
+#pragma omp parallel
+      body(omp_get_thread_num(), omp_get_num_threads());
+    };
+#else
+    return {};
+#endif
   }
 
 private:

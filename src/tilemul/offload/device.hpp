@@ -4,6 +4,7 @@
 
 #include <tilemul/core/plan.hpp>
 #include <tilemul/core/problem.hpp>
+#include <tilemul/offload/crew.hpp>
 #include <tilemul/offload/memory.hpp>
 
 #include <chrono>
@@ -42,8 +43,8 @@ public:
   /// Waits for all lanes.
   virtual void drain() noexcept = 0;
 
-  /// Runs work(0) to work(count − 1) on the host's threads.
-  virtual void share(Index count, std::function<void(Index)> const &work) = 0;
+  /// The host threads that may stage, if there are any but the caller.
+  virtual Threads threads() = 0;
 
 protected:
   ~Device() = default;

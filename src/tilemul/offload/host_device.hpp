@@ -1,7 +1,8 @@
 #pragma once
 
 #include <tilemul/detail/multiply.hpp>
-#include <tilemul/offload/host.hpp>
+#include <tilemul/offload/allocator.hpp>
+#include <tilemul/offload/device.hpp>
 
 #include <cstring>
 #include <vector>
@@ -47,12 +48,8 @@ public:
   Clock::time_point time(Mark mark) override { return times_[mark.number]; }
   void drain() noexcept override {}
 
-  void share(Index count, std::function<void(Index)> const &work) override {
-    if (space_.concurrency() > 1)
-      return share_among_threads(count, work);
-    for (Index item = 0; item < count; ++item)
-      work(item);
-  }
+  /// The kernels need them.
+  Threads threads() override { return {}; }
 
 private:
   Space const &space_;

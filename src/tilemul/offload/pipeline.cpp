@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
-#include <thread>
 
 namespace tilemul::detail::offload {
 namespace {
@@ -19,19 +18,20 @@ MatrixRef<T> along_rows(MatrixRef<T> const &matrix, bool is_row_major) {
 template <class T>
 class Pipeline {
 public:
-  Pipeline(Device &device, Launcher<T> const &launch, Job<T> const &job, std::vector<Task> &tasks)
-      : device_(device), launch_(launch), job_(job), tasks_(tasks), progress_(tasks.size()) {}
+  Pipeline(Device &device, Crew &crew, Launcher<T> const &launch, Job<T> const &job,
+           std::vector<Task> &tasks)
+      : device_(device), crew_(crew), launch_(launch), job_(job), tasks_(tasks),
+        progress_(tasks.size()) {}
   ~Pipeline() { device_.drain(); }
   Pipeline(Pipeline const &) = delete;
   Pipeline &operator=(Pipeline const &) = delete;
 
   Plan run() {
-    while (current(downloads_) != nullptr || !fetched_.empty()) {
-      while (launch_kernel() || fetch_chunk()) {
-      }
-      // Uploads go first, because kernels wait for them.
-      if (!send_chunk() && !merge_chunk())
-        std::this_thread::yield();
+    while (current(downloads_) != nullptr || downloads_.buffers > 0) {
+      // Uploads get the crew first, because kernels wait for them.
+      if (!pass_on_chunk() && !launch_kernel() && !fetch_chunk() &&
+          !(crew_.has_room() && (stage_chunk() || merge_chunk())))
+        crew_.help();
     }
     if (job_.origin)
       read_device_times();
@@ -42,8 +42,9 @@ private:
   struct Cursor {
     Kind kind;
     std::size_t task = 0;
-    Index line = 0;         // the first of the task's next chunk
-    std::size_t chunks = 0; // so far, over all tasks
+    Index line = 0;          // the first of the task's next chunk
+    std::size_t chunks = 0;  // so far, over all tasks
+    std::size_t buffers = 0; // in use
   };
 
   struct Progress {
@@ -61,11 +62,14 @@ private:
     Mark copied;
   };
 
-  bool send_chunk() {
-    if (!sent_.empty() && device_.has_passed(sent_.front()))
+  bool stage_chunk() {
+    if (uploads_.buffers == chunks_in_flight && !sent_.empty() &&
+        device_.has_passed(sent_.front())) {
       sent_.pop_front();
+      --uploads_.buffers;
+    }
     Task *const task = current(uploads_);
-    if (task == nullptr || sent_.size() == chunks_in_flight ||
+    if (task == nullptr || uploads_.buffers == chunks_in_flight ||
         (uploads_.line == 0 && !begin(*task, Lane::upload)))
       return false;
     Chunk const chunk = next_chunk(uploads_, 0);
@@ -73,9 +77,26 @@ private:
     MatrixRef<T const> const lines = along_rows(
         whole.block(task->rows.first, task->cols.first, task->rows.count, task->cols.count),
         whole.is_row_major());
-    gather(device_, lines.block(chunk.first_line, 0, chunk.staged.rows, lines.cols), chunk.staged);
-    device_.copy(Lane::upload, chunk.on_device, chunk.staged.data, bytes(chunk));
-    sent_.push_back(mark_end(chunk, Lane::upload));
+    crew_.post(gather(lines.block(chunk.first_line, 0, chunk.staged.rows, lines.cols), chunk.staged,
+                      (job_.bypass & 1) != 0));
+    with_crew_.push_back(chunk);
+    return true;
+  }
+
+  /// Takes a chunk back from the crew: an upload sets off, and a download is over.
+  bool pass_on_chunk() {
+    if (!crew_.retire())
+      return false;
+    Chunk const &chunk = with_crew_.front();
+    if (Task &task = tasks_[chunk.task]; task.kind == Kind::upload) {
+      device_.copy(Lane::upload, chunk.on_device, chunk.staged.data, bytes(chunk));
+      sent_.push_back(mark_end(chunk, Lane::upload));
+    } else {
+      progress_[chunk.task].merged = chunk.is_last;
+      task.end = seconds(Clock::now());
+      --downloads_.buffers;
+    }
+    with_crew_.pop_front();
     return true;
   }
 
@@ -100,7 +121,7 @@ private:
 
   bool fetch_chunk() {
     Task *const task = current(downloads_);
-    if (task == nullptr || fetched_.size() == chunks_in_flight ||
+    if (task == nullptr || downloads_.buffers == chunks_in_flight ||
         (downloads_.line == 0 && !begin(*task, Lane::download)))
       return false;
     Chunk chunk = next_chunk(downloads_, chunks_in_flight);
@@ -114,15 +135,14 @@ private:
     if (fetched_.empty() || !device_.has_passed(fetched_.front().copied))
       return false;
     Chunk const &chunk = fetched_.front();
-    Task &task = tasks_[chunk.task];
+    Task const &task = tasks_[chunk.task];
     Problem<T> const &problem = job_.problem;
     bool const by_rows = problem.c.is_row_major();
-    merge(device_, chunk.staged.as_const(),
-          (by_rows ? task.rows : task.cols).first + chunk.first_line,
-          (by_rows ? task.cols : task.rows).first,
-          {along_rows(problem.c, by_rows), problem.beta, problem.coverage});
-    progress_[chunk.task].merged = chunk.is_last;
-    task.end = seconds(Clock::now());
+    crew_.post(merge(
+        chunk.staged.as_const(), (by_rows ? task.rows : task.cols).first + chunk.first_line,
+        (by_rows ? task.cols : task.rows).first,
+        {along_rows(problem.c, by_rows), problem.beta, problem.coverage, (job_.bypass & 2) != 0}));
+    with_crew_.push_back(chunk);
     fetched_.pop_front();
     return true;
   }
@@ -168,6 +188,7 @@ private:
                       &lines(cursor.line, 0),
                       cursor.line + count == lines.rows,
                       {}};
+    ++cursor.buffers;
     cursor.line = chunk.is_last ? 0 : cursor.line + count;
     cursor.task += chunk.is_last ? 1 : 0;
     return chunk;
@@ -215,6 +236,7 @@ private:
   }
 
   Device &device_;
+  Crew &crew_;
   Launcher<T> const &launch_;
   Job<T> const &job_;
   std::vector<Task> &tasks_;
@@ -223,20 +245,22 @@ private:
   Cursor kernels_{Kind::kernel};
   Cursor downloads_{Kind::download};
   std::deque<Mark> sent_;     // chunks whose staging buffer may still be read
-  std::deque<Chunk> fetched_; // chunks not yet merged into C
+  std::deque<Chunk> fetched_; // chunks on their way to the host, or waiting there for the crew
+  std::deque<Chunk> with_crew_;
   Plan plan_;
 };
 
 } // namespace
 
 template <class T>
-Plan run_pipeline(Device &device, Launcher<T> const &launch, Job<T> const &job,
+Plan run_pipeline(Device &device, Crew &crew, Launcher<T> const &launch, Job<T> const &job,
                   std::vector<Task> &tasks) {
-  return Pipeline<T>(device, launch, job, tasks).run();
+  return Pipeline<T>(device, crew, launch, job, tasks).run();
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template Plan run_pipeline(Device &, Launcher<T> const &, Job<T> const &, std::vector<Task> &);
+  template Plan run_pipeline(Device &, Crew &, Launcher<T> const &, Job<T> const &,                \
+                             std::vector<Task> &);
 TILEMUL_INSTANTIATE(float)
 TILEMUL_INSTANTIATE(double)
 TILEMUL_INSTANTIATE(std::uint32_t)

@@ -11,7 +11,7 @@ namespace tilemul::detail::offload {
 
 /// Tiles cross the link in chunks of whole lines, through this many staging
 /// buffers in each direction.
-inline constexpr std::size_t chunks_in_flight = 4;
+inline constexpr std::size_t chunks_in_flight = 8;
 
 /// A graph whose memory is allocated.
 template <class T>
@@ -20,13 +20,14 @@ struct Job {
   Shape shape;
   Tiling tiling;
   std::size_t chunk_bytes;
+  int bypass;
   std::size_t workspace;                   // for each kernel
   std::optional<Clock::time_point> origin; // of the tasks' times, if they are wanted
 };
 
 /// Returns the plan of the first kernel. No work is left in the lanes, even if it throws.
 template <class T>
-Plan run_pipeline(Device &device, Launcher<T> const &launch, Job<T> const &job,
+Plan run_pipeline(Device &device, Crew &crew, Launcher<T> const &launch, Job<T> const &job,
                   std::vector<Task> &tasks);
 
 } // namespace tilemul::detail::offload

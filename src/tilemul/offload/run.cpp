@@ -40,6 +40,14 @@ void drop_surplus(Memory &memory, Shape const &shape, Tiling const &tiling, std:
     memory.release_device();
 }
 
+template <class T>
+Threads threads_for(Device &device, Problem<T> const &problem) {
+  constexpr double worth_waking = 512 << 10;
+  double const entries = double(problem.m() + problem.n()) * double(problem.k()) +
+                         double(problem.m()) * double(problem.n());
+  return entries * sizeof(T) >= worth_waking ? device.threads() : Threads{};
+}
+
 template <class Action>
 void run_each(std::vector<Task> &tasks, Kind kind, Clock::time_point origin, Action const &action) {
   auto const now = [origin] {
@@ -91,7 +99,11 @@ Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, s
   Problem<T> const upright = problem.c.is_row_major() ? problem : problem.transposed();
   if (problem.alpha == T(0) || problem.k() == 0) {
     if (problem.beta != T(1))
-      scale<T>(device, {upright.c, upright.beta, upright.coverage});
+      Crew::assemble(threads_for(device, problem), [&](Crew &crew) {
+        crew.post(scale<T>({upright.c, upright.beta, upright.coverage}));
+        while (!crew.retire())
+          crew.help();
+      });
     return {"scale"};
   }
 
@@ -102,9 +114,12 @@ Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, s
                    shape,
                    graph.tiling,
                    chunk_bytes(shape, graph.tiling, tuning),
+                   tuning.bypass,
                    budget - std::min(budget, memory.device_bytes()),
                    trace != nullptr ? std::optional(origin) : std::nullopt};
-  Plan const plan = run_pipeline(device, launch, job, graph.tasks);
+  Plan plan;
+  Crew::assemble(threads_for(device, problem),
+                 [&](Crew &crew) { plan = run_pipeline(device, crew, launch, job, graph.tasks); });
 
   bool const keeps = memory.device_bytes() <= tuning.kept_bytes;
   run_each(graph.tasks, Kind::free, origin, [&](Task const &task) {

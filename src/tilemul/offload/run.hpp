@@ -12,7 +12,8 @@ namespace tilemul::detail::offload {
 /// For tests and benchmarks.
 struct Tuning {
   std::optional<Tiling> tiling; // in place of the planner's
-  std::size_t chunk_bytes = std::size_t{8} << 20;
+  std::size_t chunk_bytes = std::size_t{4} << 20;
+  int bypass = 0;
   /// A call that holds no more device memory than this keeps it for the next.
   std::size_t kept_bytes = std::size_t{256} << 20;
 };

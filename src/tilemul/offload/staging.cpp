@@ -4,34 +4,62 @@
 #include <array>
 #include <cstdint>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace tilemul::detail::offload {
 namespace {
 
-constexpr Index piece_entries = 8192; // what a thread takes at a time
-constexpr Index mirror_edge = 64;     // a square that stays in the L1 cache while it is turned
+constexpr Index piece_entries = 8192; // the least that a thread takes
+constexpr Index mirror_width = 16;    // so that a piece's image has long rows
 
-/// Shares out work(row, col, rows, cols) for the pieces of a matrix.
+/// An errand of work(row, col, rows, cols) for the pieces of a matrix.
 template <class Work>
-void for_each_piece(Device &device, Index rows, Index cols, Index widest, Work const &work) {
+Errand by_pieces(Index rows, Index cols, Index widest, Work const &work) {
   Index const width = std::min(cols, widest);
-  Index const height = ceil_div(piece_entries, width);
+  Index const height = piece_entries / width;
   Index const across = ceil_div(cols, width);
-  device.share(ceil_div(rows, height) * across, [&](Index piece) {
-    Index const row = piece / across * height;
-    Index const col = piece % across * width;
-    work(row, col, std::min(height, rows - row), std::min(width, cols - col));
-  });
+  return {ceil_div(rows, height) * across, [=](Index piece) {
+            Index const row = piece / across * height;
+            Index const col = piece % across * width;
+            work(row, col, std::min(height, rows - row), std::min(width, cols - col));
+#ifdef __SSE2__
+            _mm_sfence(); // stores that bypass the cache are ordered by nothing else
+#endif
+          }};
 }
 
+/// Whole cache lines that are written past the cache are not read from memory first.
 template <class T>
-void update_line(T const *sums, Index count, T beta, T *line, Index stride) {
+void copy_line(T const *from, Index count, T *to, [[maybe_unused]] bool bypasses_cache) {
+  Index done = 0;
+#ifdef __SSE2__
+  constexpr Index line = 64 / sizeof(T);
+  if (bypasses_cache && count >= 8 * line) {
+    done = (line - Index(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % line)) % line;
+    std::copy_n(from, done, to);
+    for (; done + line <= count; done += line)
+      for (int part = 0; part < 4; ++part)
+        _mm_stream_si128(reinterpret_cast<__m128i *>(to + done) + part,
+                         _mm_loadu_si128(reinterpret_cast<__m128i const *>(from + done) + part));
+  }
+#endif
+  std::copy_n(from + done, count - done, to + done);
+}
+
+/// Sets `count` entries of C along a row, from (row, col) on.
+template <class T>
+void update_line(T const *sums, Index count, Index row, Index col, Destination<T> const &to) {
   if (count <= 0)
     return;
-  if (beta != T(0))
+  T *const line = &to.c(row, col);
+  Index const stride = to.c.col_stride;
+  if (to.beta != T(0))
     for (Index j = 0; j < count; ++j)
-      line[j * stride] = sums[j] + beta * line[j * stride];
+      line[j * stride] = sums[j] + to.beta * line[j * stride];
   else if (stride == 1)
-    std::copy_n(sums, count, line);
+    copy_line(sums, count, line, to.bypasses_cache);
   else
     for (Index j = 0; j < count; ++j)
       line[j * stride] = sums[j];
@@ -42,76 +70,103 @@ void store(MatrixRef<T const> const &sums, Index row, Index col, Destination<T> 
   for (Index i = 0; i < sums.rows; ++i) {
     Index const up_to_diagonal = row + i - col + 1;
     update_line(&sums(i, 0),
-                to.coverage.symmetric ? std::min(sums.cols, up_to_diagonal) : sums.cols, to.beta,
-                &to.c(row + i, col), to.c.col_stride);
+                to.coverage.symmetric ? std::min(sums.cols, up_to_diagonal) : sums.cols, row + i,
+                col, to);
   }
 }
 
-/// For sums no wider than mirror_edge. Reading them down the columns where they lie
+/// For sums no wider than mirror_width. Reading them down the columns where they lie
 /// would crowd a few cache sets, because their stride is often a power of two.
 template <class T>
 void mirror(MatrixRef<T const> const &sums, Index row, Index col, Destination<T> const &to) {
-  std::array<std::array<T, mirror_edge + 4>, mirror_edge> turned;
+  constexpr Index tallest = 256;
+  std::array<std::array<T, tallest + 16>, mirror_width> turned;
   Index const past_diagonal = to.coverage.fill == Fill::upper ? 0 : 1; // or store() wrote it
-  for (Index top = 0; top < sums.rows; top += mirror_edge) {
-    Index const height = std::min(mirror_edge, sums.rows - top);
-    for (Index i = 0; i < height; ++i)
+  for (Index top = 0; top < sums.rows; top += tallest) {
+    Index const height = std::min(tallest, sums.rows - top);
+    for (Index i = 0; i < height; ++i) {
+      __builtin_prefetch(&sums(std::min(top + i + 16, sums.rows - 1), 0));
+      __builtin_prefetch(&sums(std::min(top + i + 16, sums.rows - 1), sums.cols - 1));
       for (Index j = 0; j < sums.cols; ++j)
-        turned[j][i] = sums(top + i, j);
+        turned[j][i] = (&sums(top + i, 0))[j];
+    }
     for (Index j = 0; j < sums.cols; ++j)
       if (Index const skip = std::max<Index>(0, col + j + past_diagonal - (row + top));
           skip < height)
-        update_line(&turned[j][skip], height - skip, to.beta, &to.c(col + j, row + top + skip),
-                    to.c.col_stride);
+        update_line(&turned[j][skip], height - skip, col + j, row + top + skip, to);
   }
+}
+
+template <class T>
+bool is_dense(MatrixRef<T> const &matrix) {
+  return matrix.col_stride == 1 && matrix.row_stride == matrix.cols;
+}
+
+/// Short rows cost more to start than to copy.
+template <class T>
+MatrixRef<T> as_one_row(MatrixRef<T> const &dense) {
+  return {dense.data, 1, dense.rows * dense.cols, dense.rows * dense.cols, 1};
 }
 
 } // namespace
 
 template <class T>
-void gather(Device &device, MatrixRef<T const> const &from, MatrixRef<T> const &to) {
-  for_each_piece(device, from.rows, from.cols, piece_entries,
-                 [&](Index row, Index col, Index rows, Index cols) {
-                   for (Index i = row; i < row + rows; ++i)
-                     if (from.col_stride == 1)
-                       std::copy_n(&from(i, col), cols, &to(i, col));
-                     else
-                       for (Index j = col; j < col + cols; ++j)
-                         to(i, j) = from(i, j);
-                 });
+Errand gather(MatrixRef<T const> from, MatrixRef<T> to, bool bypasses_cache) {
+  if (is_dense(from) && is_dense(to)) {
+    from = as_one_row(from);
+    to = as_one_row(to);
+  }
+  return by_pieces(from.rows, from.cols, piece_entries,
+                   [=](Index row, Index col, Index rows, Index cols) {
+                     for (Index i = row; i < row + rows; ++i)
+                       if (from.col_stride == 1)
+                         copy_line(&from(i, col), cols, &to(i, col), bypasses_cache);
+                       else
+                         for (Index j = col; j < col + cols; ++j)
+                           to(i, j) = from(i, j);
+                   });
 }
 
 template <class T>
-void merge(Device &device, MatrixRef<T const> const &sums, Index row, Index col,
-           Destination<T> const &to) {
+Errand merge(MatrixRef<T const> sums, Index row, Index col, Destination<T> to) {
+  if (MatrixRef<T> const part = to.c.block(row, col, sums.rows, sums.cols);
+      !to.coverage.symmetric && is_dense(sums) && is_dense(part)) {
+    sums = as_one_row(sums);
+    to.c = as_one_row(part);
+    row = col = 0;
+  }
+  Errand direct, mirrored;
   if (to.coverage.fill != Fill::upper)
-    for_each_piece(device, sums.rows, sums.cols, piece_entries,
-                   [&](Index i, Index j, Index rows, Index cols) {
-                     store(sums.block(i, j, rows, cols), row + i, col + j, to);
-                   });
+    direct = by_pieces(sums.rows, sums.cols, piece_entries,
+                       [=](Index i, Index j, Index rows, Index cols) {
+                         store(sums.block(i, j, rows, cols), row + i, col + j, to);
+                       });
   if (to.coverage.symmetric && to.coverage.fill != Fill::lower)
-    for_each_piece(device, sums.rows, sums.cols, mirror_edge,
-                   [&](Index i, Index j, Index rows, Index cols) {
-                     if (col + j < row + i + rows)
-                       mirror(sums.block(i, j, rows, cols), row + i, col + j, to);
-                   });
+    mirrored = by_pieces(sums.rows, sums.cols, mirror_width,
+                         [=](Index i, Index j, Index rows, Index cols) {
+                           if (col + j < row + i + rows)
+                             mirror(sums.block(i, j, rows, cols), row + i, col + j, to);
+                         });
+  return {direct.count + mirrored.count, [=](Index item) {
+            item < direct.count ? direct.work(item) : mirrored.work(item - direct.count);
+          }};
 }
 
 template <class T>
-void scale(Device &device, Destination<T> const &to) {
-  for_each_piece(device, to.c.rows, to.c.cols, piece_entries,
-                 [&](Index row, Index col, Index rows, Index cols) {
-                   for (Index i = row; i < row + rows; ++i)
-                     for (Index j = col; j < col + cols; ++j)
-                       if (to.coverage.includes(i, j))
-                         to.c(i, j) = to.beta == T(0) ? T(0) : to.beta * to.c(i, j);
-                 });
+Errand scale(Destination<T> const &to) {
+  return by_pieces(to.c.rows, to.c.cols, piece_entries,
+                   [=](Index row, Index col, Index rows, Index cols) {
+                     for (Index i = row; i < row + rows; ++i)
+                       for (Index j = col; j < col + cols; ++j)
+                         if (to.coverage.includes(i, j))
+                           to.c(i, j) = to.beta == T(0) ? T(0) : to.beta * to.c(i, j);
+                   });
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template void gather(Device &, MatrixRef<T const> const &, MatrixRef<T> const &);                \
-  template void merge(Device &, MatrixRef<T const> const &, Index, Index, Destination<T> const &); \
-  template void scale(Device &, Destination<T> const &);
+  template Errand gather(MatrixRef<T const>, MatrixRef<T>, bool);                                  \
+  template Errand merge(MatrixRef<T const>, Index, Index, Destination<T>);                         \
+  template Errand scale(Destination<T> const &);
 TILEMUL_INSTANTIATE(float)
 TILEMUL_INSTANTIATE(double)
 TILEMUL_INSTANTIATE(std::uint32_t)

@@ -1,15 +1,16 @@
 #pragma once
 
-// The host's share of a transfer. One thread copies far slower than the link, so
-// all of them take part. Each function is fastest for matrices that lie along rows.
+// The host's share of a transfer, as errands: one thread copies far slower than the
+// link. Each is fastest for matrices that lie along rows.
 
-#include <tilemul/offload/device.hpp>
+#include <tilemul/core/problem.hpp>
+#include <tilemul/offload/crew.hpp>
 
 namespace tilemul::detail::offload {
 
 /// Copies a matrix into one whose rows are contiguous.
 template <class T>
-void gather(Device &device, MatrixRef<T const> const &from, MatrixRef<T> const &to);
+Errand gather(MatrixRef<T const> from, MatrixRef<T> to, bool bypasses_cache);
 
 /// Where finished sums go.
 template <class T>
@@ -17,15 +18,15 @@ struct Destination {
   MatrixRef<T> c;
   T beta;
   Coverage coverage;
+  bool bypasses_cache = false;
 };
 
 /// C = sums + beta·C for the block whose corner is (row, col), and for its mirror image.
 template <class T>
-void merge(Device &device, MatrixRef<T const> const &sums, Index row, Index col,
-           Destination<T> const &to);
+Errand merge(MatrixRef<T const> sums, Index row, Index col, Destination<T> to);
 
 /// C = beta·C.
 template <class T>
-void scale(Device &device, Destination<T> const &to);
+Errand scale(Destination<T> const &to);
 
 } // namespace tilemul::detail::offload

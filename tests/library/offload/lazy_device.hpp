@@ -9,6 +9,7 @@
 #include <cstring>
 #include <deque>
 #include <new>
+#include <thread>
 
 namespace tilemul::detail::offload {
 
@@ -80,9 +81,14 @@ public:
       advance();
   }
 
-  void share(Index count, std::function<void(Index)> const &work) override {
-    while (count-- > 0)
-      work(count);
+  Threads threads() override {
+    return [](std::function<void(int, int)> const &body) {
+      std::thread second(body, 1, 3);
+      std::thread third(body, 2, 3);
+      body(0, 3);
+      second.join();
+      third.join();
+    };
   }
 
 private:

@@ -53,6 +53,20 @@ TEST_F(Pipeline, RandomF32CallsAreRightAndKeepTheirOrder) { check_random_calls<f
 TEST_F(Pipeline, RandomF64CallsAreRightAndKeepTheirOrder) { check_random_calls<double>(); }
 TEST_F(Pipeline, RandomI32CallsAreRightAndKeepTheirOrder) { check_random_calls<std::uint32_t>(); }
 
+TEST_F(Pipeline, LargerCallsAreRightWithACrew) {
+  for (int bypass = 0; bypass < 4; ++bypass)
+    for (Layout const layout : {row_major, col_major, Layout{true, 1, 3, 1}})
+      for (Op const op : {Op::gemm, Op::aat}) {
+        LazyDevice device(random_);
+        Call<double> call =
+            make_call<double>({op, 310, 301, 3, false, false, layout, layout, layout}, random_);
+        Tuning const tuning{Tiling{200, op == Op::aat ? 200 : 301, 2, 3, 3, 2}, 100'000, bypass};
+        EXPECT_EQ(find_fault(call, result_of(device, call, plenty, tuning)), "");
+        call.alpha = 0;
+        EXPECT_EQ(find_fault(call, result_of(device, call, plenty)), "");
+      }
+}
+
 TEST_F(Pipeline, MirrorsAcrossManyPieces) {
   LazyDevice device(random_);
   for (Fill const fill : {Fill::full, Fill::lower, Fill::upper}) {
@@ -111,11 +125,12 @@ TEST_F(Pipeline, AFailingKernelLeavesNoWorkBehind) {
   Launcher<double> const failing = [](auto const &, std::size_t) -> Plan {
     throw std::runtime_error("no");
   };
-  Matrix<double> c = call_.c;
-  EXPECT_THROW(run(device, failing, host_problem(call_, c), plenty, {}, nullptr),
+  Call<double> const call = make_call<double>({Op::gemm, 300, 300, 300}, random_);
+  Matrix<double> c = call.c;
+  EXPECT_THROW(run(device, failing, host_problem(call, c), plenty, {}, nullptr),
                std::runtime_error);
   EXPECT_TRUE(device.is_idle());
-  EXPECT_TRUE(same_bits(c, call_.c));
+  EXPECT_TRUE(same_bits(c, call.c));
 }
 
 } // namespace

@@ -47,7 +47,7 @@ TEST_P(Offload, RandomI32CallsAreRight) { check_random_calls<std::uint32_t>(); }
 TEST_P(Offload, EveryKernelServes) {
   for (Kernel const kernel : {Kernel::naive, Kernel::tiled, Kernel::blocked})
     for (Op const op : {Op::gemm, Op::aat})
-      expect_right(make_call<float>({op, 67, 45, 53}, random_), within(20'000, kernel));
+      expect_right(make_call<float>({op, 367, 345, 53}, random_), within(200'000, kernel));
 }
 
 TEST_P(Offload, SkinnyAndManyChunkedShapesAreRight) {
@@ -110,12 +110,12 @@ TEST_P(Offload, TheTraceKeepsToBudgetAndDependencies) {
 }
 
 TEST_P(Offload, SeveralThreadsMayCallAtOnce) {
-  Call<float> const call = make_call<float>({Op::gemm, 150, 140, 130}, random_);
+  Call<float> const call = make_call<float>({Op::gemm, 350, 340, 130}, random_);
   std::vector<Matrix<float>> results(3);
   std::vector<std::thread> threads;
   threads.reserve(results.size());
   for (Matrix<float> &result : results)
-    threads.emplace_back([&] { result = offload(GetParam(), call, within(100'000)); });
+    threads.emplace_back([&] { result = offload(GetParam(), call, within(400'000)); });
   for (std::thread &thread : threads)
     thread.join();
   for (Matrix<float> const &result : results)

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <tilemul/cuda/runtime.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+namespace tilemul::detail::offload {
+
+/// An instance on a stream of its own, which does not wait for the default stream.
+class CopyInstance {
+public:
+  explicit CopyInstance(int gpu) : stream_(new_stream(gpu)) {
+    try {
+      space_.emplace(stream());
+    } catch (std::runtime_error const &) {
+      // Kokkos 3 makes instances only on its first thread. The others use the bare stream.
+    }
+  }
+
+  cudaStream_t stream() const { return stream_.get(); }
+
+  template <class To, class From>
+  void copy(void *to, void const *from, std::size_t bytes) const {
+    if (!space_)
+      return cuda::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
+    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+    Kokkos::deep_copy(
+        *space_, Kokkos::View<char *, To, Unmanaged>(static_cast<char *>(to), bytes),
+        Kokkos::View<char const *, From, Unmanaged>(static_cast<char const *>(from), bytes));
+  }
+
+private:
+  static cudaStream_t new_stream(int gpu) {
+    cudaStream_t created = nullptr;
+    cuda::check(cudaSetDevice(gpu), "selecting the GPU");
+    cuda::check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "creating a stream");
+    return created;
+  }
+
+  struct Destroy {
+    void operator()(cudaStream_t owned) const { cudaStreamDestroy(owned); }
+  };
+
+  std::unique_ptr<CUstream_st, Destroy> stream_; // outlives the instance
+  std::optional<Kokkos::Cuda> space_;
+};
+
+} // namespace tilemul::detail::offload
