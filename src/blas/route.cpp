@@ -9,6 +9,9 @@
 #include <cstdlib>
 #include <stdexcept>
 
+/// tilemul-distributed defines this, to record what ran.
+extern "C" __attribute__((weak)) void tilemul_blas_observer(char const *path, bool on_gpu);
+
 namespace tilemul::blas {
 namespace {
 
@@ -88,6 +91,8 @@ void route(char const *routine, Problem<T> const &problem) {
                                              : multiply(problem.transposed(), threads);
   if (settings().verbose)
     log(routine, problem.m(), problem.n(), problem.k(), path, threads.most_used());
+  if (tilemul_blas_observer != nullptr)
+    tilemul_blas_observer(std::string(path.name).c_str(), path.on_gpu);
 }
 
 template void route(char const *, Problem<float> const &);
