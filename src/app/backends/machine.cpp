@@ -71,6 +71,13 @@ std::vector<std::string> timing_warnings(RunRecord const &machine, HostBlas cons
   if (threads > 1 && blas.is_sequential)
     warnings.push_back(
         fmt::format("this {} has no threads, so the baseline on openmp uses one", blas.name));
+  if (threads > 1 && !blas.is_sequential) {
+    set_blas_threads(threads);
+    if (int const granted = blas_threads(); granted > 0 && granted < threads)
+      warnings.push_back(
+          fmt::format("this {} has at most {} threads, so the baseline does not get {}", blas.name,
+                      granted, threads));
+  }
   if (threads > 0 && is_outdated(blas.core, machine.isa))
     warnings.push_back(fmt::format("{} chose its {} kernels on a CPU with {}, which slows the "
                                    "baseline: update it, or set OPENBLAS_CORETYPE",

@@ -9,8 +9,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <limits>
+#include <thread>
 
 namespace tilemul::app {
 namespace {
@@ -41,6 +43,14 @@ std::vector<int> parse_counts(char const *flag, List const &lists, int most) {
   return parse_each(lists, [&](std::string_view item) {
     return static_cast<int>(parse_integer(flag, item, 1, most));
   });
+}
+
+/// Kokkos 3 crashes beyond 512, and any version if OpenMP starts fewer than it asked for.
+int most_threads() {
+  char const *const variable = std::getenv("OMP_THREAD_LIMIT");
+  int const limit = variable != nullptr ? std::atoi(variable) : 0;
+  int const most = std::max<int>(512, std::thread::hardware_concurrency());
+  return limit > 0 ? std::min(limit, most) : most;
 }
 
 Block parse_block(std::string_view text) {
@@ -86,7 +96,7 @@ void parse_lists(CompareFlags const &flags, Sweep &sweep) {
   sweep.layouts = parse_enums<Layout>("--layout", flags.layout, layout_names);
   sweep.transposes = parse_enums<Trans>("--trans", flags.trans, trans_names);
   sweep.inits = parse_enums<Init>("--init", flags.init, init_names);
-  sweep.threads = parse_counts("--threads", flags.threads, 4096);
+  sweep.threads = parse_counts("--threads", flags.threads, most_threads());
   if (!flags.tile.empty())
     sweep.tiles = parse_counts("--tile", flags.tile, 65536);
   if (!flags.block.empty())
@@ -183,7 +193,7 @@ CompareRequest parse_request(CompareFlags flags) {
   parse_lists(flags, request.sweep);
   request.sweep.ops_named = !typed.op.empty() || flags.op != defaults().op;
   request.sweep.kernels_named = !typed.kernel.empty();
-  request.sweep.tiles_named = !typed.tile.empty() || !typed.block.empty();
+  request.sweep.tiles_named = typed.tile == flags.tile && typed.block == flags.block;
   request.sweep.transfers_named = typed.transfers;
   request.method = parse_method(flags, request.sweep.shapes);
 

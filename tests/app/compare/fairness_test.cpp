@@ -83,6 +83,7 @@ TEST_F(WithMockBlas, WarnsOfABaselineThatCannotUseItsThreads) {
   EXPECT_THAT(compare(flags, mock_blas("MOCK_PARALLEL=1 OMP_PROC_BIND=false")).err,
               Not(HasSubstr("pins")));
   EXPECT_THAT(compare(flags, mock_blas("MOCK_PARALLEL=0")).err, HasSubstr("has no threads"));
+  EXPECT_THAT(compare(flags + ",5", mock_blas()).err, HasSubstr("has at most 4 threads"));
 }
 
 TEST(Fairness, RefusesOurOwnBlasUnderAnyName) {

@@ -37,6 +37,8 @@ TEST(Presets, CacheBlocksRunsEveryCompiledShapeAndNamesTheBest) {
     return one.seconds < other.seconds;
   });
   EXPECT_THAT(result.out, HasSubstr("Best on serial at 128x256x64: " + best->plan));
+  EXPECT_EQ(compare("--preset cache-blocks --size 64 --tile 128 --backend serial").last_line,
+            "RESULT PASS ok=2 wrong=0 error=0 skipped=0");
 }
 
 TEST(Presets, DoublingFindsSixNInEveryEntry) {

@@ -46,6 +46,7 @@ TEST(Usage, ABadFlagGetsOneLineAndExits2) {
       {"--size 1:2000000000:+1", "more than 100000 sizes"},
       {"--op aat --size 4x5x6", "aat needs M = N"},
       {"--threads 0", "--threads"},
+      {"--threads 100000", "--threads"},
       {"--block 4", "--block: '4' is not ROWSxCOLUMNS"},
       {"--block 3x3 --size 8", "blocked has no block 3x3; it is limited to"},
       {"--tile 4096 --kernel tiled --size 8", "tile 4096 needs .* the limit on"},

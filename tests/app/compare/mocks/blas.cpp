@@ -1,4 +1,4 @@
-// A BLAS to preload. It poses as OpenBLAS and misbehaves as the environment says:
+// A BLAS to preload. It poses as an OpenBLAS of 4 threads, and obeys the environment:
 //   MOCK_FAULT     corrupt, drop, tf32, unwritten or stale in sgemm; drop-everywhere in dgemm too
 //   MOCK_CORE      the name of its kernels
 //   MOCK_PARALLEL  0 for no threads, 1 for pthreads, 2 for OpenMP
@@ -73,7 +73,7 @@ void dgemm_(char const *mode_a, char const *mode_b, int const *m, int const *n, 
        *ldb, *beta, c, *ldc);
 }
 
-void openblas_set_num_threads(int count) { threads = count; }
+void openblas_set_num_threads(int count) { threads = count < 4 ? count : 4; }
 int openblas_get_num_threads() { return threads; }
 int openblas_get_parallel() { return std::atoi(setting("MOCK_PARALLEL", "2")); }
 char const *openblas_get_corename() { return setting("MOCK_CORE", "Future"); }
