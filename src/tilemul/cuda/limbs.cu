@@ -34,6 +34,7 @@ struct Range {
 
 struct PackLimbs {
   static constexpr int run = 16;
+  static constexpr bool backwards = true;
   PackedOperand packed;
   Range *range;
 

@@ -87,17 +87,21 @@ __global__ void __launch_bounds__(sweep_patch::threads)
     sweep_kernel(Both<MatrixRef<T const>> const operands, Both<Visitor> const visitors) {
   using namespace sweep_patch;
   ptx::wait_for_earlier_kernels();
-  MatrixRef<T const> const operand = blockIdx.y == 0 ? operands.a : operands.b;
-  Visitor const visitor = blockIdx.y == 0 ? visitors.a : visitors.b;
-  if (blockIdx.x >= count(operand))
+  // A sweep that runs backwards starts with what the one before it left in the L2
+  // cache, and ends with what the product reads first.
+  unsigned const side = Visitor::backwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
+  unsigned const block = Visitor::backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  MatrixRef<T const> const operand = side == 0 ? operands.a : operands.b;
+  Visitor const visitor = side == 0 ? visitors.a : visitors.b;
+  if (block >= count(operand))
     return;
 
   // Consecutive blocks follow the contiguous direction too.
   bool const along_k = operand.is_row_major();
   auto const per_line = static_cast<unsigned>(along_k ? ceil_div(operand.cols, depth)
                                                       : round_up(operand.rows, wg::edge) / rows);
-  Index const first_x = Index{along_k ? blockIdx.x / per_line : blockIdx.x % per_line} * rows;
-  Index const first_p = Index{along_k ? blockIdx.x % per_line : blockIdx.x / per_line} * depth;
+  Index const first_x = Index{along_k ? block / per_line : block % per_line} * rows;
+  Index const first_p = Index{along_k ? block % per_line : block / per_line} * depth;
   int const xs = static_cast<int>(lesser<Index>(operand.rows - first_x, rows));
   int const ps = static_cast<int>(lesser<Index>(operand.cols - first_p, depth));
 

@@ -11,7 +11,7 @@ namespace {
 namespace wg = wgmma_geometry;
 
 /// How fast a kernel runs, by a least-squares fit to an H100's times for every
-/// candidate plan of some 160 random shapes.
+/// candidate plan of some 190 shapes.
 struct Speed {
   double rate;         // a busy multiprocessor's multiply-adds in a clock
   double narrow_share; // the part of that rate which is left without wide copies
@@ -24,21 +24,22 @@ struct TileSpeed {
   Speed speed;
 };
 
-// SPEEDS
-constexpr std::array<TileSpeed, 3> dmma_f32_speeds{
-    {{128, {115, 0.85, 1, 7600}}, {64, {113, 0.81, 0.75, 3400}}, {32, {99, 0.72, 0.53, 2200}}}};
-constexpr std::array<TileSpeed, 3> dmma_f64_speeds{
-    {{128, {104, 0.96, 1, 9500}}, {64, {100, 0.87, 0.8, 3800}}, {32, {55, 0.97, 0.77, 2000}}}};
-constexpr std::array<TileSpeed, 2> imma_speeds{
-    {{64, {114, 0.71, 1, 4500}}, {32, {93, 0.78, 0.69, 3000}}}};
-constexpr Speed limbs_speed{378, 1, 1, 25000};
-constexpr Speed split_speed{659, 1, 1, 45000};
+constexpr std::array<TileSpeed, 3> dmma_f32_speeds{{{128, {115, 0.88, 1, 7200}}, //
+                                                    {64, {112, 0.81, 0.76, 3500}},
+                                                    {32, {100, 0.70, 0.53, 2800}}}};
+constexpr std::array<TileSpeed, 3> dmma_f64_speeds{{{128, {108, 0.91, 1, 10100}}, //
+                                                    {64, {93, 0.92, 0.79, 3700}},
+                                                    {32, {56, 0.96, 0.81, 2600}}}};
+constexpr std::array<TileSpeed, 2> imma_speeds{{{64, {110, 0.74, 1, 4500}}, //
+                                                {32, {93, 0.78, 0.73, 3000}}}};
+constexpr Speed limbs_speed{350, 1, 1, 16800};
+constexpr Speed split_speed{709, 1, 1, 42800};
 
-constexpr double launch_seconds = 1.8e-6;
-constexpr double reduction_seconds = 5.6e-6; // with its workspace, before any traffic
+constexpr double launch_seconds = 1.2e-6;
+constexpr double reduction_seconds = 4.2e-6; // with its workspace, before any traffic
 // The parts of the memory's bandwidth that these passes reach.
 constexpr double reduction_efficiency = 0.85;
-constexpr double packing_efficiency = 0.7;
+constexpr double packing_efficiency = 0.64;
 
 /// A kernel with one tile size, as the model sees it. A *processor* is what runs
 /// a work item: a multiprocessor, or a cluster of them.
@@ -133,9 +134,16 @@ Candidate estimate(Request const &request, Device const &device, Engine const &e
   Schedule const schedule(plan, request.m, request.n, request.k, request.symmetric, engine.depth);
   plan.splits = schedule.splits();
   std::size_t const partial_bytes = schedule.partial_sums() * (engine.path == path::dmma ? 8 : 4);
-  double const multiplying = (clocks(engine, schedule.whole_tiles(), schedule.steps()) +
-                              clocks(engine, schedule.slots(), schedule.steps_per_part())) /
-                             device.clock;
+  // A tile on the diagonal skips a quarter of its work, which counts where all tiles are cut.
+  double work_left = 1;
+  if (request.symmetric && engine.path == path::dmma && engine.edge > 32 &&
+      schedule.whole_tiles() == 0)
+    work_left -= 0.25 * static_cast<double>(ceil_div(request.m, engine.edge)) /
+                 static_cast<double>(schedule.split_tiles());
+  double const multiplying =
+      (clocks(engine, schedule.whole_tiles(), schedule.steps()) +
+       work_left * clocks(engine, schedule.slots(), schedule.steps_per_part())) /
+      device.clock;
   double const adding = partial_bytes == 0
                             ? 0
                             : reduction_seconds + static_cast<double>(partial_bytes) /

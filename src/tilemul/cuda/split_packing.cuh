@@ -48,6 +48,7 @@ __device__ inline bool leads_row() { return threadIdx.x % (warp_size / 2) == 0; 
 
 struct FindLargest {
   static constexpr int run = halves_per_chunk;
+  static constexpr bool backwards = false;
   RowCensus *rows;
 
   __device__ void operator()(Index x, Index /*p*/, float const (&values)[run]) const {
@@ -64,6 +65,7 @@ struct FindLargest {
 /// A slab's row has the high halves of 32 values, then their low halves.
 struct PackHalves {
   static constexpr int run = halves_per_chunk;
+  static constexpr bool backwards = true;
   PackedOperand packed;
   RowCensus *rows;
 

@@ -10,6 +10,27 @@
 namespace tilemul::detail::portable {
 namespace {
 
+/// Calls `function` with the direction of an operand's lines as a constant.
+template <class T, class Function>
+void with_lines(MatrixRef<T const> const &operand, Function const &function) {
+  lies_along_k(operand) ? function(std::integral_constant<Lines, Lines::along_k>{})
+                        : function(std::integral_constant<Lines, Lines::across_k>{});
+}
+
+template <class Space, class T, int Edge, int R, int C>
+void launch_with_packets(Space const &space, Problem<T> const &problem) {
+  // A main loop without branches gains 4%, which is worth four copies of the fastest shape.
+  if constexpr (Edge == 128 && R == 8)
+    with_lines(problem.a, [&](auto a_lines) {
+      with_lines(problem.b.transposed(), [&](auto b_lines) {
+        BlockedKernel<Space, T, Edge, R, C, widest_packet<T>, decltype(a_lines)::value,
+                      decltype(b_lines)::value>::launch(space, problem);
+      });
+    });
+  else
+    BlockedKernel<Space, T, Edge, R, C, widest_packet<T>>::launch(space, problem);
+}
+
 template <class Space, class T, std::size_t ShapeIndex>
 void launch(Space const &space, Problem<T> const &problem) {
   constexpr int tile = blocked_shapes[ShapeIndex].tile;
@@ -18,7 +39,7 @@ void launch(Space const &space, Problem<T> const &problem) {
   // Wide reads pay only where a GPU thread has many values to move.
   if constexpr (!is_host_space<Space> && tile >= 64) {
     if (has_whole_packets(problem.a) && has_whole_packets(problem.b.transposed()))
-      return BlockedKernel<Space, T, tile, rows, cols, widest_packet<T>>::launch(space, problem);
+      return launch_with_packets<Space, T, tile, rows, cols>(space, problem);
   }
   BlockedKernel<Space, T, tile, rows, cols, 1>::launch(space, problem);
 }

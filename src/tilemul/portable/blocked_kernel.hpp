@@ -16,7 +16,8 @@
 namespace tilemul::detail::portable {
 
 /// Edge is the tile's, and Width the number of values in one read from memory.
-template <class Space, class T, int Edge, int R, int C, int Width>
+template <class Space, class T, int Edge, int R, int C, int Width, Lines ALines = Lines::either,
+          Lines BLines = Lines::either>
 struct BlockedKernel {
   static constexpr bool on_host = is_host_space<Space>;
   using Block = RegisterBlock<T, Edge, R, C, on_host>;
@@ -43,13 +44,12 @@ struct BlockedKernel {
   using Panel =
       Kokkos::View<T[depth][pitch], Kokkos::LayoutRight, typename Space::scratch_memory_space,
                    Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-  using Loader = std::conditional_t<on_host, LonePanelLoader<T, Edge, depth>,
-                                    TeamPanelLoader<T, Edge, depth, threads, Width>>;
 
-  // Two buffers, each with a panel of A and one of B.
+  // A buffer has a panel of A and one of B. A GPU uses two of them.
   static constexpr int panel_size = depth * pitch;
+  static constexpr int buffer_size = 2 * panel_size;
   static constexpr std::size_t scratch_alignment = 16;
-  static constexpr std::size_t scratch_bytes = 4 * panel_size * sizeof(T);
+  static constexpr std::size_t scratch_bytes = (on_host ? 1 : 2) * buffer_size * sizeof(T);
 
   Operands<Space, T> x;
   MatrixRef<T const> a;
@@ -73,32 +73,64 @@ struct BlockedKernel {
     TileOrigin const origin = grid[team.league_rank()];
     T *const scratch = static_cast<T *>(
         team.team_scratch(+scratch_level).get_shmem_aligned(+scratch_bytes, scratch_alignment));
-    Loader a_loader(a, origin.row, thread);
-    Loader b_loader(b_transposed, origin.col, thread);
 
-    // While one buffer is multiplied, the next panels are on their way to
-    // registers, and then go into the other buffer: one barrier per panel.
     Block blocks[blocks_per_thread];
-    int buffer = 0;
-    for (Index panels = ceil_div(x.k(), depth); panels > 0; --panels, buffer ^= 2 * panel_size) {
-      Panel const a_panel(scratch + buffer);
-      Panel const b_panel(scratch + buffer + panel_size);
-      a_loader.deposit(a_panel);
-      b_loader.deposit(b_panel);
-      team.team_barrier();
-      if (panels > 1) {
-        a_loader.fetch();
-        b_loader.fetch();
-      }
-      if constexpr (on_host)
-        Block::template accumulate_all<depth, pitch>(blocks, a_panel.data(), b_panel.data());
-      else
-        blocks[0].template accumulate<depth>(thread, a_panel, b_panel);
-    }
+    if constexpr (on_host)
+      multiply_alone(origin, scratch, blocks);
+    else
+      multiply_as_team(team, origin, scratch, blocks[0]);
 
     bool const is_interior = origin.row + Edge <= x.m() && origin.col + Edge <= x.n();
     for (int mine = 0; mine < blocks_per_thread; ++mine)
       blocks[mine].write(thread + mine, origin, x, overwrites_packets && is_interior);
+  }
+
+private:
+  KOKKOS_FUNCTION void multiply_alone(TileOrigin origin, T *scratch, Block *blocks) const {
+    Panel const a_panel(scratch);
+    Panel const b_panel(scratch + panel_size);
+    for (Index p = x.k() - round_up(x.k(), depth); p < x.k(); p += depth) {
+      copy_panel<Edge, depth>(a, origin.row, p, a_panel);
+      copy_panel<Edge, depth>(b_transposed, origin.col, p, b_panel);
+      Block::template accumulate_all<depth, pitch>(blocks, a_panel.data(), b_panel.data());
+    }
+  }
+
+  /// Every read runs ahead of its use. While one buffer is multiplied, the next
+  /// panels travel through registers to the other; and while one step of k is
+  /// multiplied, the factors of the next come from scratch, across the barrier too.
+  KOKKOS_FORCEINLINE_FUNCTION void multiply_as_team(Team const &team, TileOrigin origin, T *scratch,
+                                                    Block &block) const {
+    int const thread = team.team_rank();
+    TeamPanelLoader<T, Edge, depth, threads, Width, ALines> a_loader(a, origin.row, thread);
+    TeamPanelLoader<T, Edge, depth, threads, Width, BLines> b_loader(b_transposed, origin.col,
+                                                                     thread);
+    int buffer = 0;
+    auto const publish_panels = [&] {
+      a_loader.deposit(Panel(scratch + buffer));
+      b_loader.deposit(Panel(scratch + buffer + panel_size));
+      team.team_barrier();
+    };
+    auto const read = [&](int p) {
+      return Block::read(thread, Panel(scratch + buffer), Panel(scratch + buffer + panel_size), p);
+    };
+
+    publish_panels();
+    auto factors = read(0);
+    for (auto panels = static_cast<int>(ceil_div(x.k(), depth)); panels > 0; --panels) {
+      a_loader.fetch(panels > 1);
+      b_loader.fetch(panels > 1);
+      TILEMUL_UNROLL
+      for (int p = 1; p <= depth; ++p) {
+        if (p == depth) {
+          buffer ^= buffer_size;
+          publish_panels();
+        }
+        auto const next = read(p % depth);
+        block.accumulate(factors);
+        factors = next;
+      }
+    }
   }
 };
 

@@ -11,11 +11,19 @@
 
 namespace tilemul::detail::portable {
 
+/// The way that an operand's contiguous lines run, if a kernel is compiled for only one.
+enum class Lines { along_k, across_k, either };
+
+template <class T>
+KOKKOS_FUNCTION bool lies_along_k(MatrixRef<T const> const &operand) {
+  return operand.col_stride <= operand.row_stride;
+}
+
 /// One GPU thread's share: packets of Width values, at the same place in several lines.
 ///
 /// A move has two halves, fetch() into registers and deposit() into scratch, so
 /// that a kernel can compute while the reads are in flight.
-template <class T, int Edge, int Depth, int Threads, int Width>
+template <class T, int Edge, int Depth, int Threads, int Width, Lines Direction>
 class TeamPanelLoader {
   using Values = Packet<T, Width>;
   static constexpr int slots = Edge * Depth / Width / Threads;
@@ -29,7 +37,7 @@ public:
   /// Fetches the first panel of the rows from `first_x` on.
   KOKKOS_FORCEINLINE_FUNCTION TeamPanelLoader(MatrixRef<T const> const &operand, Index first_x,
                                               unsigned thread)
-      : along_k_(operand.col_stride <= operand.row_stride),
+      : along_k_(Direction == Lines::either ? lies_along_k(operand) : Direction == Lines::along_k),
         // Neighbouring threads read neighbouring addresses.
         x_(along_k_ ? thread * Width / Depth : thread * Width % Edge),
         p_(along_k_ ? thread * Width % Depth : thread * Width / Edge),
@@ -46,13 +54,13 @@ public:
     }
   }
 
-  /// Reads the next panel. Slots beyond the operand keep their zeros.
-  KOKKOS_FORCEINLINE_FUNCTION void fetch() {
+  /// Reads the next panel, if it `exists`. Slots beyond the operand keep their zeros.
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(bool exists) {
     first_ += panel_stride_;
     T const *from = first_;
     TILEMUL_UNROLL
     for (int slot = 0; slot < slots; ++slot, from += slot_stride_)
-      if (slot < slots_inside_)
+      if (exists && slot < slots_inside_)
         held_[slot] = Values::at(*from);
   }
 
@@ -81,37 +89,25 @@ private:
   Values held_[slots];
 };
 
-/// The same for a host thread, which is a team by itself and copies in one go.
-template <class T, int Edge, int Depth>
-class LonePanelLoader {
-public:
-  KOKKOS_FUNCTION LonePanelLoader(MatrixRef<T const> const &operand, Index first_x,
-                                  unsigned /*thread*/)
-      : rows_(operand.block(first_x, 0, lesser<Index>(operand.rows - first_x, Edge), operand.cols)),
-        first_p_(operand.cols - round_up(operand.cols, Depth)) {}
-
-  KOKKOS_FUNCTION void fetch() { first_p_ += Depth; }
-
-  template <class Panel>
-  KOKKOS_FUNCTION void deposit(Panel const &panel) const {
-    int const skipped = first_p_ < 0 ? static_cast<int>(-first_p_) : 0;
-    int const xs = static_cast<int>(rows_.rows);
-    for (int p = 0; p < Depth; ++p)
-      for (int x = p < skipped ? 0 : xs; x < Edge; ++x)
-        panel(p, x) = 0;
-    if (rows_.is_row_major())
-      for (int x = 0; x < xs; ++x)
-        for (int p = skipped; p < Depth; ++p)
-          panel(p, x) = rows_(x, first_p_ + p);
-    else
+/// The whole move, for a host thread, which is a team by itself.
+template <int Edge, int Depth, class T, class Panel>
+KOKKOS_FUNCTION void copy_panel(MatrixRef<T const> const &operand, Index first_x, Index first_p,
+                                Panel const &panel) {
+  MatrixRef<T const> const rows =
+      operand.block(first_x, 0, lesser<Index>(operand.rows - first_x, Edge), operand.cols);
+  int const skipped = first_p < 0 ? static_cast<int>(-first_p) : 0;
+  int const xs = static_cast<int>(rows.rows);
+  for (int p = 0; p < Depth; ++p)
+    for (int x = p < skipped ? 0 : xs; x < Edge; ++x)
+      panel(p, x) = 0;
+  if (rows.is_row_major())
+    for (int x = 0; x < xs; ++x)
       for (int p = skipped; p < Depth; ++p)
-        for (int x = 0; x < xs; ++x)
-          panel(p, x) = rows_(x, first_p_ + p);
-  }
-
-private:
-  MatrixRef<T const> rows_;
-  Index first_p_;
-};
+        panel(p, x) = rows(x, first_p + p);
+  else
+    for (int p = skipped; p < Depth; ++p)
+      for (int x = 0; x < xs; ++x)
+        panel(p, x) = rows(x, first_p + p);
+}
 
 } // namespace tilemul::detail::portable

@@ -25,33 +25,41 @@ class RegisterBlock {
 public:
   static constexpr int per_tile = blocks_down * blocks_across;
 
-  /// Adds the product of two panels, indexed (p, x), to the sums of that block of the tile.
-  template <int Depth, class Panel>
-  KOKKOS_FORCEINLINE_FUNCTION void accumulate(int block, Panel const &a, Panel const &b) {
+  /// What a block needs for one step of k.
+  struct Factors {
+    Rows rows[R / row_packet];
+    Cols cols[C / col_packet];
+  };
+
+  /// Step p of two panels that are indexed (p, x), for that block of the tile.
+  template <class Panel>
+  KOKKOS_FORCEINLINE_FUNCTION static Factors read(int block, Panel const &a, Panel const &b,
+                                                  int p) {
+    Factors factors;
     TILEMUL_UNROLL
-    for (int p = 0; p < Depth; ++p) {
-      Rows rows[R / row_packet];
-      Cols cols[C / col_packet];
+    for (int r = 0; r < R; r += row_packet)
+      factors.rows[r / row_packet] = Rows::at(a(p, row_of(block, r)));
+    TILEMUL_UNROLL
+    for (int c = 0; c < C; c += col_packet)
+      factors.cols[c / col_packet] = Cols::at(b(p, col_of(block, c)));
+    return factors;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(Factors const &factors) {
+    TILEMUL_UNROLL
+    for (int r = 0; r < R; ++r) {
       TILEMUL_UNROLL
-      for (int r = 0; r < R; r += row_packet)
-        rows[r / row_packet] = Rows::at(a(p, row_of(block, r)));
-      TILEMUL_UNROLL
-      for (int c = 0; c < C; c += col_packet)
-        cols[c / col_packet] = Cols::at(b(p, col_of(block, c)));
-      TILEMUL_UNROLL
-      for (int r = 0; r < R; ++r) {
-        TILEMUL_UNROLL
-        for (int step = 0; step < C; ++step) {
-          // Turning back at the end of a row lets every multiply-add reuse a factor.
-          int const c = r % 2 == 0 ? step : C - 1 - step;
-          sums_[r][c] +=
-              rows[r / row_packet].lane[r % row_packet] * cols[c / col_packet].lane[c % col_packet];
-        }
+      for (int step = 0; step < C; ++step) {
+        // Turning back at the end of a row lets every multiply-add reuse a factor.
+        int const c = r % 2 == 0 ? step : C - 1 - step;
+        sums_[r][c] += factors.rows[r / row_packet].lane[r % row_packet] *
+                       factors.cols[c / col_packet].lane[c % col_packet];
       }
     }
   }
 
-  /// The same for all the blocks of a tile on the host, where a block's row is a vector or two.
+  /// Whole panels, for all the blocks of a tile on the host, where a block's row is a vector or
+  /// two.
   template <int Depth, int Pitch>
   TILEMUL_WIDE_VECTORS KOKKOS_FUNCTION static void accumulate_all(RegisterBlock *blocks, T const *a,
                                                                   T const *b) {
