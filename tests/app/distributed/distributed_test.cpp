@@ -86,6 +86,7 @@ TEST_P(OnRanks, GeneratedProductsPassAndAreRecorded) {
     EXPECT_EQ(found["status"], "ok");
     EXPECT_EQ(found["ranks"], GetParam());
     EXPECT_EQ(found["type"], type);
+    EXPECT_NE(found["path"], "");
     EXPECT_GT(found["error_ratio"], 0.0);
     EXPECT_GT(found["memory_per_rank"], 1e6);
     EXPECT_GT(found["communication_seconds"], 0.0);
