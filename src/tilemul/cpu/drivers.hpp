@@ -21,7 +21,7 @@ struct Resources {
 template <class T>
 void multiply_direct(Resources const &resources, Problem<T> const &problem);
 
-/// For large products: the workers share packed panels of A and B. Returns
+/// For large products: B is packed in blocks that fit L2. Returns
 /// false, with nothing written, if there is no memory for them.
 template <class T>
 bool multiply_packed(Resources const &resources, Problem<T> const &problem);

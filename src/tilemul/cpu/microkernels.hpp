@@ -36,6 +36,30 @@ struct Slivers {
   Index sliver_stride;
 };
 
+/// Memory that is needed soon. Micro-kernels fetch it into L2 while they
+/// multiply: `pace` cache lines at the start of each lap of k.
+struct Lookahead {
+  /// `runs` stretches of memory, `stride` bytes apart.
+  struct Region {
+    char const *first;
+    Index run_bytes;
+    Index runs;
+    Index stride;
+  };
+
+  Region regions[3]; // fetched from the last to the first
+  int count = 0;
+  Index lap_steps = 0;
+  Index pace = 0;
+  Index offset = 0; // within the last region's first run
+};
+
+/// The entries (i, j) with lowest ≤ j − i ≤ highest.
+struct Diagonals {
+  Index lowest;
+  Index highest;
+};
+
 /// C = alpha·A·B + beta·C, for a C with contiguous rows.
 template <class T>
 struct Block {
@@ -48,8 +72,27 @@ struct Block {
   Slivers<T const> b;
   T *c;
   Index c_row_stride;
-  /// If not null: A and B are packed, and this strip of A is needed next.
-  T const *next_a;
+  Lookahead *lookahead; // may be null
+  /// Whether C may bypass the caches. Then beta is 0, and its rows start on cache lines.
+  bool streams_c;
+};
+
+/// The same for a row-major A and a column-major B.
+template <class T>
+struct Dots {
+  Index rows;
+  Index cols;
+  Index depth;
+  T alpha;
+  T beta;
+  T const *a;
+  Index a_row_stride;
+  T const *b;
+  Index b_col_stride;
+  T *c;
+  Index c_row_stride;
+  Diagonals written;
+  Lookahead *lookahead;
 };
 
 template <class T>
@@ -58,6 +101,8 @@ struct Microkernels {
   Index tile_rows; // divides lanes, so that a sliver of Aᵀ holds whole strips of A
   Index tile_cols; // a multiple of lanes
   void (*multiply)(Block<T> const &block);
+  void (*multiply_triangle)(Block<T> const &block, Diagonals written);
+  void (*multiply_dots)(Dots<T> const &dots);
   void (*copy)(Index rows, Index cols, Strided<T const> const &from, Slivers<T> const &to);
 };
 

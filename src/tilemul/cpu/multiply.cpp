@@ -30,11 +30,10 @@ Index parts_of_k(Resources const &resources, Problem<T> const &problem) {
   return pays ? resources.workers : 1;
 }
 
-/// Packing pays once each packed entry is used often enough.
+/// Packing B pays once enough rows meet it, and enough columns each row.
 template <class T>
 bool is_worth_packing(Problem<T> const &problem) {
-  Index const least_side = 320;
-  return std::min(problem.m(), problem.n()) >= least_side;
+  return problem.m() >= 320 && problem.n() >= 96;
 }
 
 /// Returns the number of parts that k was cut into.
@@ -64,10 +63,10 @@ void mirror(Resources const &resources, MatrixRef<T> const &c) {
   });
 }
 
-} // namespace
-
+/// Kept out of line, so that tiny products need no stack frame.
 template <class T>
-Plan multiply(Machine const &machine, Team const &team, Problem<T> const &problem) {
+__attribute__((noinline)) Plan plan_and_drive(Machine const &machine, Team const &team,
+                                              Problem<T> const &problem) {
   Resources const resources{machine, team,
                             useful_workers(machine.microkernels<T>(), team, problem)};
   Plan plan{machine.isa.name};
@@ -82,6 +81,35 @@ Plan multiply(Machine const &machine, Team const &team, Problem<T> const &proble
     plan.splits = static_cast<int>(drive(resources, problem));
   }
   return plan;
+}
+
+/// Whether the micro-kernels can take the product as it is. Planning would take as long.
+template <class T>
+bool is_tiny(Problem<T> const &problem) {
+  constexpr Index longest = 48;
+  return problem.m() <= longest && problem.n() <= longest && problem.k() <= longest &&
+         problem.b.col_stride == 1 && problem.c.col_stride == 1 && !problem.coverage.symmetric;
+}
+
+} // namespace
+
+template <class T>
+Plan multiply(Machine const &machine, Team const &team, Problem<T> const &problem) {
+  if (!is_tiny(problem))
+    return plan_and_drive(machine, team, problem);
+  Microkernels<T> const &kernels = machine.microkernels<T>();
+  kernels.multiply({problem.m(),
+                    problem.n(),
+                    problem.k(),
+                    problem.alpha,
+                    problem.beta,
+                    strided(problem.a, 0, 0),
+                    {problem.b.data, problem.b.row_stride, kernels.lanes},
+                    problem.c.data,
+                    problem.c.row_stride,
+                    nullptr,
+                    false});
+  return {machine.isa.name};
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \

@@ -1,141 +1,156 @@
-// C is cut into squares and k into steps. For each square and step the team
-// packs a panel of A and one of B, and then multiplies them: a block of B stays
-// in a worker's L2 while strips of A pass it.
+// One step of k at a time, a packed block of B stays in a worker's L2 while strips
+// of A pass it. While a strip is multiplied, the next is fetched, with its part of C.
+//
+// A row-major A is read where it lies; any other is packed into a shared panel.
+// A worker with many strips for each block packs its own blocks, straight into
+// its L2. With few, the team shares a panel of B too. If nothing is shared, the
+// workers meet only at the end.
 
 #include <tilemul/cpu/drivers.hpp>
+#include <tilemul/cpu/lookahead.hpp>
+#include <tilemul/cpu/panel.hpp>
 #include <tilemul/cpu/scalars.hpp>
-#include <tilemul/cpu/update.hpp>
 #include <tilemul/cpu/workspace.hpp>
 
 namespace tilemul::detail::cpu {
 namespace {
 
-/// Some columns of B, or of Aᵀ, over one step of k. Both have the same format,
-/// so on the diagonal of A·Aᵀ one panel serves as both.
-template <class T>
-struct Panel {
-  MatrixRef<T const> source;
-  Range cols;
-  Slivers<T> packed;
-  Index lanes;
-
-  T *column(Index j) const {
-    Index const offset = j - cols.begin;
-    return packed.data + offset / lanes * packed.sliver_stride + offset % lanes;
-  }
-};
+/// Packing a block takes about as long as multiplying this many rows by it.
+constexpr Index packing_rows = 16;
 
 template <class T>
 class PackedProduct {
 public:
   PackedProduct(Resources const &resources, Problem<T> const &problem)
       : resources_(resources), problem_(problem), kernels_(resources.machine.microkernels<T>()),
-        depths_(Cut::within(max_depth(), {0, problem.k()}, kernels_.lanes)),
-        rows_(Cut::within(max_side(), {0, problem.m()}, kernels_.tile_cols)),
-        cols_(Cut::within(max_side(), {0, problem.n()}, kernels_.tile_cols)),
-        // One more row keeps neighbouring slivers out of the same cache sets.
-        sliver_stride_((round_up(depths_.longest(), 8) + 4) * kernels_.lanes) {}
+        packs_a_(!problem.a.is_row_major()),
+        depths_(Cut::within(step_bytes() / size, {0, problem.k()}, kernels_.lanes)),
+        bands_(Cut::within(packs_a_ ? longest_panel() : problem.m(), {0, problem.m()},
+                           kernels_.lanes)),
+        blocks_(Cut::within(widest_block(), {0, problem.n()}, kernels_.tile_cols)),
+        one_panel_(packs_a_ && problem.coverage.symmetric && bands_.parts() == 1),
+        shares_b_(one_panel_ || (problem.n() <= longest_panel() && has_few_strips())),
+        a_size_(packs_a_ && !one_panel_ ? panel_size(bands_.longest()) : 0),
+        workspace_((a_size_ + b_size()) * size) {}
 
   bool run() const {
-    bool const one_panel = problem_.coverage.symmetric && cols_.parts() == 1;
-    Index const a_size = one_panel ? 0 : panel_size(rows_);
-    Workspace const workspace((a_size + panel_size(cols_)) * sizeof(T));
-    T *const memory = workspace.data<T>();
-    if (!memory)
+    if (!workspace_.data<T>())
       return false;
-    for (Index down = 0; down < rows_.parts(); ++down)
-      for (Index across = 0; across < cols_.parts(); ++across)
-        if (!summed_rows(problem_.coverage, rows_[down], cols_[across]).empty())
-          multiply_square(panel(problem_.a.transposed(), rows_[down], memory),
-                          panel(problem_.b, cols_[across], memory + a_size));
+    if (!packs_a_ && !shares_b_) {
+      multiply(bands_[0], {0, depths_.parts()});
+      return true;
+    }
+    for (Index band = 0; band < bands_.parts(); ++band)
+      for (Index step = 0; step < depths_.parts(); ++step) {
+        pack_shared(bands_[band], depths_[step]);
+        multiply(bands_[band], {step, step + 1});
+      }
     return true;
   }
 
 private:
+  static constexpr Index size = sizeof(T);
+
   Caches const &caches() const { return resources_.machine.caches; }
 
-  /// The deeper a step, the less often C is read and written.
-  Index max_depth() const { return caches().l1 * 3 / 4 / cache_line_bytes; }
+  /// The deeper a step, the less often C is read and written, but the narrower a block.
+  Index step_bytes() const { return std::min(caches().l1 / 16, caches().l2 / 128); }
 
-  /// A block of B takes half of L2.
-  Index block_cols() const { return caches().l2 / 2 / (depths_.longest() * Index{sizeof(T)}); }
+  Index widest_block() const { return caches().l2 / 2 / (depths_.longest() * size); }
 
-  /// Long enough that packing is about 1% of the work.
-  Index max_side() const { return max_depth() * 11; }
+  /// This bounds the workspace. B is packed once for each band of so many rows.
+  Index longest_panel() const { return caches().l1 / 12; }
 
-  Index panel_size(Cut const &cut) const {
-    return ceil_div(cut.longest(), kernels_.lanes) * sliver_stride_;
+  /// Whether packing its own blocks would take a worker more than about 1% of its time.
+  bool has_few_strips() const {
+    Index const entries = summed_entries(problem_.coverage, bands_[0], blocks_.whole());
+    return resources_.workers > 1 &&
+           entries / resources_.workers < 128 * packing_rows * blocks_.longest();
   }
 
-  Panel<T> panel(MatrixRef<T const> const &source, Range cols, T *memory) const {
-    return {source, cols, {memory, kernels_.lanes, sliver_stride_}, kernels_.lanes};
+  Index panel_size(Index cols) const {
+    return Panel<T>::size(kernels_.lanes, depths_.longest(), cols);
   }
 
-  void multiply_square(Panel<T> const &a, Panel<T> const &b) const {
-    bool const on_diagonal = problem_.coverage.symmetric && a.cols.begin == b.cols.begin;
-    for (Index step = 0; step < depths_.parts(); ++step) {
-      pack(on_diagonal ? nullptr : &a, b, depths_[step]);
-      multiply(on_diagonal ? b : a, b, depths_[step]);
-    }
+  Index b_size() const {
+    return shares_b_ ? panel_size(problem_.n())
+                     : resources_.workers * panel_size(blocks_.longest());
   }
 
-  void pack(Panel<T> const *a, Panel<T> const &b, Range depth) const {
+  Panel<T> panel_at(Index offset, Range depth, Range cols) const {
+    return {kernels_, workspace_.data<T>() + offset, depths_.longest(), depth, cols};
+  }
+
+  Panel<T> shared_a(Range depth, Range band) const { return panel_at(0, depth, band); }
+  Panel<T> shared_b(Range depth) const { return panel_at(a_size_, depth, blocks_.whole()); }
+
+  void pack_shared(Range band, Range depth) const {
     Index const shares = resources_.workers * 2;
-    Index const panels = a ? 2 : 1;
-    share_out(resources_.team, resources_.workers, shares * panels, [&](Index item) {
-      Panel<T> const &panel = item % panels == 0 ? b : *a;
-      // Cut across the source's lines in memory, so that each is read in one go.
-      bool const by_rows = panel.source.is_row_major();
-      Cut const cut = Cut::into(shares, by_rows ? depth : panel.cols, by_rows ? 8 : kernels_.lanes);
-      if (item / panels >= cut.parts())
-        return;
-      Range const rows = by_rows ? cut[item / panels] : depth;
-      Range const cols = by_rows ? panel.cols : cut[item / panels];
-      T *const target = panel.column(cols.begin) + (rows.begin - depth.begin) * kernels_.lanes;
-      kernels_.copy(rows.size(), cols.size(), strided(panel.source, rows.begin, cols.begin),
-                    {target, kernels_.lanes, sliver_stride_});
+    share_out(resources_.team, resources_.workers, shares, [&](Index share) {
+      if (packs_a_ && !one_panel_)
+        shared_a(depth, band).pack(problem_.a.transposed(), share, shares);
+      if (shares_b_)
+        shared_b(depth).pack(problem_.b, share, shares);
     });
   }
 
-  /// An item of work is one strip of A times one block of B. Items are numbered
-  /// down each block in turn, so a worker's range splits C both ways.
-  void multiply(Panel<T> const &a, Panel<T> const &b, Range depth) const {
-    Cut const blocks = Cut::within(block_cols(), b.cols, kernels_.tile_cols);
-    auto const rows_of = [&](Index block) {
-      return summed_rows(problem_.coverage, a.cols, blocks[block]);
-    };
-    auto const strips_of = [&](Index block) {
-      return ceil_div(rows_of(block).size(), kernels_.tile_rows);
-    };
-    Index strips = 0;
-    for (Index block = 0; block < blocks.parts(); ++block)
-      strips += strips_of(block);
+  void multiply(Range band, Range steps) const {
+    Lineup const lineup(problem_.coverage, band, blocks_, kernels_.tile_rows);
+    // Short stretches even out the load, but each may cost the packing of a block.
+    Pace const pace = shares_b_ ? Pace{6, kernels_.tile_rows * blocks_.longest()}
+                                : Pace{2, 16 * packing_rows * blocks_.longest()};
+    share_stretches(resources_.team, resources_.workers, lineup.length(), pace,
+                    [&](Index worker, Range stretch) {
+                      lineup.for_each_block(stretch, [&](Range rows, Range cols) {
+                        for (Index step = steps.begin; step < steps.end; ++step)
+                          multiply_block(band, rows, cols, depths_[step],
+                                         block_of_b(worker, depths_[step], cols));
+                      });
+                    });
+  }
 
-    share_out(resources_.team, resources_.workers, strips, [&](Index strip) {
-      Index block = 0;
-      for (; strip >= strips_of(block); ++block)
-        strip -= strips_of(block);
-      Range const all_rows = rows_of(block);
-      Index const top = all_rows.begin + strip * kernels_.tile_rows;
-      Range const rows = intersect(all_rows, {top, top + kernels_.tile_rows});
-      Range const cols = blocks[block];
-      add_term(kernels_, problem_,
-               {rows,
-                cols,
-                depth,
-                {a.column(top), 1, kernels_.lanes},
-                {b.column(cols.begin), kernels_.lanes, sliver_stride_},
-                a.column(rows.end < all_rows.end ? rows.end : all_rows.begin)});
-    });
+  Slivers<T const> block_of_b(Index worker, Range depth, Range cols) const {
+    if (shares_b_)
+      return shared_b(depth).slivers(cols.begin);
+    Panel<T> const own = panel_at(a_size_ + worker * panel_size(blocks_.longest()), depth, cols);
+    own.pack(problem_.b);
+    return own.slivers(cols.begin);
+  }
+
+  void multiply_block(Range band, Range rows, Range cols, Range depth,
+                      Slivers<T const> const &b) const {
+    Panel<T> const panel = shared_a(depth, band);
+    auto const strip_at = [&](Index top) {
+      return intersect(band, {top, top + kernels_.tile_rows});
+    };
+    auto const of_a = [&](Range strip) {
+      return packs_a_ ? panel.transposed(strip) : part(problem_.a, strip, depth);
+    };
+    for (Index top = rows.begin; top < rows.end; top += kernels_.tile_rows) {
+      Range const strip = intersect(rows, strip_at(top));
+      Wishes wishes;
+      // Also after the last strip: the worker's next stretch most likely starts there.
+      if (Range const next = strip_at(top + kernels_.tile_rows); !next.empty()) {
+        wishes.add(part(problem_.c, next, cols));
+        wishes.add(of_a(next));
+      }
+      Lookahead *const lookahead = wishes.spread_over(
+          kernels_, summed_entries(problem_.coverage, strip, cols), depth.size());
+      add_term(kernels_, problem_, {strip, cols, depth, strided(of_a(strip), 0, 0), b, lookahead});
+    }
   }
 
   Resources const &resources_;
   Problem<T> const &problem_;
   Microkernels<T> const &kernels_;
+  bool packs_a_;
   Cut depths_;
-  Cut rows_;
-  Cut cols_;
-  Index sliver_stride_;
+  Cut bands_;
+  Cut blocks_;
+  bool one_panel_; // is both A and B
+  bool shares_b_;
+  Index a_size_;
+  Workspace workspace_;
 };
 
 } // namespace

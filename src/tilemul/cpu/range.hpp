@@ -35,6 +35,7 @@ public:
     return into(ceil_div(whole.size(), std::max(limit - limit % grain, grain)), whole, grain);
   }
 
+  Range whole() const { return whole_; }
   Index parts() const { return parts_; }
 
   /// No part is longer.

@@ -5,57 +5,6 @@
 namespace tilemul::detail::cpu {
 namespace {
 
-/// Whether micro-kernels can write C themselves, away from the diagonal.
-template <class T>
-bool takes_vectors(Problem<T> const &problem) {
-  bool const mirrored = problem.coverage.symmetric && problem.coverage.fill == Fill::full;
-  return problem.c.col_stride == 1 && !mirrored;
-}
-
-template <class T>
-class TermWriter {
-public:
-  TermWriter(Microkernels<T> const &kernels, Problem<T> const &problem, Term<T> const &term)
-      : kernels_(kernels), problem_(problem), term_(term),
-        beta_(term.depth.begin == 0 ? problem.beta : T(1)) {}
-
-  void write(Range rows, Range cols) const {
-    if (rows.empty() || cols.empty())
-      return;
-    if (takes_vectors(problem_))
-      multiply(rows, cols, beta_, &problem_.c(rows.begin, cols.begin), problem_.c.row_stride);
-    else
-      write_entry_by_entry(rows, cols);
-  }
-
-  void write_entry_by_entry(Range rows, Range cols) const {
-    alignas(cache_line_bytes) T sums[max_tile_rows * max_tile_row_bytes / sizeof(T)];
-    for (Index i = rows.begin; i < rows.end; i += kernels_.tile_rows)
-      for (Index j = cols.begin; j < cols.end; j += kernels_.tile_cols) {
-        Range const tile_rows = intersect(rows, {i, i + kernels_.tile_rows});
-        Range const tile_cols = intersect(cols, {j, j + kernels_.tile_cols});
-        multiply(tile_rows, tile_cols, T(0), sums, kernels_.tile_cols);
-        add_sums(problem_, beta_, tile_rows, tile_cols, sums, kernels_.tile_cols);
-      }
-  }
-
-private:
-  void multiply(Range rows, Range cols, T beta, T *c, Index c_row_stride) const {
-    Strided<T const> a = term_.a;
-    Slivers<T const> b = term_.b;
-    a.data += (rows.begin - term_.rows.begin) * a.row_stride;
-    if (cols.begin != term_.cols.begin)
-      b.data += (cols.begin - term_.cols.begin) / kernels_.lanes * b.sliver_stride;
-    kernels_.multiply({rows.size(), cols.size(), term_.depth.size(), problem_.alpha, beta, a, b, c,
-                       c_row_stride, term_.next_a});
-  }
-
-  Microkernels<T> const &kernels_;
-  Problem<T> const &problem_;
-  Term<T> const &term_;
-  T beta_;
-};
-
 template <class T>
 void add_line(Index count, T const *sums, Index sums_stride, T beta, T *c, Index c_stride) {
   if (beta == T(0))
@@ -66,24 +15,53 @@ void add_line(Index count, T const *sums, Index sums_stride, T beta, T *c, Index
       c[i * c_stride] = sums[i * sums_stride] + beta * c[i * c_stride];
 }
 
+/// For a C that the micro-kernels cannot write themselves: each tile goes through a buffer.
+template <class T>
+void add_entry_by_entry(Microkernels<T> const &kernels, Problem<T> const &problem,
+                        Term<T> const &term, Block<T> const &whole) {
+  alignas(cache_line_bytes) T sums[max_tile_rows * max_tile_row_bytes / sizeof(T)];
+  Block<T> tile = whole;
+  tile.beta = T(0);
+  tile.c = sums;
+  tile.c_row_stride = kernels.tile_cols;
+  Index const tile_stride = kernels.tile_cols / kernels.lanes * term.b.sliver_stride;
+  for (Index i = term.rows.begin; i < term.rows.end; i += kernels.tile_rows)
+    for (Index j = term.cols.begin, across = 0; j < term.cols.end;
+         j += kernels.tile_cols, ++across) {
+      Range const rows = intersect(term.rows, {i, i + kernels.tile_rows});
+      Range const cols = intersect(term.cols, {j, j + kernels.tile_cols});
+      if (summed_rows(problem.coverage, rows, cols).empty())
+        continue;
+      tile.rows = rows.size();
+      tile.cols = cols.size();
+      tile.a.data = term.a.data + (i - term.rows.begin) * term.a.row_stride;
+      tile.b.data = term.b.data + across * tile_stride;
+      kernels.multiply(tile);
+      add_sums(problem, whole.beta, rows, cols, sums, kernels.tile_cols);
+    }
+}
+
 } // namespace
 
 template <class T>
 void add_term(Microkernels<T> const &kernels, Problem<T> const &problem, Term<T> const &term) {
-  TermWriter<T> const writer(kernels, problem, term);
-  if (!problem.coverage.symmetric)
-    return writer.write(term.rows, term.cols);
-
-  // Within a strip of rows, the diagonal crosses one sliver of columns.
-  for (Index i = term.rows.begin; i < term.rows.end; i += kernels.tile_rows) {
-    Range const strip = intersect(term.rows, {i, i + kernels.tile_rows});
-    Index const first = i & -kernels.lanes;
-    Range const diagonal{first, first + kernels.lanes};
-    Range const beside =
-        sums_upper(problem.coverage) ? Range{diagonal.end, problem.n()} : Range{0, diagonal.begin};
-    writer.write(strip, intersect(term.cols, beside));
-    writer.write_entry_by_entry(strip, intersect(term.cols, diagonal));
-  }
+  Block<T> const block{term.rows.size(),
+                       term.cols.size(),
+                       term.depth.size(),
+                       problem.alpha,
+                       term.depth.begin == 0 ? problem.beta : T(1),
+                       term.a,
+                       term.b,
+                       &problem.c(term.rows.begin, term.cols.begin),
+                       problem.c.row_stride,
+                       term.lookahead,
+                       term.streams_c};
+  if (!takes_vectors(problem))
+    add_entry_by_entry(kernels, problem, term, block);
+  else if (problem.coverage.symmetric)
+    kernels.multiply_triangle(block, written_diagonals(problem.coverage, term.rows, term.cols));
+  else
+    kernels.multiply(block);
 }
 
 template <class T>

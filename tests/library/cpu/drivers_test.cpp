@@ -4,8 +4,10 @@
 #include <library/cpu/support.hpp>
 #include <library/support/oracle.hpp>
 
+#include <tilemul/cpu/blocks.hpp>
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/multiply.hpp>
+#include <tilemul/cpu/update.hpp>
 
 #include <gtest/gtest.h>
 
@@ -16,7 +18,7 @@ namespace {
 
 using namespace detail::cpu;
 
-/// Steps of k are 12 deep, and packed panels 132 long.
+/// Packed steps of k are 64 bytes deep, and shared panels 85 long.
 constexpr Caches tiny_caches{1 << 10, 8 << 10};
 
 class Drivers : public testing::TestWithParam<Isa> {
@@ -83,6 +85,75 @@ TEST_P(Drivers, EveryShapeOfTileIsRight) {
   });
 }
 
+TEST_P(Drivers, EveryHeightOfBlockIsRight) {
+  for (Index m = 10; m <= 50; ++m) {
+    auto const call = make_call<float>({Op::gemm, m, 21, 5}, random_);
+    ASSERT_EQ(find_fault(call, result_of(call, tiny_caches, 1, planned)), "");
+  }
+}
+
+TEST_P(Drivers, EveryShapeOfDotProductsIsRight) {
+  auto const dots = [](Resources const &resources, auto const &problem) {
+    multiply_by_dots(resources.machine, problem, {0, problem.m()}, {0, problem.n()});
+  };
+  for_each_type([&](auto zero) {
+    for (Index m = 2; m <= 9; ++m)
+      for (Index n = 2; n <= 13; ++n) {
+        auto const call =
+            make_call<decltype(zero)>({Op::gemm, m, n, 3 * m + 4 * n, false, true}, random_);
+        ASSERT_EQ(find_fault(call, result_of(call, tiny_caches, 1, dots)), "");
+      }
+  });
+}
+
+TEST_P(Drivers, LongDotProductsAreRightForEveryFill) {
+  for_each_type([&](auto zero) {
+    using T = decltype(zero);
+    auto const check = [&](test::Setup const &setup, Fill fill) {
+      Call<T> call = make_call<T>(setup, random_);
+      call.fill = fill;
+      call.alpha = 3;
+      call.beta = 2;
+      call.c.generate([&] { return random_value<T>(random_); });
+      Machine const machine{GetParam(), tiny_caches};
+      EXPECT_TRUE(suits_dots(machine.microkernels<T>(), problem_of(call, call.c)));
+      for (int const workers : {1, 3})
+        EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, workers, direct)), "");
+    };
+    check({Op::gemm, 150, 1, 99}, Fill::full);
+    check({Op::gemm, 19, 22, 403, false, true}, Fill::full);
+    check({Op::aat, 35, 35, 576}, Fill::lower);
+    check({Op::aat, 23, 23, 401}, Fill::upper);
+  });
+}
+
+TEST_P(Drivers, ALargeAlignedCIsRightPastTheCaches) {
+  for_each_type([&](auto zero) {
+    using T = decltype(zero);
+    Call<T> call =
+        make_call<T>({Op::gemm, 403, 59, 7, false, false, {}, {}, {true, 1, 5}}, random_);
+    call.alpha = 3;
+    Matrix<T> c = call.c;
+    std::vector<T> memory(c.storage.size() + cache_line_bytes);
+    T *storage = memory.data();
+    while (!has_aligned_rows(c.within(storage)))
+      ++storage;
+    std::copy(c.storage.begin(), c.storage.end(), storage);
+    detail::Problem<T> problem = problem_of(call, c);
+    problem.c = c.within(storage);
+    multiply_direct({{GetParam(), tiny_caches}, ThreadTeam(2), 2}, problem);
+    std::copy_n(storage, c.storage.size(), c.storage.begin());
+    EXPECT_EQ(find_fault(call, c), "");
+  });
+}
+
+TEST_P(Drivers, PiecesFitTheStackWhateverL1Is) {
+  for (Index const n : {49, 65, 100}) {
+    auto const call = make_call<float>({Op::gemm, 9, n, 250, false, true}, random_);
+    EXPECT_EQ(find_fault(call, result_of(call, {128 << 10, 2 << 20}, 1, direct)), "");
+  }
+}
+
 TEST_P(Drivers, DirectIsRight) { expect_right(60, 100, direct); }
 
 TEST_P(Drivers, PackedIsRight) { expect_right(40, 80, packed); }
@@ -102,13 +173,16 @@ TEST_P(Drivers, SeveralPanelsAndStepsAreRightForEveryFill) {
       EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, 3, planned)), "");
     };
     check(make_call<T>({Op::gemm, 271, 149, 35}, random_), 2);
+    check(make_call<T>({Op::gemm, 1700, 90, 9}, random_),
+          2); // long enough to be cut into stretches
+    check(make_call<T>({Op::gemm, 181, 99, 35, true}, random_), 2);
     check(make_call<T>({Op::gemm, 21, 53, 530, false, true}, random_), 2);
-    for (Fill const fill : {Fill::full, Fill::lower, Fill::upper}) {
-      Call<T> call = make_call<T>({Op::aat, 203, 203, 19, fill == Fill::upper}, random_);
-      call.fill = fill;
-      check(call, 0);
-      check(call, 3);
-    }
+    for (Fill const fill : {Fill::full, Fill::lower, Fill::upper})
+      for (bool const transposed : {false, true}) {
+        Call<T> call = make_call<T>({Op::aat, 203, 203, 19, transposed}, random_);
+        call.fill = fill;
+        check(call, transposed == (fill == Fill::upper) ? 0 : 3);
+      }
   });
 }
 

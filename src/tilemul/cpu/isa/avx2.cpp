@@ -19,6 +19,8 @@ struct Shape {
   static constexpr int lanes = 32 / sizeof(T);
   static constexpr int tile_rows = 4;
   static constexpr int tile_vectors = TileVectors;
+  static constexpr int dot_rows = TileVectors;
+  static constexpr int dot_cols = 4;
 
   static Mask first(Index count) {
     int const words = static_cast<int>(count) * (8 / lanes);

@@ -14,7 +14,10 @@ struct Shape {
   static constexpr int lanes = 64 / sizeof(T);
   static constexpr int tile_rows = 8;
   static constexpr int tile_vectors = 3;
+  static constexpr int dot_rows = 4;
+  static constexpr int dot_cols = 6;
 
+  static void end_streams() { _mm_sfence(); }
   static Mask first(Index count) { return static_cast<Mask>((1U << count) - 1); }
 
   /// The permutation that interleaves two registers from lane `start` on.
@@ -36,6 +39,7 @@ struct F32 : Shape<float> {
   static Vector multiply_add(Vector x, Vector y, Vector sum) { return _mm512_fmadd_ps(x, y, sum); }
   static Vector load(float const *from) { return _mm512_loadu_ps(from); }
   static Vector load(float const *from, Mask mask) { return _mm512_maskz_loadu_ps(mask, from); }
+  static void stream(float *to, Vector x) { _mm512_stream_ps(to, x); }
   static void store(float *to, Vector x) { _mm512_storeu_ps(to, x); }
   static void store(float *to, Vector x, Mask mask) { _mm512_mask_storeu_ps(to, mask, x); }
   static void zip(Vector x, Vector y, Vector &low, Vector &high) {
@@ -51,6 +55,7 @@ struct F64 : Shape<double> {
   static Vector multiply_add(Vector x, Vector y, Vector sum) { return _mm512_fmadd_pd(x, y, sum); }
   static Vector load(double const *from) { return _mm512_loadu_pd(from); }
   static Vector load(double const *from, Mask mask) { return _mm512_maskz_loadu_pd(mask, from); }
+  static void stream(double *to, Vector x) { _mm512_stream_pd(to, x); }
   static void store(double *to, Vector x) { _mm512_storeu_pd(to, x); }
   static void store(double *to, Vector x, Mask mask) { _mm512_mask_storeu_pd(to, mask, x); }
   static void zip(Vector x, Vector y, Vector &low, Vector &high) {
@@ -68,6 +73,9 @@ struct I32 : Shape<std::uint32_t> {
   }
   static Vector load(Scalar const *from) { return _mm512_loadu_si512(from); }
   static Vector load(Scalar const *from, Mask mask) { return _mm512_maskz_loadu_epi32(mask, from); }
+  static void stream(Scalar *to, Vector x) {
+    _mm512_stream_si512(reinterpret_cast<Vector *>(to), x);
+  }
   static void store(Scalar *to, Vector x) { _mm512_storeu_si512(to, x); }
   static void store(Scalar *to, Vector x, Mask mask) { _mm512_mask_storeu_epi32(to, mask, x); }
   static void zip(Vector x, Vector y, Vector &low, Vector &high) {

@@ -2,15 +2,9 @@
 
 // From a matrix with any strides to slivers: packing, and transposing.
 
-#include <tilemul/cpu/isa/registers.hpp>
-#include <tilemul/cpu/microkernels.hpp>
+#include <tilemul/cpu/isa/lanes.hpp>
 
 namespace tilemul::detail::cpu::simd {
-
-template <class V>
-constexpr Index at_most(Index limit, Index count) {
-  return count < limit ? count : limit;
-}
 
 /// Each round of perfect shuffles rotates the bits of an entry's position by one.
 template <class V>
@@ -42,17 +36,9 @@ typename V::Vector gather(T const *from, Index stride, Index count) {
 template <class V, bool Contiguous, class T = typename V::Scalar>
 TILEMUL_ALWAYS_INLINE typename V::Vector read(T const *from, Index stride, Index count) {
   if constexpr (Contiguous)
-    return count == V::lanes ? V::load(from) : V::load(from, V::first(count));
+    return load_first<V>(from, count);
   else
     return gather<V>(from, stride, count);
-}
-
-template <class V, class T = typename V::Scalar>
-TILEMUL_ALWAYS_INLINE void write(T *to, typename V::Vector x, Index count) {
-  if (count == V::lanes)
-    V::store(to, x);
-  else
-    V::store(to, x, V::first(count));
 }
 
 /// For a source whose rows are its lines in memory.
@@ -67,8 +53,8 @@ void copy_rows(Index rows, Index cols, Strided<T const> from, Slivers<T> to) {
       for (Index i = top; i < bottom; ++i) {
         T const *const source = from.data + i * from.row_stride + j * from.col_stride;
         __builtin_prefetch(source + band * from.row_stride, 0, into_l2);
-        write<V>(sliver + i * to.row_stride, read<V, Contiguous>(source, from.col_stride, count),
-                 count);
+        store_first<V>(sliver + i * to.row_stride,
+                       read<V, Contiguous>(source, from.col_stride, count), count);
       }
     }
   }
@@ -89,7 +75,7 @@ TILEMUL_ALWAYS_INLINE void copy_square(Index rows, Index cols, Strided<T const> 
   TILEMUL_IN_REGISTERS
   for (int i = 0; i < V::lanes; ++i)
     if (i < rows)
-      write<V>(to + i * to_row_stride, square[i], cols);
+      store_first<V>(to + i * to_row_stride, square[i], cols);
 }
 
 /// For a source whose columns are its lines in memory.

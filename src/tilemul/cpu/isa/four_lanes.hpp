@@ -17,6 +17,8 @@ struct FourLanes {
   static constexpr int lanes = 4;
   static constexpr int tile_rows = 4;
   static constexpr int tile_vectors = R::tile_vectors;
+  static constexpr int dot_rows = tile_vectors;
+  static constexpr int dot_cols = 4;
   static constexpr int width = sizeof(Register) / sizeof(Scalar);
 
   struct Vector {

@@ -2,7 +2,7 @@
 
 // An array stays in registers only if every loop over it is unrolled and every
 // function that takes it is inlined.
-#define TILEMUL_IN_REGISTERS _Pragma("GCC unroll 16")
+#define TILEMUL_IN_REGISTERS _Pragma("GCC unroll 32")
 #define TILEMUL_ALWAYS_INLINE inline __attribute__((always_inline))
 
 namespace tilemul::detail::cpu::simd {

@@ -5,6 +5,10 @@
 
 namespace tilemul::detail::cpu::simd {
 
+/// A store past the caches pays only if it fills a whole line.
+template <class V>
+inline constexpr bool can_stream = sizeof(typename V::Vector) == cache_line_bytes;
+
 /// Rows × Vectors registers of sums. If Ragged, only some lanes of a row's last
 /// vector exist in B and C.
 template <class V, int Rows, int Vectors, bool Ragged>
@@ -38,14 +42,27 @@ public:
   }
 
   /// C = alpha·sums + beta·C.
-  TILEMUL_ALWAYS_INLINE void write(T alpha, T beta, T *c, Index row_stride) {
-    if (beta == T(0))
-      write<false>(V::broadcast(alpha), V::broadcast(beta), c, row_stride);
+  TILEMUL_ALWAYS_INLINE void write(Block<T> const &block, T *c) {
+    if constexpr (can_stream<V> && Rows == V::tile_rows && !Ragged)
+      if (block.streams_c)
+        return stream(block.alpha, c, block.c_row_stride);
+    if (block.beta == T(0))
+      write<false>(V::broadcast(block.alpha), V::broadcast(0), c, block.c_row_stride);
     else
-      write<true>(V::broadcast(alpha), V::broadcast(beta), c, row_stride);
+      write<true>(V::broadcast(block.alpha), V::broadcast(block.beta), c, block.c_row_stride);
   }
 
 private:
+  /// C = alpha·sums, past the caches. That spares reading the lines that are overwritten.
+  TILEMUL_ALWAYS_INLINE void stream(T alpha, T *c, Index row_stride) {
+    TILEMUL_IN_REGISTERS
+    for (int i = 0; i < Rows; ++i, c += row_stride) {
+      TILEMUL_IN_REGISTERS
+      for (int v = 0; v < Vectors; ++v)
+        V::stream(c + v * V::lanes, V::multiply(V::broadcast(alpha), sums_[i][v]));
+    }
+  }
+
   template <bool ReadsC>
   TILEMUL_ALWAYS_INLINE void write(Vector alpha, Vector beta, T *c, Index row_stride) {
     TILEMUL_IN_REGISTERS

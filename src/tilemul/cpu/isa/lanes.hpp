@@ -1,0 +1,76 @@
+#pragma once
+
+// Small helpers. All are templates on V, which keeps them local to an instruction set's file.
+
+#include <tilemul/cpu/isa/registers.hpp>
+#include <tilemul/cpu/microkernels.hpp>
+
+namespace tilemul::detail::cpu::simd {
+
+template <class V>
+constexpr Index at_most(Index limit, Index count) {
+  return count < limit ? count : limit;
+}
+
+template <class V>
+constexpr Index at_least(Index limit, Index count) {
+  return count > limit ? count : limit;
+}
+
+/// The vectors that hold `count` entries.
+template <class V>
+constexpr Index vectors_for(Index count) {
+  return static_cast<Index>(static_cast<std::uint64_t>(count + V::lanes - 1) / V::lanes);
+}
+
+template <class V, class T = typename V::Scalar>
+TILEMUL_ALWAYS_INLINE typename V::Vector load_first(T const *from, Index count) {
+  return count == V::lanes ? V::load(from) : V::load(from, V::first(count));
+}
+
+template <class V, class T = typename V::Scalar>
+TILEMUL_ALWAYS_INLINE void store_first(T *to, typename V::Vector x, Index count) {
+  if (count == V::lanes)
+    V::store(to, x);
+  else
+    V::store(to, x, V::first(count));
+}
+
+/// c = alpha·sums + beta·c, for `count` neighbours.
+template <class V, class T = typename V::Scalar>
+TILEMUL_ALWAYS_INLINE void add_row(Index count, T alpha, T const *sums, T beta, T *c) {
+  for (Index j = 0; j < count; j += V::lanes) {
+    Index const lanes = at_most<V>(V::lanes, count - j);
+    auto const sum = load_first<V>(sums + j, lanes);
+    if (beta == T(0)) {
+      store_first<V>(c + j, V::multiply(V::broadcast(alpha), sum), lanes);
+    } else {
+      auto const kept = V::multiply(V::broadcast(beta), load_first<V>(c + j, lanes));
+      store_first<V>(c + j, V::multiply_add(V::broadcast(alpha), sum, kept), lanes);
+    }
+  }
+}
+
+/// One lap's share of the lookahead. A call would cost a tile its registers.
+template <class V>
+TILEMUL_ALWAYS_INLINE void fetch_ahead(Lookahead &ahead) {
+  if (ahead.count == 0)
+    return;
+  Lookahead::Region &region = ahead.regions[ahead.count - 1];
+  Index offset = ahead.offset;
+  for (Index lines = ahead.pace; lines > 0; --lines) {
+    __builtin_prefetch(region.first + offset, 0, into_l2);
+    offset += cache_line_bytes;
+    if (offset < region.run_bytes)
+      continue;
+    offset = 0;
+    region.first += region.stride;
+    if (--region.runs == 0) {
+      --ahead.count;
+      break;
+    }
+  }
+  ahead.offset = offset;
+}
+
+} // namespace tilemul::detail::cpu::simd

@@ -1,0 +1,163 @@
+// A piece of B stays in L1 while a band of A passes it. Operands that are too
+// large for L2 are fetched one term ahead.
+
+#include <tilemul/cpu/blocks.hpp>
+#include <tilemul/cpu/lookahead.hpp>
+#include <tilemul/cpu/scalars.hpp>
+#include <tilemul/cpu/update.hpp>
+
+namespace tilemul::detail::cpu {
+namespace {
+
+/// A worker's copy of a piece of B lives on its stack: 48 KiB at most.
+constexpr Index max_depth = 256;
+constexpr Index max_piece_bytes = max_depth * max_tile_row_bytes;
+
+/// With no more steps of k than this, moving C takes as long as multiplying.
+constexpr Index shallow = 48;
+
+/// Kept out of line, so that products that copy nothing have a small stack frame.
+template <class T>
+__attribute__((noinline)) void add_term_from_copy(Microkernels<T> const &kernels,
+                                                  Problem<T> const &problem, Term<T> term) {
+  alignas(cache_line_bytes) T piece[max_piece_bytes / sizeof(T)];
+  Index const sliver_stride = term.depth.size() * kernels.lanes;
+  kernels.copy(term.depth.size(), term.cols.size(),
+               strided(problem.b, term.depth.begin, term.cols.begin),
+               {piece, kernels.lanes, sliver_stride});
+  term.b = {piece, kernels.lanes, sliver_stride};
+  add_term(kernels, problem, term);
+}
+
+template <class T>
+class Pieces {
+public:
+  Pieces(Machine const &machine, Problem<T> const &problem, Range rows, Range cols)
+      : caches_(machine.caches), kernels_(machine.microkernels<T>()), problem_(problem),
+        rows_(rows), cols_(cols), depths_(cut_depth()), pieces_(cut_cols()),
+        b_in_place_(reads_b_in_place()), bands_(cut_rows()), streams_c_(should_stream_c()) {}
+
+  void run() const {
+    for (Place place{}; place.band < bands_.parts(); place = after(place)) {
+      Range const cols = pieces_[place.piece];
+      Range const rows = summed_rows(problem_.coverage, bands_[place.band], cols);
+      Range const depth = depths_[place.step];
+      if (rows.empty())
+        continue;
+      Wishes wishes;
+      wish_for_what_follows(place, wishes);
+      Slivers<T const> const b{&problem_.b(depth.begin, cols.begin), problem_.b.row_stride,
+                               kernels_.lanes};
+      Term<T> term{rows, cols, depth, strided(problem_.a, rows.begin, depth.begin), b};
+      term.lookahead =
+          wishes.spread_over(kernels_, summed_entries(problem_.coverage, rows, cols), depth.size());
+      term.streams_c = streams_c_;
+      if (b_in_place_)
+        add_term(kernels_, problem_, term);
+      else
+        add_term_from_copy(kernels_, problem_, term);
+    }
+  }
+
+private:
+  static constexpr Index size = sizeof(T);
+
+  struct Place {
+    Index band;
+    Index step;
+    Index piece;
+  };
+
+  Place after(Place place) const {
+    if (place.piece + 1 < pieces_.parts())
+      return {place.band, place.step, place.piece + 1};
+    if (place.step + 1 < depths_.parts())
+      return {place.band, place.step + 1, 0};
+    return {place.band + 1, 0, 0};
+  }
+
+  bool is_far(Index rows, Index cols) const { return rows * cols * size > caches_.l2 / 2; }
+
+  /// B and C for the next term, and this piece's share of the next part of A.
+  void wish_for_what_follows(Place place, Wishes &wishes) const {
+    Place const next = after(place);
+    if (next.band == bands_.parts())
+      return;
+    bool const b_is_far = is_far(problem_.k(), cols_.size());
+    bool const b_brings_a = b_is_far && problem_.coverage.symmetric && bands_.parts() == 1;
+    Place const later = after({place.band, place.step, pieces_.parts()});
+    if (is_far(rows_.size(), problem_.k()) && !b_brings_a && later.band < bands_.parts())
+      wishes.add(part(problem_.a, bands_[later.band], depths_[later.step]), place.piece,
+                 pieces_.parts());
+    if (is_far(rows_.size(), cols_.size()) && !streams_c_) {
+      Range const cols = pieces_[next.piece];
+      wishes.add(part(problem_.c, summed_rows(problem_.coverage, bands_[next.band], cols), cols));
+    }
+    if (b_is_far)
+      wishes.add(part(problem_.b, depths_[next.step], pieces_[next.piece]));
+  }
+
+  Index piece_entries() const { return std::min(caches_.l1 * 3 / 4, max_piece_bytes) / size; }
+
+  Cut cut_depth() const {
+    Index const full_width = round_up(cols_.size(), kernels_.lanes);
+    Index depth = max_depth;
+    if (full_width * max_depth / 4 <= piece_entries()) // all of the columns in one piece
+      depth = std::min(depth, piece_entries() / full_width);
+    else if (rows_.size() <= kernels_.tile_rows && problem_.b.col_stride == 1)
+      depth = 16; // B is read once, in place: as many rows at a time as the hardware can follow
+    return Cut::within(depth, {0, problem_.k()}, kernels_.lanes);
+  }
+
+  Cut cut_cols() const {
+    Index const whole_vectors = piece_entries() / depths_.longest() & -kernels_.lanes;
+    return Cut::within(whole_vectors, cols_, kernels_.tile_cols);
+  }
+
+  /// A copy of B pays if its rows lie far apart and many strips of A meet them.
+  bool reads_b_in_place() const {
+    Index const span = depths_.longest() * problem_.b.row_stride * size;
+    Index const few_rows = problem_.k() <= shallow ? 32 : kernels_.tile_rows;
+    return problem_.b.col_stride == 1 && (span <= 3 * caches_.l1 || rows_.size() <= few_rows);
+  }
+
+  /// A band and its part of C wait in L2 for the next piece. If there is only
+  /// one, in place, nothing is gained by a band that leaves L1.
+  Cut cut_rows() const {
+    bool const one_term = b_in_place_ && depths_.parts() == 1 && pieces_.parts() == 1;
+    Index const bytes = one_term ? caches_.l1 : caches_.l2 * 2 / 5;
+    return Cut::within(bytes / ((depths_.longest() + pieces_.longest()) * size), rows_,
+                       kernels_.tile_rows);
+  }
+
+  /// A C this large will not stay in a cache anyway.
+  bool should_stream_c() const {
+    return problem_.m() * problem_.n() * size >= 8 * caches_.l2 && problem_.k() <= shallow &&
+           depths_.parts() == 1 && problem_.beta == T(0) && !problem_.coverage.symmetric &&
+           problem_.c.col_stride == 1 && has_aligned_rows(problem_.c);
+  }
+
+  Caches caches_;
+  Microkernels<T> const &kernels_;
+  Problem<T> const &problem_;
+  Range rows_;
+  Range cols_;
+  Cut depths_;
+  Cut pieces_;
+  bool b_in_place_;
+  Cut bands_;
+  bool streams_c_;
+};
+
+} // namespace
+
+template <class T>
+void multiply_by_pieces(Machine const &machine, Problem<T> const &problem, Range rows, Range cols) {
+  Pieces<T>(machine, problem, rows, cols).run();
+}
+
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template void multiply_by_pieces(Machine const &, Problem<T> const &, Range, Range);
+TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+
+} // namespace tilemul::detail::cpu
