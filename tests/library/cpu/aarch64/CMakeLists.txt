@@ -1,0 +1,21 @@
+# The drivers' tests as a project of their own, which needs no Kokkos, for `run` to cross-compile.
+cmake_minimum_required(VERSION 3.22)
+project(tilemul_aarch64 LANGUAGES CXX)
+
+cmake_path(SET PROJECT_SOURCE_DIR NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../../..)
+set(TILEMUL_WARNINGS_AS_ERRORS ON)
+include(${PROJECT_SOURCE_DIR}/cmake/Targets.cmake)
+add_subdirectory(${PROJECT_SOURCE_DIR}/src/tilemul/cpu cpu)
+target_compile_options(tilemul_cpu PRIVATE -O2)
+
+set(googletest /usr/src/googletest/googletest) # Debian ships its source
+tilemul_add_executable(drivers_test
+  ../drivers_test.cpp
+  ../../support/oracle.cpp
+  ${PROJECT_SOURCE_DIR}/src/tilemul/core/problem.cpp
+  ${googletest}/src/gtest-all.cc
+  ${googletest}/src/gtest_main.cc)
+set_source_files_properties(../../support/oracle.cpp PROPERTIES COMPILE_OPTIONS -O2)
+target_include_directories(drivers_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_include_directories(drivers_test SYSTEM PRIVATE ${googletest} ${googletest}/include)
+target_link_libraries(drivers_test PRIVATE tilemul_cpu)
