@@ -73,7 +73,8 @@ add_subdirectory(io)
 add_subdirectory(product)
 
 # What both executables have: main, and the parsers of values.
-tilemul_add_library(tilemul_cli OBJECT cli/main.cpp cli/sizes.cpp cli/values.cpp)
+tilemul_add_library(tilemul_cli OBJECT
+  cli/main.cpp cli/sizes.cpp cli/startup_guard.cpp cli/values.cpp)
 target_link_libraries(tilemul_cli PUBLIC tilemul_study PRIVATE CLI11::CLI11)
 
 tilemul_add_executable(tilemul_program

@@ -3,6 +3,7 @@
 #include <app/errors.hpp>
 #include <app/io/storage.hpp>
 #include <app/study/host_product.hpp>
+#include <app/study/memory.hpp>
 
 #include <fmt/core.h>
 
@@ -51,7 +52,10 @@ double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T c
     return 0;
   Index const entries = (problem.m() + problem.n()) * problem.k() +
                         (std::is_integral_v<T> ? 1 : 2) * problem.m() * problem.n();
-  io::require_memory(static_cast<double>(entries) * sizeof(W), "--verify");
+  // OpenBLAS waits for ever for address space for its buffer, of which it touches little.
+  bool const is_ulimited = available_host_memory().limited_by.rfind("ulimit", 0) == 0;
+  double const blas_buffer = is_ulimited ? 128 << 20 : 0;
+  io::require_memory(static_cast<double>(entries) * sizeof(W) + blas_buffer, "--verify");
   HostReference<T> const reference = reference_of_host_matrices(backend, problem.a, problem.b);
 
   // A factor of 0 hides even a NaN.

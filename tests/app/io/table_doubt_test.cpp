@@ -25,7 +25,8 @@ TEST(TableDoubt, AHeaderOfNumbers) {
   EXPECT_EQ(read("x,7\n5,6\n", with_header(true)).rows, (Rows{{5, 6}}));
   EXPECT_THAT(refusal("x,y\n5,6\n", with_header(false)), HasSubstr("not 'x'"));
   EXPECT_THAT(refusal("5,6\n", with_header(true)), HasSubstr("below this header"));
-  EXPECT_THAT(read("0 1\n5 0\n").notes, HasSubstr("read line 1 as a row"));
+  for (char const *text : {"0 1\n5 0\n", "400,450\n0.5,0.25\n"})
+    EXPECT_THAT(read(text).notes, HasSubstr("read line 1 as a row"));
 }
 
 TEST(TableDoubt, AColumnThatCounts) {
@@ -35,6 +36,7 @@ TEST(TableDoubt, AColumnThatCounts) {
     EXPECT_EQ(read(text, with_index(true)).rows, (Rows{{1.5, 2.5}, {3.5, 4.5}}));
     EXPECT_EQ(read(text, with_index(false)).rows[0].size(), 3);
   }
+  EXPECT_THAT(read("9,0.5\n3,1.5\n").notes, HasSubstr("--index-column yes"));
   EXPECT_THAT(read("t,x\n0,5\n1,6\n").notes, HasSubstr("read column 1, which counts 0, 1, 2"));
   EXPECT_THAT(refusal("1\n2\n", with_index(true)), HasSubstr("beside the index column"));
 }

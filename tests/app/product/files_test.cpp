@@ -157,6 +157,18 @@ TEST_F(Memory, UlimitIsRespected) {
     GTEST_SKIP() << "CUDA and AddressSanitizer cannot start under ulimit -v";
   put("tall", "%%MatrixMarket matrix coordinate real general\n15000 1 0\n");
   EXPECT_THAT(failure_of("aat tall -o c.npy", 3, limited), HasSubstr("ulimit -v leaves"));
+
+  // Whether this is enough depends on the BLAS, but it must end, and say why if it fails.
+  for (char const *kib : {"200000", "400000"}) {
+    Outcome const tight =
+        run("aat small --verify",
+            {"", std::string("ulimit -t 60; export OMP_NUM_THREADS=2; ulimit -v ") + kib});
+    bool const cannot_load = tight.exit_code == 127;
+    if (tight.exit_code != 0 && !cannot_load) {
+      EXPECT_EQ(tight.exit_code, 3);
+      EXPECT_THAT(tight.err, HasSubstr("ulimit -v"));
+    }
+  }
 }
 
 } // namespace

@@ -55,6 +55,29 @@ bool has_column_numbers(Tally const &cells) {
   return cells.sequence.count_from_zero() || cells.sequence.are_years();
 }
 
+/// For a first line that would make a good row. Refuses or notes where it may be a header.
+bool settles_as_header(Survey const &survey, LineProfile const &line, Body const &below) {
+  Tally const &names = survey.rows_have_names ? line.rest : line.all;
+  Tally values = below.other_columns;
+  if (!survey.rows_have_names)
+    values.add(below.first_column);
+  bool const are_floats = values.plain_integers == 0;
+  if (has_column_numbers(names)) {
+    // Whatever wrote 4.0 below would have written 0.0 here.
+    if (are_floats && values.wholes_with_point > 0 && names.numbers > 2)
+      return true;
+    if (are_floats || (names.numbers > 1 && survey.layout.delimiter != whitespace))
+      survey.input.fail_at_line(line.number, quoted(line.text) +
+                                                 " may be a header that numbers the columns, or a "
+                                                 "row: pass --header yes or --header no");
+  }
+  if (has_column_numbers(names) ||
+      (are_floats && names.plain_integers == names.numbers && names.numbers > 1))
+    survey.notes.push_back(fmt::format(
+        "read line {} as a row; if it numbers the columns, pass --header yes", line.number));
+  return false;
+}
+
 /// For a line with numbers in it, which is a row unless something sets it apart.
 bool is_header_of_numbers(Survey const &survey, LineProfile const &line, Body const &below) {
   Index const width = survey.layout.width;
@@ -64,7 +87,9 @@ bool is_header_of_numbers(Survey const &survey, LineProfile const &line, Body co
                                below.other_columns.quoted == 0 &&
                                line.all.plain_integers == line.all.numbers;
   if (line.width == width - 1)
-    return is_quoted_alone || (is_indexed && has_column_numbers(line.all));
+    return is_quoted_alone ||
+           (has_column_numbers(line.all) &&
+            (is_indexed || (width > 2 && below.other_columns.plain_integers == 0)));
   if (line.width != width)
     return false;
   if (is_quoted_alone)
@@ -74,23 +99,7 @@ bool is_header_of_numbers(Survey const &survey, LineProfile const &line, Body co
   if (line.first_kind == Kind::name && !survey.rows_have_names)
     return width > 2 && has_column_numbers(line.rest);
 
-  Tally const &names = survey.rows_have_names ? line.rest : line.all;
-  if (!survey.headers.empty() || !has_column_numbers(names))
-    return false;
-  Tally values = below.other_columns;
-  if (!survey.rows_have_names)
-    values.add(below.first_column);
-  bool const are_floats = values.plain_integers == 0;
-  // Whatever wrote 4.0 below would have written 0.0 here.
-  if (are_floats && values.wholes_with_point > 0 && names.numbers > 2)
-    return true;
-  if (are_floats || (names.numbers > 1 && survey.layout.delimiter != whitespace))
-    survey.input.fail_at_line(line.number, quoted(line.text) +
-                                               " may be a header that numbers the columns, or a "
-                                               "row: pass --header yes or --header no");
-  survey.notes.push_back(fmt::format(
-      "read line {} as a row; if it numbers the columns, pass --header yes", line.number));
-  return false;
+  return survey.headers.empty() && settles_as_header(survey, line, below);
 }
 
 void note_skipped(Survey const &survey) {

@@ -32,16 +32,28 @@ bool is_surely_index(Survey const &survey, Body const &body) {
   if (first.quoted == body.rows && first.plain_integers == body.rows &&
       body.other_columns.quoted == 0)
     return true;
-  return survey.short_header != nullptr && survey.short_header->all.words == 0;
+  if (LineProfile const *const header = survey.short_header) // R's own names, or pandas'
+    return header->all.words == 0 ||
+           (counts && (header->first.text == "V1" || header->first.text == "X1"));
+  return counts && !survey.headers.empty() && survey.headers.back()->first.text == "index";
 }
 
-/// A column that counts the rows may be an index or data.
-void question_counting_column(Survey const &survey, Body const &body) {
-  bool const from_zero = body.first_column.sequence.count_from_zero();
-  if (body.rows < 2 || (!from_zero && !body.first_column.sequence.count_from_one()))
+/// A column of integers may be an index or data.
+void question_first_column(Survey const &survey, Body const &body) {
+  Tally const &first = body.first_column;
+  Tally const &others = body.other_columns;
+  if (body.rows < 2 || first.plain_integers < body.rows)
     return;
+  bool const from_zero = first.sequence.count_from_zero();
   bool const has_header = !survey.headers.empty();
-  bool const beside_floats = body.other_columns.plain_integers == 0;
+  bool const beside_floats = others.plain_integers == 0;
+  if (!from_zero && !first.sequence.count_from_one()) {
+    if (beside_floats && !has_header)
+      survey.notes.emplace_back("read column 1, the only one of integers, as data; if it is an "
+                                "index, pass --index-column yes");
+    return;
+  }
+
   char const *const counts = from_zero ? "0, 1, 2" : "1, 2, 3";
   if (has_header ? suggests_index(survey.headers.back()->first.text)
                  : survey.short_header != nullptr || (from_zero && beside_floats))
@@ -49,7 +61,7 @@ void question_counting_column(Survey const &survey, Body const &body) {
                               fmt::format("column 1 counts {}, and may be an index or data: pass "
                                           "--index-column yes or --index-column no",
                                           counts));
-  if (from_zero || has_header || beside_floats)
+  if (from_zero || has_header || others.plain_integers < others.numbers || body.rows > 3)
     survey.notes.push_back(fmt::format(
         "read column 1, which counts {}, as data; if it is an index, pass --index-column yes",
         counts));
@@ -66,7 +78,7 @@ void find_index_column(Survey &survey) {
     Body const body(survey.lines, layout.first_row);
     layout.has_index = is_surely_index(survey, body);
     if (!layout.has_index)
-      question_counting_column(survey, body);
+      question_first_column(survey, body);
   }
   if (!layout.has_index)
     return;

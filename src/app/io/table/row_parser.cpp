@@ -106,13 +106,19 @@ bool RowParser::parse_any_row(std::string_view line, double *values, Parsed &par
     throw BadLine{line.data(), complaint({}, first_empty, line)};
   if (filled != layout_.width) {
     bool const may_be_one_column = layout_.delimiter == ',' && filled + layout_.width == 3;
-    throw BadLine{
-        line.data(),
-        fmt::format("expected {} cell{}, as on line {}, not {}: {}{}", layout_.width,
-                    layout_.width == 1 ? "" : "s", layout_.model_line, filled, quoted(line),
-                    may_be_one_column ? "; for decimal commas, pass --decimal comma" : "")};
+    throw BadLine{line.data(),
+                  fmt::format("expected {} cell{}, as on line {}, not {}: {}{}", layout_.width,
+                              layout_.width == 1 ? "" : "s", layout_.model_line, filled,
+                              quoted(line),
+                              may_be_one_column ? "; for decimal commas, pass --decimal comma"
+                                                : header_advice(line))};
   }
   return true;
+}
+
+char const *RowParser::header_advice(std::string_view line) const {
+  bool const may_be_header = !layout_.has_header && line.substr(0, telling_length) == first_row_;
+  return may_be_header ? "; if this line is a header, pass --header yes" : "";
 }
 
 std::string RowParser::missing_row() const {
@@ -138,8 +144,7 @@ std::string RowParser::complaint(Cell const &cell, Index column, std::string_vie
   else
     text += "not " + quoted(cell.text);
 
-  if (!layout_.has_header && line.substr(0, telling_length) == first_row_)
-    text += "; if this line is a header, pass --header yes";
+  text += header_advice(line);
   if (column == 0 && layout_.width > 1 && !marks_missing_value(cell.text))
     text += "; if this column names the rows, pass --index-column yes";
   if (cell.text.empty() && layout_.delimiter == '\t')

@@ -32,6 +32,7 @@ private:
   char const *after_row_name(char const *first, char const *last) const;
   /// False for a line with no values.
   bool parse_any_row(std::string_view line, double *values, Parsed &parsed) const;
+  char const *header_advice(std::string_view line) const;
   std::string missing_row() const;
   std::string complaint(Cell const &cell, Index column, std::string_view line) const;
 
