@@ -12,6 +12,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace tilemul::app {
 namespace {
 
@@ -67,13 +69,23 @@ Job read_job(ProductFlags const &flags, ProductRequest const &request) {
   return job;
 }
 
-void write_result(Array const &result, io::Format format, io::OutputFile &output) {
+bool is_an_input(std::string const &path, ProductRequest const &request) {
+  return std::any_of(request.inputs.begin(), request.inputs.end(), [&](InputFile const &input) {
+    std::error_code missing;
+    return std::filesystem::equivalent(path, input.path, missing);
+  });
+}
+
+void write_result(Array const &result, io::Format format, io::OutputFile &output,
+                  bool replaces_input) {
   std::optional<StepProgress> progress;
   if (!output.is_stream()) // or it might be drawn into the matrix
     progress.emplace("writing " + output.name());
   write_array(
       result, format, [&](std::string_view bytes) { output.write(bytes); },
       progress ? progress->listener() : nullptr);
+  if (replaces_input) // any other output could be computed again
+    output.sync();
   output.commit();
 }
 
@@ -93,7 +105,9 @@ ExitCode run_product(ProductFlags const &flags, Invocation const &invocation) {
 
   Array const result = product::compute(std::move(job), request.type, multiplier);
   times += ", " + multiplier.times();
-  times += ", write " + format_seconds(seconds_of([&] { write_result(result, format, output); }));
+  Stopwatch const writing;
+  write_result(result, format, output, is_an_input(output_path, request));
+  times += ", write " + format_seconds(writing.seconds());
 
   fmt::print(stderr, "tilemul: {} gives {} in {}: {}\n", operands, to_string(result.shape),
              multiplier.method(result.element), times);

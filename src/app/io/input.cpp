@@ -69,7 +69,7 @@ void Input::fail_at_line(std::int64_t line, std::string_view problem) const {
   throw InputError(fmt::format("{}, line {}: {}", name_, line, problem));
 }
 
-std::string quoted(std::string_view text) {
+std::string excerpt(std::string_view text) {
   std::size_t shown = 40;
   if (text.size() <= shown)
     return "'" + one_line(text) + "'";

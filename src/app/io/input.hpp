@@ -48,6 +48,6 @@ private:
 };
 
 /// Text from a file for a message: in quotes, shortened, and with no control characters.
-std::string quoted(std::string_view text);
+std::string excerpt(std::string_view text);
 
 } // namespace tilemul::app::io

@@ -44,7 +44,7 @@ void parse_banner(std::string_view line, MtxHeader &header) {
     auto const found = std::find(names.begin(), names.end(), words[at]);
     if (found == names.end())
       throw BadLine{line.data(), fmt::format("expected {} as word {} of the banner, not {}",
-                                             fmt::join(names, " or "), at + 1, quoted(words[at]))};
+                                             fmt::join(names, " or "), at + 1, excerpt(words[at]))};
     return found - names.begin();
   };
   choice(0, {banner_word});
@@ -78,7 +78,7 @@ void parse_sizes(std::string_view line, MtxHeader &header) {
     throw BadLine{line.data(), fmt::format("expected the numbers of {}, not {}",
                                            header.is_coordinate ? "rows, columns and entries"
                                                                 : "rows and columns",
-                                           quoted(line))};
+                                           excerpt(line))};
   Shape const shape = header.shape = {sizes[0], sizes[1]};
   if (!is_addressable(shape))
     throw BadLine{line.data(), "claims " + to_string(shape) + ", which no memory can hold"};

@@ -83,7 +83,7 @@ private:
 
   [[noreturn]] void fail(char const *expected) const {
     throw BadLine{at_, fmt::format("expected {}, not {}", expected,
-                                   *at_ == '\n' ? "the end of the line" : quoted(word()))};
+                                   *at_ == '\n' ? "the end of the line" : excerpt(word()))};
   }
 
   char const *at_;

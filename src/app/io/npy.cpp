@@ -53,7 +53,7 @@ Dtype dtype_of(Input const &input, std::string_view descr) {
       return dtype;
   input.fail(fmt::format("holds {} (dtype {}); expected booleans, integers, or real numbers of up "
                          "to 64 bits",
-                         kind_in_words(code), quoted(descr)));
+                         kind_in_words(code), excerpt(descr)));
 }
 
 Shape shape_of(Input const &input, std::vector<Index> const &extents) {
@@ -115,7 +115,7 @@ Array read_npy(Input &input, Notes &notes) {
   auto const require_all = [&](std::size_t present) {
     if (present < bytes)
       input.fail(fmt::format("truncated: it ends at byte {}, but shape {} of dtype {} needs {}",
-                             start + present, format_tuple(header.shape), quoted(header.descr),
+                             start + present, format_tuple(header.shape), excerpt(header.descr),
                              start + bytes));
   };
   require_all(input.remaining().value_or(bytes));

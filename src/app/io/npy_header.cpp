@@ -49,7 +49,7 @@ private:
 
   [[noreturn]] void fail(std::string_view expected) const {
     input_.fail(fmt::format("expected {} at byte {} of the .npy header, not {}", expected,
-                            input_.offset() + at_, quoted(text_.substr(at_))));
+                            input_.offset() + at_, excerpt(text_.substr(at_))));
   }
 
   bool accept(std::string_view token) {
@@ -61,7 +61,7 @@ private:
 
   void expect(std::string_view token) {
     if (!accept(token))
-      fail(quoted(token));
+      fail(excerpt(token));
   }
 
   template <class Item>

@@ -133,6 +133,12 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
+void OutputFile::sync() {
+  open();
+  if (!is_stream_ && fsync(descriptor_) != 0 && errno != EINVAL)
+    fail(errno);
+}
+
 void OutputFile::commit() {
   open();
   if (close(std::exchange(descriptor_, -1)) != 0) // where NFS reports a full disk

@@ -23,6 +23,8 @@ public:
   std::string const &temporary() const { return temporary_; }
 
   void write(std::string_view bytes);
+  /// Waits for the disk, so that not even a power cut after the commit costs both versions.
+  void sync();
   void commit();
 
 private:

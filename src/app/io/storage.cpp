@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -28,6 +29,13 @@ void prefer_huge_pages([[maybe_unused]] char *block, [[maybe_unused]] std::size_
   std::size_t const lead = reinterpret_cast<std::uintptr_t>(block) % sysconf(_SC_PAGESIZE);
   madvise(block - lead, lead + bytes + sizeof(void *), MADV_HUGEPAGE);
 #endif
+}
+
+/// Touching a mapped page that its file no longer has raises SIGBUS.
+void report_lost_input(int /*signal*/) {
+  constexpr std::string_view message = "tilemul: an input file shrank or failed while in use\n";
+  [[maybe_unused]] ssize_t const written = write(STDERR_FILENO, message.data(), message.size());
+  _exit(static_cast<int>(ExitCode::environment));
 }
 
 } // namespace
@@ -59,6 +67,7 @@ Storage Storage::map(int descriptor, std::size_t offset, std::size_t bytes) {
   if (file != MAP_FAILED) {
     storage.block_ = {static_cast<char *>(file), Release{offset + bytes, offset}};
     storage.size_ = bytes;
+    std::signal(SIGBUS, report_lost_input);
   }
   return storage;
 }

@@ -133,6 +133,15 @@ TEST_F(Files, AKillWhileWritingLeavesTheOldFile) {
   }
 }
 
+TEST_F(Files, AnInputThatShrinksWhileInUse) {
+  put_rows("a.npy", random_rows(3000, 2, 1));
+  ASSERT_EQ(mkfifo(path_of("late").c_str(), 0600), 0);
+  // The pipe opens only when the program has finished with the first input.
+  EXPECT_THAT(failure_of("multiply a.npy late --backend serial", 3,
+                         {"", "{ : > a.npy; cat a.csv; } > late &"}),
+              HasSubstr("an input file shrank"));
+}
+
 TEST_F(Files, ASlowStepShowsProgress) {
   ASSERT_EQ(mkfifo(path_of("slow").c_str(), 0600), 0);
   Outcome const outcome = run("multiply slow a.csv", {"", "{ sleep 2.5; cat a.csv; } > slow &"});

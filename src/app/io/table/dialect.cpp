@@ -100,10 +100,10 @@ Notation find_notation(Input const &input, Sample const &sample, TableLayout con
     input.fail_at_line(evidence.doubtful_line,
                        fmt::format("{} may be a fraction or thousands: pass --decimal point or "
                                    "--decimal comma",
-                                   quoted(evidence.doubtful)));
+                                   excerpt(evidence.doubtful)));
   if (layout.delimiter == '\t' && evidence.has_integers && !evidence.doubtful.empty())
     notes.push_back(fmt::format("read {} as a fraction; if it is thousands, pass --decimal comma",
-                                quoted(evidence.doubtful)));
+                                excerpt(evidence.doubtful)));
   return {usual, false};
 }
 
@@ -133,7 +133,7 @@ void question_decimal_commas(Input const &input, std::vector<LineProfile> const 
     ++rows;
   }
   if (suspect != nullptr)
-    input.fail_at_line(suspect->number, quoted(suspect->text) +
+    input.fail_at_line(suspect->number, excerpt(suspect->text) +
                                             " may be one number or two: pass --decimal comma or "
                                             "--delimiter comma");
   if (rows > 1 && fractions_are_longer)

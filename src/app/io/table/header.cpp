@@ -67,7 +67,7 @@ bool settles_as_header(Survey const &survey, LineProfile const &line, Body const
     if (are_floats && values.wholes_with_point > 0 && names.numbers > 2)
       return true;
     if (are_floats || (names.numbers > 1 && survey.layout.delimiter != whitespace))
-      survey.input.fail_at_line(line.number, quoted(line.text) +
+      survey.input.fail_at_line(line.number, excerpt(line.text) +
                                                  " may be a header that numbers the columns, or a "
                                                  "row: pass --header yes or --header no");
   }
@@ -117,7 +117,7 @@ void note_skipped(Survey const &survey) {
                                        is_header         ? "a header"
                                        : line.width == 0 ? "empty"
                                                          : "a title",
-                                       quoted(line.text)));
+                                       excerpt(line.text)));
   }
 }
 

@@ -84,7 +84,7 @@ void find_index_column(Survey &survey) {
     return;
   if (layout.width == 1)
     survey.input.fail_at_line(row.number, "expected numbers beside the index column");
-  survey.notes.push_back("skipped column 1 as an index: it starts with " + quoted(row.first.text));
+  survey.notes.push_back("skipped column 1 as an index: it starts with " + excerpt(row.first.text));
 }
 
 } // namespace tilemul::app::io

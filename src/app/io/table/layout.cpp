@@ -71,7 +71,7 @@ TableLayout find_layout(Input const &input, std::vector<LineProfile> const &line
   LineProfile const *const typical = typical_row(lines);
   if (typical == nullptr)
     input.fail_at_line(lines.back().number,
-                       "expected a row of numbers by now, not " + quoted(lines.back().text));
+                       "expected a row of numbers by now, not " + excerpt(lines.back().text));
 
   Survey survey{input, lines, options, notes, {delimiter, 0, typical->width, typical->number},
                 false, {},    nullptr};

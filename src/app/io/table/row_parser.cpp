@@ -74,8 +74,8 @@ char const *RowParser::after_row_name(char const *first, char const *last) const
   if (is_comment_line(line) || !cells.next(name))
     return nullptr;
   if (questions_totals_ && names_a_total(name.text))
-    throw BadLine{first, quoted(name.text) + " looks like a sum of the rows: remove the line, or "
-                                             "pass --index-column yes to keep it as a row"};
+    throw BadLine{first, excerpt(name.text) + " looks like a sum of the rows: remove the line, or "
+                                              "pass --index-column yes to keep it as a row"};
   return cells.position();
 }
 
@@ -109,7 +109,7 @@ bool RowParser::parse_any_row(std::string_view line, double *values, Parsed &par
     throw BadLine{line.data(),
                   fmt::format("expected {} cell{}, as on line {}, not {}: {}{}", layout_.width,
                               layout_.width == 1 ? "" : "s", layout_.model_line, filled,
-                              quoted(line),
+                              excerpt(line),
                               may_be_one_column ? "; for decimal commas, pass --decimal comma"
                                                 : header_advice(line))};
   }
@@ -135,14 +135,14 @@ std::string RowParser::complaint(Cell const &cell, Index column, std::string_vie
   if (cell.text.empty())
     text += "but the value is missing";
   else if (marks_missing_value(cell.text))
-    text += "but the value is missing: " + quoted(cell.text);
+    text += "but the value is missing: " + excerpt(cell.text);
   else if (scan_plain(cell.text.data(), end, notation_.decimal, value) == end && std::isinf(value))
-    return text + "but " + quoted(cell.text) + " overflows f64";
+    return text + "but " + excerpt(cell.text) + " overflows f64";
   else if (parse_number(cell.text, {other_mark, true}) ||
            parse_number(cell.text, {notation_.decimal, true}))
-    return text + "not " + quoted(cell.text) + "; pass --decimal point or --decimal comma";
+    return text + "not " + excerpt(cell.text) + "; pass --decimal point or --decimal comma";
   else
-    text += "not " + quoted(cell.text);
+    text += "not " + excerpt(cell.text);
 
   text += header_advice(line);
   if (column == 0 && layout_.width > 1 && !marks_missing_value(cell.text))
