@@ -8,18 +8,24 @@ namespace tilemul::app::io {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
+constexpr std::size_t telling_length = 1 << 14;
 
 /// A comma also sits inside numbers and a space inside names, so they lose a tie.
 constexpr std::string_view delimiters = ";\t,| ";
+
+/// Enough of a very long line to judge it by.
+std::string_view first_cells(std::string_view line, char delimiter) {
+  return line.substr(0, line.find(delimiter, telling_length));
+}
 
 /// Rows of several cells count first; the rest helps to report a damaged file sensibly.
 std::tuple<Index, Index> score(Sample const &sample, char delimiter, ReadOptions const &options) {
   Index rows = 0;
   Index numbers = 0;
   for (SampleLine const &text : sample.lines) {
-    if (text.text.find(delimiter) == none)
+    if (text.text.substr(0, telling_length).find(delimiter) == none)
       continue;
-    LineProfile const line(text, delimiter);
+    LineProfile const line({first_cells(text.text, delimiter), text.number}, delimiter);
     if (delimiter == options.decimal && line.rest.quoted == 0)
       continue;
     // What another delimiter would cut into numbers is no name of a row.
@@ -80,7 +86,7 @@ Notation find_notation(Input const &input, Sample const &sample, TableLayout con
     return {*options.decimal, true};
   Evidence evidence;
   for (std::size_t at = layout.first_row; at < sample.lines.size(); ++at) {
-    Cells cells(sample.lines[at].text, layout.delimiter);
+    Cells cells(first_cells(sample.lines[at].text, layout.delimiter), layout.delimiter);
     Cell cell;
     if (layout.has_index)
       cells.next(cell);
