@@ -40,6 +40,8 @@ tilemul_add_library(tilemul_report STATIC
   report/output_file.cpp
   report/outputs.cpp
   report/progress.cpp
+  report/rank_sections.cpp
+  report/rank_tables.cpp
   report/scale.cpp
   report/scaling_sections.cpp
   report/score_sections.cpp
@@ -88,9 +90,10 @@ tilemul_add_executable(tilemul_program
   cli/multiply.cpp
   cli/presets.cpp
   cli/product_flags.cpp
-  cli/report.cpp)
+  cli/report.cpp
+  cli/soak.cpp)
 target_link_libraries(tilemul_program PRIVATE
-  tilemul_backends tilemul_cli tilemul_file_product tilemul_report)
+  tilemul_backends tilemul_cli tilemul_cluster tilemul_file_product tilemul_report)
 set_target_properties(tilemul_program PROPERTIES OUTPUT_NAME tilemul)
 # Optimising CLI11 takes a minute and saves microseconds.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
@@ -102,6 +105,7 @@ set_property(TARGET tilemul_program PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tilemul_program)
 add_dependencies(tilemul_products tilemul_program)
 
+add_subdirectory(cluster)
 if(TILEMUL_ENABLE_SCALAPACK)
   add_subdirectory(distributed)
 endif()

@@ -2,6 +2,7 @@
 tilemul_add_test_objects(process_support support/process.cpp)
 add_dependencies(process_support tilemul_program)
 
+add_subdirectory(cluster)
 add_subdirectory(compare)
 add_subdirectory(io)
 add_subdirectory(product)

@@ -8,15 +8,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace tilemul::app {
 namespace {
-
-std::string variable(char const *name) {
-  char const *const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 /// Whether OpenBLAS's kernels for `core` use narrower vectors than `isa` has.
 bool is_outdated(std::string const &core, std::string const &isa) {
@@ -86,13 +80,6 @@ std::vector<std::string> timing_warnings(RunRecord const &machine, HostBlas cons
   warnings.emplace_back("this build is not optimised");
 #endif
   return warnings;
-}
-
-int launcher_rank() {
-  for (char const *name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"})
-    if (!variable(name).empty())
-      return std::atoi(variable(name).c_str());
-  return 0;
 }
 
 } // namespace tilemul::app

@@ -15,7 +15,4 @@ RunRecord describe_machine(Backends const &backends);
 std::vector<std::string> timing_warnings(RunRecord const &machine, HostBlas const &blas,
                                          int threads);
 
-/// The process's rank under srun or mpirun, else 0.
-int launcher_rank();
-
 } // namespace tilemul::app

@@ -43,6 +43,7 @@ Command distributed_command();
 Command report_command();
 Command info_command();
 Command multiply_command();
+Command soak_command();
 
 /// The first is the one that runs when none is named.
 std::vector<Command> all_commands();

@@ -1,9 +1,12 @@
 #include <app/backends/machine.hpp>
 #include <app/backends/runtime.hpp>
 #include <app/cli/compare_flags.hpp>
+#include <app/cluster/exchange.hpp>
+#include <app/cluster/placement.hpp>
 #include <app/report/dot.hpp>
 #include <app/report/outputs.hpp>
 #include <app/report/progress.hpp>
+#include <app/report/rank_tables.hpp>
 #include <app/report/summaries.hpp>
 #include <app/report/tables.hpp>
 #include <app/study/text.hpp>
@@ -15,7 +18,8 @@ namespace {
 
 constexpr char const *footer =
     "A LIST is separated by commas, in any letter case; compare runs their product.\n"
-    "The last line is 'RESULT PASS ok=N wrong=N error=N skipped=N', or the same with FAIL.\n\n"
+    "The last line is 'RESULT PASS ok=N wrong=N error=N skipped=N', or the same with FAIL.\n"
+    "Under mpirun or srun every rank runs every case, and rank 0 reports on all.\n\n"
     "Examples:\n"
     "  tilemul compare --type f32,f64 --size 64:4096:x2 -o results.jsonl -o report.html\n"
     "  tilemul compare --backend openmp --kernel tuned,kokkosblas --threads 1,2,4,8\n"
@@ -53,39 +57,48 @@ RunRecord describe_run(Backends const &backends, CasePlan const &plan) {
   return run;
 }
 
-/// Prints a table as each problem is finished. Returns a record for each case of the plan.
+/// Prints a table as each problem is finished. Returns a record for each case and rank.
+/// The first rank alone prints and has them.
 Cases run_cases(CasePlan const &plan, Runner &runner, Outputs &outputs,
-                std::optional<GraphFile> &graph, std::string const &host) {
-  std::map<decltype(Case().key()), CaseRecord> finished;
-  for (CaseRecord const &record : outputs.run().cases)
+                std::optional<GraphFile> &graph, RunRecord const &run, World &world) {
+  std::map<decltype(CaseRecord().key()), CaseRecord> finished;
+  for (CaseRecord const &record : deal(world, outputs.run().cases))
     if (record.status == Status::ok || record.status == Status::wrong)
-      finished.emplace(record.what.key(), record);
+      finished.emplace(record.key(), record);
   Progress progress(std::count_if(plan.begin(), plan.end(), [&](PlannedCase const &planned) {
-    return finished.count(planned.what.key()) == 0;
+    return finished.count({world.rank(), planned.what.key()}) == 0;
   }));
 
   Cases all;
   Cases problem;
   for (std::size_t at = 0; at < plan.size(); ++at) {
     Case const &what = plan[at].what;
-    CaseRecord &record = problem.emplace_back();
-    if (auto const found = finished.find(what.key()); found != finished.end()) {
+    CaseRecord record;
+    if (auto const found = finished.find({world.rank(), what.key()}); found != finished.end()) {
       record = found->second;
     } else {
-      progress.begin(describe(what));
+      if (world.is_first())
+        progress.begin(describe(what));
       record.what = what;
       record.reason = plan[at].obstacle;
       if (record.reason.empty())
         record = runner.run(what);
-      record.host = host;
-      record.rank = launcher_rank();
-      outputs.add(record);
+      record.host = run.host;
+      record.rank = world.rank();
+      record.gpu_uuid = what.threads == 0 ? run.gpu_uuid : "";
       if (graph && plan[at].obstacle.empty())
         graph->offer(record, runner.trace());
     }
-    if (at + 1 == plan.size() || plan[at + 1].what.problem_key() != what.problem_key()) {
+    for (CaseRecord const &each : gather(world, record)) {
+      problem.push_back(each);
+      if (finished.count(each.key()) == 0)
+        outputs.add(each);
+    }
+    bool const ends_problem =
+        at + 1 == plan.size() || plan[at + 1].what.problem_key() != what.problem_key();
+    if (ends_problem && world.is_first()) {
       progress.clear();
-      print(problem_table(select_all(problem)));
+      print((world.size() > 1 ? screening_table : problem_table)(select_all(problem)));
       all.insert(all.end(), problem.begin(), problem.end());
       problem.clear();
     }
@@ -110,20 +123,25 @@ ExitCode conclude(Cases const &cases) {
   return tally.passed() ? ExitCode::ok : ExitCode::environment;
 }
 
-ExitCode compare(CompareFlags const &flags, Invocation const &invocation) {
+ExitCode compare(CompareFlags const &flags, Invocation const &invocation, World &world) {
   CompareRequest const request = parse_request(flags);
   Runtime const runtime(invocation.kokkos_flags);
   CasePlan const plan = plan_cases(request.sweep, runtime.backends());
   Runner runner(runtime.backends(), request.method);
   require_memory(plan, runner);
+  require_same_plan(world, plan);
 
-  RunRecord run = describe_run(runtime.backends(), plan);
+  RunRecord run = describe_job(world, describe_run(runtime.backends(), plan));
   run.command = invocation.command_line;
   run.label = flags.label.value_or("");
   run.preset = request.preset;
   run.seed = request.method.seed;
-  Outputs outputs(flags.output);
+  Outputs outputs(world.is_first() ? flags.output : std::vector<std::string>());
   std::optional<GraphFile> graph;
+  if (!world.is_first()) {
+    run_cases(plan, runner, outputs, graph, run, world);
+    return ExitCode::ok;
+  }
   if (flags.graph)
     graph.emplace(*flags.graph, run);
   if (flags.resume)
@@ -133,11 +151,11 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation) {
     warn(warning);
   print(machine_table(run));
 
-  Cases const cases = run_cases(plan, runner, outputs, graph, run.host);
+  Cases const cases = run_cases(plan, runner, outputs, graph, run, world);
   outputs.finish();
   if (graph && !graph->is_written())
     warn("no case ran the task graph, so " + *flags.graph + " is not written");
-  for (Table const &summary : preset_summary(run.preset, select_all(cases)))
+  for (Table const &summary : preset_summary(run.preset, typical_ranks(select_all(cases))))
     print(summary);
   return conclude(cases);
 }
@@ -147,8 +165,10 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation) {
 Command compare_command() {
   auto const flags = std::make_shared<CompareFlags>();
   return {"compare", "Time and validate kernels across backends (the default)", footer,
-          flags->describe(),
-          [flags](Invocation const &invocation) { return compare(*flags, invocation); }};
+          flags->describe(), [flags](Invocation const &invocation) {
+            return on_every_rank(invocation.kokkos_flags, flags->rank_timeout.seconds(),
+                                 [&](World &world) { return compare(*flags, invocation, world); });
+          }};
 }
 
 } // namespace tilemul::app

@@ -177,6 +177,7 @@ std::vector<Flag> CompareFlags::describe() {
       {"-o,--output", "FILE", "save as .jsonl, .csv, .md or .html; may be repeated", &output},
       {"--resume", "", "run only the cases that the .jsonl file lacks", &resume},
       {"--label", "TEXT", "a name for this run in the results", &label},
+      rank_timeout.describe(),
   };
 }
 

@@ -2,7 +2,7 @@
 
 // The flags of compare, from their text to what they ask for.
 
-#include <app/cli/command.hpp>
+#include <app/cli/rank_timeout.hpp>
 #include <app/study/runner.hpp>
 #include <app/study/sweep.hpp>
 
@@ -17,6 +17,7 @@ struct CompareFlags {
   Value seed, repeat, min_time, case_limit, label, preset, device_memory, graph;
   bool transfers = false;
   bool resume = false;
+  RankTimeout rank_timeout;
 
   std::vector<Flag> describe();
 };

@@ -65,6 +65,17 @@ std::uint64_t parse_bytes(std::string_view flag, std::string_view text) {
   throw InputError(fmt::format("{}: '{}' is not a size such as 512M or 4GiB", flag, text));
 }
 
+double parse_duration(std::string_view flag, std::string_view text) {
+  constexpr double longest = 365 * 24 * 3600;
+  std::string const lower = lower_case(text);
+  char *end = nullptr;
+  double const number = std::strtod(lower.c_str(), &end);
+  for (auto const &[unit, seconds] : {std::pair("", 1), {"s", 1}, {"m", 60}, {"h", 3600}})
+    if (std::string_view(end) == unit && number > 0 && number * seconds <= longest)
+      return number * seconds;
+  throw InputError(fmt::format("{}: '{}' is not a time such as 90s, 10m or 1.5h", flag, text));
+}
+
 std::vector<std::string> list_items(std::vector<std::string> const &lists) {
   std::vector<std::string> items;
   for (std::string const &list : lists)

@@ -37,6 +37,9 @@ double parse_amount(std::string_view flag, std::string_view text);
 /// Such as "65536", "512M" or "1.5GiB". K, M, G and T count in powers of 1024.
 std::uint64_t parse_bytes(std::string_view flag, std::string_view text);
 
+/// In seconds, above 0, from such as "90", "90s", "10m" or "1.5h".
+double parse_duration(std::string_view flag, std::string_view text);
+
 /// The items of comma-separated lists, without the spaces round them.
 std::vector<std::string> list_items(std::vector<std::string> const &lists);
 

@@ -1,6 +1,6 @@
 // The one command of tilemul-distributed. Rank 0 alone prints and writes results.
 
-#include <app/distributed/gpus.hpp>
+#include <app/cluster/gpus.hpp>
 #include <app/distributed/local_blas.hpp>
 #include <app/distributed/measure.hpp>
 #include <app/distributed/world.hpp>

@@ -1,5 +1,6 @@
 // The order of a report, and the parts of it that only list things.
 
+#include <app/report/rank_tables.hpp>
 #include <app/report/sections.hpp>
 #include <app/report/summaries.hpp>
 #include <app/report/tables.hpp>
@@ -60,7 +61,8 @@ Section experiments(Sources const &sources) {
   Section section{"Experiments", "What each preset is about.", {}, {}};
   for (Source const &source : sources)
     for (Run const *const run : source.runs)
-      for (Table &table : preset_summary(run->record.preset, select_all(run->cases))) {
+      for (Table &table :
+           preset_summary(run->record.preset, typical_ranks(select_all(run->cases)))) {
         table.title = source.titled(table.title);
         section.tables.push_back(table);
       }
@@ -104,9 +106,9 @@ Document compose_report(std::vector<Run> const &runs) {
   for (Run const &run : runs)
     tally.add(run.cases);
   Document document{tally.passed(), verdict_on(tally), remarks_on(sources), {}};
-  for (auto const compose :
-       {failures, experiments, runs_side_by_side, rates, ratios_to_baseline, thread_scaling,
-        rank_scaling, rooflines, transfers, energy, portability, errors, machines, all_cases})
+  for (auto const compose : {failures, screening, soaks, experiments, runs_side_by_side, rates,
+                             ratios_to_baseline, thread_scaling, rank_scaling, rooflines, transfers,
+                             energy, portability, errors, machines, all_cases})
     if (Section section = compose(sources); !section.charts.empty() || !section.tables.empty())
       document.sections.push_back(std::move(section));
   return document;

@@ -1,7 +1,7 @@
 #pragma once
 
 // The fields of the records, by the names that files give them. JSON is written
-// and read, and CSV written, from these two lists.
+// and read, and CSV written, from these lists.
 
 #include <app/study/records.hpp>
 
@@ -35,6 +35,7 @@ void for_each_run_field(Record &run, Visit &&visit) {
   visit("cuda", run.cuda);
   visit("cublas", run.cublas);
   visit("slurm_job", run.slurm_job);
+  visit("hosts", run.hosts);
   visit("warnings", run.warnings);
 }
 
@@ -85,6 +86,23 @@ void for_each_case_field(Record &record, Visit &&visit) {
   visit("work_items", record.work_items);
   visit("host", record.host);
   visit("rank", record.rank);
+  visit("gpu_uuid", record.gpu_uuid);
+}
+
+template <class Record, class Visit>
+void for_each_sample_field(Record &sample, Visit &&visit) {
+  visit("host", sample.host);
+  visit("rank", sample.rank);
+  visit("gpu_uuid", sample.gpu_uuid);
+  visit("elapsed", sample.elapsed);
+  visit("gflops", sample.gflops);
+  visit("products", sample.products);
+  visit("corrupt", sample.corrupt);
+  visit("reason", sample.reason);
+  visit("clock_mhz", sample.telemetry.clock_mhz);
+  visit("watts", sample.telemetry.watts);
+  visit("celsius", sample.telemetry.celsius);
+  visit("throttled", sample.telemetry.throttled);
 }
 
 } // namespace tilemul::app

@@ -133,6 +133,8 @@ public:
       throw InputError("this is not a record of tilemul compare -o FILE.jsonl");
     else if (kind == "case")
       add(case_from(object));
+    else if (kind == "sample")
+      for_each_sample_field(runs_.back().samples.emplace_back(), Reader{object});
   }
 
 private:
@@ -144,18 +146,18 @@ private:
     }
     runs_.back().resumptions.push_back(run);
     for (std::size_t at = 0; at < runs_.back().cases.size(); ++at)
-      earlier_[runs_.back().cases[at].what.key()] = at;
+      earlier_[runs_.back().cases[at].key()] = at;
   }
 
   void add(CaseRecord const &record) {
-    if (auto const tried = earlier_.find(record.what.key()); tried != earlier_.end())
+    if (auto const tried = earlier_.find(record.key()); tried != earlier_.end())
       runs_.back().cases[tried->second] = record;
     else
       runs_.back().cases.push_back(record);
   }
 
   std::vector<Run> &runs_;
-  std::map<decltype(Case().key()), std::size_t> earlier_; // cases from before a resumption
+  std::map<decltype(CaseRecord().key()), std::size_t> earlier_; // cases from before a resumption
 };
 
 } // namespace
@@ -170,6 +172,21 @@ std::string json_line(CaseRecord const &record) {
   Json object{{"record", "case"}};
   for_each_case_field(record, Writer{object});
   return line_of(object);
+}
+
+std::string json_line(Sample const &sample) {
+  Json object{{"record", "sample"}};
+  for_each_sample_field(sample, Writer{object});
+  return line_of(object);
+}
+
+Run parse_lines(std::string const &lines) {
+  std::vector<Run> runs(1);
+  Assembler assembler(runs);
+  for (std::string const &line : split(lines, '\n'))
+    if (!line.empty())
+      assembler.add(Json::parse(line));
+  return runs.back();
 }
 
 ResultsFile read_results(std::string const &path) {

@@ -9,6 +9,10 @@ namespace tilemul::app {
 /// Each ends with a newline.
 std::string json_line(RunRecord const &run);
 std::string json_line(CaseRecord const &record);
+std::string json_line(Sample const &sample);
+
+/// The inverse of json_line, for any number of lines. A run's own line is optional.
+Run parse_lines(std::string const &lines);
 
 struct ResultsFile {
   /// More than one if files were joined. Of a case that a resumed run tried again, the last.

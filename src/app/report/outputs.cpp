@@ -6,7 +6,8 @@
 #include <app/report/jsonl.hpp>
 #include <app/study/text.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -26,6 +27,8 @@ std::string jsonl_of(Run const &run) {
   std::string text = json_line(run.record);
   for (RunRecord const &resumption : run.resumptions)
     text += json_line(resumption);
+  for (Sample const &sample : run.samples)
+    text += json_line(sample);
   for (CaseRecord const &record : run.cases)
     text += json_line(record);
   return text;
@@ -42,6 +45,8 @@ void require_same_setting(std::string const &path, RunRecord const &then, RunRec
   require("CPU", then.cpu, now.cpu);
   require("instruction set", then.isa, now.isa);
   require("GPU", then.gpu, now.gpu);
+  require("ranks on", fmt::to_string(fmt::join(then.hosts, " ")),
+          fmt::to_string(fmt::join(now.hosts, " ")));
 }
 
 } // namespace
@@ -125,7 +130,7 @@ void Outputs::add(CaseRecord const &record) {
   Run &growing = runs_.front();
   auto const resumed_end = growing.cases.begin() + resumed_cases_;
   auto const tried = std::find_if(growing.cases.begin(), resumed_end, [&](CaseRecord const &old) {
-    return old.what.key() == record.what.key();
+    return old.rank == record.rank && old.what.key() == record.what.key();
   });
   bool const is_retry = tried != resumed_end;
   if (is_retry && tried->status == record.status)
@@ -145,6 +150,20 @@ void Outputs::add(CaseRecord const &record) {
     else if (output.format == ResultsFormat::csv)
       output.file.append(csv_line(growing.record, record));
   }
+  refresh_pages();
+}
+
+void Outputs::add(Samples const &samples) {
+  std::string lines;
+  for (Sample const &sample : samples)
+    lines += json_line(runs_.front().samples.emplace_back(sample));
+  for (Output &output : outputs_)
+    if (output.format == ResultsFormat::jsonl)
+      output.file.append(lines);
+  refresh_pages();
+}
+
+void Outputs::refresh_pages() {
   // A page is written anew each time, which must not come to dominate a long sweep.
   bool const can_rewrite = std::all_of(outputs_.begin(), outputs_.end(), [](Output const &output) {
     return !output.is_page() || output.file.is_regular();

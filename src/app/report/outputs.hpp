@@ -33,6 +33,7 @@ public:
   void resume(RunRecord const &record);
   void start(RunRecord const &record);
   void add(CaseRecord const &record);
+  void add(Samples const &samples);
   void finish() { write_pages(); }
 
   /// With the cases from before a resumption.
@@ -48,6 +49,7 @@ private:
     OutputFile file;
   };
 
+  void refresh_pages();
   void write_pages();
 
   std::list<Output> outputs_;

@@ -17,6 +17,10 @@ Section energy(Sources const &sources);
 Section thread_scaling(Sources const &sources);
 Section rank_scaling(Sources const &sources);
 
+// rank_sections.cpp
+Section screening(Sources const &sources);
+Section soaks(Sources const &sources);
+
 // hardware_sections.cpp
 Section rooflines(Sources const &sources);
 Section transfers(Sources const &sources);

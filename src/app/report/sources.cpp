@@ -1,5 +1,7 @@
 #include <app/report/sources.hpp>
 
+#include <app/report/rank_tables.hpp>
+
 #include <fmt/core.h>
 
 #include <set>
@@ -42,8 +44,9 @@ Sources merge_runs(std::vector<Run> const &runs) {
                                     [&](Source const &source) { return can_join(source, run); });
     Source &source = found != sources.end() ? *found : sources.emplace_back();
     source.runs.push_back(&run);
-    for (CaseRecord const &record : run.cases)
-      source.cases.push_back(&record);
+    Selection const all = select_all(run.cases);
+    for (CaseRecord const *const record : run.record.hosts.empty() ? all : typical_ranks(all))
+      source.cases.push_back(record);
   }
   if (sources.size() == 1)
     return sources;

@@ -123,7 +123,8 @@ Table machine_table(RunRecord const &run) {
   add("build", joined({labelled("tilemul ", run.version), labelled("Kokkos ", run.kokkos),
                        run.compiler, labelled("CUDA ", run.cuda)}));
   add("backends", backends);
-  add("host", joined({run.host, labelled("Slurm job ", run.slurm_job)}));
+  add("host", joined({run.host, counted(static_cast<int>(run.hosts.size()), "rank"),
+                      labelled("Slurm job ", run.slurm_job)}));
   add("CPU", joined({run.cpu, counted(run.cpus, "CPU"), run.isa, run.binding}));
   add("host BLAS", joined({version, labelled("kernels for ", run.blas_core),
                            counted(run.blas_threads, "thread")}));

@@ -41,6 +41,7 @@ struct RunRecord {
   std::string cuda;
   std::string cublas;
   std::string slurm_job;
+  std::vector<std::string> hosts; // by rank, if several ran the cases
   std::vector<std::string> warnings;
 };
 
@@ -83,6 +84,9 @@ struct CaseRecord {
 
   std::string host;
   int rank = 0;
+  std::string gpu_uuid;
+
+  auto key() const { return std::tuple(rank, what.key()); }
 
   /// Only such a case has a time that means anything.
   bool passed() const { return status == Status::ok && seconds && gflops; }
@@ -90,10 +94,34 @@ struct CaseRecord {
 
 using Cases = std::vector<CaseRecord>;
 
+/// From a GPU's sensors.
+struct Telemetry {
+  Measured clock_mhz;
+  Measured watts;
+  Measured celsius;
+  std::vector<std::string> throttled; // the reasons
+};
+
+/// One rank in one interval of a soak.
+struct Sample {
+  std::string host;
+  int rank = 0;
+  std::string gpu_uuid;
+  Measured elapsed; // at its end
+  Measured gflops;
+  std::uint64_t products = 0;
+  std::uint64_t corrupt = 0;
+  std::string reason; // about the first corrupt product
+  Telemetry telemetry;
+};
+
+using Samples = std::vector<Sample>;
+
 struct Run {
   RunRecord record;
   std::vector<RunRecord> resumptions;
   Cases cases;
+  Samples samples{};
 };
 
 struct Tally {

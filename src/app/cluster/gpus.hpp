@@ -1,6 +1,6 @@
 #pragma once
 
-// The BLAS library uses the first GPU that it sees, so each rank is shown only its own.
+// Kokkos and the BLAS library use the first GPU that they see, so each rank is shown only its own.
 
 #include <app/study/text.hpp>
 
@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <string>
 
-namespace tilemul::app::distributed {
+namespace tilemul::app {
 
 /// The one of a comma-separated list that falls to a rank of the node.
 inline std::string gpu_for(std::string const &visible, unsigned long local_rank) {
@@ -42,4 +42,4 @@ inline void take_own_gpu() {
     }
 }
 
-} // namespace tilemul::app::distributed
+} // namespace tilemul::app

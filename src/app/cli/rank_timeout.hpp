@@ -1,0 +1,19 @@
+#pragma once
+
+// The flag of every command that screens ranks.
+
+#include <app/cli/command.hpp>
+#include <app/cli/values.hpp>
+
+namespace tilemul::app {
+
+struct RankTimeout {
+  std::optional<std::string> text;
+
+  Flag describe() {
+    return {"--rank-timeout", "TIME", "end the job if a rank is this late (default: 5m)", &text};
+  }
+  double seconds() const { return parse_duration("--rank-timeout", text.value_or("5m")); }
+};
+
+} // namespace tilemul::app

@@ -1,0 +1,154 @@
+#include <app/backends/machine.hpp>
+#include <app/backends/runtime.hpp>
+#include <app/cli/rank_timeout.hpp>
+#include <app/cli/sizes.hpp>
+#include <app/cluster/exchange.hpp>
+#include <app/cluster/placement.hpp>
+#include <app/cluster/soaker.hpp>
+#include <app/report/outputs.hpp>
+#include <app/report/rank_tables.hpp>
+#include <app/report/tables.hpp>
+
+#include <cstdio>
+#include <limits>
+
+namespace tilemul::app {
+namespace {
+
+constexpr char const *footer =
+    "The first product is validated in full, and each later one must equal it bit for bit.\n"
+    "Under mpirun or srun every rank runs, and rank 0 reports. A TIME is 90s, 10m or 1.5h.\n\n"
+    "Example:\n"
+    "  srun tilemul soak --duration 10m -o soak.jsonl -o soak.html";
+
+struct SoakFlags {
+  std::optional<std::string> duration, interval, backend, type, size, seed, label;
+  std::vector<std::string> output;
+  RankTimeout rank_timeout;
+
+  std::vector<Flag> describe() {
+    return {
+        {"--duration", "TIME", "how long to run (default: 1m)", &duration},
+        {"--interval", "TIME", "between samples (default: a twentieth, from 1s to 1m)", &interval},
+        {"--backend", "NAME", "cuda, openmp or serial (default: the fastest)", &backend},
+        {"--type", "TYPE", "f32, f64 (default) or i32", &type},
+        {"--size", "SIZE", "N or MxNxK (default: 8192 on a GPU, else 2048)", &size},
+        {"--seed", "N", "the seed of the inputs (default: 1)", &seed},
+        {"-o,--output", "FILE", "save as .jsonl, .csv, .md or .html; may be repeated", &output},
+        {"--label", "TEXT", "a name for this run in the results", &label},
+        rank_timeout.describe()};
+  }
+};
+
+struct SoakRequest {
+  double duration;
+  double interval;
+  std::uint64_t seed;
+  Case what; // but for its threads
+};
+
+SoakRequest parse_request(SoakFlags const &flags) {
+  check_output_names(flags.output);
+  double const duration = parse_duration("--duration", flags.duration.value_or("1m"));
+  double const interval = flags.interval ? parse_duration("--interval", *flags.interval)
+                                         : std::clamp(duration / 20, 1.0, 60.0);
+  Case what;
+  what.kernel = "tuned";
+  what.backend = flags.backend ? parse_backend(*flags.backend) : backend_names().front();
+  what.input.type = parse_enum<ScalarType>("--type", flags.type.value_or("f64"), type_names);
+  std::vector<Shape> const shapes =
+      parse_sizes(flags.size.value_or(what.backend == "cuda" ? "8192" : "2048"));
+  if (shapes.size() != 1)
+    throw InputError("--size: soak takes one size, not the range '" + *flags.size + "'");
+  what.input.shape = shapes.front();
+  return {duration, interval,
+          parse_integer("--seed", flags.seed.value_or("1"), 0,
+                        std::numeric_limits<std::uint64_t>::max()),
+          what};
+}
+
+void print(std::string const &text) {
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+void report_interval(Samples const &interval, Outputs &outputs) {
+  if (outputs.run().samples.empty())
+    print(interval_heading(interval));
+  print(interval_line(interval));
+  outputs.add(interval);
+  for (Sample const &sample : interval)
+    if (sample.corrupt > 0)
+      warn(describe_rank(sample.rank, sample.host, sample.gpu_uuid) + ": " + sample.reason);
+}
+
+void run_intervals(SoakRequest const &request, Soaker &soaker, Outputs &outputs, World &world) {
+  Stopwatch const clock;
+  // Rank 0's clock decides, so that all ranks take as many samples.
+  for (bool is_over = false; !is_over;) {
+    double const next = (std::floor(clock.seconds() / request.interval) + 1) * request.interval;
+    Samples const interval = gather(world, soaker.run(clock, std::min(next, request.duration)));
+    if (world.is_first())
+      report_interval(interval, outputs);
+    is_over = !world.broadcast(clock.seconds() < request.duration ? "" : "over").empty();
+  }
+}
+
+ExitCode conclude(Cases const &ranks, Outputs &outputs) {
+  for (CaseRecord const &record : ranks)
+    outputs.add(record);
+  outputs.finish();
+  Tally tally;
+  tally.add(ranks);
+  print('\n' + to_text(soak_table(outputs.run().samples)) + '\n' +
+        to_text(screening_table(select_all(ranks))) + '\n' + result_line(tally) + '\n');
+  if (tally.wrong > 0)
+    return ExitCode::wrong_result;
+  return tally.passed() ? ExitCode::ok : ExitCode::environment;
+}
+
+ExitCode soak(SoakFlags const &flags, Invocation const &invocation, World &world) {
+  SoakRequest const request = parse_request(flags);
+  Outputs outputs(world.is_first() ? flags.output : std::vector<std::string>());
+  Runtime const runtime(invocation.kokkos_flags);
+  Backend &backend = runtime.backend(request.what.backend);
+
+  RunRecord run = describe_machine(runtime.backends());
+  run.command = invocation.command_line;
+  run.label = flags.label.value_or("");
+  run.seed = request.seed;
+  CaseRecord blank;
+  blank.what = request.what;
+  blank.what.threads = backend.default_threads();
+  blank.host = run.host;
+  blank.rank = world.rank();
+  blank.gpu_uuid = backend.on_host() ? "" : run.gpu_uuid;
+  Soaker soaker(backend, blank, request.seed);
+  run.warnings = timing_warnings(run, {}, blank.what.threads); // no BLAS is timed
+  if (!backend.on_host() && !soaker.has_sensors())
+    run.warnings.emplace_back("NVML does not answer, so throttling goes unreported");
+
+  run = describe_job(world, run);
+  if (world.is_first()) {
+    outputs.start(run);
+    for (std::string const &warning : run.warnings)
+      warn(warning);
+    print(to_text(machine_table(run)) + '\n' + describe(blank.what) + ": GFLOP/s of each rank\n");
+  }
+  run_intervals(request, soaker, outputs, world);
+  Cases const ranks = gather(world, soaker.total());
+  return world.is_first() ? conclude(ranks, outputs) : ExitCode::ok;
+}
+
+} // namespace
+
+Command soak_command() {
+  auto const flags = std::make_shared<SoakFlags>();
+  return {"soak", "Keep the tuned kernel running, and watch for throttling and corruption", footer,
+          flags->describe(), [flags](Invocation const &invocation) {
+            return on_every_rank(invocation.kokkos_flags, flags->rank_timeout.seconds(),
+                                 [&](World &world) { return soak(*flags, invocation, world); });
+          }};
+}
+
+} // namespace tilemul::app

@@ -1,0 +1,23 @@
+tilemul_add_library(tilemul_cluster STATIC
+  cores.cpp
+  exchange.cpp
+  launcher.cpp
+  placement.cpp
+  sensors.cpp
+  soaker.cpp
+  world.cpp)
+target_link_libraries(tilemul_cluster
+  PUBLIC tilemul_report
+  PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_property(SOURCE launcher.cpp PROPERTY COMPILE_DEFINITIONS
+  TILEMUL_BIN_TO_LIB="${bin_to_lib}" TILEMUL_HAS_MPI=$<BOOL:${TILEMUL_ENABLE_MPI}>)
+# None of it is timed.
+target_compile_options(tilemul_cluster PRIVATE -O1)
+
+if(TILEMUL_ENABLE_MPI)
+  tilemul_add_library(tilemul_mpi MODULE mpi_transport.cpp)
+  target_link_libraries(tilemul_mpi PRIVATE MPI::MPI_CXX)
+  set_target_properties(tilemul_mpi PROPERTIES PREFIX "" INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tilemul_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  add_dependencies(tilemul_program tilemul_mpi)
+endif()
