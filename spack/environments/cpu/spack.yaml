@@ -1,0 +1,6 @@
+spack:
+  repos:
+    tilemul: ../../spack_repo/tilemul
+  specs:
+  - tilemul +openmp +mpi +scalapack
+  view: true

@@ -1,0 +1,3 @@
+repo:
+  namespace: tilemul
+  api: v2.0
