@@ -43,6 +43,7 @@ void initialize_kokkos(std::vector<std::string> const &flags) {
 Runtime::Runtime(std::vector<std::string> const &kokkos_flags) {
   TILEMUL_WITH_CUDA(require_gpu();)
   initialize_kokkos(kokkos_flags);
+// NOLINTNEXTLINE(bugprone-macro-parentheses): Space is a type
 #define TILEMUL_ADD_BACKEND(Space, list) (list).push_back(std::make_unique<KokkosBackend<Space>>());
   TILEMUL_FOR_EACH_SPACE(TILEMUL_ADD_BACKEND, backends_)
 }

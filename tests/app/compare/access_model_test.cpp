@@ -34,7 +34,6 @@ struct Region {
 
 Region factors;
 Region product;
-Region scratch;
 double multiplications = 0;
 
 // nvcc compiles the kernels for the device too, where they never run.
@@ -65,7 +64,7 @@ public:
   KOKKOS_FUNCTION bool operator==(Counted const &other) const { return read() == other.read(); }
 
   KOKKOS_FUNCTION int read() const {
-    ON_HOST(factors.note(this); scratch.note(this));
+    ON_HOST(factors.note(this));
     return value_;
   }
 
@@ -75,16 +74,6 @@ private:
 
 using Problem = detail::Problem<Counted>;
 
-/// Serial keeps one scratch buffer, so a large request shows where later teams have theirs.
-struct FindScratch {
-  static constexpr int bytes = 1 << 18;
-  void operator()(Kokkos::TeamPolicy<Space>::member_type const &team) const {
-    auto const *const first = static_cast<char *>(team.team_scratch(1).get_shmem(+bytes));
-    scratch = {first, first + bytes};
-  }
-};
-
-/// Multiplies, and leaves the counts in the regions.
 template <class Multiply>
 void expect_model(Op op, Shape const &shape, Multiply const &multiply) {
   auto const [m, n, k] = shape;
@@ -94,9 +83,6 @@ void expect_model(Op op, Shape const &shape, Multiply const &multiply) {
   detail::MatrixRef<Counted const> const b{inputs.data() + m * k, k, n, n, 1};
   Problem const problem{
       1, a, op == Op::aat ? a.transposed() : b, 0, {c.data(), m, n, n, 1}, {op == Op::aat}};
-  Kokkos::TeamPolicy<Space> policy(1, 1);
-  policy.set_scratch_size(1, Kokkos::PerTeam(2 * FindScratch::bytes));
-  Kokkos::parallel_for("find scratch", policy, FindScratch{});
   factors = {inputs.data(), inputs.data() + inputs.size()};
   product = {c.data(), c.data() + c.size()};
   multiplications = 0;
@@ -107,7 +93,7 @@ void expect_model(Op op, Shape const &shape, Multiply const &multiply) {
   EXPECT_EQ(factors.accesses, model.reads);
   EXPECT_EQ(product.accesses, model.writes);
   EXPECT_EQ(c.back().read(), 4 * k);
-  if (k % 32 != 0)
+  if (k % 128 != 0)
     return; // padding adds multiplications
 
   // Each entry that is stored or mirrored is also multiplied by alpha.
@@ -115,17 +101,13 @@ void expect_model(Op op, Shape const &shape, Multiply const &multiply) {
   double const multiply_adds = model.work_items * block * k;
   EXPECT_GE(multiplications, multiply_adds);
   EXPECT_LE(multiplications, multiply_adds + 2 * model.work_items * block);
-  if (plan.block_rows > 0) {
-    EXPECT_EQ(scratch.accesses / multiply_adds,
-              scratch_reads_per_multiply_add({plan.block_rows, plan.block_cols}));
-  }
 }
 
 template <class Multiply>
 void expect_model(Multiply const &multiply) {
-  expect_model(Op::gemm, {64, 128, 32}, multiply);
+  expect_model(Op::gemm, {32, 64, 128}, multiply);
   expect_model(Op::gemm, {37, 70, 19}, multiply);
-  expect_model(Op::aat, {128, 128, 32}, multiply);
+  expect_model(Op::aat, {64, 64, 128}, multiply);
   expect_model(Op::aat, {70, 70, 19}, multiply);
 }
 
@@ -133,6 +115,21 @@ template <int Edge, int R, int C>
 detail::Plan blocked(Problem const &problem) {
   portable::BlockedKernel<Space, Counted, Edge, R, C, 1>::launch(Space(), problem);
   return {"blocked", Edge, R, C};
+}
+
+/// One step of k for a GPU's thread, with `factors` standing in for scratch.
+template <int Edge, int R, int C>
+void expect_scratch_model() {
+  using Block = portable::RegisterBlock<Counted, Edge, R, C, false>;
+  using Panel = Kokkos::View<Counted[1][Edge], Kokkos::LayoutRight, Kokkos::HostSpace,
+                             Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+  alignas(16) Counted scratch[2 * Edge];
+  factors = {scratch, scratch + 2 * Edge};
+  multiplications = 0;
+  Block block;
+  block.accumulate(Block::read(0, Panel(scratch), Panel(scratch + Edge), 0));
+  EXPECT_EQ(multiplications, R * C);
+  EXPECT_EQ(factors.accesses / multiplications, scratch_reads_per_multiply_add({R, C}));
 }
 
 TEST(AccessModel, Naive) {
@@ -150,6 +147,12 @@ TEST(AccessModel, Blocked) {
   expect_model(blocked<16, 1, 1>);
   expect_model(blocked<32, 4, 8>);
   expect_model(blocked<128, 16, 8>);
+}
+
+TEST(AccessModel, ScratchReadsOfARegisterBlock) {
+  expect_scratch_model<16, 1, 1>();
+  expect_scratch_model<32, 4, 8>();
+  expect_scratch_model<128, 16, 8>();
 }
 
 } // namespace

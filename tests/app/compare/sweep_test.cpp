@@ -2,6 +2,8 @@
 
 #include <app/compare/support.hpp>
 
+#include <fmt/core.h>
+
 namespace tilemul::test {
 namespace {
 
@@ -25,8 +27,9 @@ TEST(Sweep, ByDefaultRunsBothOperationsAndEveryKernelOnEveryBackend) {
   for (std::string const &backend : built_backends())
     for (std::string const kernel : {"naive", "tiled", "blocked", "tuned", "kokkosblas"})
       for (std::string const op : {"gemm", "aat"})
-        EXPECT_THAT(result.err, ContainsRegex("\\] " + op + " f32 24, row NN: " + backend +
-                                              "( x[0-9]+)? " + kernel + "\n"));
+        EXPECT_THAT(result.err,
+                    ContainsRegex(fmt::format("\\] {} f32 24, row NN: {}( x[0-9]+)? {}\n", op,
+                                              backend, kernel)));
   EXPECT_THAT(result.out,
               ContainsRegex("time .*GFLOP/s +vs serial naive +vs KokkosBlas .*verdict"));
   EXPECT_THAT(result.out + result.err, Not(HasSubstr("\033"))) << "a bar in a log";
