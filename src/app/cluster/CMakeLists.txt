@@ -9,8 +9,11 @@ tilemul_add_library(tilemul_cluster STATIC
 target_link_libraries(tilemul_cluster
   PUBLIC tilemul_report
   PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# A header, because Kokkos's compiler launcher drops the quotes of a definition.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/app/cluster/install_layout.hpp
+  CONTENT "#define TILEMUL_BIN_TO_LIB \"${bin_to_lib}\"\n")
 set_property(SOURCE launcher.cpp PROPERTY COMPILE_DEFINITIONS
-  TILEMUL_BIN_TO_LIB="${bin_to_lib}" TILEMUL_HAS_MPI=$<BOOL:${TILEMUL_ENABLE_MPI}>)
+  TILEMUL_HAS_MPI=$<BOOL:${TILEMUL_ENABLE_MPI}>)
 # None of it is timed.
 target_compile_options(tilemul_cluster PRIVATE -O1)
 

@@ -1,5 +1,6 @@
 #include <app/cluster/launcher.hpp>
 
+#include <app/cluster/install_layout.hpp>
 #include <app/errors.hpp>
 #include <app/study/text.hpp>
 
