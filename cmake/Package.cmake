@@ -1,4 +1,4 @@
-# What find_package(tilemul) reads from an installation.
+# What an installation has besides its targets, and the archive that cpack makes of it.
 
 include(CMakePackageConfigHelpers)
 
@@ -13,3 +13,20 @@ install(FILES ${PROJECT_BINARY_DIR}/tilemulConfig.cmake
               ${PROJECT_BINARY_DIR}/tilemulConfigVersion.cmake
         DESTINATION ${package_dir})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+if(TILEMUL_ENABLE_APP)
+  install(FILES ${PROJECT_SOURCE_DIR}/src/app/cli/completion.bash
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME tilemul)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+  install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_IGNORE_FILES "/[.]git(/|$)" "^${PROJECT_SOURCE_DIR}/build/" "^${PROJECT_BINARY_DIR}/")
+  set(CPACK_VERBATIM_VARIABLES ON)
+  include(CPack)
+endif()
