@@ -76,7 +76,7 @@ class Tilemul(CMakePackage, CudaPackage):
             depends_on(f"kokkos cuda_arch={arch}", when=f"cuda_arch={arch}")
             depends_on(f"kokkos-kernels cuda_arch={arch}", when=f"cuda_arch={arch}")
 
-    sanity_check_is_file = ["bin/tilemul", "include/tilemul/tilemul.hpp"]  # noqa: RUF012
+    sanity_check_is_file = ["bin/tilemul", "include/tilemul/tilemul.hpp"]
     test_requires_compiler = True
 
     def cmake_args(self) -> List[str]:
