@@ -80,8 +80,9 @@ class Tilemul(CMakePackage, CudaPackage):
     test_requires_compiler = True
 
     def cmake_args(self) -> List[str]:
+        # The compiler is not set to nvcc_wrapper: Kokkos's CMake package sends the few files
+        # that use Kokkos there, and the others compile much faster without it.
         args = [
-            self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx),
             self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
             self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix),
             self.define("TILEMUL_ENABLE_TESTS", self.run_tests),
@@ -117,12 +118,9 @@ class Tilemul(CMakePackage, CudaPackage):
     def test_library(self) -> None:
         """build and run a program that calls the installed library"""
         source = os.path.join(self.test_suite.current_test_cache_dir, "examples", "consumer")
-        compiler = os.environ["CXX"]
-        if self.spec.satisfies("^kokkos +wrapper"):
-            compiler = self["kokkos"].kokkos_cxx
         cmake = Executable(self.spec["cmake"].prefix.bin.cmake)
         with working_dir("consumer", create=True):
-            cmake(source, f"-Dtilemul_ROOT={self.prefix}", f"-DCMAKE_CXX_COMPILER={compiler}")
+            cmake(source, f"-Dtilemul_ROOT={self.prefix}")
             cmake("--build", ".")
             Executable("./consumer")()
 
