@@ -82,12 +82,9 @@ Isa choose_isa(std::string_view name) {
 
 Caches detect_caches() { return {cache_bytes(1, 32 << 10), cache_bytes(2, 512 << 10)}; }
 
-Machine const &this_machine() {
-  static Machine const machine = [] {
-    char const *const name = std::getenv("TILEMUL_ISA");
-    return Machine{choose_isa(name ? name : ""), detect_caches()};
-  }();
-  return machine;
+Machine detect_machine() {
+  char const *const name = std::getenv("TILEMUL_ISA");
+  return {choose_isa(name ? name : ""), detect_caches()};
 }
 
 } // namespace tilemul::detail::cpu

@@ -47,6 +47,12 @@ struct Machine {
 
 /// This CPU, with the instruction set that TILEMUL_ISA names if it is set.
 /// Throws as choose_isa does.
-Machine const &this_machine();
+Machine detect_machine();
+
+/// The same, found once.
+inline Machine const &this_machine() {
+  static Machine const machine = detect_machine();
+  return machine;
+}
 
 } // namespace tilemul::detail::cpu

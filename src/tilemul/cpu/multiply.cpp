@@ -9,15 +9,22 @@
 namespace tilemul::detail::cpu {
 namespace {
 
-/// A worker is worth waking for a few microseconds of vector multiply-adds.
+/// Waking a team takes microseconds, the more the larger it is, however few of it then work.
 template <class T>
 int useful_workers(Microkernels<T> const &kernels, Team const &team, Problem<T> const &problem) {
-  double const least_share = 12000;
+  // All in vector multiply-adds.
+  constexpr double least_to_share = 16000;
+  constexpr double per_thread_woken = 2500;
+  constexpr double least_share = 4000;
   double const work = static_cast<double>(problem.m()) * static_cast<double>(problem.k()) *
-                      static_cast<double>(std::max(problem.n(), kernels.lanes));
-  double const share =
-      least_share * static_cast<double>(kernels.lanes) * (problem.coverage.symmetric ? 2 : 1);
-  return work < 2 * share ? 1 : static_cast<int>(std::min<double>(team.size(), work / share));
+                      static_cast<double>(ceil_div(problem.n(), kernels.lanes)) /
+                      (problem.coverage.symmetric ? 2 : 1);
+  if (work < least_to_share)
+    return 1;
+  int const size = team.size();
+  if (work < least_to_share + per_thread_woken * std::min(size, 32))
+    return 1;
+  return static_cast<int>(std::min<double>(size, work / least_share));
 }
 
 /// Splitting k reads A and B once, where splitting C would read them many times.
@@ -30,10 +37,14 @@ Index parts_of_k(Resources const &resources, Problem<T> const &problem) {
   return pays ? resources.workers : 1;
 }
 
-/// Packing B pays once enough rows meet it, and enough columns each row.
+/// Packing B pays once enough rows meet it, and enough columns each row. Workers
+/// with small blocks of C would spend longer on meeting.
 template <class T>
-bool is_worth_packing(Problem<T> const &problem) {
-  return problem.m() >= 320 && problem.n() >= 96;
+bool is_worth_packing(Resources const &resources, Problem<T> const &problem) {
+  constexpr Index least_rows = 320;
+  constexpr Index least_cols = 96;
+  return problem.m() >= least_rows && problem.n() >= least_cols &&
+         problem.m() * problem.n() / resources.workers >= least_rows * least_cols;
 }
 
 /// Returns the number of parts that k was cut into.
@@ -42,7 +53,7 @@ Index drive(Resources const &resources, Problem<T> const &problem) {
   if (Index const parts = parts_of_k(resources, problem);
       parts > 1 && multiply_split(resources, problem, parts))
     return parts;
-  if (!is_worth_packing(problem) || !multiply_packed(resources, problem))
+  if (!is_worth_packing(resources, problem) || !multiply_packed(resources, problem))
     multiply_direct(resources, problem);
   return 1;
 }

@@ -1,10 +1,9 @@
 // One step of k at a time, a packed block of B stays in a worker's L2 while strips
 // of A pass it. While a strip is multiplied, the next is fetched, with its part of C.
 //
-// A row-major A is read where it lies; any other is packed into a shared panel.
-// A worker with many strips for each block packs its own blocks, straight into
-// its L2. With few, the team shares a panel of B too. If nothing is shared, the
-// workers meet only at the end.
+// A worker with many strips for each block packs its own blocks, straight into its
+// L2, and reads a row-major A where it lies: the workers then meet only at the
+// end. With few strips each, or for any other A, the team packs shared panels.
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/lookahead.hpp>
@@ -23,20 +22,20 @@ class PackedProduct {
 public:
   PackedProduct(Resources const &resources, Problem<T> const &problem)
       : resources_(resources), problem_(problem), kernels_(resources.machine.microkernels<T>()),
-        packs_a_(!problem.a.is_row_major()),
         depths_(Cut::within(step_bytes() / size, {0, problem.k()}, kernels_.lanes)),
+        blocks_(Cut::within(widest_block(), {0, problem.n()}, kernels_.tile_cols)),
+        packs_a_(!problem.a.is_row_major() || has_few_strips()),
         bands_(Cut::within(packs_a_ ? longest_panel() : problem.m(), {0, problem.m()},
                            kernels_.lanes)),
-        blocks_(Cut::within(widest_block(), {0, problem.n()}, kernels_.tile_cols)),
         one_panel_(packs_a_ && problem.coverage.symmetric && bands_.parts() == 1),
-        shares_b_(one_panel_ || (problem.n() <= longest_panel() && has_few_strips())),
+        shares_b_(one_panel_ || has_few_strips()),
         a_size_(packs_a_ && !one_panel_ ? panel_size(bands_.longest()) : 0),
         workspace_((a_size_ + b_size()) * size) {}
 
   bool run() const {
     if (!workspace_.data<T>())
       return false;
-    if (!packs_a_ && !shares_b_) {
+    if (!packs_a_) {
       multiply(bands_[0], {0, depths_.parts()});
       return true;
     }
@@ -61,10 +60,11 @@ private:
   /// This bounds the workspace. B is packed once for each band of so many rows.
   Index longest_panel() const { return caches().l1 / 12; }
 
-  /// Whether packing its own blocks would take a worker more than about 1% of its time.
+  /// Whether packing its own blocks would take a worker more than about 1% of its time,
+  /// and a panel can hold them all.
   bool has_few_strips() const {
-    Index const entries = summed_entries(problem_.coverage, bands_[0], blocks_.whole());
-    return resources_.workers > 1 &&
+    Index const entries = summed_entries(problem_.coverage, {0, problem_.m()}, blocks_.whole());
+    return resources_.workers > 1 && problem_.n() <= longest_panel() &&
            entries / resources_.workers < 128 * packing_rows * blocks_.longest();
   }
 
@@ -87,7 +87,7 @@ private:
   void pack_shared(Range band, Range depth) const {
     Index const shares = resources_.workers * 2;
     share_out(resources_.team, resources_.workers, shares, [&](Index share) {
-      if (packs_a_ && !one_panel_)
+      if (!one_panel_)
         shared_a(depth, band).pack(problem_.a.transposed(), share, shares);
       if (shares_b_)
         shared_b(depth).pack(problem_.b, share, shares);
@@ -143,10 +143,10 @@ private:
   Resources const &resources_;
   Problem<T> const &problem_;
   Microkernels<T> const &kernels_;
-  bool packs_a_;
   Cut depths_;
-  Cut bands_;
   Cut blocks_;
+  bool packs_a_;
+  Cut bands_;
   bool one_panel_; // is both A and B
   bool shares_b_;
   Index a_size_;

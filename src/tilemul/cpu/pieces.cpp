@@ -99,6 +99,12 @@ private:
 
   Index piece_entries() const { return std::min(caches_.l1 * 3 / 4, max_piece_bytes) / size; }
 
+  /// Whether B can be read in place, and is read too seldom for a copy to pay.
+  bool meets_few_strips() const {
+    Index const few_rows = problem_.k() <= shallow ? 32 : kernels_.tile_rows;
+    return problem_.b.col_stride == 1 && rows_.size() <= few_rows;
+  }
+
   Cut cut_depth() const {
     Index const full_width = round_up(cols_.size(), kernels_.lanes);
     Index depth = max_depth;
@@ -110,15 +116,16 @@ private:
   }
 
   Cut cut_cols() const {
-    Index const whole_vectors = piece_entries() / depths_.longest() & -kernels_.lanes;
+    // Long rows are faster to fetch, and a piece that few strips meet need not stay in L1.
+    Index const entries = meets_few_strips() ? caches_.l2 / 8 / size : piece_entries();
+    Index const whole_vectors = entries / depths_.longest() & -kernels_.lanes;
     return Cut::within(whole_vectors, cols_, kernels_.tile_cols);
   }
 
-  /// A copy of B pays if its rows lie far apart and many strips of A meet them.
+  /// A copy of B pays if its rows lie far apart.
   bool reads_b_in_place() const {
     Index const span = depths_.longest() * problem_.b.row_stride * size;
-    Index const few_rows = problem_.k() <= shallow ? 32 : kernels_.tile_rows;
-    return problem_.b.col_stride == 1 && (span <= 3 * caches_.l1 || rows_.size() <= few_rows);
+    return meets_few_strips() || (problem_.b.col_stride == 1 && span <= 3 * caches_.l1);
   }
 
   /// A band and its part of C wait in L2 for the next piece. If there is only
