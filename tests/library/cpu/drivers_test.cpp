@@ -86,10 +86,11 @@ TEST_P(Drivers, EveryShapeOfTileIsRight) {
 }
 
 TEST_P(Drivers, EveryHeightOfBlockIsRight) {
-  for (Index m = 10; m <= 50; ++m) {
-    auto const call = make_call<float>({Op::gemm, m, 21, 5}, random_);
-    ASSERT_EQ(find_fault(call, result_of(call, tiny_caches, 1, planned)), "");
-  }
+  for (Index m = 1; m <= 50; ++m)
+    for (Index const n : {3, 21}) {
+      auto const call = make_call<float>({Op::gemm, m, n, 5}, random_);
+      ASSERT_EQ(find_fault(call, result_of(call, tiny_caches, 1, planned)), "");
+    }
 }
 
 TEST_P(Drivers, EveryShapeOfDotProductsIsRight) {

@@ -20,6 +20,18 @@ struct Shape {
   static void end_streams() { _mm_sfence(); }
   static Mask first(Index count) { return static_cast<Mask>((1U << count) - 1); }
 
+  /// With the intrinsic, GCC would move the mask to its register anew in every step of k.
+  template <class Vector>
+  static Vector load_masked(T const *from, Mask mask) {
+    Vector x;
+    auto const &entries = *reinterpret_cast<T const(*)[lanes]>(from);
+    if constexpr (lanes == 8)
+      asm("vmovupd %1, %0%{%2%}%{z%}" : "=v"(x) : "m"(entries), "Yk"(mask));
+    else
+      asm("vmovups %1, %0%{%2%}%{z%}" : "=v"(x) : "m"(entries), "Yk"(mask));
+    return x;
+  }
+
   /// The permutation that interleaves two registers from lane `start` on.
   static __m512i zip_order(int start) {
     if constexpr (lanes == 8)
@@ -38,7 +50,7 @@ struct F32 : Shape<float> {
   static Vector multiply(Vector x, Vector y) { return _mm512_mul_ps(x, y); }
   static Vector multiply_add(Vector x, Vector y, Vector sum) { return _mm512_fmadd_ps(x, y, sum); }
   static Vector load(float const *from) { return _mm512_loadu_ps(from); }
-  static Vector load(float const *from, Mask mask) { return _mm512_maskz_loadu_ps(mask, from); }
+  static Vector load(float const *from, Mask mask) { return load_masked<Vector>(from, mask); }
   static void stream(float *to, Vector x) { _mm512_stream_ps(to, x); }
   static void store(float *to, Vector x) { _mm512_storeu_ps(to, x); }
   static void store(float *to, Vector x, Mask mask) { _mm512_mask_storeu_ps(to, mask, x); }
@@ -54,7 +66,7 @@ struct F64 : Shape<double> {
   static Vector multiply(Vector x, Vector y) { return _mm512_mul_pd(x, y); }
   static Vector multiply_add(Vector x, Vector y, Vector sum) { return _mm512_fmadd_pd(x, y, sum); }
   static Vector load(double const *from) { return _mm512_loadu_pd(from); }
-  static Vector load(double const *from, Mask mask) { return _mm512_maskz_loadu_pd(mask, from); }
+  static Vector load(double const *from, Mask mask) { return load_masked<Vector>(from, mask); }
   static void stream(double *to, Vector x) { _mm512_stream_pd(to, x); }
   static void store(double *to, Vector x) { _mm512_storeu_pd(to, x); }
   static void store(double *to, Vector x, Mask mask) { _mm512_mask_storeu_pd(to, mask, x); }
@@ -72,7 +84,7 @@ struct I32 : Shape<std::uint32_t> {
     return _mm512_add_epi32(multiply(x, y), sum);
   }
   static Vector load(Scalar const *from) { return _mm512_loadu_si512(from); }
-  static Vector load(Scalar const *from, Mask mask) { return _mm512_maskz_loadu_epi32(mask, from); }
+  static Vector load(Scalar const *from, Mask mask) { return load_masked<Vector>(from, mask); }
   static void stream(Scalar *to, Vector x) {
     _mm512_stream_si512(reinterpret_cast<Vector *>(to), x);
   }

@@ -14,26 +14,29 @@ template <class V, int Rows, int Vectors, bool Ragged, bool LooksAhead,
           class T = typename V::Scalar>
 void multiply_tiles(Block<T> const &block, T const *a, T const *b, T *c, Index last_lanes,
                     Index count) {
+  // Copies, because GCC takes a masked load to write anywhere.
+  Strided<T const> const left = block.a;
+  Slivers<T const> const right = block.b;
   do {
     Tile<V, Rows, Vectors, Ragged> tile(last_lanes);
     T const *column = a;
     T const *row = b;
-    Index left = block.depth;
+    Index steps_left = block.depth;
     do {
-      Index steps = left;
+      Index steps = steps_left;
       if constexpr (LooksAhead) {
         fetch_ahead<V>(*block.lookahead);
-        steps = at_most<V>(block.lookahead->lap_steps, left);
+        steps = at_most<V>(block.lookahead->lap_steps, steps_left);
       }
-      left -= steps;
+      steps_left -= steps;
       do {
-        tile.add(column, block.a.row_stride, row, block.b.sliver_stride);
-        column += block.a.col_stride;
-        row += block.b.row_stride;
+        tile.add(column, left.row_stride, row, right.sliver_stride);
+        column += left.col_stride;
+        row += right.row_stride;
       } while (--steps != 0);
-    } while (left != 0);
+    } while (steps_left != 0);
     tile.write(block, c);
-    a += Rows * block.a.row_stride;
+    a += Rows * left.row_stride;
     c += Rows * block.c_row_stride;
   } while (--count != 0);
 }
@@ -88,8 +91,9 @@ TILEMUL_ALWAYS_INLINE void for_each_across(Index first, Index end, Body const &b
   }
 }
 
+/// Out of line, so that a block of one tile needs no stack frame.
 template <class V, class T = typename V::Scalar>
-void multiply(Block<T> const &block) {
+__attribute__((noinline)) void multiply_many_tiles(Block<T> const &block) {
   for_each_across<V>(0, block.cols, [&](Index v, Index vectors, Index last_lanes) {
     T const *const b = block.b.data + v * block.b.sliver_stride;
     for (Index i = 0; i < block.rows;) {
@@ -105,6 +109,25 @@ void multiply(Block<T> const &block) {
   if constexpr (can_stream<V>)
     if (block.streams_c)
       V::end_streams();
+}
+
+/// A tile that is one vector wide has registers to spare for more rows.
+template <class V>
+inline constexpr int narrow_tile_rows = V::tile_rows + V::tile_rows / 2;
+
+template <class V, int... Row>
+auto narrow_tile(Index rows, std::integer_sequence<int, Row...> /*rows*/) {
+  static constexpr decltype(&multiply_tiles<V, 1, 1, true, false>) table[] = {
+      multiply_tiles<V, Row + 1, 1, true, false>...};
+  return table[rows - 1];
+}
+
+template <class V, class T = typename V::Scalar>
+void multiply(Block<T> const &block) {
+  if (block.cols >= V::lanes || block.rows > narrow_tile_rows<V>)
+    return multiply_many_tiles<V>(block);
+  narrow_tile<V>(block.rows, std::make_integer_sequence<int, narrow_tile_rows<V>>())(
+      block, block.a.data, block.b.data, block.c, block.cols, 1);
 }
 
 } // namespace tilemul::detail::cpu::simd
