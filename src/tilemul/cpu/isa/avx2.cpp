@@ -68,7 +68,9 @@ struct I32 : Shape<std::uint32_t, 2> {
   static Vector broadcast(Scalar x) { return _mm256_set1_epi32(static_cast<int>(x)); }
   static Vector multiply(Vector x, Vector y) { return _mm256_mullo_epi32(x, y); }
   static Vector multiply_add(Vector x, Vector y, Vector sum) {
-    return _mm256_add_epi32(multiply(x, y), sum);
+    sum = _mm256_add_epi32(multiply(x, y), sum);
+    asm volatile("" : "+v"(sum)); // else GCC forms all the products first, and spills them
+    return sum;
   }
   static Vector load(Scalar const *from) {
     return _mm256_loadu_si256(reinterpret_cast<Vector const *>(from));

@@ -81,7 +81,9 @@ struct I32 : Shape<std::uint32_t> {
   static Vector broadcast(Scalar x) { return _mm512_set1_epi32(static_cast<int>(x)); }
   static Vector multiply(Vector x, Vector y) { return _mm512_mullo_epi32(x, y); }
   static Vector multiply_add(Vector x, Vector y, Vector sum) {
-    return _mm512_add_epi32(multiply(x, y), sum);
+    sum = _mm512_add_epi32(multiply(x, y), sum);
+    asm volatile("" : "+v"(sum)); // else GCC forms all the products first, and spills them
+    return sum;
   }
   static Vector load(Scalar const *from) { return _mm512_loadu_si512(from); }
   static Vector load(Scalar const *from, Mask mask) { return load_masked<Vector>(from, mask); }
