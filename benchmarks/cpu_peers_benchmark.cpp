@@ -2,7 +2,7 @@
 //
 //   cpu_peers_benchmark mkl=/path/libmkl_rt.so openblas=/path/libopenblas.so
 //
-// aat writes the lower triangle, as the syrk beside it does.
+// aat writes the lower triangle, as the syrk beside it does; aat-full writes both.
 
 #include "blas_peer.hpp"
 #include "paired.hpp"
@@ -19,16 +19,20 @@
 namespace tilemul::bench {
 namespace {
 
+bool any_wrong = false;
+
 struct Case {
   bool is_aat;
   int m, n, k;
   bool row_major = true;
+  Fill fill = Fill::lower; // for aat
 
   std::string name() const {
     std::string size = std::to_string(m);
     if (m != n || m != k)
       size += "x" + std::to_string(n) + "x" + std::to_string(k);
-    return (is_aat ? "aat/" : "gemm/") + size + (row_major ? "/row" : "/col");
+    char const *const aat = fill == Fill::full ? "aat-full/" : "aat/";
+    return (is_aat ? aat : "gemm/") + size + (row_major ? "/row" : "/col");
   }
 };
 
@@ -38,10 +42,12 @@ std::vector<Case> cases() {
     all.push_back({false, n, n, n});
   for (int const n : {100, 256, 1000, 2048, 4000})
     all.push_back({true, n, n, n});
+  all.push_back({true, 2048, 2048, 2048, true, Fill::full});
   for (bool const row_major : {true, false}) {
     all.push_back({true, 64, 64, 200000, row_major});
     all.push_back({false, 200000, 32, 32, row_major});
   }
+  all.push_back({false, 4000, 1, 4000});
   all.push_back({false, 4000, 128, 4000});
   all.push_back({false, 128, 4000, 4000});
   all.push_back({false, 4000, 4000, 64});
@@ -66,6 +72,10 @@ template <class T>
 bool agrees(Case const &x, Matrix<T> const &c, Contender const &ours, Contender const &peer) {
   std::fill_n(c.data(), c.span(), T(x.k));
   peer.run();
+  if (x.fill == Fill::full)
+    for (int i = 0; i < x.m; ++i)
+      for (int j = 0; j < i; ++j)
+        c(j, i) = c(i, j);
   std::vector<T> const expected(c.data(), c.data() + c.span());
   std::fill_n(c.data(), c.span(), T(x.k));
   ours.run();
@@ -90,7 +100,7 @@ void run_case(benchmark::State &state, Case const &x, std::vector<BlasPeer> cons
 
   Contender ours{"tilemul", [&] { gemm(space, "N", "N", 1, a, b, 0, c); }};
   if (x.is_aat)
-    ours.run = [&] { aat(space, "N", 1, a, 0, c, {Kernel::tuned, Fill::lower}); };
+    ours.run = [&] { aat(space, "N", 1, a, 0, c, {Kernel::tuned, x.fill}); };
 
   std::vector<Contender> peers;
   for (BlasPeer const &library : libraries) {
@@ -106,8 +116,10 @@ void run_case(benchmark::State &state, Case const &x, std::vector<BlasPeer> cons
                               1, a.data(), lda, b.data(), ldb, 0, c.data(), ldc);
                      }});
   }
-  if (!peers.empty() && !agrees(x, c, ours, peers.front()))
+  if (!peers.empty() && !agrees(x, c, ours, peers.front())) {
+    any_wrong = true;
     return state.SkipWithError("the results differ");
+  }
   run_paired(state, 2.0 * x.m * x.n * x.k, ours, peers);
 }
 
@@ -135,6 +147,9 @@ int main(int argc, char **argv) try {
   using namespace tilemul;
   // A second OpenMP runtime's idle threads would spin on the cores of whoever is timed.
   setenv("MKL_THREADING_LAYER", "GNU", /*overwrite=*/0);
+  if (char const *const core = std::getenv("OPENBLAS_CORETYPE"))
+    std::cerr << "cpu_peers_benchmark: OPENBLAS_CORETYPE holds OpenBLAS to its kernels for " << core
+              << ", which may not be its fastest\n";
   benchmark::Initialize(&argc, argv);
   Kokkos::ScopeGuard const kokkos(argc, argv);
 
@@ -147,6 +162,7 @@ int main(int argc, char **argv) try {
   TILEMUL_WITH_SERIAL(bench::register_cases<Kokkos::Serial>(libraries);)
   TILEMUL_WITH_OPENMP(bench::register_cases<Kokkos::OpenMP>(libraries);)
   benchmark::RunSpecifiedBenchmarks();
+  return bench::any_wrong ? 1 : 0;
 } catch (std::exception const &error) {
   std::cerr << "cpu_peers_benchmark: " << error.what() << '\n';
   return 2;
