@@ -69,7 +69,9 @@ void add_large(std::vector<Case> &cases) {
 
 void add_shapes(std::vector<Case> &cases, ScalarType type) {
   for (Size const size : {Size{64, 64, 1'000'000}, Size{256, 256, 262'144}})
-    cases.push_back(aat("covariance", Kernel::tuned, type, size, {Peer::syrk, Peer::kokkosblas}));
+    for (auto const &[group, peer] :
+         {std::pair("covariance", Peer::kokkosblas), std::pair("covariance-syrk", Peer::syrk)})
+      cases.push_back(aat(group, Kernel::tuned, type, size, {peer}));
   for (Index const n : {10, 100, 256, 512, 1000, 2000, 3000})
     cases.push_back(gemm("shapes", Kernel::tuned, type, cube(n)));
   for (Size const size : {Size{1'000'000, 32, 32}, Size{8192, 8192, 128}})

@@ -45,12 +45,16 @@ inline void run_paired(benchmark::State &state, double operations, Contender con
   constexpr double shortest_sample = 2e-4; // well above the clock's grain
   int const calls = static_cast<int>(shortest_sample / (seconds_per_call(ours, 1) + 1e-8)) + 1;
 
+  constexpr double longest_to_warm = 5e-3;
   std::vector<std::vector<double>> times(all.size());
   while (state.KeepRunning()) {
     // Whoever goes first meets another's data in the caches, so take turns at it.
     std::size_t const first = times.front().size();
     for (std::size_t turn = 0; turn < all.size(); ++turn) {
       std::size_t const who = (first + turn) % all.size();
+      // After a long wait for another, a short call finds the host's caches and clocks cold.
+      if (first > 0 && times[who].back() < longest_to_warm)
+        all[who].run();
       times[who].push_back(seconds_per_call(all[who], calls));
     }
     state.SetIterationTime(times.back().back());

@@ -23,17 +23,19 @@ double cost(BlockedShape const &shape, BlockedCase const &problem) {
   // Half of the registers: 16 of 32 bytes on the host (32 of 16 on Arm), 256 of 4 on a GPU.
   int const block_bytes_limit = problem.on_host ? 256 : 512;
   constexpr double spill_penalty = 2.0;
-  // A GPU hides latency with threads, and has room for only half as many with a larger block.
+  // A GPU hides latency with threads. It has too few with a larger block or a smaller team.
   constexpr int roomy_block_bytes = 256;
-  constexpr double crowding_penalty = 1.1;
+  constexpr int ample_team = 128;
+  constexpr double latency_penalty = 1.15;
 
   double const block = shape.rows * shape.cols;
   double per_entry =
       1 + scratch_read * (shape.rows + shape.cols) / block + staged_value * 2 / shape.tile;
   if (block * problem.scalar_bytes > block_bytes_limit)
     per_entry *= spill_penalty;
-  else if (block * problem.scalar_bytes > roomy_block_bytes)
-    per_entry *= crowding_penalty;
+  else if (!problem.on_host && (block * problem.scalar_bytes > roomy_block_bytes ||
+                                shape.tile * shape.tile < ample_team * block))
+    per_entry *= latency_penalty;
   TileGrid const grid(problem.m, problem.n, shape.tile, problem.symmetric);
   auto const rounds = static_cast<double>(ceil_div(grid.count(), problem.processors));
   return rounds * shape.tile * shape.tile * per_entry;
