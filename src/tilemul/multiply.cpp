@@ -85,11 +85,13 @@ Plan multiply(Space const &space, Problem<T> const &problem, Options const &opti
     return {"empty"};
 
   ScopedRegion const region(problem.coverage.symmetric ? "tilemul::aat" : "tilemul::gemm");
+  auto const run = [&](Problem<T> const &upright) {
+    if (problem.alpha == T(0) || problem.k() == 0)
+      return portable::scale(space, upright);
+    return row.run(space, upright, options);
+  };
   // Kernels write C along its rows.
-  Problem<T> const upright = problem.c.is_row_major() ? problem : problem.transposed();
-  if (problem.alpha == T(0) || problem.k() == 0)
-    return portable::scale(space, upright);
-  return row.run(space, upright, options);
+  return problem.c.is_row_major() ? run(problem) : run(problem.transposed());
 }
 
 #define TILEMUL_INSTANTIATE(Space, T)                                                              \

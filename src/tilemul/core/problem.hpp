@@ -56,7 +56,8 @@ bool is_transpose(char const *mode);
 
 template <class T>
 MatrixRef<T> oriented(MatrixRef<T> const &matrix, char const *mode) {
-  return is_transpose(mode) ? matrix.transposed() : matrix;
+  bool const is_plain = mode != nullptr && *mode == 'N'; // a literal is decided at compile time
+  return !is_plain && is_transpose(mode) ? matrix.transposed() : matrix;
 }
 
 template <class T>
