@@ -61,7 +61,7 @@ void add(std::string const &peer, bool is_stock, Op op, ScalarType type, Index b
   benchmark::RegisterBenchmark(title.c_str(), type == ScalarType::f32 ? run<float> : run<double>,
                                request, peer, is_stock)
       ->UseManualTime()
-      ->Iterations(7)
+      ->Iterations(5)
       ->Unit(benchmark::kMillisecond);
 }
 
