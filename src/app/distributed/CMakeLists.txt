@@ -10,8 +10,6 @@ tilemul_add_library(tilemul_distributed OBJECT
   product.cpp
   shared_file.cpp
   world.cpp)
-target_compile_definitions(tilemul_distributed PRIVATE
-  TILEMUL_BLAS_SONAME="$<TARGET_SONAME_FILE_NAME:tilemul_blas>")
 target_link_libraries(tilemul_distributed PUBLIC
   tilemul_io tilemul_runner ${TILEMUL_SCALAPACK_LIBRARIES} MPI::MPI_CXX OpenMP::OpenMP_CXX
   ${CMAKE_DL_LIBS})

@@ -46,8 +46,6 @@ void account(double m, double n, double k, Call const &call) {
 
 } // namespace
 
-char const *const own_blas = TILEMUL_BLAS_SONAME;
-
 void use_blas(std::string const &file) {
   void *const handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr || !find(handle, "sgemm_", library.sgemm) ||

@@ -11,7 +11,7 @@
 namespace tilemul::app::distributed {
 
 /// The name by which the loader finds libtilemul_blas.
-extern char const *const own_blas;
+inline constexpr char const *own_blas = "libtilemul_blas.so.0";
 
 /// Sends the local products to a library. Throws EnvironmentError if it cannot be loaded.
 void use_blas(std::string const &file);

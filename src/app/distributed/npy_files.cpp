@@ -75,7 +75,7 @@ NpyInput inspect_npy(std::string const &path) {
   std::string_view const code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   if (code != "f4" && code != "f8")
     input.fail(
-        fmt::format("holds dtype {}; distributed needs float32 or float64", io::quoted(descr)));
+        fmt::format("holds dtype {}; distributed needs float32 or float64", io::excerpt(descr)));
   if (header.shape.size() != 2 || header.shape[0] <= 0 || header.shape[1] <= 0)
     input.fail(fmt::format("holds an array of shape {}; distributed needs a matrix with entries",
                            io::format_tuple(header.shape)));
