@@ -77,7 +77,7 @@ void add(std::string const &group, Trip const &trip) {
                            to_string(trip.size.n) + "x" + to_string(trip.size.k);
   benchmark::RegisterBenchmark(name.c_str(), run<T>, trip)
       ->UseManualTime()
-      ->Iterations(trip.size.m < 4096 ? 15 : 5)
+      ->Iterations(trip.size.m * trip.size.k < 1 << 24 ? 15 : 7)
       ->Unit(benchmark::kMillisecond);
 }
 
@@ -92,22 +92,16 @@ void register_cases() {
   for (Op const op : {Op::gemm, Op::aat})
     add<double>("quarter", {op, large, Rival::unconstrained, 0.25});
 
-  auto const tuned = [](std::size_t mebibytes, int bypass) {
-    offload::Tuning tuning;
-    tuning.chunk_bytes = mebibytes << 20;
-    tuning.bypass = bypass;
-    return tuning;
+  // Do the defaults hold on this machine?
+  auto const vary = [&](char const *group, Op op, auto const &change) {
+    Trip trip{op, large, Rival::unconstrained};
+    change(trip.tuning);
+    add<double>(group, trip);
   };
-  for (auto const &[mebibytes, bypass] : {std::pair{4, 1}, {4, 2}, {4, 3}, {1, 2}, {2, 2}, {8, 3}})
-    add<double>("x" + std::to_string(mebibytes) + "_" + std::to_string(bypass),
-                {Op::gemm, large, Rival::unconstrained, 0, tuned(mebibytes, bypass)});
-  add<double>("x4_3", {Op::aat, large, Rival::unconstrained, 0, tuned(4, 3)});
-  add<double>("x4_3", {Op::gemm, large, Rival::unconstrained, 0.25, tuned(4, 3)});
-  add<double>("x4_3", {Op::gemm, {1024, 1024, 1024}, Rival::unconstrained, 0, tuned(4, 3)});
-  add<double>("x1_0", {Op::gemm, {1024, 1024, 1024}, Rival::unconstrained, 0, tuned(1, 0)});
-  offload::Tuning square = tuned(4, 3);
-  square.tiling = {2048, 2048, 2048, 16, 16, 16};
-  add<double>("tile2048_4_3", {Op::gemm, large, Rival::unconstrained, 0, square});
+  vary("square_tiles", Op::gemm,
+       [](auto &tuning) { tuning.tiling = {2048, 2048, 2048, 16, 16, 16}; });
+  vary("larger_chunks", Op::gemm, [](auto &tuning) { tuning.chunk_bytes *= 2; });
+  vary("cached", Op::aat, [](auto &tuning) { tuning.cached_bytes = std::size_t{1} << 40; });
 }
 
 } // namespace

@@ -37,7 +37,7 @@ public:
   void help();
 
 private:
-  static constexpr Index shares = 64; // of each errand, however long
+  static constexpr Index shares = 32; // of each errand, however long
   static constexpr std::size_t cache_line = 64;
 
   struct alignas(cache_line) Entry {

@@ -77,8 +77,8 @@ private:
     MatrixRef<T const> const lines = along_rows(
         whole.block(task->rows.first, task->cols.first, task->rows.count, task->cols.count),
         whole.is_row_major());
-    crew_.post(gather(lines.block(chunk.first_line, 0, chunk.staged.rows, lines.cols), chunk.staged,
-                      (job_.bypass & 1) != 0));
+    crew_.post(
+        gather(lines.block(chunk.first_line, 0, chunk.staged.rows, lines.cols), chunk.staged));
     with_crew_.push_back(chunk);
     return true;
   }
@@ -141,7 +141,7 @@ private:
     crew_.post(merge(
         chunk.staged.as_const(), (by_rows ? task.rows : task.cols).first + chunk.first_line,
         (by_rows ? task.cols : task.rows).first,
-        {along_rows(problem.c, by_rows), problem.beta, problem.coverage, (job_.bypass & 2) != 0}));
+        {along_rows(problem.c, by_rows), problem.beta, problem.coverage, job_.bypasses_cache}));
     with_crew_.push_back(chunk);
     fetched_.pop_front();
     return true;

@@ -20,7 +20,7 @@ struct Job {
   Shape shape;
   Tiling tiling;
   std::size_t chunk_bytes;
-  int bypass;
+  bool bypasses_cache;                     // in writing C
   std::size_t workspace;                   // for each kernel
   std::optional<Clock::time_point> origin; // of the tasks' times, if they are wanted
 };

@@ -114,7 +114,7 @@ Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, s
                    shape,
                    graph.tiling,
                    chunk_bytes(shape, graph.tiling, tuning),
-                   tuning.bypass,
+                   problem.m() * problem.n() * sizeof(T) > tuning.cached_bytes,
                    budget - std::min(budget, memory.device_bytes()),
                    trace != nullptr ? std::optional(origin) : std::nullopt};
   Plan plan;

@@ -12,8 +12,9 @@ namespace tilemul::detail::offload {
 /// For tests and benchmarks.
 struct Tuning {
   std::optional<Tiling> tiling; // in place of the planner's
-  std::size_t chunk_bytes = std::size_t{4} << 20;
-  int bypass = 0;
+  std::size_t chunk_bytes = std::size_t{2} << 20;
+  /// A larger C is written past the caches. Staging buffers never are: the link reads them there.
+  std::size_t cached_bytes = std::size_t{32} << 20;
   /// A call that holds no more device memory than this keeps it for the next.
   std::size_t kept_bytes = std::size_t{256} << 20;
 };

@@ -111,7 +111,7 @@ MatrixRef<T> as_one_row(MatrixRef<T> const &dense) {
 } // namespace
 
 template <class T>
-Errand gather(MatrixRef<T const> from, MatrixRef<T> to, bool bypasses_cache) {
+Errand gather(MatrixRef<T const> from, MatrixRef<T> to) {
   if (is_dense(from) && is_dense(to)) {
     from = as_one_row(from);
     to = as_one_row(to);
@@ -120,7 +120,7 @@ Errand gather(MatrixRef<T const> from, MatrixRef<T> to, bool bypasses_cache) {
                    [=](Index row, Index col, Index rows, Index cols) {
                      for (Index i = row; i < row + rows; ++i)
                        if (from.col_stride == 1)
-                         copy_line(&from(i, col), cols, &to(i, col), bypasses_cache);
+                         std::copy_n(&from(i, col), cols, &to(i, col));
                        else
                          for (Index j = col; j < col + cols; ++j)
                            to(i, j) = from(i, j);
@@ -164,7 +164,7 @@ Errand scale(Destination<T> const &to) {
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template Errand gather(MatrixRef<T const>, MatrixRef<T>, bool);                                  \
+  template Errand gather(MatrixRef<T const>, MatrixRef<T>);                                        \
   template Errand merge(MatrixRef<T const>, Index, Index, Destination<T>);                         \
   template Errand scale(Destination<T> const &);
 TILEMUL_INSTANTIATE(float)

@@ -10,7 +10,7 @@ namespace tilemul::detail::offload {
 
 /// Copies a matrix into one whose rows are contiguous.
 template <class T>
-Errand gather(MatrixRef<T const> from, MatrixRef<T> to, bool bypasses_cache);
+Errand gather(MatrixRef<T const> from, MatrixRef<T> to);
 
 /// Where finished sums go.
 template <class T>
@@ -18,7 +18,7 @@ struct Destination {
   MatrixRef<T> c;
   T beta;
   Coverage coverage;
-  bool bypasses_cache = false;
+  bool bypasses_cache = false; // for a C too large to stay there
 };
 
 /// C = sums + beta·C for the block whose corner is (row, col), and for its mirror image.

@@ -54,13 +54,14 @@ TEST_F(Pipeline, RandomF64CallsAreRightAndKeepTheirOrder) { check_random_calls<d
 TEST_F(Pipeline, RandomI32CallsAreRightAndKeepTheirOrder) { check_random_calls<std::uint32_t>(); }
 
 TEST_F(Pipeline, LargerCallsAreRightWithACrew) {
-  for (int bypass = 0; bypass < 4; ++bypass)
+  for (std::size_t const cached_bytes : {0, 1 << 30})
     for (Layout const layout : {row_major, col_major, Layout{true, 1, 3, 1}})
       for (Op const op : {Op::gemm, Op::aat}) {
         LazyDevice device(random_);
         Call<double> call =
             make_call<double>({op, 310, 301, 3, false, false, layout, layout, layout}, random_);
-        Tuning const tuning{Tiling{200, op == Op::aat ? 200 : 301, 2, 3, 3, 2}, 100'000, bypass};
+        Tuning const tuning{Tiling{200, op == Op::aat ? 200 : 301, 2, 3, 3, 2}, 100'000,
+                            cached_bytes};
         EXPECT_EQ(find_fault(call, result_of(device, call, plenty, tuning)), "");
         call.alpha = 0;
         EXPECT_EQ(find_fault(call, result_of(device, call, plenty)), "");
