@@ -3,6 +3,7 @@
 #include <app/study/stopwatch.hpp>
 
 #include <algorithm>
+#include <limits>
 
 namespace tilemul::app {
 namespace {
@@ -20,8 +21,11 @@ double quantile(std::vector<double> const &sorted, double fraction) {
 
 double predict_call(Shape const &whole, Sampling const &sampling,
                     std::function<void(Shape const &)> const &call) {
-  // Overheads make a small part look slow, so only one that ran this long may condemn the whole.
+  // Overheads and idle threads make a small part look slow. So it may condemn the whole
+  // only if it ran for a while, and was hardly faster than the part before it.
   constexpr double telling_seconds = 0.05;
+  constexpr double longest_part = 1;
+  double before = std::numeric_limits<double>::infinity();
   for (Index edge = 32;; edge *= 2) {
     // k stays whole as long as possible: it decides what stays in the caches.
     Index const depth = edge < (1 << 14) ? std::min(whole.k, 16 * edge * edge) : whole.k;
@@ -32,8 +36,10 @@ double predict_call(Shape const &whole, Sampling const &sampling,
     double const predicted = seconds * whole.operations() / part.operations();
     bool const harmless = predicted < long_call_seconds &&
                           !is_over(predict_case(predicted, sampling), sampling.case_limit);
-    if (harmless || seconds >= telling_seconds || part.key() == whole.key())
+    bool const settled = seconds >= telling_seconds && predicted > 0.75 * before;
+    if (harmless || settled || seconds >= longest_part || part.key() == whole.key())
       return predicted;
+    before = predicted;
   }
 }
 

@@ -45,7 +45,15 @@ TEST(Prediction, CondemnsAHugeProductFromASmallPart) {
     sleep_for(part.operations() / 1e9);
   });
   EXPECT_GE(seconds, 2000);
-  EXPECT_LE(largest, 512);
+  EXPECT_LE(largest, 4096);
+}
+
+TEST(Prediction, WaitsUntilAPartKeepsEveryThreadBusy) {
+  // 64 threads, each with a tile of 32 × 32: the whole takes 16 rounds, not 1024.
+  double const seconds = predict_call({1024, 1024, 1024}, {}, [](Shape const &part) {
+    sleep_for(0.06 * detail::ceil_div(part.m / 32 * part.n / 32, 64));
+  });
+  EXPECT_LT(seconds, 20);
 }
 
 TEST(Prediction, DoesNotMistakeOverheadForWork) {
