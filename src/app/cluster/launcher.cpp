@@ -55,7 +55,7 @@ Transport *connect(Launch const &launch) {
   if (!TILEMUL_HAS_MPI || !launch.offers_pmi) {
     if (launch.rank == 0)
       warn(fmt::format("each of the {} ranks runs on its own: {}", launch.size,
-                       TILEMUL_HAS_MPI ? "to join them, give srun --mpi=pmix or --mpi=pmi2"
+                       TILEMUL_HAS_MPI ? "to join them, give srun --mpi=pmix (pmi2 for MPICH)"
                                        : "this build has no MPI"));
     return nullptr;
   }

@@ -103,8 +103,11 @@ Section all_cases(Sources const &sources) {
 Document compose_report(std::vector<Run> const &runs) {
   Sources const sources = merge_runs(runs);
   Tally tally;
-  for (Run const &run : runs)
+  for (Run const &run : runs) {
     tally.add(run.cases);
+    if (run.cases.empty()) // a soak that was killed has only its samples
+      tally.wrong += count_corrupt_ranks(run.samples);
+  }
   Document document{tally.passed(), verdict_on(tally), remarks_on(sources), {}};
   for (auto const compose : {failures, screening, soaks, experiments, runs_side_by_side, rates,
                              ratios_to_baseline, thread_scaling, rank_scaling, rooflines, transfers,

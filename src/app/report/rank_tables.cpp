@@ -165,6 +165,14 @@ std::vector<Samples> by_rank(Samples const &samples) {
   return all;
 }
 
+int count_corrupt_ranks(Samples const &samples) {
+  std::set<int> ranks;
+  for (Sample const &sample : samples)
+    if (sample.corrupt > 0)
+      ranks.insert(sample.rank);
+  return static_cast<int>(ranks.size());
+}
+
 Table soak_table(Samples const &samples) {
   Table table{"Each rank over time (rates in GFLOP/s)",
               {numbers("rank"), words("host"), words("GPU"), numbers("products"),

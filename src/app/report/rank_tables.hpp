@@ -29,5 +29,6 @@ std::string interval_line(Samples const &interval);
 
 /// Each rank's samples, in order.
 std::vector<Samples> by_rank(Samples const &samples);
+int count_corrupt_ranks(Samples const &samples);
 
 } // namespace tilemul::app

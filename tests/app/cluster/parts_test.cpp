@@ -106,6 +106,14 @@ TEST(Screening, ReportsChartATypicalRank) {
   EXPECT_THAT(page, HasSubstr("55% of the median"));
 }
 
+TEST(Screening, CountsCorruptionInASoakThatWasKilled) {
+  app::Run killed = run_of({});
+  killed.samples = {{"n7", 3, "", 10, 900, 50, 2, "off", {}}};
+  app::Run const healthy = run_of({timed("serial", "tuned", 100, 1)});
+  EXPECT_THAT(app::render({healthy, killed}, app::ResultsFormat::markdown),
+              HasSubstr("FAIL: 1 wrong"));
+}
+
 TEST(Screening, NamesAThrottledGpu) {
   app::Samples samples(2, {"n7", 3, "GPU-hot", 10, 900, 50, 0, "", {1980, 650, 70, {}}});
   samples[1].gflops = 600;
