@@ -24,6 +24,10 @@ function(tilemul_link_distributed target)
     BUILD_RPATH $<TARGET_FILE_DIR:tilemul_blas>
     BUILD_RPATH_USE_ORIGIN ON
     ENABLE_EXPORTS ON)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    # A sanitizer's dlopen searches the program's RPATH, but not its RUNPATH.
+    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+  endif()
 endfunction()
 
 tilemul_add_executable(tilemul_distributed_program command.cpp request.cpp)

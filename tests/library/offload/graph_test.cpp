@@ -46,6 +46,7 @@ double bytes_of(std::vector<Task> const &tasks, Kind kind) {
 TEST(Graph, OneTileIsTheTextbookGraph) {
   std::vector<Task> const tasks = build_graph({3, 4, 5, false, 8}, {3, 4, 5, 1, 1, 1});
   std::vector<std::string> lines;
+  lines.reserve(tasks.size());
   for (Task const &task : tasks)
     lines.push_back(label(task) + " after " + testing::PrintToString(task.after));
   EXPECT_THAT(lines,
