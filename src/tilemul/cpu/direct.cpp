@@ -39,19 +39,19 @@ void multiply_direct(Resources const &resources, Problem<T> const &problem) {
   Cut const blocks = choose_blocks(kernels, problem.m(), problem.n(), resources.workers);
   if (!problem.coverage.symmetric) {
     Cut const bands = Cut::into(resources.workers / blocks.parts(), all_rows, kernels.tile_rows);
-    return share_out(resources.team, resources.workers, bands.parts() * blocks.parts(),
-                     [&](Index item) {
-                       multiply_block(machine, problem, bands[item / blocks.parts()],
-                                      blocks[item % blocks.parts()]);
-                     });
+    Index const across = blocks.parts();
+    return share_out(resources.team, resources.workers, bands.parts() * across, [&](Index item) {
+      multiply_block(machine, problem, bands[item / across], blocks[item % across]);
+    });
   }
+  // A grid would cut a triangle unevenly.
   Lineup const lineup(problem.coverage, all_rows, blocks, kernels.tile_rows);
-  share_stretches(resources.team, resources.workers, lineup.length(), {1, lineup.length()},
-                  [&](Index /*worker*/, Range stretch) {
-                    lineup.for_each_block(stretch, [&](Range rows, Range cols) {
-                      multiply_block(machine, problem, rows, cols);
-                    });
-                  });
+  Cut const stretches = Cut::into(resources.workers, {0, lineup.length()});
+  share_out(resources.team, resources.workers, stretches.parts(), [&](Index item) {
+    lineup.for_each_block(stretches[item], [&](Range rows, Range cols) {
+      multiply_block(machine, problem, rows, cols);
+    });
+  });
 }
 
 #define TILEMUL_INSTANTIATE(T) template void multiply_direct(Resources const &, Problem<T> const &);

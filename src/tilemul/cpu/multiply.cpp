@@ -30,11 +30,14 @@ int useful_workers(Microkernels<T> const &kernels, Team const &team, Problem<T> 
 /// Splitting k reads A and B once, where splitting C would read them many times.
 template <class T>
 Index parts_of_k(Resources const &resources, Problem<T> const &problem) {
-  Index const c_bytes = problem.m() * problem.n() * Index{sizeof(T)};
+  Index const entries = problem.m() * problem.n();
+  if (resources.workers == 1 || entries * Index{sizeof(T)} > resources.machine.caches.l2 / 2)
+    return 1;
+  Microkernels<T> const &kernels = resources.machine.microkernels<T>();
+  Index const tiles = ceil_div(entries, kernels.tile_rows * kernels.tile_cols);
   Index const least_depth = std::max({Index{256}, problem.m(), problem.n()});
-  bool const pays = resources.workers > 1 && c_bytes <= resources.machine.caches.l2 / 2 &&
-                    problem.k() >= resources.workers * least_depth;
-  return pays ? resources.workers : 1;
+  Index const parts = std::min<Index>(resources.workers, problem.k() / least_depth);
+  return parts == resources.workers || parts > tiles ? parts : 1;
 }
 
 /// Packing B pays once enough rows meet it, and enough columns each row. Workers

@@ -99,14 +99,13 @@ private:
     // Short stretches even out the load, but each may cost the packing of a block.
     Pace const pace = shares_b_ ? Pace{6, kernels_.tile_rows * blocks_.longest()}
                                 : Pace{2, 16 * packing_rows * blocks_.longest()};
-    share_stretches(resources_.team, resources_.workers, lineup.length(), pace,
-                    [&](Index worker, Range stretch) {
-                      lineup.for_each_block(stretch, [&](Range rows, Range cols) {
-                        for (Index step = steps.begin; step < steps.end; ++step)
-                          multiply_block(band, rows, cols, depths_[step],
-                                         block_of_b(worker, depths_[step], cols));
-                      });
-                    });
+    auto const work = [&](Index worker, Range stretch) {
+      lineup.for_each_block(stretch, [&](Range rows, Range cols) {
+        for (Index step = steps.begin; step < steps.end; ++step)
+          multiply_block(band, rows, cols, depths_[step], block_of_b(worker, depths_[step], cols));
+      });
+    };
+    share_stretches(resources_.team, resources_.workers, lineup.length(), pace, work);
   }
 
   Slivers<T const> block_of_b(Index worker, Range depth, Range cols) const {

@@ -80,8 +80,7 @@ constexpr Index tiles_alike(Index rows, Index left) {
   return left / V::tile_rows - (rest > 0 && rest <= V::tile_rows / 2 ? 1 : 0);
 }
 
-/// Calls body(v, vectors, last_lanes) for each tile's columns, from vector `first` up to column
-/// `end`.
+/// Calls body(v, vectors, last_lanes) for each tile from vector `first` up to column `end`.
 template <class V, class Body>
 TILEMUL_ALWAYS_INLINE void for_each_across(Index first, Index end, Body const &body) {
   Index const all_vectors = vectors_for<V>(end);
