@@ -2,8 +2,8 @@
 // of A pass it. While a strip is multiplied, the next is fetched, with its part of C.
 //
 // A worker with many strips for each block packs its own blocks, straight into its
-// L2, and reads a row-major A where it lies: the workers then meet only at the
-// end. With few strips each, or for any other A, the team packs shared panels.
+// L2. With few, the team shares a panel of B. It shares one of A too, unless A is
+// row-major and passes few blocks. With no panel, workers meet only at the end.
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/lookahead.hpp>
@@ -17,6 +17,9 @@ namespace {
 /// Packing a block takes about as long as multiplying this many rows by it.
 constexpr Index packing_rows = 16;
 
+/// A passes every block. This many repay a copy in huge pages, which stays in L3.
+constexpr Index many_blocks = 8;
+
 template <class T>
 class PackedProduct {
 public:
@@ -24,7 +27,7 @@ public:
       : resources_(resources), problem_(problem), kernels_(resources.machine.microkernels<T>()),
         depths_(Cut::within(step_bytes() / size, {0, problem.k()}, kernels_.lanes)),
         blocks_(Cut::within(widest_block(), {0, problem.n()}, kernels_.tile_cols)),
-        packs_a_(!problem.a.is_row_major() || has_few_strips()),
+        packs_a_(!problem.a.is_row_major() || has_few_strips() || blocks_.parts() >= many_blocks),
         bands_(Cut::within(packs_a_ ? longest_panel() : problem.m(), {0, problem.m()},
                            kernels_.lanes)),
         one_panel_(packs_a_ && problem.coverage.symmetric && bands_.parts() == 1),
