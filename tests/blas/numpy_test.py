@@ -39,8 +39,7 @@ def products_are_exact(seed: int, dtype: str = "float64", order: str = "C") -> b
     if order == "F":
         a = np.asfortranarray(a)
     return bool(
-        np.array_equal(a @ b, whole_a @ whole_b)
-        and np.array_equal(a @ a.T, whole_a @ whole_a.T)
+        np.array_equal(a @ b, whole_a @ whole_b) and np.array_equal(a @ a.T, whole_a @ whole_a.T)
     )
 
 
