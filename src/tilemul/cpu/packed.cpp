@@ -11,6 +11,8 @@
 #include <tilemul/cpu/scalars.hpp>
 #include <tilemul/cpu/workspace.hpp>
 
+#include <cmath>
+
 namespace tilemul::detail::cpu {
 namespace {
 
@@ -26,8 +28,8 @@ public:
   PackedProduct(Resources const &resources, Problem<T> const &problem)
       : resources_(resources), problem_(problem), kernels_(resources.machine.microkernels<T>()),
         depths_(Cut::within(step_bytes() / size, {0, problem.k()}, kernels_.lanes)),
-        blocks_(Cut::within(widest_block(), {0, problem.n()}, kernels_.tile_cols)),
-        packs_a_(!problem.a.is_row_major() || has_few_strips() || blocks_.parts() >= many_blocks),
+        blocks_(cut_into_blocks()),
+        packs_a_(!problem.a.is_row_major() || widest_blocks().parts() >= many_blocks),
         bands_(Cut::within(packs_a_ ? longest_panel() : problem.m(), {0, problem.m()},
                            kernels_.lanes)),
         one_panel_(packs_a_ && problem.coverage.symmetric && bands_.parts() == 1),
@@ -38,7 +40,7 @@ public:
   bool run() const {
     if (!workspace_.data<T>())
       return false;
-    if (!packs_a_) {
+    if (!packs_a_ && !shares_b_) {
       multiply(bands_[0], {0, depths_.parts()});
       return true;
     }
@@ -58,7 +60,21 @@ private:
   /// The deeper a step, the less often C is read and written, but the narrower a block.
   Index step_bytes() const { return std::min(caches().l1 / 16, caches().l2 / 128); }
 
-  Index widest_block() const { return caches().l2 / 2 / (depths_.longest() * size); }
+  /// A block takes half of L2 at most.
+  Cut widest_blocks() const {
+    Index const cols = caches().l2 / 2 / (depths_.longest() * size);
+    return Cut::within(cols, {0, problem_.n()}, kernels_.tile_cols);
+  }
+
+  /// A worker with few strips waits less for a narrower block to arrive from the shared panel.
+  Cut cut_into_blocks() const {
+    constexpr Index least_cols = 96;
+    Cut const widest = widest_blocks();
+    Index const wanted =
+        std::min<Index>(std::lround(2 * std::sqrt(resources_.workers)), problem_.n() / least_cols);
+    bool const narrows = has_few_strips() && 3 * widest.parts() <= 2 * wanted;
+    return narrows ? Cut::into(wanted, widest.whole(), kernels_.lanes) : widest;
+  }
 
   /// This bounds the workspace. B is packed once for each band of so many rows.
   Index longest_panel() const { return caches().l1 / 12; }
@@ -66,9 +82,9 @@ private:
   /// Whether packing its own blocks would take a worker more than about 1% of its time,
   /// and a panel can hold them all.
   bool has_few_strips() const {
-    Index const entries = summed_entries(problem_.coverage, {0, problem_.m()}, blocks_.whole());
+    Index const entries = summed_entries(problem_.coverage, {0, problem_.m()}, {0, problem_.n()});
     return resources_.workers > 1 && problem_.n() <= longest_panel() &&
-           entries / resources_.workers < 128 * packing_rows * blocks_.longest();
+           entries / resources_.workers < 128 * packing_rows * widest_blocks().longest();
   }
 
   Index panel_size(Index cols) const {
@@ -90,7 +106,7 @@ private:
   void pack_shared(Range band, Range depth) const {
     Index const shares = resources_.workers * 2;
     share_out(resources_.team, resources_.workers, shares, [&](Index share) {
-      if (!one_panel_)
+      if (packs_a_ && !one_panel_)
         shared_a(depth, band).pack(problem_.a.transposed(), share, shares);
       if (shares_b_)
         shared_b(depth).pack(problem_.b, share, shares);

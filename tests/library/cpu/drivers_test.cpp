@@ -188,10 +188,13 @@ TEST_P(Drivers, SeveralPanelsAndStepsAreRightForEveryFill) {
 }
 
 TEST_P(Drivers, TheRealCachesGiveTheSameBitsOnAnyNumberOfWorkers) {
-  auto const call = make_call<float>({Op::gemm, 37, 1100, 800}, random_);
-  Matrix<float> const alone = result_of(call, detect_caches(), 1, packed);
-  EXPECT_EQ(find_fault(call, alone), "");
-  EXPECT_TRUE(same_bits(result_of(call, detect_caches(), 5, packed), alone));
+  for (test::Setup const &setup : {test::Setup{Op::gemm, 37, 1100, 800}, {Op::aat, 403, 403, 20}}) {
+    auto const call = make_call<float>(setup, random_);
+    Matrix<float> const alone = result_of(call, detect_caches(), 1, packed);
+    EXPECT_EQ(find_fault(call, alone), "");
+    for (int const workers : {5, 40})
+      EXPECT_TRUE(same_bits(result_of(call, detect_caches(), workers, packed), alone));
+  }
 }
 
 TEST_P(Drivers, ALongDepthIsSplitAndStaysSymmetric) {
