@@ -51,7 +51,7 @@ Array read_input(InputFile const &file) {
     array = read_array({name, io::open_file(file.path, progress.listener())}, file.options, notes);
   }
   for (std::string const &note : notes)
-    fmt::print(stderr, "tilemul: note: {}\n", one_line(name + ": " + note));
+    fmt::print(stderr, "tilemul: note: {}: {}\n", one_line(name), note);
   return array;
 }
 

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <vector>
 
@@ -22,7 +23,7 @@ char *format_entry(char *to, T value) {
   if constexpr (std::is_integral_v<T>) {
     return fmt::format_to(to, FMT_COMPILE("{}"), value);
   } else {
-    double const wide = value == value ? value : NAN; // "-nan" stops some readers
+    double const wide = std::isnan(value) ? NAN : value; // "-nan" stops some readers
     char *const end = fmt::format_to(to, FMT_COMPILE("{}"), wide);
     // As in Python, 3.0 is not written like an integer, and so never like a column's number.
     bool const is_whole = std::all_of(to + 1, end, [](char c) { return c >= '0' && c <= '9'; });
