@@ -39,7 +39,6 @@ protected:
 };
 
 #define TILEMUL_ON_EACH_BACKEND(Suite)                                                             \
-  using Suite = OnEachBackend;                                                                     \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(backends_in_build()),                        \
                            [](auto const &backend) { return backend.param; })
 

@@ -8,6 +8,7 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
+using Multiply = OnEachBackend;
 TILEMUL_ON_EACH_BACKEND(Multiply);
 
 Rows const a = random_rows(67, 129, 1);

@@ -9,6 +9,7 @@ using Integers = std::vector<std::int64_t>;
 using io::Element;
 using testing::HasSubstr;
 
+using ExactIntegers = OnEachBackend;
 TILEMUL_ON_EACH_BACKEND(ExactIntegers);
 
 Integers integers_of(Read const &result) {
