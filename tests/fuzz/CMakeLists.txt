@@ -24,7 +24,8 @@ endforeach()
 
 file(GLOB report_sources CONFIGURE_DEPENDS ${src}/app/report/*.cpp)
 list(FILTER report_sources EXCLUDE REGEX "/(dot|output_file|outputs|progress)\\.cpp$")
-add_library(report STATIC ${report_sources} ${src}/app/study/case.cpp ${src}/app/study/text.cpp)
+add_library(report STATIC ${report_sources}
+  ${src}/app/study/case.cpp ${src}/app/study/sampling.cpp ${src}/app/study/text.cpp)
 target_link_libraries(report PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 add_executable(results_fuzzer results_fuzzer.cpp)
 target_link_libraries(results_fuzzer PRIVATE report)
