@@ -44,7 +44,8 @@ void before_libraries() {
     set_timer(3, give_up);
 }
 
-[[gnu::section(".preinit_array"), gnu::used]] void (*const run_first)() = before_libraries;
+[[gnu::section(".preinit_array"), gnu::used,
+  maybe_unused]] void (*const run_first)() = before_libraries;
 
 [[gnu::constructor]] void after_libraries() {
   if (!is_watching)
