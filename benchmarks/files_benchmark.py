@@ -7,6 +7,7 @@ Usage: files_benchmark.py PROGRAM [parse] [process] [scaling] [--rounds N] [--fo
 import argparse
 import os
 import re
+import resource
 import statistics
 import subprocess
 import sys
@@ -25,48 +26,58 @@ RANDOM = np.random.default_rng(1)
 TABLES = ["spaces %.18e", "spaces %.7e", "csv %.17g", "csv %.4f", "csv %d"]
 TEXT_FORMS = [*TABLES, "mtx array", "mtx coordinate"]
 
-# Prints the time without the start of Python and the import, which favours NumPy.
+# Prints wall and CPU time without the start of Python and the import, which favours NumPy.
 NUMPY_PRODUCT = """
 import time, numpy as np
-start = time.perf_counter()
+start, cpu = time.perf_counter(), time.process_time()
 np.save("numpy.npy", np.load("a.npy") @ np.load("b.npy"))
-print(time.perf_counter() - start)
+print(time.perf_counter() - start, time.process_time() - cpu)
 """
 
 
 @dataclass
 class Run:
     seconds: float
-    read_seconds: float
-    peak_bytes: int
+    cpu_seconds: float  # which other work on the machine hardly changes
+    read_seconds: float = 0
+    peak_bytes: int = 0
 
 
-def multiply(program: Path, *arguments: str, threads: int | None = None) -> Run:
+def medians(runs: list[Run]) -> Run:
+    times = ((run.seconds, run.cpu_seconds, run.read_seconds) for run in runs)
+    seconds, cpu_seconds, read_seconds = map(statistics.median, zip(*times))
+    return Run(seconds, cpu_seconds, read_seconds, max(run.peak_bytes for run in runs))
+
+
+def cpu_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def multiply(program: Path, *arguments: str) -> Run:
     # GNU time, because a child of this process would inherit its peak memory.
     command = ["/usr/bin/time", "-f", "peak %M", str(program), "multiply", *arguments]
-    environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
-    start = time.perf_counter()
+    start, cpu = time.perf_counter(), cpu_seconds_of_children()
     log = subprocess.run(
         [*command, "--backend", "openmp"],
-        env=environment,
         capture_output=True,
         text=True,
         check=False,
     )
-    seconds = time.perf_counter() - start
+    seconds, cpu = time.perf_counter() - start, cpu_seconds_of_children() - cpu
     found = re.search(r": read ([\d.]+) (\w+),.*\npeak (\d+)", log.stderr)
     if log.returncode != 0 or not found:
         sys.exit(log.stderr)
-    return Run(seconds, float(found[1]) * UNITS[found[2]], int(found[3]) * 1024)
+    return Run(seconds, cpu, float(found[1]) * UNITS[found[2]], int(found[3]) * 1024)
 
 
-def seconds_of(call: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def timed(call: Callable[[], object]) -> Run:
+    start, cpu = time.perf_counter(), time.process_time()
     call()
-    return time.perf_counter() - start
+    return Run(time.perf_counter() - start, time.process_time() - cpu)
 
 
-def save_text(form: str, matrix: np.ndarray) -> Callable[[], object]:
+def save_text(form: str, matrix: np.ndarray) -> Callable[[], np.ndarray]:
     """Writes the file `text`, and returns the call with which NumPy parses it."""
     rows, cols = matrix.shape
     if form == "mtx array":
@@ -85,53 +96,56 @@ def save_text(form: str, matrix: np.ndarray) -> Callable[[], object]:
 
 
 def parse(program: Path, rounds: int) -> None:
-    print("| 2000x2000 as | MiB | loadtxt, ms | tilemul, ms | ratio | ratio on one thread |")
+    """Wall time is that of reading; tilemul's CPU time is that of its whole process."""
+    print("| 2000x2000 as | MiB | loadtxt, ms | tilemul, ms | speed-up | in CPU time |")
     print("|---|---|---|---|---|---|")
     x = RANDOM.random(2000)
     np.save("x.npy", x)
     for form in TEXT_FORMS:
         matrix = RANDOM.uniform(-1000, 1000, (2000, 2000))
-        if form in TABLES:
-            matrix = np.char.mod(form.split()[1], matrix).astype(float)
         loadtxt = save_text(form, matrix)
-        theirs, ours, alone = [], [], []
+        their_runs, our_runs = [], []
         for _ in range(rounds):
-            theirs.append(seconds_of(loadtxt))
-            ours.append(multiply(program, "text", "x.npy", "-o", "y.npy").read_seconds)
-            alone.append(multiply(program, "text", "x.npy", "-o", "y.npy", threads=1).read_seconds)
-        np.testing.assert_allclose(np.load("y.npy"), matrix @ x, rtol=0, atol=1e-6)
-        numpy, threaded, single = map(statistics.median, (theirs, ours, alone))
+            their_runs.append(timed(loadtxt))
+            our_runs.append(multiply(program, "text", "x.npy", "-o", "y.npy"))
+        expected = (loadtxt() if form in TABLES else matrix) @ x
+        np.testing.assert_allclose(np.load("y.npy"), expected, rtol=0, atol=1e-6)
+        theirs, ours = medians(their_runs), medians(our_runs)
         print(
-            f"| {form} | {os.path.getsize('text') / MIB:.0f} | {numpy * 1e3:.0f} "
-            f"| {threaded * 1e3:.0f} | {numpy / threaded:.1f} | {numpy / single:.1f} |",
+            f"| {form} | {os.path.getsize('text') / MIB:.0f} | {theirs.seconds * 1e3:.0f} "
+            f"| {ours.read_seconds * 1e3:.0f} | {theirs.seconds / ours.read_seconds:.1f} "
+            f"| {theirs.cpu_seconds / ours.cpu_seconds:.1f} |",
             flush=True,
         )
 
 
 def process(program: Path, rounds: int) -> None:
-    print("| 4000x4000 f64 .npy | NumPy, s | tilemul, s | ratio | peak / three matrices |")
-    print("|---|---|---|---|---|")
+    print("| 4000x4000 f64 .npy | NumPy, s | tilemul, s | ratio | in CPU time | peak / matrices |")
+    print("|---|---|---|---|---|---|")
     for name in ["a.npy", "b.npy"]:
         np.save(name, RANDOM.uniform(-1, 1, (4000, 4000)))
     for output in ["new", "replaced"]:
-        theirs, ours = [], []
+        their_runs, our_runs = [], []
         for _ in range(rounds):
             if output == "new":
                 Path("numpy.npy").unlink(missing_ok=True)
                 Path("c.npy").unlink(missing_ok=True)
-            theirs.append(float(subprocess.check_output([sys.executable, "-c", NUMPY_PRODUCT])))
-            ours.append(multiply(program, "a.npy", "b.npy", "-o", "c.npy"))
+            wall, cpu = subprocess.check_output([sys.executable, "-c", NUMPY_PRODUCT]).split()
+            their_runs.append(Run(float(wall), float(cpu)))
+            our_runs.append(multiply(program, "a.npy", "b.npy", "-o", "c.npy"))
         np.testing.assert_allclose(np.load("c.npy"), np.load("numpy.npy"), rtol=0, atol=1e-10)
-        numpy = statistics.median(theirs)
-        seconds = statistics.median(run.seconds for run in ours)
-        peak = max(run.peak_bytes for run in ours) / (3 * 8 * 4000**2)
-        print(f"| output {output} | {numpy:.2f} | {seconds:.2f} | {seconds / numpy:.2f} ", end="")
-        print(f"| {peak:.2f} |", flush=True)
+        theirs, ours = medians(their_runs), medians(our_runs)
+        print(
+            f"| output {output} | {theirs.seconds:.2f} | {ours.seconds:.2f} "
+            f"| {ours.seconds / theirs.seconds:.2f} | {ours.cpu_seconds / theirs.cpu_seconds:.2f} "
+            f"| {ours.peak_bytes / (3 * 8 * 4000**2):.2f} |",
+            flush=True,
+        )
 
 
 def scaling(program: Path, rounds: int) -> None:
-    print("| Mx200 times 200x200 | M | three matrices, MiB | peak, MiB | seconds |")
-    print("|---|---|---|---|---|")
+    print("| Mx200 times 200x200 | M | three matrices, MiB | peak, MiB | wall, s | CPU, s |")
+    print("|---|---|---|---|---|---|")
     np.save("b.npy", RANDOM.uniform(-1, 1, (200, 200)))
     np.save("one.npy", np.eye(200))
     for extension in ["npy", "csv", "mtx"]:
@@ -142,10 +156,10 @@ def scaling(program: Path, rounds: int) -> None:
             for _ in range(rounds):
                 Path(f"c.{extension}").unlink(missing_ok=True)
                 runs.append(multiply(program, f"a.{extension}", "b.npy", "-o", f"c.{extension}"))
+            ours = medians(runs)
             print(
                 f"| .{extension} in and out | {rows} | {8 * 200 * (2 * rows + 200) / MIB:.0f} "
-                f"| {max(run.peak_bytes for run in runs) / MIB:.0f} "
-                f"| {statistics.median(run.seconds for run in runs):.3f} |",
+                f"| {ours.peak_bytes / MIB:.0f} | {ours.seconds:.2f} | {ours.cpu_seconds:.2f} |",
                 flush=True,
             )
 
