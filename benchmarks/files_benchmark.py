@@ -45,7 +45,7 @@ class Run:
 
 def medians(runs: list[Run]) -> Run:
     times = ((run.seconds, run.cpu_seconds, run.read_seconds) for run in runs)
-    seconds, cpu_seconds, read_seconds = map(statistics.median, zip(*times))
+    seconds, cpu_seconds, read_seconds = map(statistics.median, zip(*times, strict=True))
     return Run(seconds, cpu_seconds, read_seconds, max(run.peak_bytes for run in runs))
 
 
