@@ -47,7 +47,7 @@ public:
 
 private:
   using Word = std::uint32_t; // for which the backends compare exactly
-  static constexpr Index words_per_entry = sizeof(T) / sizeof(Word);
+  static constexpr Index words_per_entry = std::is_same_v<T, double> ? 2 : 1;
 
   static MatrixRef<Word> words(MatrixRef<T> const &matrix) {
     return row_major(reinterpret_cast<Word *>(matrix.data), matrix.rows,

@@ -180,9 +180,9 @@ void World::give_up_on(std::vector<int> const &ranks, double seconds) const {
   std::_Exit(static_cast<int>(ExitCode::environment));
 }
 
-std::string World::name_of(int of) const {
-  std::string const host = of == rank() ? host_name() : hosts_.empty() ? "" : hosts_[of];
-  return fmt::format("rank {}{}", of, host.empty() ? "" : " on " + host);
+std::string World::name_of(int member) const {
+  std::string const host = member == rank() ? host_name() : hosts_.empty() ? "" : hosts_[member];
+  return fmt::format("rank {}{}", member, host.empty() ? "" : " on " + host);
 }
 
 } // namespace tilemul::app

@@ -60,7 +60,7 @@ private:
   static Note decode(std::string const &text);
   void report_failures(std::vector<Note> const &notes) const;
   [[noreturn]] void give_up_on(std::vector<int> const &ranks, double seconds) const;
-  std::string name_of(int rank) const;
+  std::string name_of(int member) const;
 
   Launch launch_ = this_launch();
   double timeout_;
