@@ -2,8 +2,8 @@
 // of A pass it. While a strip is multiplied, the next is fetched, with its part of C.
 //
 // A worker with many strips for each block packs its own blocks, straight into its
-// L2. With few, the team shares a panel of B. It shares one of A too, unless A is
-// row-major and passes few blocks. With no panel, workers meet only at the end.
+// L2. With few, the team shares a panel of B. A row-major A is mostly read in
+// place, and any other from a shared panel. With no panel, workers meet only at the end.
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/lookahead.hpp>
@@ -19,17 +19,13 @@ namespace {
 /// Packing a block takes about as long as multiplying this many rows by it.
 constexpr Index packing_rows = 16;
 
-/// A passes every block. This many repay a copy in huge pages, which stays in L3.
-constexpr Index many_blocks = 8;
-
 template <class T>
 class PackedProduct {
 public:
   PackedProduct(Resources const &resources, Problem<T> const &problem)
       : resources_(resources), problem_(problem), kernels_(resources.machine.microkernels<T>()),
         depths_(Cut::within(step_bytes() / size, {0, problem.k()}, kernels_.lanes)),
-        blocks_(cut_into_blocks()),
-        packs_a_(!problem.a.is_row_major() || widest_blocks().parts() >= many_blocks),
+        blocks_(cut_into_blocks()), packs_a_(!problem.a.is_row_major() || is_worth_packing_a()),
         bands_(Cut::within(packs_a_ ? longest_panel() : problem.m(), {0, problem.m()},
                            kernels_.lanes)),
         one_panel_(packs_a_ && problem.coverage.symmetric && bands_.parts() == 1),
@@ -74,6 +70,12 @@ private:
         std::min<Index>(std::lround(2 * std::sqrt(resources_.workers)), problem_.n() / least_cols);
     bool const narrows = has_few_strips() && 3 * widest.parts() <= 2 * wanted;
     return narrows ? Cut::into(wanted, widest.whole(), kernels_.lanes) : widest;
+  }
+
+  /// A passes every block. Many repay a copy in huge pages, which stays in L3,
+  /// unless a large team has to meet for it at every step.
+  bool is_worth_packing_a() const {
+    return widest_blocks().parts() >= 8 && resources_.workers <= 4;
   }
 
   /// This bounds the workspace. B is packed once for each band of so many rows.
