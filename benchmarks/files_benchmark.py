@@ -8,7 +8,6 @@ import argparse
 import os
 import re
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 MIB = 2**20
 UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
@@ -45,7 +45,7 @@ class Run:
 
 def medians(runs: list[Run]) -> Run:
     times = ((run.seconds, run.cpu_seconds, run.read_seconds) for run in runs)
-    seconds, cpu_seconds, read_seconds = map(statistics.median, zip(*times, strict=True))
+    seconds, cpu_seconds, read_seconds = (float(np.median(t)) for t in zip(*times, strict=True))
     return Run(seconds, cpu_seconds, read_seconds, max(run.peak_bytes for run in runs))
 
 
@@ -77,7 +77,7 @@ def timed(call: Callable[[], object]) -> Run:
     return Run(time.perf_counter() - start, time.process_time() - cpu)
 
 
-def save_text(form: str, matrix: np.ndarray) -> Callable[[], np.ndarray]:
+def save_text(form: str, matrix: NDArray[np.float64]) -> Callable[[], object]:
     """Writes the file `text`, and returns the call with which NumPy parses it."""
     rows, cols = matrix.shape
     if form == "mtx array":
