@@ -77,7 +77,7 @@ def timed(call: Callable[[], object]) -> Run:
     return Run(time.perf_counter() - start, time.process_time() - cpu)
 
 
-def save_text(form: str, matrix: NDArray[np.float64]) -> Callable[[], object]:
+def save_text(form: str, matrix: NDArray[np.float64]) -> Callable[[], NDArray[np.float64]]:
     """Writes the file `text`, and returns the call with which NumPy parses it."""
     rows, cols = matrix.shape
     if form == "mtx array":
