@@ -44,7 +44,7 @@ struct Case {
 };
 
 /// Such as "large/gemm/tuned/f32/row/NN/4096x4096x4096".
-std::string name(Case const &benchmark_case);
+std::string name(Case const &c);
 
 std::vector<Case> host_cases();
 std::vector<Case> gpu_cases();
