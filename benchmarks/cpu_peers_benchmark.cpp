@@ -30,7 +30,7 @@ struct Case {
   std::string name() const {
     std::string size = std::to_string(m);
     if (m != n || m != k)
-      size += "x" + std::to_string(n) + "x" + std::to_string(k);
+      size = size + "x" + std::to_string(n) + "x" + std::to_string(k);
     char const *const aat = fill == Fill::full ? "aat-full/" : "aat/";
     return (is_aat ? aat : "gemm/") + size + (row_major ? "/row" : "/col");
   }

@@ -42,7 +42,7 @@ double cost(BlockedShape const &shape, BlockedCase const &problem) {
 }
 
 std::string describe(int tile, int rows, int cols) {
-  std::string const block = "block " + std::to_string(rows) + "x" + std::to_string(cols);
+  std::string block = "block " + std::to_string(rows) + "x" + std::to_string(cols);
   if (tile == 0)
     return block;
   return "tile " + std::to_string(tile) + (rows == 0 ? "" : " with " + block);
