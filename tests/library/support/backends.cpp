@@ -18,7 +18,7 @@ template <class Function>
 auto with_space(std::string const &name, Function const &function) {
 #define TILEMUL_TRY_SPACE(Space, unused)                                                           \
   if (name == Space::name())                                                                       \
-    return function(Space{});
+    return function(Space());
   TILEMUL_FOR_EACH_SPACE(TILEMUL_TRY_SPACE, 0)
   throw std::logic_error("no execution space " + name);
 }
