@@ -8,7 +8,11 @@ void expect_refusal(std::string const &line, int exit_code, std::string const &c
   Outcome const result = run_tilemul(arguments(line));
   EXPECT_EQ(result.exit_code, exit_code);
   EXPECT_EQ(result.out, "");
-  EXPECT_THAT(lines_of(result.err), testing::ElementsAre(ContainsRegex("^tilemul: .*" + cause)));
+  auto lines = lines_of(result.err);
+  // From version 4, Kokkos warns of an unknown flag itself.
+  if (!lines.empty() && lines.front().find("Raised by Kokkos::initialize") != std::string::npos)
+    lines.erase(lines.begin());
+  EXPECT_THAT(lines, testing::ElementsAre(ContainsRegex("^tilemul: .*" + cause)));
 }
 
 TEST(Usage, HelpAndVersionNeedNoGpuAndSayNothingOfKokkosFlags) {
