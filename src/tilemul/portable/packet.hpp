@@ -39,10 +39,16 @@ bool has_packet_rows(MatrixRef<T const> const &matrix) {
          reinterpret_cast<std::uintptr_t>(matrix.data) % alignof(Packet<T, width>) == 0;
 }
 
-/// The same along whichever direction is contiguous.
+/// Whether an operand, indexed (x, p) with p along k, is read along k.
 template <class T>
-bool has_whole_packets(MatrixRef<T const> const &matrix) {
-  return has_packet_rows(matrix.col_stride <= matrix.row_stride ? matrix : matrix.transposed());
+KOKKOS_FUNCTION bool lies_along_k(MatrixRef<T const> const &operand) {
+  return operand.col_stride <= operand.row_stride;
+}
+
+/// Whether the lines that an operand is read along consist of whole, aligned packets.
+template <class T>
+bool has_whole_packets(MatrixRef<T const> const &operand) {
+  return has_packet_rows(lies_along_k(operand) ? operand : operand.transposed());
 }
 
 } // namespace tilemul::detail::portable

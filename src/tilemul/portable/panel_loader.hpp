@@ -14,11 +14,6 @@ namespace tilemul::detail::portable {
 /// The way that an operand's contiguous lines run, if a kernel is compiled for only one.
 enum class Lines { along_k, across_k, either };
 
-template <class T>
-KOKKOS_FUNCTION bool lies_along_k(MatrixRef<T const> const &operand) {
-  return operand.col_stride <= operand.row_stride;
-}
-
 /// One GPU thread's share: packets of Width values, at the same place in several lines.
 ///
 /// A move has two halves, fetch() into registers and deposit() into scratch, so
