@@ -1,6 +1,6 @@
 #include <app/cluster/sensors.hpp>
 
-#include <dlfcn.h>
+#include <app/study/nvml.hpp>
 
 #include <algorithm>
 #include <future>
@@ -9,7 +9,6 @@ namespace tilemul::app {
 namespace {
 
 // From NVML's interface.
-constexpr int nvml_success = 0;
 constexpr int sm_clock = 1;
 constexpr int die_sensor = 0;
 
@@ -42,23 +41,15 @@ private:
 } // namespace
 
 std::optional<Sensors> Sensors::open(std::string const &uuid, char const *library) {
-  void *const nvml = dlopen(library, RTLD_NOW); // for the life of the process
-  if (nvml == nullptr)
+  std::optional<NvmlGpu> const gpu = open_nvml(uuid, library);
+  if (!gpu)
     return std::nullopt;
-  auto *const start = reinterpret_cast<int (*)()>(dlsym(nvml, "nvmlInit_v2"));
-  auto *const look_up =
-      reinterpret_cast<int (*)(char const *, void **)>(dlsym(nvml, "nvmlDeviceGetHandleByUUID"));
-  void *device = nullptr;
-  if (start == nullptr || look_up == nullptr || start() != nvml_success ||
-      look_up(uuid.c_str(), &device) != nvml_success)
-    return std::nullopt;
-  return Sensors(nvml, device);
+  return Sensors(gpu->library, gpu->device);
 }
 
 template <class Value, class... Selectors>
 std::optional<Value> Sensors::read(char const *function, Selectors... selectors) const {
-  auto *const get =
-      reinterpret_cast<int (*)(void *, Selectors..., Value *)>(dlsym(nvml_, function));
+  auto *const get = nvml_function<int (*)(void *, Selectors..., Value *)>(nvml_, function);
   Value value{};
   if (get == nullptr || get(device_, selectors..., &value) != nvml_success)
     return std::nullopt;

@@ -1,8 +1,7 @@
 #include <app/study/energy.hpp>
 
+#include <app/study/nvml.hpp>
 #include <app/study/stopwatch.hpp>
-
-#include <dlfcn.h>
 
 #include <atomic>
 #include <future>
@@ -10,13 +9,6 @@
 
 namespace tilemul::app {
 namespace {
-
-constexpr int nvml_success = 0;
-
-template <class Function>
-Function find(void *library, char const *symbol) {
-  return reinterpret_cast<Function>(dlsym(library, symbol));
-}
 
 struct Tick {
   double seconds;
@@ -31,17 +23,13 @@ struct SetOnExit {
 } // namespace
 
 std::optional<EnergyMeter> EnergyMeter::open(std::string const &uuid, char const *library) {
-  void *const nvml = dlopen(library, RTLD_NOW); // for the life of the process
-  if (nvml == nullptr)
+  std::optional<NvmlGpu> const gpu = open_nvml(uuid, library);
+  if (!gpu)
     return std::nullopt;
-  auto const start = find<int (*)()>(nvml, "nvmlInit_v2");
-  auto const look_up = find<int (*)(char const *, void **)>(nvml, "nvmlDeviceGetHandleByUUID");
-  auto const read = find<ReadCounter>(nvml, "nvmlDeviceGetTotalEnergyConsumption");
-  void *device = nullptr;
-  if (start == nullptr || look_up == nullptr || read == nullptr || start() != nvml_success ||
-      look_up(uuid.c_str(), &device) != nvml_success)
+  auto const read = nvml_function<ReadCounter>(gpu->library, "nvmlDeviceGetTotalEnergyConsumption");
+  if (read == nullptr)
     return std::nullopt;
-  EnergyMeter const meter(read, device);
+  EnergyMeter const meter(read, gpu->device);
   return meter.joules() ? std::optional(meter) : std::nullopt;
 }
 
