@@ -84,7 +84,8 @@ Plan multiply(Space const &space, Problem<T> const &problem, Options const &opti
   if (problem.c.empty())
     return {"empty"};
 
-  ScopedRegion const region(problem.coverage.symmetric ? "tilemul::aat" : "tilemul::gemm");
+  ScopedRegion const region(problem.coverage.symmetric ? std::string("tilemul::aat")
+                                                       : std::string("tilemul::gemm"));
   auto const run = [&](Problem<T> const &upright) {
     if (problem.alpha == T(0) || problem.k() == 0)
       return portable::scale(space, upright);

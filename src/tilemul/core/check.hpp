@@ -28,10 +28,16 @@ bool are_plainly_right(Problem<T> const &problem) {
          c_is_dense && lie_apart(a, c) && lie_apart(b, c);
 }
 
+inline bool are_defaults(Options const &options) {
+  return options.kernel == Kernel::tuned && options.fill == Fill::full &&
+         (options.tile | options.block_rows | options.block_cols) == 0;
+}
+
 /// Throws std::invalid_argument for a call that no kernel may run.
 template <class T>
 void check(Problem<T> const &problem, Options const &options) {
-  check_options(options, problem.coverage.symmetric);
+  if (!are_defaults(options))
+    check_options(options, problem.coverage.symmetric);
   if (!are_plainly_right(problem))
     check_operands(footprint(problem.a), footprint(problem.b), footprint(problem.c),
                    problem.coverage.symmetric);

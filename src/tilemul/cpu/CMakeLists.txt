@@ -13,6 +13,10 @@ tilemul_add_library(tilemul_cpu OBJECT
   update.cpp
   workspace.cpp)
 
+# Loading two fields at once that the caller has just stored singly stalls a tiny product.
+set_source_files_properties(multiply.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-tree-slp-vectorize>)
+
 # Only these files get wider instructions; machine.cpp picks one at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   target_sources(tilemul_cpu PRIVATE isa/avx2.cpp isa/avx512.cpp)

@@ -11,19 +11,11 @@ namespace tilemul::detail {
 /// Kokkos::Profiling::ScopedRegion, which 3.4 lacks.
 class ScopedRegion {
 public:
-  explicit ScopedRegion(char const *name) : open_(Kokkos::Profiling::profileLibraryLoaded()) {
-    if (open_)
-      Kokkos::Profiling::pushRegion(name);
-  }
-  ~ScopedRegion() {
-    if (open_)
-      Kokkos::Profiling::popRegion();
-  }
+  // Asking first whether a tool is loaded would take longer than these calls do without one.
+  explicit ScopedRegion(std::string const &name) { Kokkos::Profiling::pushRegion(name); }
+  ~ScopedRegion() { Kokkos::Profiling::popRegion(); }
   ScopedRegion(ScopedRegion const &) = delete;
   ScopedRegion &operator=(ScopedRegion const &) = delete;
-
-private:
-  bool open_;
 };
 
 /// The flag that sets the number of host threads, without its "=N".
