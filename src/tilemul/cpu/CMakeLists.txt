@@ -8,8 +8,8 @@ tilemul_add_library(tilemul_cpu OBJECT
   multiply.cpp
   packed.cpp
   pieces.cpp
+  shares.cpp
   split.cpp
-  team.cpp
   update.cpp
   workspace.cpp)
 

@@ -26,8 +26,8 @@ void multiply_direct(Resources const &resources, Problem<T> const &problem);
 template <class T>
 bool multiply_packed(Resources const &resources, Problem<T> const &problem);
 
-/// For a small C and a long k: each worker sums one of `parts` of k into a C of
-/// its own. Returns false, with nothing written, if there is no memory for those.
+/// For a small C and a long k: each of `parts` of k is summed into a C of its
+/// own. Returns false, with nothing written, if there is no memory for those.
 template <class T>
 bool multiply_split(Resources const &resources, Problem<T> const &problem, Index parts);
 

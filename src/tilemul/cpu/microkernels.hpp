@@ -73,7 +73,8 @@ struct Block {
   T *c;
   Index c_row_stride;
   Lookahead *lookahead; // may be null
-  /// Whether C may bypass the caches. Then beta is 0, and its rows start on cache lines.
+  /// Whether C may bypass the caches. Then beta is 0, its rows start on cache lines, and
+  /// the caller ends with end_streams.
   bool streams_c;
 };
 
@@ -104,6 +105,8 @@ struct Microkernels {
   void (*multiply_triangle)(Block<T> const &block, Diagonals written);
   void (*multiply_dots)(Dots<T> const &dots);
   void (*copy)(Index rows, Index cols, Strided<T const> const &from, Slivers<T> const &to);
+  /// Makes a streamed C visible to other threads. Null if streams_c has no effect.
+  void (*end_streams)();
 };
 
 struct MicrokernelSet {

@@ -4,6 +4,7 @@
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/scalars.hpp>
+#include <tilemul/cpu/shares.hpp>
 #include <tilemul/cpu/update.hpp>
 
 namespace tilemul::detail::cpu {
@@ -31,13 +32,21 @@ int useful_workers(Microkernels<T> const &kernels, Team const &team, Problem<T> 
 template <class T>
 Index parts_of_k(Resources const &resources, Problem<T> const &problem) {
   Index const entries = problem.m() * problem.n();
-  if (resources.workers == 1 || entries * Index{sizeof(T)} > resources.machine.caches.l2 / 2)
+  if (resources.workers == 1)
+    return 1;
+  Index const sums_each = resources.machine.caches.l2 / 2 / (entries * Index{sizeof(T)});
+  if (sums_each == 0) // not one copy of C fits a worker's workspace
     return 1;
   Microkernels<T> const &kernels = resources.machine.microkernels<T>();
   Index const tiles = ceil_div(entries, kernels.tile_rows * kernels.tile_cols);
   Index const least_depth = std::max({Index{256}, problem.m(), problem.n()});
   Index const parts = std::min<Index>(resources.workers, problem.k() / least_depth);
-  return parts == resources.workers || parts > tiles ? parts : 1;
+  if (parts < resources.workers)
+    return parts > tiles ? parts : 1;
+  // With several parts each, fast workers can help slow ones; but every part has sums to add.
+  constexpr Index most_each = 8;
+  Index const deep_each = problem.k() / parts / (4 * least_depth);
+  return parts * std::clamp<Index>(std::min(deep_each, sums_each), 1, most_each);
 }
 
 /// Packing B pays once enough rows meet it, and enough columns each row. Workers

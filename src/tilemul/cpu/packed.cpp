@@ -1,23 +1,21 @@
 // One step of k at a time, a packed block of B stays in a worker's L2 while strips
 // of A pass it. While a strip is multiplied, the next is fetched, with its part of C.
 //
-// A worker with many strips for each block packs its own blocks, straight into its
-// L2. With few, the team shares a panel of B. A row-major A is mostly read in
-// place, and any other from a shared panel. With no panel, workers meet only at the end.
+// The team shares a packed panel of A, unless A is better read in place. Each worker
+// packs its own blocks of B, which lands them in its L2: on a large team, reading
+// them from a shared panel is slower than packing them several times.
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/lookahead.hpp>
 #include <tilemul/cpu/panel.hpp>
 #include <tilemul/cpu/scalars.hpp>
+#include <tilemul/cpu/shares.hpp>
 #include <tilemul/cpu/workspace.hpp>
 
 #include <cmath>
 
 namespace tilemul::detail::cpu {
 namespace {
-
-/// Packing a block takes about as long as multiplying this many rows by it.
-constexpr Index packing_rows = 16;
 
 template <class T>
 class PackedProduct {
@@ -28,22 +26,19 @@ public:
         blocks_(cut_into_blocks()), packs_a_(!problem.a.is_row_major() || is_worth_packing_a()),
         bands_(Cut::within(packs_a_ ? longest_panel() : problem.m(), {0, problem.m()},
                            kernels_.lanes)),
-        one_panel_(packs_a_ && problem.coverage.symmetric && bands_.parts() == 1),
-        shares_b_(one_panel_ || has_few_strips()),
-        a_size_(packs_a_ && !one_panel_ ? panel_size(bands_.longest()) : 0),
-        workspace_((a_size_ + b_size()) * size) {}
+        a_is_b_(packs_a_ && problem.coverage.symmetric && bands_.parts() == 1),
+        a_size_(packs_a_ ? panel_size(bands_.longest()) : 0),
+        b_size_(a_is_b_ ? 0 : panel_size(blocks_.longest())),
+        workspace_((a_size_ + resources.workers * b_size_) * size) {}
 
   bool run() const {
     if (!workspace_.data<T>())
       return false;
-    if (!packs_a_ && !shares_b_) {
-      multiply(bands_[0], {0, depths_.parts()});
-      return true;
-    }
     for (Index band = 0; band < bands_.parts(); ++band)
       for (Index step = 0; step < depths_.parts(); ++step) {
-        pack_shared(bands_[band], depths_[step]);
-        multiply(bands_[band], {step, step + 1});
+        if (packs_a_)
+          pack_a(bands_[band], depths_[step]);
+        multiply(bands_[band], depths_[step]);
       }
     return true;
   }
@@ -54,48 +49,37 @@ private:
   Caches const &caches() const { return resources_.machine.caches; }
 
   /// The deeper a step, the less often C is read and written, but the narrower a block.
-  Index step_bytes() const { return std::min(caches().l1 / 16, caches().l2 / 128); }
+  Index step_bytes() const { return std::min(caches().l1 / 8, caches().l2 / 256); }
 
-  /// A block takes half of L2 at most.
+  /// Two blocks fit L2 with their strips, as two hardware threads may share it.
   Cut widest_blocks() const {
-    Index const cols = caches().l2 / 2 / (depths_.longest() * size);
+    Index const cols = caches().l2 * 3 / 8 / (depths_.longest() * size);
     return Cut::within(cols, {0, problem_.n()}, kernels_.tile_cols);
   }
 
-  /// A worker with few strips waits less for a narrower block to arrive from the shared panel.
+  /// On a large team, narrower blocks leave each worker more strips for each that it packs.
   Cut cut_into_blocks() const {
     constexpr Index least_cols = 96;
     Cut const widest = widest_blocks();
     Index const wanted =
         std::min<Index>(std::lround(2 * std::sqrt(resources_.workers)), problem_.n() / least_cols);
-    bool const narrows = has_few_strips() && 3 * widest.parts() <= 2 * wanted;
+    bool const narrows = resources_.workers > 1 && 3 * widest.parts() <= 2 * wanted;
     return narrows ? Cut::into(wanted, widest.whole(), kernels_.lanes) : widest;
   }
 
-  /// A passes every block. Many repay a copy in huge pages, which stays in L3,
-  /// unless a large team has to meet for it at every step.
+  /// A passes every block, and many repay a copy in which a strip is contiguous. It is so only
+  /// where it fills a sliver. A triangle meets half of the blocks.
   bool is_worth_packing_a() const {
-    return widest_blocks().parts() >= 8 && resources_.workers <= 4;
+    constexpr Index least_blocks = 24;
+    return kernels_.tile_rows == kernels_.lanes &&
+           blocks_.parts() >= (problem_.coverage.symmetric ? 2 : 1) * least_blocks;
   }
 
   /// This bounds the workspace. B is packed once for each band of so many rows.
   Index longest_panel() const { return caches().l1 / 12; }
 
-  /// Whether packing its own blocks would take a worker more than about 1% of its time,
-  /// and a panel can hold them all.
-  bool has_few_strips() const {
-    Index const entries = summed_entries(problem_.coverage, {0, problem_.m()}, {0, problem_.n()});
-    return resources_.workers > 1 && problem_.n() <= longest_panel() &&
-           entries / resources_.workers < 128 * packing_rows * widest_blocks().longest();
-  }
-
   Index panel_size(Index cols) const {
     return Panel<T>::size(kernels_.lanes, depths_.longest(), cols);
-  }
-
-  Index b_size() const {
-    return shares_b_ ? panel_size(problem_.n())
-                     : resources_.workers * panel_size(blocks_.longest());
   }
 
   Panel<T> panel_at(Index offset, Range depth, Range cols) const {
@@ -103,38 +87,32 @@ private:
   }
 
   Panel<T> shared_a(Range depth, Range band) const { return panel_at(0, depth, band); }
-  Panel<T> shared_b(Range depth) const { return panel_at(a_size_, depth, blocks_.whole()); }
 
-  void pack_shared(Range band, Range depth) const {
-    Index const shares = resources_.workers * 2;
-    share_out(resources_.team, resources_.workers, shares, [&](Index share) {
-      if (packs_a_ && !one_panel_)
-        shared_a(depth, band).pack(problem_.a.transposed(), share, shares);
-      if (shares_b_)
-        shared_b(depth).pack(problem_.b, share, shares);
+  void pack_a(Range band, Range depth) const {
+    Cut const shares = Cut::into(resources_.workers * 4, band, kernels_.lanes);
+    share_out(resources_.team, resources_.workers, shares.parts(), [&](Index share) {
+      shared_a(depth, band).pack(problem_.a.transposed(), shares[share]);
     });
   }
 
-  void multiply(Range band, Range steps) const {
+  void multiply(Range band, Range depth) const {
     Lineup const lineup(problem_.coverage, band, blocks_, kernels_.tile_rows);
-    // Short stretches even out the load, but each may cost the packing of a block.
-    Pace const pace = shares_b_ ? Pace{6, kernels_.tile_rows * blocks_.longest()}
-                                : Pace{2, 16 * packing_rows * blocks_.longest()};
-    auto const work = [&](Index worker, Range stretch) {
-      lineup.for_each_block(stretch, [&](Range rows, Range cols) {
-        for (Index step = steps.begin; step < steps.end; ++step)
-          multiply_block(band, rows, cols, depths_[step], block_of_b(worker, depths_[step], cols));
+    Index const strip = kernels_.tile_rows * blocks_.longest();
+    Pace const pace{6, strip, 3 * strip}; // a helper first has to pack the block
+    Shares shares(resources_.workers, lineup.length(), pace);
+    on_each_worker(resources_.team, resources_.workers, [&](Index worker) {
+      Range held{}; // the columns of the block that this worker packed last
+      shares.work(worker, [&](Range stretch) {
+        lineup.for_each_block(stretch, [&](Range rows, Range cols) {
+          Panel<T> const b =
+              a_is_b_ ? shared_a(depth, band) : panel_at(a_size_ + worker * b_size_, depth, cols);
+          if (!a_is_b_ && cols.end != held.end)
+            b.pack(problem_.b, cols);
+          held = cols;
+          multiply_block(band, rows, cols, depth, b.slivers(cols.begin));
+        });
       });
-    };
-    share_stretches(resources_.team, resources_.workers, lineup.length(), pace, work);
-  }
-
-  Slivers<T const> block_of_b(Index worker, Range depth, Range cols) const {
-    if (shares_b_)
-      return shared_b(depth).slivers(cols.begin);
-    Panel<T> const own = panel_at(a_size_ + worker * panel_size(blocks_.longest()), depth, cols);
-    own.pack(problem_.b);
-    return own.slivers(cols.begin);
+    });
   }
 
   void multiply_block(Range band, Range rows, Range cols, Range depth,
@@ -167,9 +145,9 @@ private:
   Cut blocks_;
   bool packs_a_;
   Cut bands_;
-  bool one_panel_; // is both A and B
-  bool shares_b_;
+  bool a_is_b_; // in A·Aᵀ, a panel of all of A holds every block of B too
   Index a_size_;
+  Index b_size_; // for each worker
   Workspace workspace_;
 };
 

@@ -18,18 +18,10 @@ public:
       : kernels_(kernels), memory_(memory), sliver_stride_(sliver_stride(kernels.lanes, max_depth)),
         depth_(depth), cols_(cols) {}
 
-  /// Fills one of `shares` of the panel.
-  void pack(MatrixRef<T const> const &source, Index share = 0, Index shares = 1) const {
-    // Cut across the source's lines in memory, so that each is read in one go.
-    bool const by_rows = source.is_row_major();
-    Cut const cut = Cut::into(shares, by_rows ? depth_ : cols_, by_rows ? 8 : kernels_.lanes);
-    if (share >= cut.parts())
-      return;
-    Range const rows = by_rows ? cut[share] : depth_;
-    Range const cols = by_rows ? cols_ : cut[share];
-    kernels_.copy(rows.size(), cols.size(), strided(source, rows.begin, cols.begin),
-                  {column(cols.begin) + (rows.begin - depth_.begin) * kernels_.lanes,
-                   kernels_.lanes, sliver_stride_});
+  /// Fills some of the panel's columns, which must start a sliver.
+  void pack(MatrixRef<T const> const &source, Range cols) const {
+    kernels_.copy(depth_.size(), cols.size(), strided(source, depth_.begin, cols.begin),
+                  {column(cols.begin), kernels_.lanes, sliver_stride_});
   }
 
   /// From column j on, which must start a sliver.

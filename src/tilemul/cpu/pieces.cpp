@@ -32,9 +32,9 @@ __attribute__((noinline)) void add_term_from_copy(Microkernels<T> const &kernels
 template <class T>
 class Pieces {
 public:
-  Pieces(Machine const &machine, Problem<T> const &problem, Range rows, Range cols)
+  Pieces(Machine const &machine, Problem<T> const &problem, Range rows, Range cols, Far far)
       : caches_(machine.caches), kernels_(machine.microkernels<T>()), problem_(problem),
-        rows_(rows), cols_(cols), depths_(cut_depth()), pieces_(cut_cols()),
+        rows_(rows), cols_(cols), far_(far), depths_(cut_depth()), pieces_(cut_cols()),
         b_in_place_(reads_b_in_place()), bands_(cut_rows()), streams_c_(should_stream_c()) {}
 
   void run() const {
@@ -57,6 +57,8 @@ public:
       else
         add_term_from_copy(kernels_, problem_, term);
     }
+    if (streams_c_)
+      kernels_.end_streams();
   }
 
 private:
@@ -76,24 +78,21 @@ private:
     return {place.band + 1, 0, 0};
   }
 
-  bool is_far(Index rows, Index cols) const { return rows * cols * size > caches_.l2 / 2; }
-
   /// B and C for the next term, and this piece's share of the next part of A.
   void wish_for_what_follows(Place place, Wishes &wishes) const {
     Place const next = after(place);
     if (next.band == bands_.parts())
       return;
-    bool const b_is_far = is_far(problem_.k(), cols_.size());
-    bool const b_brings_a = b_is_far && problem_.coverage.symmetric && bands_.parts() == 1;
+    bool const b_brings_a = far_.b && problem_.coverage.symmetric && bands_.parts() == 1;
     Place const later = after({place.band, place.step, pieces_.parts()});
-    if (is_far(rows_.size(), problem_.k()) && !b_brings_a && later.band < bands_.parts())
+    if (far_.a && !b_brings_a && later.band < bands_.parts())
       wishes.add(part(problem_.a, bands_[later.band], depths_[later.step]), place.piece,
                  pieces_.parts());
-    if (is_far(rows_.size(), cols_.size()) && !streams_c_) {
+    if (far_.c && !streams_c_) {
       Range const cols = pieces_[next.piece];
       wishes.add(part(problem_.c, summed_rows(problem_.coverage, bands_[next.band], cols), cols));
     }
-    if (b_is_far)
+    if (far_.b)
       wishes.add(part(problem_.b, depths_[next.step], pieces_[next.piece]));
   }
 
@@ -117,7 +116,7 @@ private:
 
   Cut cut_cols() const {
     // Long rows are faster to fetch, and a piece that few strips meet need not stay in L1.
-    Index const entries = meets_few_strips() ? caches_.l2 / 8 / size : piece_entries();
+    Index const entries = meets_few_strips() ? caches_.l2 / 32 / size : piece_entries();
     Index const whole_vectors = entries / depths_.longest() & -kernels_.lanes;
     return Cut::within(whole_vectors, cols_, kernels_.tile_cols);
   }
@@ -129,9 +128,10 @@ private:
   }
 
   /// A band and its part of C wait in L2 for the next piece. If there is only
-  /// one, in place, nothing is gained by a band that leaves L1.
+  /// one, in place and in L1, nothing is gained by a band that leaves L1.
   Cut cut_rows() const {
-    bool const one_term = b_in_place_ && depths_.parts() == 1 && pieces_.parts() == 1;
+    bool const one_term = b_in_place_ && depths_.parts() == 1 && pieces_.parts() == 1 &&
+                          depths_.longest() * pieces_.longest() <= piece_entries();
     Index const bytes = one_term ? caches_.l1 : caches_.l2 * 2 / 5;
     return Cut::within(bytes / ((depths_.longest() + pieces_.longest()) * size), rows_,
                        kernels_.tile_rows);
@@ -139,9 +139,10 @@ private:
 
   /// A C this large will not stay in a cache anyway.
   bool should_stream_c() const {
-    return problem_.m() * problem_.n() * size >= 8 * caches_.l2 && problem_.k() <= shallow &&
-           depths_.parts() == 1 && problem_.beta == T(0) && !problem_.coverage.symmetric &&
-           problem_.c.col_stride == 1 && has_aligned_rows(problem_.c);
+    return kernels_.end_streams && problem_.m() * problem_.n() * size >= 8 * caches_.l2 &&
+           problem_.k() <= shallow && depths_.parts() == 1 && problem_.beta == T(0) &&
+           !problem_.coverage.symmetric && problem_.c.col_stride == 1 &&
+           has_aligned_rows(problem_.c);
   }
 
   Caches caches_;
@@ -149,6 +150,7 @@ private:
   Problem<T> const &problem_;
   Range rows_;
   Range cols_;
+  Far far_;
   Cut depths_;
   Cut pieces_;
   bool b_in_place_;
@@ -159,12 +161,13 @@ private:
 } // namespace
 
 template <class T>
-void multiply_by_pieces(Machine const &machine, Problem<T> const &problem, Range rows, Range cols) {
-  Pieces<T>(machine, problem, rows, cols).run();
+void multiply_by_pieces(Machine const &machine, Problem<T> const &problem, Range rows, Range cols,
+                        Far far) {
+  Pieces<T>(machine, problem, rows, cols, far).run();
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template void multiply_by_pieces(Machine const &, Problem<T> const &, Range, Range);
+  template void multiply_by_pieces(Machine const &, Problem<T> const &, Range, Range, Far);
 TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -1,5 +1,7 @@
+#include <tilemul/cpu/blocks.hpp>
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/scalars.hpp>
+#include <tilemul/cpu/shares.hpp>
 #include <tilemul/cpu/update.hpp>
 #include <tilemul/cpu/workspace.hpp>
 
@@ -20,13 +22,18 @@ bool multiply_split(Resources const &resources, Problem<T> const &problem, Index
   Coverage summed = problem.coverage;
   if (summed.symmetric && summed.fill == Fill::full)
     summed.fill = Fill::lower;
+  Index const depth_each = problem.k() / std::min<Index>(parts, resources.workers);
+  Far const far = far_operands<T>(resources.machine.caches, m, n, depth_each);
 
   share_out(resources.team, resources.workers, depths.parts(), [&](Index part) {
     Range const depth = depths[part];
-    multiply_direct<T>({resources.machine, resources.team, 1},
-                       {problem.alpha, problem.a.block(0, depth.begin, m, depth.size()),
-                        problem.b.block(depth.begin, 0, depth.size(), n), T(0), partial(part),
-                        summed});
+    Problem<T> const term{problem.alpha,
+                          problem.a.block(0, depth.begin, m, depth.size()),
+                          problem.b.block(depth.begin, 0, depth.size(), n),
+                          T(0),
+                          partial(part),
+                          summed};
+    multiply_block(resources.machine, term, {0, m}, {0, n}, far);
   });
 
   Cut const bands = Cut::into(resources.workers, {0, m});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tilemul/cpu/range.hpp>
+#include <tilemul/core/index.hpp>
 
 namespace tilemul::detail::cpu {
 
@@ -22,7 +22,6 @@ private:
 };
 
 using Task = FunctionRef<Index>;
-using StretchTask = FunctionRef<Index, Range>;
 
 /// The threads that a product may use. It keeps the drivers plain C++.
 class Team {
@@ -38,18 +37,12 @@ protected:
   ~Team() = default;
 };
 
-/// How much of a share a worker takes at a time: one of `parts` of what is left,
-/// but no less than `shortest`.
-struct Pace {
-  Index parts;
-  Index shortest;
-};
-
-/// Runs task(worker, stretch) on stretches that make up 0 to `length`. Each worker
-/// goes through its own share, and then helps with what is left of the others'.
-void share_stretches(Team const &team, int workers, Index length, Pace pace, StretchTask task);
-
-/// Runs task(0) to task(count − 1), shared in the same way.
-void share_out(Team const &team, int workers, Index count, Task task);
+/// As Team::launch, but a lone worker wakes no thread.
+inline void on_each_worker(Team const &team, int workers, Task task) {
+  if (workers == 1)
+    task(0);
+  else if (workers > 1)
+    team.launch(workers, task);
+}
 
 } // namespace tilemul::detail::cpu

@@ -18,7 +18,7 @@ namespace {
 
 using namespace detail::cpu;
 
-/// Packed steps of k are 64 bytes deep, and shared panels 85 long.
+/// Packed steps of k are a vector or two deep, blocks 48 or 96 wide, and shared panels 85 long.
 constexpr Caches tiny_caches{1 << 10, 8 << 10};
 
 class Drivers : public testing::TestWithParam<Isa> {
@@ -157,7 +157,7 @@ TEST_P(Drivers, PiecesFitTheStackWhateverL1Is) {
 
 TEST_P(Drivers, DirectIsRight) { expect_right(60, 100, direct); }
 
-TEST_P(Drivers, PackedIsRight) { expect_right(40, 80, packed); }
+TEST_P(Drivers, PackedIsRight) { expect_right(40, 120, packed); }
 
 TEST_P(Drivers, SplitIsRight) { expect_right(40, 80, split); }
 
@@ -185,6 +185,20 @@ TEST_P(Drivers, SeveralPanelsAndStepsAreRightForEveryFill) {
         check(call, transposed == (fill == Fill::upper) ? 0 : 3);
       }
   });
+}
+
+TEST_P(Drivers, ARowMajorAThatPassesManyBlocksIsRight) {
+  auto const call = make_call<double>({Op::gemm, 101, 2500, 19}, random_);
+  EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, 3, packed)), "");
+}
+
+TEST_P(Drivers, TheSlicesOfALongCAreRightWhoeverTakesThem) {
+  for (test::Setup const &setup : {test::Setup{Op::gemm, 5003, 21, 9}, {Op::gemm, 21, 5003, 9}}) {
+    auto const call = make_call<float>(setup, random_);
+    Matrix<float> const first = result_of(call, tiny_caches, 3, direct);
+    EXPECT_EQ(find_fault(call, first), "");
+    EXPECT_TRUE(same_bits(result_of(call, tiny_caches, 3, direct), first));
+  }
 }
 
 TEST_P(Drivers, TheRealCachesGiveTheSameBitsOnAnyNumberOfWorkers) {

@@ -5,6 +5,7 @@
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/multiply.hpp>
+#include <tilemul/cpu/shares.hpp>
 #include <tilemul/cpu/workspace.hpp>
 
 #include <gtest/gtest.h>
@@ -46,6 +47,30 @@ TEST(ShareOut, RunsEachItemOnce) {
       expect_each_item_once(ThreadTeam(workers), workers, count);
       expect_each_item_once(TakingTurns(), workers, count);
     }
+}
+
+TEST(Shares, CoverTheLineOnceWithMoreWorkersThanQueues) {
+  constexpr int workers = 300;
+  std::vector<std::atomic<int>> visits(100003);
+  Shares shares(workers, static_cast<Index>(visits.size()), {6, 7, 21});
+  ThreadTeam(workers).launch(workers, [&](Index worker) {
+    shares.work(worker, [&](Range stretch) {
+      for (Index i = stretch.begin; i < stretch.end; ++i)
+        ++visits[i];
+    });
+  });
+  EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), visits.size());
+}
+
+TEST(Shares, AnEarlyWorkerHelpsOnlyWhereEnoughIsLeft) {
+  auto const taken_by_first = [](Index worth_helping) {
+    Shares shares(2, 200, {4, 1, worth_helping});
+    Index taken = 0;
+    shares.work(0, [&](Range stretch) { taken += stretch.size(); });
+    return taken;
+  };
+  EXPECT_EQ(taken_by_first(100), 200);
+  EXPECT_EQ(taken_by_first(101), 100);
 }
 
 TEST(Workspace, IsReusedButNeverLentTwice) {

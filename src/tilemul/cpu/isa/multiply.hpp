@@ -105,9 +105,6 @@ __attribute__((noinline)) void multiply_many_tiles(Block<T> const &block) {
       i += count * rows;
     }
   });
-  if constexpr (can_stream<V>)
-    if (block.streams_c)
-      V::end_streams();
 }
 
 /// A tile that is one vector wide has registers to spare for more rows.

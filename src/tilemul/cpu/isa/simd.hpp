@@ -26,8 +26,11 @@ constexpr Microkernels<typename V::Scalar> microkernels() {
   constexpr Index tile_cols = V::tile_vectors * V::lanes;
   static_assert(V::lanes % V::tile_rows == 0 && V::tile_rows <= max_tile_rows);
   static_assert(tile_cols * sizeof(typename V::Scalar) <= max_tile_row_bytes);
-  return {V::lanes,         V::tile_rows, tile_cols, multiply<V>, multiply_triangle<V>,
-          multiply_dots<V>, copy<V>};
+  void (*end_streams)() = nullptr;
+  if constexpr (can_stream<V>)
+    end_streams = V::end_streams;
+  return {V::lanes,         V::tile_rows, tile_cols,  multiply<V>, multiply_triangle<V>,
+          multiply_dots<V>, copy<V>,      end_streams};
 }
 
 } // namespace tilemul::detail::cpu::simd

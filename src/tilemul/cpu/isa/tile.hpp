@@ -43,40 +43,52 @@ public:
 
   /// C = alpha·sums + beta·C.
   TILEMUL_ALWAYS_INLINE void write(Block<T> const &block, T *c) {
+    if (block.beta != T(0))
+      return write_onto(V::broadcast(block.alpha), V::broadcast(block.beta), c, block.c_row_stride);
+    if (block.alpha != T(1)) // it would cost as much as a step of k
+      scale(V::broadcast(block.alpha));
     if constexpr (can_stream<V> && Rows == V::tile_rows && !Ragged)
       if (block.streams_c)
-        return stream(block.alpha, c, block.c_row_stride);
-    if (block.beta == T(0))
-      write<false>(V::broadcast(block.alpha), V::broadcast(0), c, block.c_row_stride);
-    else
-      write<true>(V::broadcast(block.alpha), V::broadcast(block.beta), c, block.c_row_stride);
+        return stream(c, block.c_row_stride);
+    overwrite(c, block.c_row_stride);
   }
 
 private:
-  /// C = alpha·sums, past the caches. That spares reading the lines that are overwritten.
-  TILEMUL_ALWAYS_INLINE void stream(T alpha, T *c, Index row_stride) {
+  TILEMUL_ALWAYS_INLINE void scale(Vector alpha) {
+    TILEMUL_IN_REGISTERS
+    for (int i = 0; i < Rows; ++i) {
+      TILEMUL_IN_REGISTERS
+      for (int v = 0; v < Vectors; ++v)
+        sums_[i][v] = V::multiply(alpha, sums_[i][v]);
+    }
+  }
+
+  /// C = sums, past the caches. That spares reading the lines that are overwritten.
+  TILEMUL_ALWAYS_INLINE void stream(T *c, Index row_stride) {
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i, c += row_stride) {
       TILEMUL_IN_REGISTERS
       for (int v = 0; v < Vectors; ++v)
-        V::stream(c + v * V::lanes, V::multiply(V::broadcast(alpha), sums_[i][v]));
+        V::stream(c + v * V::lanes, sums_[i][v]);
     }
   }
 
-  template <bool ReadsC>
-  TILEMUL_ALWAYS_INLINE void write(Vector alpha, Vector beta, T *c, Index row_stride) {
+  TILEMUL_ALWAYS_INLINE void overwrite(T *c, Index row_stride) {
+    TILEMUL_IN_REGISTERS
+    for (int i = 0; i < Rows; ++i, c += row_stride) {
+      TILEMUL_IN_REGISTERS
+      for (int v = 0; v < Vectors; ++v)
+        store(c + v * V::lanes, sums_[i][v], v);
+    }
+  }
+
+  TILEMUL_ALWAYS_INLINE void write_onto(Vector alpha, Vector beta, T *c, Index row_stride) {
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i, c += row_stride) {
       TILEMUL_IN_REGISTERS
       for (int v = 0; v < Vectors; ++v) {
-        T *const entries = c + v * V::lanes;
-        Vector const result =
-            ReadsC ? V::multiply_add(alpha, sums_[i][v], V::multiply(beta, load(entries, v)))
-                   : V::multiply(alpha, sums_[i][v]);
-        if (is_partial(v))
-          V::store(entries, result, mask_);
-        else
-          V::store(entries, result);
+        Vector const kept = V::multiply(beta, load(c + v * V::lanes, v));
+        store(c + v * V::lanes, V::multiply_add(alpha, sums_[i][v], kept), v);
       }
     }
   }
@@ -85,6 +97,13 @@ private:
 
   TILEMUL_ALWAYS_INLINE Vector load(T const *from, int v) const {
     return is_partial(v) ? V::load(from, mask_) : V::load(from);
+  }
+
+  TILEMUL_ALWAYS_INLINE void store(T *to, Vector x, int v) const {
+    if (is_partial(v))
+      V::store(to, x, mask_);
+    else
+      V::store(to, x);
   }
 
   Vector sums_[Rows][Vectors];
