@@ -128,7 +128,7 @@ void register_cases(std::vector<BlasPeer> const &libraries) {
   for (Case const &x : cases()) {
     auto const add = [&](char const *type, auto run) {
       // Many rounds where they are cheap, and enough for a median where they are not.
-      double const rounds = std::clamp(1e10 / x.m / x.n / x.k, 7.0, 101.0);
+      double const rounds = std::clamp(2e10 * Space().concurrency() / x.m / x.n / x.k, 9.0, 101.0);
       std::string const name = x.name() + "/" + type + "/" + Space::name();
       benchmark::RegisterBenchmark(name.c_str(), run, x, std::cref(libraries))
           ->UseManualTime()
