@@ -45,6 +45,7 @@ tilemul_add_library(tilemul_report STATIC
   report/scale.cpp
   report/scaling_sections.cpp
   report/score_sections.cpp
+  report/settings.cpp
   report/sources.cpp
   report/speed_sections.cpp
   report/summaries.cpp

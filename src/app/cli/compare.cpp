@@ -12,6 +12,7 @@
 #include <app/study/text.hpp>
 
 #include <cstdio>
+#include <set>
 
 namespace tilemul::app {
 namespace {
@@ -57,12 +58,26 @@ RunRecord describe_run(Backends const &backends, CasePlan const &plan) {
   return run;
 }
 
+/// On the first rank, the cases that the run ends with: `earlier` ones and those each rank lacks.
+std::uint64_t count_planned(CasePlan const &plan, Cases const &earlier, World &world) {
+  std::set<decltype(CaseRecord().key())> held;
+  for (CaseRecord const &record : earlier)
+    held.insert(record.key());
+  auto const lacking = std::count_if(plan.begin(), plan.end(), [&](PlannedCase const &planned) {
+    return held.count({world.rank(), planned.what.key()}) == 0;
+  });
+  std::uint64_t total = earlier.size();
+  for (std::string const &count : world.gather(std::to_string(lacking)))
+    total += std::stoull(count);
+  return total;
+}
+
 /// Prints a table as each problem is finished. Returns a record for each case and rank.
 /// The first rank alone prints and has them.
-Cases run_cases(CasePlan const &plan, Runner &runner, Outputs &outputs,
+Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outputs &outputs,
                 std::optional<GraphFile> &graph, RunRecord const &run, World &world) {
   std::map<decltype(CaseRecord().key()), CaseRecord> finished;
-  for (CaseRecord const &record : deal(world, outputs.run().cases))
+  for (CaseRecord const &record : earlier)
     if (record.status == Status::ok || record.status == Status::wrong)
       finished.emplace(record.key(), record);
   Progress progress(std::count_if(plan.begin(), plan.end(), [&](PlannedCase const &planned) {
@@ -138,26 +153,28 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, World 
   run.seed = request.method.seed;
   Outputs outputs(world.is_first() ? flags.output : std::vector<std::string>());
   std::optional<GraphFile> graph;
+  if (world.is_first() && flags.graph)
+    graph.emplace(*flags.graph, run);
+  if (world.is_first() && flags.resume)
+    outputs.resume(run);
+  Cases const earlier = deal(world, outputs.run().cases);
+  run.planned = count_planned(plan, earlier, world);
   if (!world.is_first()) {
-    run_cases(plan, runner, outputs, graph, run, world);
+    run_cases(plan, earlier, runner, outputs, graph, run, world);
     return ExitCode::ok;
   }
-  if (flags.graph)
-    graph.emplace(*flags.graph, run);
-  if (flags.resume)
-    outputs.resume(run);
   outputs.start(run);
   for (std::string const &warning : run.warnings)
     warn(warning);
   print(machine_table(run));
 
-  Cases const cases = run_cases(plan, runner, outputs, graph, run, world);
+  Cases const cases = run_cases(plan, earlier, runner, outputs, graph, run, world);
   outputs.finish();
   if (graph && !graph->is_written())
     warn("no case ran the task graph, so " + *flags.graph + " is not written");
   for (Table const &summary : preset_summary(run.preset, typical_ranks(select_all(cases))))
     print(summary);
-  return conclude(cases);
+  return conclude(outputs.run().cases); // as the pages do, with earlier cases outside this plan
 }
 
 } // namespace

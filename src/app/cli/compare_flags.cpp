@@ -117,6 +117,12 @@ Method parse_method(CompareFlags const &flags, std::vector<Shape> const &shapes)
     method.sampling.min_time = parse_amount("--min-time", *flags.min_time);
   if (flags.case_limit)
     method.sampling.case_limit = parse_amount("--case-limit", *flags.case_limit);
+  if (double &limit = method.sampling.case_limit; limit > 0 && method.sampling.min_time > limit) {
+    if (flags.case_limit)
+      throw InputError(fmt::format("--min-time {} does not fit in --case-limit {}", *flags.min_time,
+                                   *flags.case_limit));
+    limit = *method.sampling.min_time;
+  }
   // Only reports show the roofs, and tiny products, which stay in a cache, meet neither.
   auto const is_large = [](Shape const &shape) {
     return shape.operations() >= Shape{128, 128, 128}.operations();

@@ -2,11 +2,13 @@
 #include <app/cli/values.hpp>
 #include <app/report/changes.hpp>
 #include <app/report/jsonl.hpp>
+#include <app/report/settings.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 namespace tilemul::app {
 namespace {
@@ -17,11 +19,20 @@ struct DiffFlags {
   std::optional<std::string> tolerance;
 };
 
-void warn_of_other_hardware(RunRecord const &before, RunRecord const &after) {
-  if (before.cpu != after.cpu)
-    warn(fmt::format("the CPUs differ: '{}' and '{}'", before.cpu, after.cpu));
-  if (before.gpu != after.gpu)
-    warn(fmt::format("the GPUs differ: '{}' and '{}'", before.gpu, after.gpu));
+void warn_of_other_settings(std::vector<Run> const &before, std::vector<Run> const &after) {
+  std::set<std::string> warned;
+  for (Run const &one : before)
+    for (Run const &other : after)
+      for (Difference const &found : differing_settings(one.record, other.record))
+        if (one.record.mode == other.record.mode && warned.insert(found.setting).second)
+          warn(fmt::format("the runs differ in {}: '{}' and '{}'", found.setting, found.before,
+                           found.after));
+}
+
+void warn_if_incomplete(std::string const &path, std::vector<Run> const &runs) {
+  for (Run const &run : runs)
+    if (run.unfinished() > 0)
+      warn(fmt::format("{} is incomplete: {} of {} cases", path, run.cases.size(), run.planned()));
 }
 
 ExitCode diff(DiffFlags const &flags) {
@@ -39,9 +50,12 @@ ExitCode diff(DiffFlags const &flags) {
   if (!has_regression(changes) &&
       std::none_of(changes.begin(), changes.end(),
                    [&](CaseChange const &one) { return ran(one.before) && ran(one.after); }))
-    throw InputError(fmt::format("no case ran in both {} and {}; thread counts must match too",
-                                 *flags.before, *flags.after));
-  warn_of_other_hardware(before.front().record, after.front().record);
+    throw InputError(
+        fmt::format("no case ran in both {} and {}; modes and thread counts must match too",
+                    *flags.before, *flags.after));
+  warn_of_other_settings(before, after);
+  warn_if_incomplete(*flags.before, before);
+  warn_if_incomplete(*flags.after, after);
   if (Table const table = changes_table(changes); !table.rows.empty())
     std::puts(to_text(table).c_str());
   std::puts(result_line(changes).c_str());
@@ -54,7 +68,7 @@ Command diff_command() {
   auto const flags = std::make_shared<DiffFlags>();
   return {"diff",
           "List what is slower, faster, missing or newly wrong between two results",
-          "Exits 1 if a case is slower or newly wrong.",
+          "Exits 1 if a case is slower, newly wrong, newly skipped, or cut off by a kill.",
           {{"old", "OLD", "a .jsonl file from compare", &flags->before},
            {"new", "NEW", "a later one", &flags->after},
            {"--tolerance", "PERCENT",

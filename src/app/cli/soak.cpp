@@ -116,7 +116,9 @@ ExitCode soak(SoakFlags const &flags, Invocation const &invocation, World &world
   RunRecord run = describe_machine(runtime.backends());
   run.command = invocation.command_line;
   run.label = flags.label.value_or("");
+  run.mode = soak_mode;
   run.seed = request.seed;
+  run.planned = world.size();
   CaseRecord blank;
   blank.what = request.what;
   blank.what.threads = backend.default_threads();

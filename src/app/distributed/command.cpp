@@ -100,7 +100,9 @@ ExitCode run_distributed(DistributedFlags const &flags, Invocation const &invoca
     });
     run.command = invocation.command_line;
     run.label = flags.label.value_or("");
+    run.mode = distributed_mode;
     run.seed = request.seed;
+    run.planned = 1;
     return request.input.type == ScalarType::f32 ? run_job<float>(request, run)
                                                  : run_job<double>(request, run);
   });

@@ -4,41 +4,53 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace tilemul::app {
 namespace {
 
-using Key = decltype(Case().key());
+/// The runs of one mode in one file.
+struct Side {
+  Selection cases;
+  std::set<int> ranks;
+  bool is_incomplete = false;
+};
 
-bool has_failed(CaseRecord const &record) {
-  return record.status == Status::wrong || record.status == Status::error;
-}
-
-std::map<Key, CaseRecord const *> representatives(std::vector<Run> const &runs) {
-  Selection all;
-  for (Run const &run : runs)
-    for (CaseRecord const &record : run.cases)
-      all.push_back(&record);
-  std::map<Key, CaseRecord const *> chosen;
-  for (Selection const &repeats : group_by(all, std::mem_fn(&Case::key))) {
-    Selection const failed = where(repeats, has_failed);
-    Selection timed = passed(repeats);
-    std::sort(timed.begin(), timed.end(),
-              [](auto one, auto other) { return one->seconds < other->seconds; });
-    chosen[repeats[0]->what.key()] = !failed.empty()  ? failed[0]
-                                     : !timed.empty() ? timed[(timed.size() - 1) / 2]
-                                                      : repeats[0];
+Side side_of(std::vector<Run> const &runs, std::string const &mode) {
+  Side side;
+  for (Run const &run : runs) {
+    if (run.record.mode != mode)
+      continue;
+    side.is_incomplete = side.is_incomplete || run.unfinished() > 0;
+    for (CaseRecord const &record : run.cases) {
+      side.cases.push_back(&record);
+      side.ranks.insert(record.rank);
+    }
   }
-  return chosen;
+  return side;
 }
 
-CaseChange classify(CaseRecord const *before, CaseRecord const *after, double tolerance) {
+CaseRecord const *representative(Selection const &repeats) {
+  if (Selection const failed = where(repeats, std::mem_fn(&CaseRecord::failed)); !failed.empty())
+    return failed[0];
+  Selection timed = passed(repeats);
+  std::sort(timed.begin(), timed.end(),
+            [](auto one, auto other) { return one->seconds < other->seconds; });
+  if (!timed.empty())
+    return timed[(timed.size() - 1) / 2];
+  return repeats.empty() ? nullptr : repeats[0];
+}
+
+CaseChange classify(CaseRecord const *before, CaseRecord const *after, bool after_is_incomplete,
+                    double tolerance) {
   auto const as = [&](Change change, double allowed = 0) {
     return CaseChange{change, before, after, allowed};
   };
   bool const had_passed = before != nullptr && before->passed();
-  if (after != nullptr && has_failed(*after))
-    return as(before != nullptr && before->status == after->status ? Change::same
-                                                                   : Change::newly_wrong);
+  if (after != nullptr && after->failed())
+    return as(before != nullptr && before->failed() ? Change::still_wrong : Change::newly_wrong);
+  if (after == nullptr ? after_is_incomplete : had_passed && !after->passed())
+    return as(Change::lost);
   if (after == nullptr || !after->passed())
     return as(before != nullptr && before->status != Status::skipped ? Change::missing
                                                                      : Change::same);
@@ -58,26 +70,50 @@ double growth(CaseChange const &one) {
 
 std::string remark(CaseChange const &one) {
   if (one.after == nullptr)
-    return {};
+    return one.change == Change::lost ? "the new run is incomplete" : "";
   if (one.before != nullptr && one.before->passed() && one.after->passed() &&
       one.before->path != one.after->path)
     return fmt::format("path {}, was {}", one.after->path, one.before->path);
   return one.after->reason;
 }
 
+std::string case_cell(CaseChange const &one) {
+  CaseRecord const &record = *(one.after != nullptr ? one.after : one.before);
+  return (one.mode == compare_mode ? "" : one.mode + " ") + describe(record.what) +
+         (one.is_of_one_rank ? fmt::format(", rank {} on {}", record.rank, record.host) : "");
+}
+
+void add_changes(Side const &before, Side const &after, std::string const &mode, double tolerance,
+                 std::vector<CaseChange> &changes) {
+  // The median of all ranks would hide one slow node.
+  bool const by_rank = before.ranks.size() > 1 && before.ranks == after.ranks;
+  auto const key = [&](CaseRecord const *record) {
+    return std::tuple(record->what.key(), by_rank ? record->rank : 0);
+  };
+  std::map<decltype(key(nullptr)), std::pair<Selection, Selection>> pairs;
+  for (CaseRecord const *const record : before.cases)
+    pairs[key(record)].first.push_back(record);
+  for (CaseRecord const *const record : after.cases)
+    pairs[key(record)].second.push_back(record);
+  for (auto const &[unused, pair] : pairs) {
+    CaseChange &change = changes.emplace_back(classify(
+        representative(pair.first), representative(pair.second), after.is_incomplete, tolerance));
+    change.mode = mode;
+    change.is_of_one_rank = by_rank;
+  }
+}
+
 } // namespace
 
 std::vector<CaseChange> find_changes(std::vector<Run> const &before, std::vector<Run> const &after,
                                      double tolerance) {
-  std::map<Key, std::pair<CaseRecord const *, CaseRecord const *>> pairs;
-  for (auto const &[key, record] : representatives(before))
-    pairs[key].first = record;
-  for (auto const &[key, record] : representatives(after))
-    pairs[key].second = record;
+  std::set<std::string> modes;
+  for (std::vector<Run> const *const runs : {&before, &after})
+    for (Run const &run : *runs)
+      modes.insert(run.record.mode);
   std::vector<CaseChange> changes;
-  changes.reserve(pairs.size());
-  for (auto const &[key, pair] : pairs)
-    changes.push_back(classify(pair.first, pair.second, tolerance));
+  for (std::string const &mode : modes)
+    add_changes(side_of(before, mode), side_of(after, mode), mode, tolerance, changes);
   return changes;
 }
 
@@ -87,7 +123,8 @@ bool has_regression(std::vector<CaseChange> const &changes) {
 }
 
 Table changes_table(std::vector<CaseChange> changes) {
-  constexpr std::array names{"newly wrong", "slower", "missing", "faster", "added"};
+  constexpr std::array names{"newly wrong", "lost",   "slower", "still wrong",
+                             "missing",     "faster", "added"};
   std::stable_sort(changes.begin(), changes.end(), [](auto const &one, auto const &other) {
     return std::tuple(one.change, growth(other)) < std::tuple(other.change, growth(one));
   });
@@ -100,8 +137,7 @@ Table changes_table(std::vector<CaseChange> changes) {
     if (one.change == Change::same)
       continue;
     bool const timed = growth(one) != 0;
-    table.rows.push_back({names[static_cast<std::size_t>(one.change)],
-                          describe((one.after != nullptr ? one.after : one.before)->what),
+    table.rows.push_back({names[static_cast<std::size_t>(one.change)], case_cell(one),
                           time_cell(one.before), time_cell(one.after),
                           timed ? fmt::format("{:+.1f}%", 100 * growth(one)) : "",
                           timed ? fmt::format("{:.1f}%", 100 * one.allowed) : "", remark(one)});
@@ -115,10 +151,12 @@ std::string result_line(std::vector<CaseChange> const &changes) {
     return std::count_if(changes.begin(), changes.end(),
                          [&](CaseChange const &one) { return one.change == change; });
   };
-  return fmt::format("RESULT {} same={} faster={} slower={} wrong={} missing={} added={}",
+  return fmt::format("RESULT {} same={} faster={} slower={} wrong={} missing={} added={} lost={} "
+                     "still_wrong={}",
                      has_regression(changes) ? "FAIL" : "PASS", count(Change::same),
                      count(Change::faster), count(Change::slower), count(Change::newly_wrong),
-                     count(Change::missing), count(Change::added));
+                     count(Change::missing), count(Change::added), count(Change::lost),
+                     count(Change::still_wrong));
 }
 
 } // namespace tilemul::app

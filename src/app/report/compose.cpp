@@ -10,15 +10,28 @@
 namespace tilemul::app {
 namespace {
 
-std::string verdict_on(Tally const &tally) {
+/// Such as "incomplete: 1 of 6 cases"; empty if no run lacks any.
+std::string shortfall_of(std::vector<Run> const &runs) {
+  std::uint64_t held = 0;
+  std::uint64_t unfinished = 0;
+  for (Run const &run : runs) {
+    held += run.cases.size();
+    unfinished += run.unfinished();
+  }
+  return unfinished == 0 ? "" : fmt::format("incomplete: {} of {} cases", held, held + unfinished);
+}
+
+std::string verdict_on(Tally const &tally, std::string const &shortfall) {
   int const ran = tally.ok + tally.wrong + tally.error;
-  std::string const skipped = tally.skipped > 0 ? fmt::format(", {} skipped", tally.skipped) : "";
+  std::string const rest = (tally.skipped > 0 ? fmt::format(", {} skipped", tally.skipped) : "") +
+                           (shortfall.empty() ? "" : "; " + shortfall);
   if (ran == 0)
-    return "FAIL: no case completed" + skipped;
+    return "FAIL: no case completed" + rest;
   if (tally.passed())
-    return fmt::format("PASS: {} case{} validated{}", ran, ran == 1 ? "" : "s", skipped);
+    return fmt::format("{}: {} case{} validated{}", shortfall.empty() ? "PASS" : "FAIL", ran,
+                       ran == 1 ? "" : "s", rest);
   return fmt::format("FAIL: {} wrong, {} ended in an error, {} validated{}", tally.wrong,
-                     tally.error, tally.ok, skipped);
+                     tally.error, tally.ok, rest);
 }
 
 std::vector<std::string> remarks_on(Sources const &sources) {
@@ -37,10 +50,17 @@ std::vector<std::string> remarks_on(Sources const &sources) {
   auto const kind = [](Case const &what) { return std::tuple(what.input.type, what.input.op); };
   for (Selection const &cases : group_by(all, kind))
     add(source_of[fastest(cases)]->titled("Fastest " + hover_text(*fastest(cases))));
+  if (std::any_of(all.begin(), all.end(), [](auto one) { return one->what.input.op == Op::aat; }))
+    add(aat_note);
+  auto const add_warnings = [&](RunRecord const &run) {
+    for (std::string const &warning : run.warnings)
+      add("Warning: " + warning);
+  };
   for (Source const &source : sources)
-    for (Run const *const run : source.runs)
-      for (std::string const &warning : run->record.warnings)
-        add("Warning: " + warning);
+    for (Run const *const run : source.runs) {
+      add_warnings(run->record);
+      std::for_each(run->resumptions.begin(), run->resumptions.end(), add_warnings);
+    }
   return remarks;
 }
 
@@ -49,7 +69,7 @@ Section failures(Sources const &sources) {
   Table table{"", {words("verdict"), words("host"), words("case"), words("reason")}, {}, {}};
   for (Source const &source : sources)
     for (CaseRecord const *const record : source.cases)
-      if (record->status == Status::wrong || record->status == Status::error)
+      if (record->failed())
         table.rows.push_back({std::string(name(record->status)), record->host,
                               source.titled(describe(record->what)), record->reason});
   if (!table.rows.empty())
@@ -108,7 +128,9 @@ Document compose_report(std::vector<Run> const &runs) {
     if (run.cases.empty()) // a soak that was killed has only its samples
       tally.wrong += count_corrupt_ranks(run.samples);
   }
-  Document document{tally.passed(), verdict_on(tally), remarks_on(sources), {}};
+  std::string const shortfall = shortfall_of(runs);
+  Document document{
+      tally.passed() && shortfall.empty(), verdict_on(tally, shortfall), remarks_on(sources), {}};
   for (auto const compose : {failures, screening, soaks, experiments, runs_side_by_side, rates,
                              ratios_to_baseline, thread_scaling, rank_scaling, rooflines, transfers,
                              energy, portability, errors, machines, all_cases})

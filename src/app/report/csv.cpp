@@ -46,6 +46,7 @@ std::string line(RunRecord const &run, CaseRecord const &record, Text const &tex
   add("label", run.label);
   add("seed", run.seed);
   add("started", run.started);
+  add("mode", run.mode);
   cells.back() = '\n';
   return cells;
 }

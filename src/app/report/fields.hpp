@@ -14,9 +14,11 @@ void for_each_run_field(Record &run, Visit &&visit) {
   visit("host", run.host);
   visit("label", run.label);
   visit("command", run.command);
+  visit("mode", run.mode);
   visit("preset", run.preset);
   visit("seed", run.seed);
   visit("resumed", run.resumed);
+  visit("planned", run.planned);
   visit("compiler", run.compiler);
   visit("kokkos", run.kokkos);
   visit("backends", run.backends);

@@ -160,6 +160,21 @@ private:
   std::map<decltype(CaseRecord().key()), std::size_t> earlier_; // cases from before a resumption
 };
 
+constexpr std::string_view run_opening = R"({"record":"run")";
+
+/// The line, or its parts if cat has joined a file to one that did not end with a newline.
+std::vector<std::string> records_in(std::string const &line) {
+  std::size_t next = line.find(run_opening, 1);
+  if (next == std::string::npos || Json::accept(line))
+    return {line};
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; at != std::string::npos; at = next) {
+    next = line.find(run_opening, at + 1);
+    parts.push_back(line.substr(at, next - at));
+  }
+  return parts;
+}
+
 } // namespace
 
 std::string json_line(RunRecord const &run) {
@@ -190,7 +205,6 @@ Run parse_lines(std::string const &lines) {
 }
 
 ResultsFile read_results(std::string const &path) {
-  constexpr std::string_view first_bytes = R"({"record":"run")";
   std::ifstream lines(path, std::ios::binary);
   ResultsFile file;
   Assembler assembler(file.runs);
@@ -199,20 +213,25 @@ ResultsFile read_results(std::string const &path) {
   for (std::string line; std::getline(lines, line); ++number, offset += line.size() + 1) {
     if (line.find_first_not_of(" \t\r") == std::string::npos)
       continue;
-    Json const object = Json::parse(line, nullptr, false);
-    bool const is_ours =
-        !file.runs.empty() || first_bytes.rfind(line.substr(0, first_bytes.size()), 0) == 0;
-    if (object.is_discarded() && is_ours && lines.peek() == EOF) {
-      warn(fmt::format("{}:{}: the last line is torn, as after a kill; it is left out", path,
-                       number));
-      break;
+    std::size_t end = 0;
+    for (std::string const &text : records_in(line)) {
+      end += text.size();
+      Json const object = Json::parse(text, nullptr, false);
+      bool const is_ours =
+          !file.runs.empty() || run_opening.rfind(text.substr(0, run_opening.size()), 0) == 0;
+      bool const run_follows = end < line.size();
+      if (object.is_discarded() && is_ours && (run_follows || lines.peek() == EOF)) {
+        warn(fmt::format("{}:{}: the last line{} is torn, as after a kill; it is left out", path,
+                         number, run_follows ? " of a run" : ""));
+        continue;
+      }
+      try {
+        assembler.add(object);
+      } catch (InputError const &error) {
+        throw InputError(fmt::format("{}:{}: {}", path, number, error.what()));
+      }
+      file.intact_bytes = offset + end;
     }
-    try {
-      assembler.add(object);
-    } catch (InputError const &error) {
-      throw InputError(fmt::format("{}:{}: {}", path, number, error.what()));
-    }
-    file.intact_bytes = offset + line.size();
   }
   if (lines.bad() || !lines.is_open())
     throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));

@@ -20,8 +20,8 @@ struct ResultsFile {
   std::size_t intact_bytes = 0; // to the end of the last whole record, before its newline
 };
 
-/// Warns of a torn last line and leaves it out. Throws InputError, with the
-/// line, for any other damage and for a newer format.
+/// Warns of a torn last line, also of a file that another was joined to, and leaves it
+/// out. Throws InputError, with the line, for any other damage and for a newer format.
 ResultsFile read_results(std::string const &path);
 
 /// The runs of all the files. Throws InputError for a file that has none.

@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <random>
 
 namespace tilemul::app {
 namespace {
@@ -30,7 +31,9 @@ std::string real_path(std::string const &path) {
 
 } // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) { open(); }
+OutputFile::OutputFile(std::string path) : OutputFile(std::move(path), 0) {}
+
+OutputFile::OutputFile(std::string path, int flags) : path_(std::move(path)) { open(flags); }
 
 OutputFile::~OutputFile() {
   if (is_blank_)
@@ -38,10 +41,10 @@ OutputFile::~OutputFile() {
   close(descriptor_);
 }
 
-void OutputFile::open() {
+void OutputFile::open(int flags) {
   struct stat status {};
   bool const is_new = lstat(path_.c_str(), &status) != 0;
-  int const opened = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  int const opened = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | flags, 0666);
   if (opened < 0)
     fail(path_);
   regular_ = fstat(opened, &status) == 0 && S_ISREG(status.st_mode);
@@ -89,9 +92,8 @@ void OutputFile::replace(std::string_view text) {
   if (!regular_)
     return append(text);
   std::string const real = real_path(path_);
-  OutputFile next(real + ".part");
+  OutputFile next(fmt::format("{}.{:08x}.part", real, std::random_device()()), O_EXCL);
   try {
-    next.keep(0);
     next.append(text);
     if (rename(next.path_.c_str(), real.c_str()) != 0)
       fail(path_);

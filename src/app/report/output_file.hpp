@@ -29,7 +29,9 @@ public:
   void replace(std::string_view text);
 
 private:
-  void open();
+  /// Opens with the given flags besides the usual ones.
+  OutputFile(std::string path, int flags);
+  void open(int flags = 0);
 
   std::string path_;
   int descriptor_ = -1;

@@ -4,12 +4,14 @@
 #include <app/report/csv.hpp>
 #include <app/report/document.hpp>
 #include <app/report/jsonl.hpp>
+#include <app/report/settings.hpp>
 #include <app/study/text.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <filesystem>
 
 namespace tilemul::app {
@@ -40,13 +42,28 @@ void require_same_setting(std::string const &path, RunRecord const &then, RunRec
       throw InputError(fmt::format("--resume: {} was measured with {} '{}', and this run has '{}'",
                                    path, what, before, after));
   };
+  require("mode", then.mode, now.mode);
+  if (!now.label.empty())
+    require("label", then.label, now.label);
   require("seed", then.seed, now.seed);
   require("version", then.version, now.version);
-  require("CPU", then.cpu, now.cpu);
-  require("instruction set", then.isa, now.isa);
-  require("GPU", then.gpu, now.gpu);
+  for (Difference const &difference : differing_settings(then, now))
+    require(difference.setting, difference.before, difference.after);
   require("ranks on", fmt::to_string(fmt::join(then.hosts, " ")),
           fmt::to_string(fmt::join(now.hosts, " ")));
+}
+
+/// The tables show these as they show new ones, and the verdict counts even those they lack.
+void announce_earlier_cases(std::string const &path, Run const &earlier) {
+  Tally tally;
+  tally.add(earlier.cases);
+  int const taken = tally.ok + tally.wrong;
+  std::fprintf(stderr, "tilemul: %d case%s taken from %s, started %s\n", taken,
+               taken == 1 ? "" : "s", one_line(path).c_str(),
+               one_line(earlier.record.started).c_str());
+  for (CaseRecord const &record : earlier.cases)
+    if (record.status == Status::wrong)
+      warn(fmt::format("{} holds a wrong result: {}", path, describe(record.what)));
 }
 
 } // namespace
@@ -107,6 +124,7 @@ void Outputs::resume(RunRecord const &record) {
   resumed_ = &log;
   resumed_bytes_ = earlier.intact_bytes;
   resumed_cases_ = run().cases.size();
+  announce_earlier_cases(log.file.path(), run());
 }
 
 void Outputs::start(RunRecord const &record) {
@@ -124,6 +142,23 @@ void Outputs::start(RunRecord const &record) {
     if (!output.is_page())
       output.file.append(render(runs_, output.format));
   }
+  // A new plan cannot wait for a case: there may be none, or a kill may come first.
+  if (unannounced_ && record.planned != run().planned())
+    append_to_logs(announce_resumption());
+}
+
+std::string Outputs::announce_resumption() {
+  if (!unannounced_)
+    return {};
+  RunRecord const &resumption = runs_.front().resumptions.emplace_back(*unannounced_);
+  unannounced_.reset();
+  return json_line(resumption);
+}
+
+void Outputs::append_to_logs(std::string const &lines) {
+  for (Output &output : outputs_)
+    if (output.format == ResultsFormat::jsonl)
+      output.file.append(lines);
 }
 
 void Outputs::add(CaseRecord const &record) {
@@ -136,16 +171,9 @@ void Outputs::add(CaseRecord const &record) {
   if (is_retry && tried->status == record.status)
     return; // it still cannot run
   (is_retry ? *tried : growing.cases.emplace_back()) = record;
-  std::string lines = json_line(record);
-  if (unannounced_) {
-    lines.insert(0, json_line(growing.resumptions.emplace_back(*unannounced_)));
-    unannounced_.reset();
-  }
-
+  append_to_logs(announce_resumption() + json_line(record));
   for (Output &output : outputs_) {
-    if (output.format == ResultsFormat::jsonl)
-      output.file.append(lines);
-    else if (output.format == ResultsFormat::csv && is_retry && output.file.is_regular())
+    if (output.format == ResultsFormat::csv && is_retry && output.file.is_regular())
       output.file.replace(render(runs_, output.format));
     else if (output.format == ResultsFormat::csv)
       output.file.append(csv_line(growing.record, record));
@@ -157,9 +185,7 @@ void Outputs::add(Samples const &samples) {
   std::string lines;
   for (Sample const &sample : samples)
     lines += json_line(runs_.front().samples.emplace_back(sample));
-  for (Output &output : outputs_)
-    if (output.format == ResultsFormat::jsonl)
-      output.file.append(lines);
+  append_to_logs(lines);
   refresh_pages();
 }
 

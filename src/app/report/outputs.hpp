@@ -49,6 +49,9 @@ private:
     OutputFile file;
   };
 
+  /// The resumption's own line, the first time; then nothing.
+  std::string announce_resumption();
+  void append_to_logs(std::string const &lines);
   void refresh_pages();
   void write_pages();
 
@@ -57,7 +60,7 @@ private:
   Output *resumed_ = nullptr;
   std::size_t resumed_bytes_ = 0;
   std::size_t resumed_cases_ = 0;
-  std::optional<RunRecord> unannounced_; // a resumption, until it has a case of its own
+  std::optional<RunRecord> unannounced_; // a resumption, until it has a case or a plan of its own
   Stopwatch age_;
   double page_seconds_ = 0;
 };

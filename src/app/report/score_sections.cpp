@@ -11,15 +11,14 @@ namespace {
 struct Platform {
   std::string name;
   Source const *source;
-  Selection cases; // the best of each kernel
+  Selection cases; // one for each kernel
 };
 
 /// As opposed to a kernel that was not asked for, or had no time.
 bool fails_on(Platform const &platform, std::string const &kernel) {
   Case const &here = platform.cases[0]->what;
   auto const failed = [&](CaseRecord const &record) {
-    return (record.status == Status::wrong || record.status == Status::error) &&
-           record.what.kernel == kernel && record.what.backend == here.backend &&
+    return record.failed() && record.what.kernel == kernel && record.what.backend == here.backend &&
            record.what.problem_key() == here.problem_key();
   };
   return (kernel == "split" && here.backend != "cuda") ||
@@ -28,6 +27,22 @@ bool fails_on(Platform const &platform, std::string const &kernel) {
 
 std::string percent(double fraction) {
   return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0995 ? 1 : 0);
+}
+
+/// The best case of each kernel, or a failed one where none passed: the choice of a problem
+/// must not avoid a failure.
+Selection scored_cases(Source const &source) {
+  if (source.runs.front()->record.mode != compare_mode)
+    return {};
+  Selection scored = best_of_each_kernel(source.cases);
+  for (Selection const &variants : group_by(source.cases, contender_key)) {
+    Selection const failed = where(variants, std::mem_fn(&CaseRecord::failed));
+    if (!failed.empty() && passed(variants).empty())
+      scored.push_back(*std::max_element(failed.begin(), failed.end(), [](auto one, auto other) {
+        return one->what.threads < other->what.threads;
+      }));
+  }
+  return scored;
 }
 
 /// The one with the most cases; of those, the largest.
@@ -78,7 +93,7 @@ Section portability(Sources const &sources) {
   Selection all;
   std::map<CaseRecord const *, Source const *> source_of;
   for (Source const &source : sources)
-    for (CaseRecord const *const record : best_of_each_kernel(source.cases)) {
+    for (CaseRecord const *const record : scored_cases(source)) {
       all.push_back(record);
       source_of[record] = &source;
     }

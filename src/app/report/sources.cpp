@@ -1,6 +1,7 @@
 #include <app/report/sources.hpp>
 
 #include <app/report/rank_tables.hpp>
+#include <app/report/settings.hpp>
 
 #include <fmt/core.h>
 
@@ -9,13 +10,13 @@
 namespace tilemul::app {
 namespace {
 
-auto setting(RunRecord const &run) {
-  return std::tie(run.label, run.host, run.version, run.compiler, run.kokkos, run.cpu, run.isa,
-                  run.binding, run.blas_version, run.blas_core, run.gpu_uuid);
+auto origin(RunRecord const &run) {
+  return std::tie(run.mode, run.label, run.host, run.gpu_uuid, run.version);
 }
 
 bool can_join(Source const &source, Run const &run) {
-  if (setting(source.runs.front()->record) != setting(run.record))
+  RunRecord const &first = source.runs.front()->record;
+  if (origin(first) != origin(run.record) || !differing_settings(first, run.record).empty())
     return false;
   std::set<decltype(Case().key())> keys;
   for (CaseRecord const *const record : source.cases)
@@ -51,8 +52,14 @@ Sources merge_runs(std::vector<Run> const &runs) {
   if (sources.size() == 1)
     return sources;
   auto const first = [](Source const &source) { return source.runs.front()->record; };
-  for (Source &source : sources)
+  bool const mixes_modes = std::any_of(runs.begin(), runs.end(), [&](Run const &run) {
+    return run.record.mode != runs.front().record.mode;
+  });
+  for (Source &source : sources) {
     source.name = first(source).label.empty() ? first(source).host : first(source).label;
+    if (mixes_modes && first(source).mode != compare_mode)
+      source.name += " " + first(source).mode;
+  }
   tell_apart(sources, [&](Source const &source) { return first(source).host; });
   tell_apart(sources, [&](Source const &source) { return first(source).started; });
   tell_apart(sources, [&](Source const &source) {
@@ -62,11 +69,8 @@ Sources merge_runs(std::vector<Run> const &runs) {
 }
 
 Selection best_of_each_kernel(Selection const &cases) {
-  auto const contender = [](Case const &what) {
-    return std::tuple(what.problem_key(), what.backend, what.transfers, what.kernel);
-  };
   Selection best;
-  for (Selection const &variants : group_by(passed_in_one_process(cases), contender))
+  for (Selection const &variants : group_by(passed_in_one_process(cases), contender_key))
     best.push_back(*std::max_element(variants.begin(), variants.end(), [](auto one, auto other) {
       return std::tuple(one->what.threads, one->gflops) <
              std::tuple(other->what.threads, other->gflops);

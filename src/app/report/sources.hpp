@@ -4,7 +4,7 @@
 
 namespace tilemul::app {
 
-/// Runs whose cases may stand in one chart: the same label, machine and build, and no case twice.
+/// Runs that may share a chart: the same mode, label, machine and build, and no case twice.
 struct Source {
   std::string name; // empty if it is the only one
   std::vector<Run const *> runs;
@@ -18,6 +18,11 @@ struct Source {
 using Sources = std::vector<Source>;
 
 Sources merge_runs(std::vector<Run> const &runs);
+
+/// Equal for the cases of one kernel on one problem and backend, whatever their tiles and threads.
+inline auto contender_key(Case const &what) {
+  return std::tuple(what.problem_key(), what.backend, what.transfers, what.kernel);
+}
 
 /// For each problem, backend and kernel, the fastest case that passed with the most threads.
 Selection best_of_each_kernel(Selection const &cases);

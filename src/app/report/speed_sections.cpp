@@ -154,6 +154,7 @@ Section ratios_to_baseline(Sources const &sources) {
                   "code, not a vendor's library.",
                   {},
                   {}};
+  bool has_aat = false;
   for (Source const &source : sources)
     for (Selection const &workload : workloads_of(source)) {
       std::vector<Reading> readings;
@@ -166,7 +167,10 @@ Section ratios_to_baseline(Sources const &sources) {
                                 fmt::format("{} {}: {}", speedup_cell(record, baseline),
                                             baseline->path, hover_text(*record))});
       chart_by_size(source, readings, "times as fast as KokkosBlas", 1.0, section);
+      has_aat = has_aat || (!readings.empty() && workload[0]->what.input.op == Op::aat);
     }
+  if (has_aat)
+    section.introduction += std::string(" ") + aat_note;
   return section;
 }
 

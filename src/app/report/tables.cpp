@@ -79,12 +79,14 @@ Table problem_table(Selection const &problem) {
               {},
               {}};
   CaseRecord const *const serial_naive = naive_on("serial", problem);
+  bool has_ratio = false;
   for (CaseRecord const *const record : problem) {
     Case const &what = record->what;
     CaseRecord const *const baseline = baseline_for(what, problem);
     std::string against = speedup_cell(record, baseline);
     if (!against.empty())
       against += " " + baseline->path;
+    has_ratio = has_ratio || (!against.empty() && record != baseline);
     table.rows.push_back(
         {describe_backend(what), kernel_cell(*record), path_cell(*record),
          seconds_cell(record->seconds),
@@ -102,6 +104,8 @@ Table problem_table(Selection const &problem) {
     std::string const who = describe_backend(what) + " " + describe_kernel(what);
     table.notes.push_back(fmt::format("{}: {}: {}", name(record->status), who, record->reason));
   }
+  if (has_ratio && first.input.op == Op::aat)
+    table.notes.emplace_back(aat_note);
   table.drop_empty_columns();
   return table;
 }

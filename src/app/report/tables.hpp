@@ -7,6 +7,11 @@
 
 namespace tilemul::app {
 
+/// Goes with ratios of A·Aᵀ, which would otherwise pass for those of equal work.
+inline constexpr char const *aat_note =
+    "KokkosBlas has no syrk, so its A·Aᵀ is a full gemm. Rates count 2·m·n·k even where a kernel "
+    "computes one triangle.";
+
 /// The cases of one problem side by side, with a note for each that did not pass.
 Table problem_table(Selection const &problem);
 

@@ -13,6 +13,11 @@ namespace tilemul::app {
 
 inline constexpr int results_format = 1;
 
+// The commands that write results. Each times a case in its own way.
+inline constexpr std::string_view compare_mode = "compare";
+inline constexpr std::string_view soak_mode = "soak";
+inline constexpr std::string_view distributed_mode = "distributed";
+
 /// The build, the machine and the command. What does not apply is empty or 0.
 struct RunRecord {
   std::string version;
@@ -20,9 +25,11 @@ struct RunRecord {
   std::string host;
   std::string label;
   std::string command;
+  std::string mode{compare_mode};
   std::string preset;
   std::uint64_t seed = 0;
-  bool resumed = false; // it goes on with the run before it in the file
+  bool resumed = false;      // it goes on with the run before it in the file
+  std::uint64_t planned = 0; // the cases of all ranks that it ends with, earlier ones included
   std::string compiler;
   std::string kokkos;
   std::vector<std::string> backends;
@@ -88,6 +95,7 @@ struct CaseRecord {
 
   auto key() const { return std::tuple(rank, what.key()); }
 
+  bool failed() const { return status == Status::wrong || status == Status::error; }
   /// Only such a case has a time that means anything.
   bool passed() const { return status == Status::ok && seconds && gflops; }
 };
@@ -122,6 +130,14 @@ struct Run {
   std::vector<RunRecord> resumptions;
   Cases cases;
   Samples samples{};
+
+  std::uint64_t planned() const {
+    return (resumptions.empty() ? record : resumptions.back()).planned;
+  }
+  /// The cases that it has yet to write, or never did because it was killed.
+  std::uint64_t unfinished() const {
+    return planned() > cases.size() ? planned() - cases.size() : 0;
+  }
 };
 
 struct Tally {

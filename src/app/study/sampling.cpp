@@ -76,7 +76,9 @@ std::vector<double> sample(Sampling const &sampling, double min_time,
         sampling.repeat
             ? samples.size() >= static_cast<std::size_t>(*sampling.repeat)
             : samples.size() >= usual_repeats || elapsed >= long_call_seconds || out_of_time;
-    enough = repeated && (elapsed >= min_time || out_of_time || samples.size() >= most_repeats);
+    // A time that fits in the limit is served in full, even if the last call ends beyond it.
+    bool const cut_short = out_of_time && is_over(min_time, sampling.case_limit);
+    enough = repeated && (elapsed >= min_time || cut_short || samples.size() >= most_repeats);
   }
   return samples;
 }

@@ -92,11 +92,13 @@ TEST_F(Ranks, ResumeWhatEachLacks) {
   std::string const whole = read_file(folder_ / "r.jsonl");
   std::string const but_last = whole.substr(0, whole.rfind('{'));
   write_file(folder_ / "r.jsonl", but_last);
+  EXPECT_THAT(run("report r.jsonl").out, HasSubstr("incomplete: 3 of 4"));
 
   EXPECT_EQ(last_line(launch(2, line)), "RESULT PASS ok=4 wrong=0 error=0 skipped=0");
   EXPECT_THAT(read_file(folder_ / "r.jsonl"), testing::StartsWith(but_last));
   EXPECT_EQ(lines_of(read_file(folder_ / "r.jsonl")).size(), 6U); // with the resumption's own line
   EXPECT_EQ(saved().cases.size(), 4U);
+  EXPECT_EQ(saved().planned(), 4U);
 
   Outcome const elsewhere = launch(2, line, 1, "hostname other");
   EXPECT_EQ(elsewhere.exit_code, 2);

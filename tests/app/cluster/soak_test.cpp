@@ -33,6 +33,8 @@ TEST_F(Soak, PassesOnEveryBackendAndType) {
 TEST_F(Soak, SamplesAddUpToItsCase) {
   ASSERT_EQ(run(short_soak + " -o r.html").exit_code, 0);
   app::Run const soak = saved();
+  EXPECT_EQ(soak.record.mode, "soak");
+  EXPECT_EQ(soak.record.planned, 1U);
   std::uint64_t products = 0;
   double elapsed = 0;
   for (app::Sample const &sample : soak.samples) {

@@ -104,5 +104,64 @@ TEST_F(Batch, TwoJobsCannotShareAFile) {
   EXPECT_EQ(saved().at(0).what.input.shape.n, 1);
 }
 
+TEST_F(Batch, ACutFileIsIncompleteUntilItIsResumed) {
+  auto const verdict = [&] { return lines_of(run_tilemul({"report", results}).out).at(0); };
+  auto const drop_last_line = [&] {
+    std::string const whole = read_file(results);
+    write_file(results, whole.substr(0, whole.rfind('{')));
+  };
+  run_tilemul(job("--size 4,5 --repeat 1"));
+  drop_last_line();
+  EXPECT_THAT(verdict(), ContainsRegex("FAIL.*incomplete: 1 of 2"));
+  run_tilemul(job("--size 5,6 --repeat 1 --resume"));
+  EXPECT_THAT(verdict(), HasSubstr("PASS: 3 cases"));
+  drop_last_line();
+  EXPECT_THAT(verdict(), HasSubstr("incomplete: 2 of 3"));
+  // A smaller plan, which leaves nothing to run.
+  EXPECT_EQ(run_tilemul(job("--size 4 --repeat 1 --resume")).exit_code, 0);
+  EXPECT_THAT(verdict(), HasSubstr("PASS: 2 cases"));
+}
+
+TEST_F(Batch, ResumeRefusesOtherSettingsButNotAnotherNode) {
+  using R = app::RunRecord;
+  run_tilemul(job("--size 4 --repeat 1 --label first"));
+  app::Run const original = app::read_runs({results}).front();
+  auto const resume_with = [&](auto field, auto const &value) {
+    app::Run run = original;
+    run.record.*field = value;
+    save(run, results);
+    return run_tilemul(job("--size 4,5 --repeat 1 --resume --label first")).exit_code;
+  };
+  for (auto const field : {&R::mode, &R::label, &R::blas_version, &R::blas_core, &R::binding,
+                           &R::compiler, &R::kokkos, &R::cuda, &R::cublas})
+    EXPECT_EQ(resume_with(field, "other"), 2);
+  for (auto const field : {&R::cpus, &R::blas_threads})
+    EXPECT_EQ(resume_with(field, 9999), 2);
+  for (auto const field : {&R::host, &R::gpu_uuid, &R::slurm_job})
+    EXPECT_EQ(resume_with(field, "other"), 0);
+  EXPECT_EQ(run_tilemul(job("--size 4 --resume")).exit_code, 0) << "the file's label stays";
+}
+
+TEST_F(Batch, ResumeSaysWhatItTookAndJudgesTheWholeFile) {
+  run_tilemul(job("--size 4,5 --repeat 1"));
+  app::Run run = app::read_runs({results}).front();
+  run.cases[0].status = Status::wrong;
+  save(run, results);
+  Outcome const resumed = run_tilemul(job("--size 5,6 --repeat 1 --resume -o " + folder / "p.md"));
+  EXPECT_THAT(resumed.err,
+              HasSubstr("2 cases taken from " + results + ", started " + run.record.started));
+  EXPECT_THAT(resumed.err, HasSubstr("holds a wrong result: gemm f32 4,"));
+  EXPECT_EQ(resumed.exit_code, 1);
+  EXPECT_EQ(lines_of(resumed.out).back(), "RESULT FAIL ok=2 wrong=1 error=0 skipped=0");
+  EXPECT_THAT(read_file(folder / "p.md"), HasSubstr("FAIL: 1 wrong"));
+}
+
+TEST_F(Batch, RewritingAPageTouchesNoOtherFile) {
+  write_file(folder / "p.md.part", "mine");
+  EXPECT_EQ(run_tilemul(job("--size 4 --repeat 1 -o " + folder / "p.md")).exit_code, 0);
+  EXPECT_EQ(read_file(folder / "p.md.part"), "mine");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 3);
+}
+
 } // namespace
 } // namespace tilemul::test

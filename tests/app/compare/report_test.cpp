@@ -131,5 +131,46 @@ TEST(Report, JoinsPartsOfOneSweepAndKeepsOtherRunsApart) {
                                  "serial tuned, node2"));
 }
 
+TEST(Report, KeepsOtherModesAndSettingsOutOfARatio) {
+  app::Run const baseline = run_of({timed("serial", "kokkosblas", 8, 2)});
+  std::vector<app::Run> others(6, run_of({timed("serial", "tuned", 8, 1)}));
+  others[1].record.mode = app::soak_mode;
+  others[2].record.cpus = 4;
+  others[3].record.blas_threads = 4;
+  others[4].record.cuda = others[5].record.cublas = "13";
+  for (std::size_t at = 0; at < others.size(); ++at)
+    EXPECT_EQ(occurrences(to_markdown(app::compose_report({baseline, others[at]})), "2.00x") > 0,
+              at == 0)
+        << at;
+}
+
+TEST(Report, RepeatsTheWarningsOfAResumption) {
+  app::Run run = run_of({timed("serial", "tuned", 8, 1)});
+  run.resumptions.emplace_back().warnings = {"later"};
+  EXPECT_THAT(app::compose_report({run}).remarks, testing::Contains("Warning: later"));
+}
+
+TEST(Report, SaysThatTheBaselineOfAatIsAFullGemm) {
+  app::Run run = run_of({timed("serial", "tuned", 8, 1), timed("serial", "kokkosblas", 8, 2)});
+  EXPECT_THAT(to_markdown(app::compose_report({run})), Not(HasSubstr("syrk")));
+  for (CaseRecord &record : run.cases)
+    record.what.input.op = app::Op::aat;
+  auto const note = HasSubstr("no syrk");
+  EXPECT_THAT(app::compose_report({run}).remarks, testing::Contains(note));
+  EXPECT_THAT(section({run}, "Ratio").introduction, note);
+  EXPECT_THAT(section({run}, "All cases").tables.at(0).notes, ElementsAre(note));
+}
+
+TEST(Report, ScoresPortabilityWhereAKernelFailed) {
+  app::Cases cases;
+  for (app::Index const size : {8, 16})
+    for (char const *backend : {"cuda", "serial"})
+      for (char const *kernel : {"naive", "tuned"})
+        cases.push_back(timed(backend, kernel, size, 1));
+  cases.back().status = Status::wrong;
+  EXPECT_THAT(section({run_of(cases)}, "Performance portability").tables.at(0).rows.at(1),
+              ElementsAre("tuned", "0%", "100%", "0%"));
+}
+
 } // namespace
 } // namespace tilemul::test

@@ -119,5 +119,26 @@ TEST(ResultsFile, CsvTextIsNeverAFormula) {
   }
 }
 
+TEST(ResultsFile, GoesOnWithAFileThatWasJoinedToATornOne) {
+  std::string const whole = header + bare_case + "\n";
+  testing::internal::CaptureStderr();
+  for (std::size_t cut = 1; cut <= bare_case.size(); ++cut) {
+    std::string joined = whole + bare_case.substr(0, cut);
+    std::vector<app::Run> const runs = read(joined.append(whole));
+    EXPECT_EQ(runs.at(0).cases.size(), cut < bare_case.size() ? 1 : 2);
+    EXPECT_EQ(runs.at(1).cases.size(), 1);
+  }
+  EXPECT_EQ(
+      occurrences(testing::internal::GetCapturedStderr(), ":3: the last line of a run is torn"),
+      bare_case.size() - 1);
+  EXPECT_THAT(complaint_about("notes" + whole), HasSubstr(":1: this is not a record"));
+}
+
+TEST(ResultsFile, ARunThatNamesNoModeOrPlanIsACompleteCompare) {
+  app::Run const run = read(header + bare_case).at(0);
+  EXPECT_EQ(run.record.mode, "compare");
+  EXPECT_EQ(run.unfinished(), 0);
+}
+
 } // namespace
 } // namespace tilemul::test

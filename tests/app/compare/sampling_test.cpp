@@ -1,4 +1,5 @@
 #include <app/study/sampling.hpp>
+#include <app/study/stopwatch.hpp>
 
 #include <gtest/gtest.h>
 
@@ -36,6 +37,12 @@ TEST(Sampling, RepeatAloneIsExactAndMinTimeAddsCalls) {
 
 TEST(Sampling, TheCaseLimitEndsMinTime) {
   EXPECT_LE(sample({{}, 1e6, 0.05}, 1e6, [] { sleep_for(0.01); }).size(), 5);
+}
+
+TEST(Sampling, AMinTimeThatFitsTheCaseLimitIsServedInFull) {
+  Stopwatch const watch;
+  sample({{}, 0.1, 0.1}, 0.1, [] { sleep_for(0.04); });
+  EXPECT_GE(watch.seconds(), 0.1);
 }
 
 TEST(Prediction, CondemnsAHugeProductFromASmallPart) {

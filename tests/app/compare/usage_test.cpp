@@ -58,6 +58,7 @@ TEST(Usage, ABadFlagGetsOneLineAndExits2) {
       {"--seed=-1", "--seed"},
       {"--repeat 0", "--repeat"},
       {"--min-time nan", "--min-time"},
+      {"--min-time 2 --case-limit 1", "--min-time 2 does not fit in --case-limit 1"},
       {"--case-limit soon", "--case-limit"},
       {"--device-memory 4X", "--device-memory: '4X'"},
       {"--graph graph.png", "--graph"},
@@ -69,6 +70,12 @@ TEST(Usage, ABadFlagGetsOneLineAndExits2) {
   };
   for (auto const &[line, cause] : mistakes)
     expect_refusal(line, 2, cause);
+}
+
+TEST(Usage, ALongMinTimeRaisesTheDefaultCaseLimit) {
+  Outcome const result = run_tilemul(arguments(
+      "--op gemm --backend serial --kernel naive --size 512 --repeat 10000000 --min-time 45"));
+  EXPECT_THAT(result.out, HasSubstr("predicted to pass --case-limit 45"));
 }
 
 TEST(Usage, ASizeThatCannotFitIsRefusedAtOnce) {

@@ -219,6 +219,8 @@ TEST_F(Distributed, ReportPlotsRateAgainstRanks) {
       run_tilemul({"report", folder_ / "1.jsonl", folder_ / "2.jsonl", "-o", folder_ / "r.html"});
   ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
   EXPECT_THAT(read_file(folder_ / "r.html"), HasSubstr("Across MPI ranks"));
+  EXPECT_THAT(read_file(folder_ / "2.jsonl"),
+              testing::AllOf(HasSubstr(R"("mode":"distributed")"), HasSubstr(R"("planned":1,)")));
 }
 
 } // namespace
