@@ -48,12 +48,18 @@ private:
 
   Caches const &caches() const { return resources_.machine.caches; }
 
-  /// The deeper a step, the less often C is read and written, but the narrower a block.
-  Index step_bytes() const { return std::min(caches().l1 / 8, caches().l2 / 256); }
-
   /// Two blocks fit L2 with their strips, as two hardware threads may share it.
+  Index block_bytes() const { return caches().l2 * 3 / 8; }
+
+  /// The deeper a step, the less often C is read and written. But a narrow block is done with a
+  /// strip before the next can arrive.
+  Index step_bytes() const {
+    Index const least_cols = 12 * kernels_.tile_rows;
+    return std::min(caches().l1 / 8, block_bytes() / least_cols);
+  }
+
   Cut widest_blocks() const {
-    Index const cols = caches().l2 * 3 / 8 / (depths_.longest() * size);
+    Index const cols = block_bytes() / (depths_.longest() * size);
     return Cut::within(cols, {0, problem_.n()}, kernels_.tile_cols);
   }
 
@@ -67,13 +73,9 @@ private:
     return narrows ? Cut::into(wanted, widest.whole(), kernels_.lanes) : widest;
   }
 
-  /// A passes every block, and many repay a copy in which a strip is contiguous. It is so only
-  /// where it fills a sliver. A triangle meets half of the blocks.
-  bool is_worth_packing_a() const {
-    constexpr Index least_blocks = 24;
-    return kernels_.tile_rows == kernels_.lanes &&
-           blocks_.parts() >= (problem_.coverage.symmetric ? 2 : 1) * least_blocks;
-  }
+  /// A passes every block, and many repay a copy in huge pages. Wider vectors make short work of
+  /// a pass, but not of the copy.
+  bool is_worth_packing_a() const { return blocks_.parts() >= 3 * kernels_.lanes; }
 
   /// This bounds the workspace. B is packed once for each band of so many rows.
   Index longest_panel() const { return caches().l1 / 12; }
