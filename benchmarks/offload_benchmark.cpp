@@ -6,7 +6,7 @@
 #include "product.hpp"
 
 #include <tilemul/detail/offload.hpp>
-#include <tilemul/offload/run.hpp>
+#include <tilemul/offload/trace.hpp>
 
 #include <iostream>
 
@@ -18,7 +18,7 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 
 enum class Rival {
   sequence,      // cudaMemcpy, cuBLAS, cudaMemcpy
-  unconstrained, // our own call with no budget and no tuning
+  unconstrained, // our own call with no budget
 };
 
 struct Trip {
@@ -26,7 +26,6 @@ struct Trip {
   Size size;
   Rival rival = Rival::sequence;
   double share = 0; // the budget, as a part of the three matrices' size
-  offload::Tuning tuning = {};
 };
 
 bool any_wrong = false;
@@ -50,8 +49,7 @@ void run(benchmark::State &state, Trip const &trip) {
   options.device_memory = std::size_t(
       trip.share * double(m * k + (trip.op == Op::gemm ? k * n : 0) + m * n) * sizeof(T));
   Kokkos::Cuda const gpu;
-  Contender const ours{"tilemul",
-                       [&] { offload::multiply(gpu, problem, options, nullptr, &trip.tuning); }};
+  Contender const ours{"tilemul", [&] { offload::multiply(gpu, problem, options); }};
   ours.run();
   if (!product.samples_are_right()) {
     any_wrong = true;
@@ -65,7 +63,7 @@ void run(benchmark::State &state, Trip const &trip) {
   run_paired(state, 2.0 * double(m * n * k), ours, {peer});
   offload::Trace trace;
   ours.run();
-  offload::multiply(gpu, problem, options, &trace, &trip.tuning);
+  offload::multiply(gpu, problem, options, &trace);
   report(state, trace);
 }
 
@@ -91,17 +89,6 @@ void register_cases() {
   add<double>("trip", {Op::gemm, {1'000'000, 32, 32}});
   for (Op const op : {Op::gemm, Op::aat})
     add<double>("quarter", {op, large, Rival::unconstrained, 0.25});
-
-  // Do the defaults hold on this machine?
-  auto const vary = [&](char const *group, Op op, auto const &change) {
-    Trip trip{op, large, Rival::unconstrained};
-    change(trip.tuning);
-    add<double>(group, trip);
-  };
-  vary("square_tiles", Op::gemm,
-       [](auto &tuning) { tuning.tiling = {2048, 2048, 2048, 16, 16, 16}; });
-  vary("larger_chunks", Op::gemm, [](auto &tuning) { tuning.chunk_bytes *= 2; });
-  vary("cached", Op::aat, [](auto &tuning) { tuning.cached_bytes = std::size_t{1} << 40; });
 }
 
 } // namespace

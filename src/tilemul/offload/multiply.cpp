@@ -73,8 +73,7 @@ private:
 
 template <class Space, class T>
 Plan run_on(Space const &space, typename Shelf<Space>::Resources &resources,
-            Problem<T> const &problem, OffloadOptions const &options, Trace *trace,
-            Tuning const &tuning) {
+            Problem<T> const &problem, OffloadOptions const &options, Trace *trace) {
   typename DeviceFor<Space>::Type device(space, resources, trace != nullptr);
   Launcher<T> const launch = [&](Problem<T> const &tiles, std::size_t workspace) {
     Options for_tiles = static_cast<Options const &>(options);
@@ -83,14 +82,14 @@ Plan run_on(Space const &space, typename Shelf<Space>::Resources &resources,
   };
   std::size_t const budget =
       options.device_memory > 0 ? options.device_memory : device.default_budget();
-  return run(device, launch, problem, budget, tuning, trace);
+  return run(device, launch, problem, budget, Tuning{}, trace);
 }
 
 } // namespace
 
 template <class Space, class T>
 Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions const &options,
-              Trace *trace, Tuning const *tuning) {
+              Trace *trace) {
   check(problem, options);
   if (std::string_view const reason = obstacle<Space, T>(space, options.kernel); !reason.empty())
     reject("kernel ", detail::name(options.kernel), " cannot run on ", Space::name(), ": ", reason);
@@ -100,15 +99,13 @@ Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions cons
   space.fence(); // earlier work may be writing the matrices
   // A call that throws does not give its resources back, which frees them.
   typename Shelf<Space>::Loan loan = Shelf<Space>::instance().borrow(space);
-  Plan const plan =
-      run_on(space, loan.front(), problem, options, trace, tuning != nullptr ? *tuning : Tuning{});
+  Plan const plan = run_on(space, loan.front(), problem, options, trace);
   Shelf<Space>::instance().give_back(loan);
   return plan;
 }
 
 #define TILEMUL_INSTANTIATE(Space, T)                                                              \
-  template Plan multiply(Space const &, Problem<T> const &, OffloadOptions const &, Trace *,       \
-                         Tuning const *);
+  template Plan multiply(Space const &, Problem<T> const &, OffloadOptions const &, Trace *);
 TILEMUL_FOR_EACH_SPACE_AND_SCALAR(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::offload

@@ -9,7 +9,7 @@
 
 namespace tilemul::detail::offload {
 
-/// For tests and benchmarks.
+/// Only tests change these, to reach every case with small matrices.
 struct Tuning {
   std::optional<Tiling> tiling; // in place of the planner's
   std::size_t chunk_bytes = std::size_t{2} << 20;
