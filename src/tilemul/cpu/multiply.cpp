@@ -55,7 +55,7 @@ template <class T>
 bool is_worth_packing(Resources const &resources, Problem<T> const &problem) {
   constexpr Index least_rows = 320;
   constexpr Index least_cols = 96;
-  constexpr Index least_bytes_each = 256 << 10;
+  constexpr Index least_bytes_each = 48 << 10;
   return problem.m() >= least_rows && problem.n() >= least_cols &&
          problem.m() * problem.n() * Index{sizeof(T)} / resources.workers >= least_bytes_each;
 }
