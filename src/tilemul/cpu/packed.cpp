@@ -59,7 +59,8 @@ private:
   }
 
   Cut widest_blocks() const {
-    Index const cols = block_bytes() / (depths_.longest() * size);
+    constexpr Index least_depth = 32; // a shallower panel is largely padding
+    Index const cols = block_bytes() / (std::max(depths_.longest(), least_depth) * size);
     return Cut::within(cols, {0, problem_.n()}, kernels_.tile_cols);
   }
 

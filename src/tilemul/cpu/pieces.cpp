@@ -115,8 +115,11 @@ private:
   }
 
   Cut cut_cols() const {
-    // Long rows are faster to fetch, and a piece that few strips meet need not stay in L1.
-    Index const entries = meets_few_strips() ? caches_.l2 / 32 / size : piece_entries();
+    Index entries = piece_entries();
+    if (meets_few_strips() && problem_.k() <= shallow)
+      entries = caches_.l1 / 3 / size; // B streams by, and is best fetched only just ahead
+    else if (meets_few_strips())
+      entries = caches_.l2 / 32 / size; // long rows are faster to fetch, and need not stay in L1
     Index const whole_vectors = entries / depths_.longest() & -kernels_.lanes;
     return Cut::within(whole_vectors, cols_, kernels_.tile_cols);
   }

@@ -18,7 +18,7 @@ namespace {
 
 using namespace detail::cpu;
 
-/// Packed steps of k are a vector or two deep, blocks 24 to 96 wide, and shared panels 85 long.
+/// Packed steps of k are a vector or two deep, blocks 12 to 48 wide, and shared panels 85 long.
 constexpr Caches tiny_caches{1 << 10, 8 << 10};
 
 class Drivers : public testing::TestWithParam<Isa> {
