@@ -6,6 +6,7 @@
 
 #include <blas/errand_thread.hpp>
 #include <blas/gpu_module.hpp>
+#include <tilemul/core/errors.hpp>
 
 #include <cstdio>
 #include <cstdlib>
@@ -96,7 +97,8 @@ std::string_view multiply_on_gpu(detail::Problem<T> const &problem) {
   } catch (std::bad_alloc const &) {
     return {}; // C is as it was, and memory may be free next time
   } catch (std::exception const &error) {
-    bool const is_lost = problem.beta != T(0); // part of the old C may be overwritten
+    bool const is_lost =
+        problem.beta != T(0) && dynamic_cast<detail::PartlyWritten const *>(&error) != nullptr;
     std::fprintf(stderr, "tilemul: the GPU failed, so %s: %s\n",
                  is_lost ? "C is lost" : "the CPU is used", error.what());
     if (is_lost)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <sstream>
 #include <stdexcept>
 
@@ -12,5 +13,19 @@ template <class... Parts>
   ((message << "tilemul: ") << ... << parts);
   throw std::invalid_argument(message.str());
 }
+
+/// A call failed after it had begun to write C, so it cannot simply be made again.
+class PartlyWritten : public std::exception {
+public:
+  /// Allocates nothing: the cause may be a lack of memory.
+  explicit PartlyWritten(std::exception const &cause) {
+    std::snprintf(message_, sizeof message_, "tilemul: C is partly written: %s", cause.what());
+  }
+
+  char const *what() const noexcept override { return message_; }
+
+private:
+  char message_[256];
+};
 
 } // namespace tilemul::detail

@@ -1,5 +1,6 @@
 #include <tilemul/offload/pipeline.hpp>
 
+#include <tilemul/core/errors.hpp>
 #include <tilemul/offload/staging.hpp>
 
 #include <algorithm>
@@ -26,7 +27,7 @@ public:
   Pipeline(Pipeline const &) = delete;
   Pipeline &operator=(Pipeline const &) = delete;
 
-  Plan run() {
+  Plan run() try {
     while (current(downloads_) != nullptr || downloads_.buffers > 0) {
       // Uploads get the crew first, because kernels wait for them.
       if (!pass_on_chunk() && !launch_kernel() && !fetch_chunk() &&
@@ -36,6 +37,10 @@ public:
     if (job_.origin)
       read_device_times();
     return plan_;
+  } catch (std::exception const &cause) {
+    if (has_written_)
+      throw PartlyWritten(cause);
+    throw;
   }
 
 private:
@@ -138,6 +143,7 @@ private:
     Task const &task = tasks_[chunk.task];
     Problem<T> const &problem = job_.problem;
     bool const by_rows = problem.c.is_row_major();
+    has_written_ = true;
     crew_.post(merge(
         chunk.staged.as_const(), (by_rows ? task.rows : task.cols).first + chunk.first_line,
         (by_rows ? task.cols : task.rows).first,
@@ -248,6 +254,7 @@ private:
   std::deque<Chunk> fetched_; // chunks on their way to the host, or waiting there for the crew
   std::deque<Chunk> with_crew_;
   Plan plan_;
+  bool has_written_ = false; // to C
 };
 
 } // namespace

@@ -14,11 +14,12 @@ namespace {
 constexpr std::array operands{Operand::a, Operand::b, Operand::c};
 
 [[noreturn]] void reject_budget(Shape const &shape, std::size_t budget) {
-  std::size_t enough = 1024;
-  while (enough <= budget || choose_tiling(shape, enough).rows == 0)
-    enough *= 2;
-  reject("a device memory budget of ", budget, " bytes is too small for a ", shape.m, "x", shape.n,
-         "x", shape.k, " product: ", enough, " would do");
+  constexpr std::size_t beyond_any_device = std::size_t{1} << 50;
+  for (std::size_t enough = 1024; enough < beyond_any_device; enough *= 2)
+    if (enough > budget && choose_tiling(shape, enough).rows != 0)
+      reject("a device memory budget of ", budget, " bytes is too small for a ", shape.m, "x",
+             shape.n, "x", shape.k, " product: ", enough, " would do");
+  reject("a ", shape.m, "x", shape.n, "x", shape.k, " product is too large to offload");
 }
 
 /// No larger than any tile needs, because pinned memory is slow to allocate.
@@ -110,12 +111,14 @@ Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, s
   Memory &memory = device.memory();
   Shape const shape{problem.m(), problem.n(), problem.k(), problem.coverage.symmetric, sizeof(T)};
   Trace graph = prepare(memory, shape, budget, tuning, origin);
+  // As much as earlier calls can have left, lest what they did leave change the kernels' plans.
+  std::size_t const held = std::max(graph.device_bytes, budget / 2);
   Job<T> const job{shape.symmetric ? upright : problem,
                    shape,
                    graph.tiling,
                    chunk_bytes(shape, graph.tiling, tuning),
                    problem.m() * problem.n() * sizeof(T) > tuning.cached_bytes,
-                   budget - std::min(budget, memory.device_bytes()),
+                   budget - std::min(budget, held),
                    trace != nullptr ? std::optional(origin) : std::nullopt};
   Plan plan;
   Crew::assemble(threads_for(device, problem),

@@ -21,7 +21,7 @@ struct Tuning {
 
 /// Throws std::invalid_argument if no tiling fits the budget. If the device has less
 /// memory than that, it plans again with less; std::bad_alloc is the last resort.
-/// Neither is thrown once C has been written to.
+/// Once C has been written to, any failure is thrown as PartlyWritten.
 template <class T>
 Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, std::size_t budget,
          Tuning const &tuning, Trace *trace);

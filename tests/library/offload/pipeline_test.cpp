@@ -4,6 +4,7 @@
 #include <library/offload/support.hpp>
 #include <library/support/oracle.hpp>
 
+#include <tilemul/core/errors.hpp>
 #include <tilemul/offload/run.hpp>
 
 #include <gmock/gmock.h>
@@ -105,6 +106,34 @@ TEST_F(Pipeline, ATooSmallBudgetIsToldOneThatWorks) {
   EXPECT_EQ(find_fault(small, result_of(device, small, 2048)), "");
 }
 
+TEST_F(Pipeline, AProductThatNoBudgetSuitsIsRefused) {
+  LazyDevice device(random_);
+  constexpr Index k = Index{1} << 45;
+  double const one = 1;
+  double c = 0;
+  Problem<double> const problem{1, {&one, 1, k, 0, 0}, {&one, k, 1, 0, 0}, 0, {&c, 1, 1, 1, 1}, {}};
+  EXPECT_THAT([&] { run(device, device.launcher<double>(), problem, plenty, {}, nullptr); },
+              testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("too large")));
+}
+
+TEST_F(Pipeline, KeptMemoryDoesNotChangeAKernelsWorkspace) {
+  LazyDevice device(random_);
+  Call<double> const small = make_call<double>({Op::gemm, 12, 11, 10}, random_);
+  auto const workspace_offered = [&] {
+    std::size_t offered = 0;
+    Launcher<double> const watching = [&](auto const &tiles, std::size_t workspace) {
+      offered = workspace;
+      return device.launcher<double>()(tiles, workspace);
+    };
+    Matrix<double> c = small.c;
+    run(device, watching, host_problem(small, c), plenty, {}, nullptr);
+    return offered;
+  };
+  std::size_t const fresh = workspace_offered();
+  result_of(device, call_, plenty);
+  EXPECT_EQ(workspace_offered(), fresh);
+}
+
 TEST_F(Pipeline, KeptMemoryCountsAgainstTheNextBudget) {
   LazyDevice device(random_);
   result_of(device, call_, plenty);
@@ -132,6 +161,19 @@ TEST_F(Pipeline, AFailingKernelLeavesNoWorkBehind) {
                std::runtime_error);
   EXPECT_TRUE(device.is_idle());
   EXPECT_TRUE(same_bits(c, call.c));
+}
+
+TEST_F(Pipeline, AFailureAfterTheFirstWriteIsNoBadAlloc) {
+  LazyDevice device(random_);
+  Matrix<double> c = call_.c;
+  Launcher<double> const failing_late = [&](auto const &tiles, std::size_t workspace) {
+    if (!same_bits(c, call_.c))
+      throw std::bad_alloc();
+    return device.launcher<double>()(tiles, workspace);
+  };
+  EXPECT_THROW(run(device, failing_late, host_problem(call_, c), 20'000, {}, nullptr),
+               PartlyWritten);
+  EXPECT_TRUE(device.is_idle());
 }
 
 } // namespace
