@@ -13,13 +13,14 @@ struct Far {
   bool a;
   bool b;
   bool c;
+  bool c_outgrows_l3; // the worker's part of it, which is a few times its L2 at most
 };
 
 /// For a worker whose whole share of the product is m × n × k.
 template <class T>
 Far far_operands(Caches const &caches, Index m, Index n, Index k) {
   Index const room = caches.l2 / 2 / Index{sizeof(T)};
-  return {m * k > room, k * n > room, m * n > room};
+  return {m * k > room, k * n > room, m * n > room, m * n >= 16 * room};
 }
 
 /// From pieces of B that fit L1.

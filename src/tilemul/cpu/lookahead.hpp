@@ -52,6 +52,26 @@ public:
     return &lookahead_;
   }
 
+  /// The same by trickles, for so many tiles; null unless that fetches a line every few steps.
+  /// Bursts so close together would hold up the loads and stores between them.
+  Lookahead *trickle_over(Index tiles, Index depth) {
+    if (lookahead_.count == 0 || lookahead_.count > 2)
+      return nullptr;
+    lookahead_.trickles[1] = {reinterpret_cast<char const *>(this), 0, 0}; // if unused, it idles
+    for (int i = 0; i < lookahead_.count; ++i) {
+      auto const [first, run_bytes, runs, stride] = lookahead_.regions[i];
+      // The steps go along one run, or across one run each.
+      Index const per_tile = ceil_div(run_bytes, tiles);
+      Index const advance = runs == 1 ? ceil_div(per_tile, depth) : per_tile;
+      if ((runs != 1 && runs != depth) || advance < cache_line_bytes / 4 ||
+          advance > cache_line_bytes)
+        return nullptr;
+      lookahead_.trickles[i] = {first, per_tile, runs == 1 ? advance : stride};
+    }
+    lookahead_.is_trickled = true;
+    return &lookahead_;
+  }
+
 private:
   Lookahead lookahead_;
   Index lines_ = 0;

@@ -36,8 +36,16 @@ struct Slivers {
   Index sliver_stride;
 };
 
-/// Memory that is needed soon. Micro-kernels fetch it into L2 while they
-/// multiply: `pace` cache lines at the start of each lap of k.
+/// A prefetch in each step of k: in step s of tile t, of first + t·per_tile + s·per_step.
+struct Trickle {
+  char const *first;
+  Index per_tile;
+  Index per_step;
+};
+
+/// Memory that is needed soon. Micro-kernels fetch it into L2 while they multiply: `pace` cache
+/// lines at the start of each lap of k or, where there is a line for nearly every step, by
+/// trickles.
 struct Lookahead {
   /// `runs` stretches of memory, `stride` bytes apart.
   struct Region {
@@ -52,6 +60,9 @@ struct Lookahead {
   Index lap_steps = 0;
   Index pace = 0;
   Index offset = 0; // within the last region's first run
+
+  bool is_trickled = false;
+  Trickle trickles[2];
 };
 
 /// The entries (i, j) with lowest ≤ j − i ≤ highest.

@@ -76,7 +76,7 @@ private:
 
   /// A passes every block, and many repay a copy in huge pages. Wider vectors make short work of
   /// a pass, but not of the copy.
-  bool is_worth_packing_a() const { return blocks_.parts() >= 3 * kernels_.lanes; }
+  bool is_worth_packing_a() const { return blocks_.parts() >= 4 * kernels_.lanes; }
 
   /// This bounds the workspace. B is packed once for each band of so many rows.
   Index longest_panel() const { return caches().l1 / 12; }

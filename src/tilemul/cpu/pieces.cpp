@@ -49,8 +49,7 @@ public:
       Slivers<T const> const b{&problem_.b(depth.begin, cols.begin), problem_.b.row_stride,
                                kernels_.lanes};
       Term<T> term{rows, cols, depth, strided(problem_.a, rows.begin, depth.begin), b};
-      term.lookahead =
-          wishes.spread_over(kernels_, summed_entries(problem_.coverage, rows, cols), depth.size());
+      term.lookahead = pace(wishes, term);
       term.streams_c = streams_c_;
       if (b_in_place_)
         add_term(kernels_, problem_, term);
@@ -96,6 +95,18 @@ private:
       wishes.add(part(problem_.b, depths_[next.step], pieces_[next.piece]));
   }
 
+  Lookahead *pace(Wishes &wishes, Term<T> const &term) const {
+    Index const depth = term.depth.size();
+    if (!problem_.coverage.symmetric) { // only a rectangle has a known number of tiles
+      Index const tiles = ceil_div(term.rows.size(), kernels_.tile_rows) *
+                          ceil_div(term.cols.size(), kernels_.tile_cols);
+      if (Lookahead *const trickled = wishes.trickle_over(tiles, depth))
+        return trickled;
+    }
+    return wishes.spread_over(kernels_, summed_entries(problem_.coverage, term.rows, term.cols),
+                              depth);
+  }
+
   Index piece_entries() const { return std::min(caches_.l1 * 3 / 4, max_piece_bytes) / size; }
 
   /// Whether B can be read in place, and is read too seldom for a copy to pay.
@@ -115,11 +126,9 @@ private:
   }
 
   Cut cut_cols() const {
-    Index entries = piece_entries();
-    if (meets_few_strips() && problem_.k() <= shallow)
-      entries = caches_.l1 / 3 / size; // B streams by, and is best fetched only just ahead
-    else if (meets_few_strips())
-      entries = caches_.l2 / 32 / size; // long rows are faster to fetch, and need not stay in L1
+    // Long rows are faster to fetch, and a deep piece that one strip meets need not stay in L1.
+    bool const passes_once = meets_few_strips() && problem_.k() > shallow;
+    Index const entries = passes_once ? caches_.l2 / 32 / size : piece_entries();
     Index const whole_vectors = entries / depths_.longest() & -kernels_.lanes;
     return Cut::within(whole_vectors, cols_, kernels_.tile_cols);
   }
@@ -140,12 +149,10 @@ private:
                        kernels_.tile_rows);
   }
 
-  /// A C this large will not stay in a cache anyway.
   bool should_stream_c() const {
-    return kernels_.end_streams && problem_.m() * problem_.n() * size >= 8 * caches_.l2 &&
-           problem_.k() <= shallow && depths_.parts() == 1 && problem_.beta == T(0) &&
-           !problem_.coverage.symmetric && problem_.c.col_stride == 1 &&
-           has_aligned_rows(problem_.c);
+    return kernels_.end_streams && far_.c_outgrows_l3 && problem_.k() <= shallow &&
+           depths_.parts() == 1 && problem_.beta == T(0) && !problem_.coverage.symmetric &&
+           problem_.c.col_stride == 1 && has_aligned_rows(problem_.c);
   }
 
   Caches caches_;

@@ -132,7 +132,7 @@ TEST_P(Drivers, ALargeAlignedCIsRightPastTheCaches) {
   for_each_type([&](auto zero) {
     using T = decltype(zero);
     Call<T> call =
-        make_call<T>({Op::gemm, 403, 59, 7, false, false, {}, {}, {true, 1, 5}}, random_);
+        make_call<T>({Op::gemm, 803, 59, 7, false, false, {}, {}, {true, 1, 5}}, random_);
     call.alpha = 3;
     Matrix<T> c = call.c;
     std::vector<T> memory(c.storage.size() + cache_line_bytes);
@@ -190,6 +190,18 @@ TEST_P(Drivers, SeveralPanelsAndStepsAreRightForEveryFill) {
 TEST_P(Drivers, ARowMajorAThatPassesManyBlocksIsRight) {
   auto const call = make_call<double>({Op::gemm, 101, 2500, 19}, random_);
   EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, 3, packed)), "");
+}
+
+TEST_P(Drivers, SkinnyProductsAreRightWhileTheyTrickle) {
+  for_each_type([&](auto zero) {
+    for (test::Setup const &setup : {test::Setup{Op::gemm, 3001, 32, 32},
+                                     {Op::gemm, 32, 3001, 32},
+                                     {Op::gemm, 3001, 29, 24},
+                                     {Op::gemm, 24, 3001, 24}}) {
+      auto const call = make_call<decltype(zero)>(setup, random_);
+      EXPECT_EQ(find_fault(call, result_of(call, {32 << 10, 128 << 10}, 2, direct)), "");
+    }
+  });
 }
 
 TEST_P(Drivers, TheSlicesOfALongCAreRightWhoeverTakesThem) {

@@ -73,4 +73,23 @@ TILEMUL_ALWAYS_INLINE void fetch_ahead(Lookahead &ahead) {
   ahead.offset = offset;
 }
 
+/// One tile's share of a trickle.
+template <class V>
+class TrickleShare {
+public:
+  TILEMUL_ALWAYS_INLINE explicit TrickleShare(Trickle &trickle)
+      : next_(trickle.first), per_step_(trickle.per_step) {
+    trickle.first += trickle.per_tile;
+  }
+
+  TILEMUL_ALWAYS_INLINE void fetch() {
+    __builtin_prefetch(next_, 0, into_l2);
+    next_ += per_step_;
+  }
+
+private:
+  char const *next_;
+  Index per_step_;
+};
+
 } // namespace tilemul::detail::cpu::simd

@@ -9,9 +9,11 @@
 
 namespace tilemul::detail::cpu::simd {
 
+/// How a tile serves the block's lookahead.
+enum class Fetch { nothing, in_laps, by_trickles };
+
 /// `count` tiles, one below another. The first one's corners in the operands are a, b and c.
-template <class V, int Rows, int Vectors, bool Ragged, bool LooksAhead,
-          class T = typename V::Scalar>
+template <class V, int Rows, int Vectors, bool Ragged, Fetch How, class T = typename V::Scalar>
 void multiply_tiles(Block<T> const &block, T const *a, T const *b, T *c, Index last_lanes,
                     Index count) {
   // Copies, because GCC takes a masked load to write anywhere.
@@ -21,43 +23,65 @@ void multiply_tiles(Block<T> const &block, T const *a, T const *b, T *c, Index l
     Tile<V, Rows, Vectors, Ragged> tile(last_lanes);
     T const *column = a;
     T const *row = b;
+    auto const step = [&]() __attribute__((always_inline)) {
+      tile.add(column, left.row_stride, row, right.sliver_stride);
+      column += left.col_stride;
+      row += right.row_stride;
+    };
     Index steps_left = block.depth;
-    do {
-      Index steps = steps_left;
-      if constexpr (LooksAhead) {
-        fetch_ahead<V>(*block.lookahead);
-        steps = at_most<V>(block.lookahead->lap_steps, steps_left);
-      }
-      steps_left -= steps;
+    if constexpr (How == Fetch::in_laps) {
       do {
-        tile.add(column, left.row_stride, row, right.sliver_stride);
-        column += left.col_stride;
-        row += right.row_stride;
-      } while (--steps != 0);
-    } while (steps_left != 0);
+        fetch_ahead<V>(*block.lookahead);
+        Index steps = at_most<V>(block.lookahead->lap_steps, steps_left);
+        steps_left -= steps;
+        do
+          step();
+        while (--steps != 0);
+      } while (steps_left != 0);
+    } else if constexpr (How == Fetch::by_trickles) {
+      TrickleShare<V> one(block.lookahead->trickles[0]);
+      TrickleShare<V> other(block.lookahead->trickles[1]);
+      do {
+        one.fetch();
+        other.fetch();
+        step();
+      } while (--steps_left != 0);
+    } else {
+      do
+        step();
+      while (--steps_left != 0);
+    }
     tile.write(block, c);
     a += Rows * left.row_stride;
     c += Rows * block.c_row_stride;
   } while (--count != 0);
 }
 
-/// multiply_tiles for every shape up to the whole tile. Of the heights, 0 stands
-/// for the whole one with lookahead.
+/// multiply_tiles for every shape up to the whole tile. Only a tile of the whole
+/// height fetches: the heights 0 and tile_rows + 1 stand for its two ways.
 template <class V,
-          class = std::make_integer_sequence<int, (V::tile_rows + 1) * V::tile_vectors * 2>>
+          class = std::make_integer_sequence<int, (V::tile_rows + 2) * V::tile_vectors * 2>>
 struct TileShapes;
 
 template <class V, int... Shape>
 struct TileShapes<V, std::integer_sequence<int, Shape...>> {
-  template <int Height, int Vectors, bool Ragged>
+  static constexpr int in_laps = 0;
+  static constexpr int by_trickles = V::tile_rows + 1;
+
+  template <int Height, int Vectors, bool Ragged,
+            Fetch How = Height == in_laps       ? Fetch::in_laps
+                        : Height == by_trickles ? Fetch::by_trickles
+                                                : Fetch::nothing>
   static constexpr auto entry =
-      multiply_tiles<V, Height == 0 ? V::tile_rows : Height, Vectors, Ragged, Height == 0>;
+      multiply_tiles<V, How == Fetch::nothing ? Height : V::tile_rows, Vectors, Ragged, How>;
 
   static auto of(Block<typename V::Scalar> const &block, Index rows, Index vectors,
                  Index last_lanes) {
-    static constexpr decltype(&multiply_tiles<V, 1, 1, false, false>) table[] = {
+    static constexpr decltype(&multiply_tiles<V, 1, 1, false, Fetch::nothing>) table[] = {
         entry<Shape / 2 / V::tile_vectors, Shape / 2 % V::tile_vectors + 1, Shape % 2 == 1>...};
-    Index const height = rows == V::tile_rows && block.lookahead ? 0 : rows;
+    Index height = rows;
+    if (rows == V::tile_rows && block.lookahead)
+      height = block.lookahead->is_trickled ? by_trickles : in_laps;
     return table[(height * V::tile_vectors + vectors - 1) * 2 + (last_lanes < V::lanes)];
   }
 };
@@ -113,8 +137,8 @@ inline constexpr int narrow_tile_rows = V::tile_rows + V::tile_rows / 2;
 
 template <class V, int... Row>
 auto narrow_tile(Index rows, std::integer_sequence<int, Row...> /*rows*/) {
-  static constexpr decltype(&multiply_tiles<V, 1, 1, true, false>) table[] = {
-      multiply_tiles<V, Row + 1, 1, true, false>...};
+  static constexpr decltype(&multiply_tiles<V, 1, 1, true, Fetch::nothing>) table[] = {
+      multiply_tiles<V, Row + 1, 1, true, Fetch::nothing>...};
   return table[rows - 1];
 }
 
