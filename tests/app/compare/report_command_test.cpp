@@ -67,11 +67,13 @@ TEST_F(ReportCommand, ChromiumFindsChartsWithValuesOnHoverAndNoStrayElement) {
 TEST_F(ReportCommand, ReadsATornFileAndWarns) {
   std::string const whole = read_file(fixture);
   write_file(folder / "torn.jsonl", whole.substr(0, whole.size() - 20));
-  for (std::string const &command : {std::string("report "), "diff " + fixture + " "}) {
-    Outcome const result = run_tilemul(arguments(command + folder / "torn.jsonl"));
-    EXPECT_EQ(result.exit_code, 0);
-    EXPECT_THAT(result.err, HasSubstr("the last line is torn"));
-  }
+  Outcome const reported = report(folder / "torn.jsonl");
+  EXPECT_EQ(reported.exit_code, 0);
+  EXPECT_THAT(reported.err, HasSubstr("the last line is torn"));
+  Outcome const compared = run_tilemul(arguments("diff " + fixture + " " + folder / "torn.jsonl"));
+  EXPECT_EQ(compared.exit_code, 1);
+  EXPECT_THAT(compared.out, HasSubstr("lost=1"));
+  EXPECT_THAT(compared.err, HasSubstr("the last line is torn"));
 }
 
 TEST_F(ReportCommand, RefusesBadInputAndWritesNothing) {
