@@ -13,14 +13,15 @@ struct Far {
   bool a;
   bool b;
   bool c;
-  bool c_outgrows_l3; // the worker's part of it, which is a few times its L2 at most
+  bool c_outgrows_l3; // or one worker's part of L3
 };
 
 /// For a worker whose whole share of the product is m × n × k.
 template <class T>
 Far far_operands(Caches const &caches, Index m, Index n, Index k) {
   Index const room = caches.l2 / 2 / Index{sizeof(T)};
-  return {m * k > room, k * n > room, m * n > room, m * n >= 16 * room};
+  Index const room_in_l3 = 16 * room; // a generous guess: L3 grows with the cores
+  return {m * k > room, k * n > room, m * n > room, m * n >= room_in_l3};
 }
 
 /// From pieces of B that fit L1.
