@@ -2,7 +2,7 @@
 
 // The products that kokkos_blas_benchmark times, and what it times them beside.
 
-#include <app/study/names.hpp>
+#include <app/results/names.hpp>
 #include <tilemul/core/index.hpp>
 #include <tilemul/options.hpp>
 

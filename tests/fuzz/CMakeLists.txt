@@ -15,17 +15,16 @@ add_compile_options(-O1 -g1 -D_GLIBCXX_ASSERTIONS
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS ${src}/app/io/*.cpp)
-add_library(matrix_checks STATIC matrix_checks.cpp ${io_sources} ${src}/app/study/text.cpp)
+add_library(matrix_checks STATIC matrix_checks.cpp ${io_sources} ${src}/app/support/text.cpp)
 target_link_libraries(matrix_checks PUBLIC FastFloat::fast_float fmt::fmt ZLIB::ZLIB)
 foreach(target encoding mtx npy table)
   add_executable(${target}_fuzzer ${target}_fuzzer.cpp)
   target_link_libraries(${target}_fuzzer PRIVATE matrix_checks)
 endforeach()
 
-file(GLOB report_sources CONFIGURE_DEPENDS ${src}/app/report/*.cpp)
-list(FILTER report_sources EXCLUDE REGEX "/(dot|output_file|outputs|progress)\\.cpp$")
+file(GLOB report_sources CONFIGURE_DEPENDS ${src}/app/report/*/*.cpp ${src}/app/results/*.cpp)
 add_library(report STATIC ${report_sources}
-  ${src}/app/study/case.cpp ${src}/app/study/sampling.cpp ${src}/app/study/text.cpp)
+  ${src}/app/study/sampling.cpp ${src}/app/support/text.cpp)
 target_link_libraries(report PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 add_executable(results_fuzzer results_fuzzer.cpp)
 target_link_libraries(results_fuzzer PRIVATE report)

@@ -1,9 +1,9 @@
 #include "matrix_checks.hpp"
 
-#include <app/errors.hpp>
 #include <app/io/read.hpp>
 #include <app/io/write.hpp>
-#include <app/study/memory.hpp>
+#include <app/machine/memory.hpp>
+#include <app/support/errors.hpp>
 
 #include <cstdio>
 #include <cstdlib>

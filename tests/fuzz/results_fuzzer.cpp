@@ -1,9 +1,9 @@
 // A results file, and what report and diff make of one that is accepted.
 
-#include <app/errors.hpp>
-#include <app/report/changes.hpp>
-#include <app/report/document.hpp>
-#include <app/report/jsonl.hpp>
+#include <app/report/render/document.hpp>
+#include <app/report/sections/changes.hpp>
+#include <app/results/jsonl.hpp>
+#include <app/support/errors.hpp>
 
 #include <sys/mman.h>
 #include <unistd.h>

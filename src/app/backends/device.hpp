@@ -2,9 +2,9 @@
 
 // What Kokkos does not tell about a device. The templates serve the host.
 
-#include <app/errors.hpp>
-#include <app/study/backend.hpp>
-#include <app/study/memory.hpp>
+#include <app/compute/backend.hpp>
+#include <app/machine/memory.hpp>
+#include <app/support/errors.hpp>
 
 #include <KokkosKernels_config.h>
 #include <Kokkos_Core.hpp>

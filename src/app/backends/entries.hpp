@@ -2,8 +2,8 @@
 
 // Kokkos kernels that visit every entry of a matrix: generate, poison, compare.
 
-#include <app/study/expectation.hpp>
-#include <app/study/generator.hpp>
+#include <app/compute/expectation.hpp>
+#include <app/compute/generator.hpp>
 #include <tilemul/detail/spaces.hpp>
 
 namespace tilemul::app {

@@ -1,6 +1,6 @@
 #include <app/backends/host_blas.hpp>
 
-#include <app/errors.hpp>
+#include <app/support/errors.hpp>
 
 #include <dlfcn.h>
 

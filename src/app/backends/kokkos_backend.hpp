@@ -5,9 +5,9 @@
 #include <app/backends/host_blas.hpp>
 #include <app/backends/kokkosblas.hpp>
 #include <app/backends/roof_kernels.hpp>
-#include <app/errors.hpp>
-#include <app/study/backend.hpp>
-#include <app/study/text.hpp>
+#include <app/compute/backend.hpp>
+#include <app/support/errors.hpp>
+#include <app/support/text.hpp>
 #include <tilemul/detail/kokkos_compat.hpp>
 #include <tilemul/detail/multiply.hpp>
 #include <tilemul/detail/offload.hpp>

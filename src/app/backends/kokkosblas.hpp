@@ -2,7 +2,7 @@
 
 // KokkosBlas::gemm, the reference and the baseline, behind the library's descriptors.
 
-#include <app/study/names.hpp>
+#include <app/results/names.hpp>
 #include <tilemul/core/problem.hpp>
 
 #include <functional>

@@ -1,8 +1,8 @@
 #include <app/backends/machine.hpp>
 
 #include <app/backends/runtime.hpp>
-#include <app/study/host.hpp>
-#include <app/study/text.hpp>
+#include <app/machine/host.hpp>
+#include <app/support/text.hpp>
 #include <tilemul/cpu/machine.hpp>
 
 #include <fmt/core.h>

@@ -3,8 +3,8 @@
 // What a reader of the results needs to know about the build and the machine.
 
 #include <app/backends/host_blas.hpp>
-#include <app/study/backend.hpp>
-#include <app/study/records.hpp>
+#include <app/compute/backend.hpp>
+#include <app/results/records.hpp>
 
 namespace tilemul::app {
 

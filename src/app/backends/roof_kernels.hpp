@@ -2,7 +2,7 @@
 
 // The two kernels that measure a roofline: one only computes, the other only moves data.
 
-#include <app/study/spin.hpp>
+#include <app/machine/spin.hpp>
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/portable/unroll.hpp>
 

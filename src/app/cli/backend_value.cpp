@@ -1,9 +1,9 @@
 // Apart from values.cpp, which tilemul-distributed links without the backends.
 
-#include <app/cli/values.hpp>
+#include <app/flags/values.hpp>
 
 #include <app/backends/runtime.hpp>
-#include <app/errors.hpp>
+#include <app/support/errors.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include <app/cli/command.hpp>
+#include <app/flags/command.hpp>
 
 namespace tilemul::app {
 

@@ -6,10 +6,10 @@
 #include <app/report/dot.hpp>
 #include <app/report/outputs.hpp>
 #include <app/report/progress.hpp>
-#include <app/report/rank_tables.hpp>
-#include <app/report/summaries.hpp>
-#include <app/report/tables.hpp>
-#include <app/study/text.hpp>
+#include <app/report/sections/rank_tables.hpp>
+#include <app/report/sections/summaries.hpp>
+#include <app/report/sections/tables.hpp>
+#include <app/support/text.hpp>
 
 #include <cstdio>
 #include <set>

@@ -2,8 +2,8 @@
 
 #include <app/backends/runtime.hpp>
 #include <app/cli/presets.hpp>
-#include <app/cli/sizes.hpp>
-#include <app/cli/values.hpp>
+#include <app/flags/sizes.hpp>
+#include <app/flags/values.hpp>
 #include <app/report/outputs.hpp>
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
-#include <app/cli/command.hpp>
-#include <app/cli/values.hpp>
-#include <app/report/changes.hpp>
-#include <app/report/jsonl.hpp>
-#include <app/report/settings.hpp>
+#include <app/flags/command.hpp>
+#include <app/flags/values.hpp>
+#include <app/report/sections/changes.hpp>
+#include <app/report/sections/settings.hpp>
+#include <app/results/jsonl.hpp>
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 #include <app/backends/machine.hpp>
 #include <app/backends/runtime.hpp>
-#include <app/cli/command.hpp>
-#include <app/report/tables.hpp>
-#include <app/study/energy.hpp>
-#include <app/study/text.hpp>
+#include <app/flags/command.hpp>
+#include <app/machine/energy.hpp>
+#include <app/report/sections/tables.hpp>
+#include <app/support/text.hpp>
 #include <tilemul/core/kernel_names.hpp>
 
 #include <cstdio>

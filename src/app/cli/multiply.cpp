@@ -7,7 +7,7 @@
 #include <app/io/write.hpp>
 #include <app/product/precision.hpp>
 #include <app/product/progress.hpp>
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,7 +1,7 @@
 #include <app/cli/presets.hpp>
 
 #include <app/backends/runtime.hpp>
-#include <app/cli/values.hpp>
+#include <app/flags/values.hpp>
 
 namespace tilemul::app {
 namespace {

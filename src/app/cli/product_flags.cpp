@@ -1,7 +1,7 @@
 #include <app/cli/product_flags.hpp>
 
 #include <app/backends/runtime.hpp>
-#include <app/cli/values.hpp>
+#include <app/flags/values.hpp>
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 // The flags that multiply and aat share.
 
-#include <app/cli/command.hpp>
+#include <app/flags/command.hpp>
 #include <app/io/read_options.hpp>
 #include <app/product/job.hpp>
 

@@ -2,8 +2,8 @@
 
 // The flag of every command that screens ranks.
 
-#include <app/cli/command.hpp>
-#include <app/cli/values.hpp>
+#include <app/flags/command.hpp>
+#include <app/flags/values.hpp>
 
 namespace tilemul::app {
 

@@ -1,6 +1,6 @@
-#include <app/cli/command.hpp>
-#include <app/report/jsonl.hpp>
+#include <app/flags/command.hpp>
 #include <app/report/outputs.hpp>
+#include <app/results/jsonl.hpp>
 
 #include <cstdio>
 #include <memory>

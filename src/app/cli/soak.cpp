@@ -1,13 +1,13 @@
 #include <app/backends/machine.hpp>
 #include <app/backends/runtime.hpp>
 #include <app/cli/rank_timeout.hpp>
-#include <app/cli/sizes.hpp>
 #include <app/cluster/exchange.hpp>
 #include <app/cluster/placement.hpp>
-#include <app/cluster/soaker.hpp>
+#include <app/flags/sizes.hpp>
 #include <app/report/outputs.hpp>
-#include <app/report/rank_tables.hpp>
-#include <app/report/tables.hpp>
+#include <app/report/sections/rank_tables.hpp>
+#include <app/report/sections/tables.hpp>
+#include <app/soak/soaker.hpp>
 
 #include <cstdio>
 #include <limits>

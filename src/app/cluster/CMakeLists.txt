@@ -1,13 +1,6 @@
-tilemul_add_library(tilemul_cluster STATIC
-  cores.cpp
-  exchange.cpp
-  launcher.cpp
-  placement.cpp
-  sensors.cpp
-  soaker.cpp
-  world.cpp)
+tilemul_add_library(tilemul_cluster STATIC exchange.cpp launcher.cpp placement.cpp world.cpp)
 target_link_libraries(tilemul_cluster
-  PUBLIC tilemul_report
+  PUBLIC tilemul_study
   PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # A header, because Kokkos's compiler launcher drops the quotes of a definition.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/app/cluster/install_layout.hpp
@@ -22,5 +15,5 @@ if(TILEMUL_ENABLE_MPI)
   target_link_libraries(tilemul_mpi PRIVATE MPI::MPI_CXX)
   set_target_properties(tilemul_mpi PROPERTIES PREFIX "" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS tilemul_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR})
-  add_dependencies(tilemul_program tilemul_mpi)
+  add_dependencies(tilemul_cluster tilemul_mpi)
 endif()

@@ -1,6 +1,6 @@
 #include <app/cluster/exchange.hpp>
 
-#include <app/report/jsonl.hpp>
+#include <app/results/jsonl.hpp>
 
 namespace tilemul::app {
 namespace {

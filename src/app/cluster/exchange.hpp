@@ -3,7 +3,7 @@
 // Records on their way between ranks. Every rank calls each of these.
 
 #include <app/cluster/world.hpp>
-#include <app/study/records.hpp>
+#include <app/results/records.hpp>
 #include <app/study/sweep.hpp>
 
 namespace tilemul::app {

@@ -1,8 +1,8 @@
 #include <app/cluster/launcher.hpp>
 
 #include <app/cluster/install_layout.hpp>
-#include <app/errors.hpp>
-#include <app/study/text.hpp>
+#include <app/support/errors.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 #include <app/cluster/placement.hpp>
 
-#include <app/cluster/cores.hpp>
-#include <app/cluster/gpus.hpp>
-#include <app/report/jsonl.hpp>
-#include <app/study/text.hpp>
+#include <app/machine/cores.hpp>
+#include <app/machine/gpus.hpp>
+#include <app/results/jsonl.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -3,7 +3,7 @@
 // Gives each rank a GPU and cores of its own, and says where that failed.
 
 #include <app/cluster/world.hpp>
-#include <app/study/records.hpp>
+#include <app/results/records.hpp>
 
 namespace tilemul::app {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <app/errors.hpp>
+#include <app/support/errors.hpp>
 
 #include <chrono>
 #include <cstdio>

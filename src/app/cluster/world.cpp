@@ -1,7 +1,7 @@
 #include <app/cluster/world.hpp>
 
 #include <app/cluster/watchdog.hpp>
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

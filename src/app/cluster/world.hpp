@@ -7,8 +7,8 @@
 // stop together. One that does not come is named, and the job is aborted.
 
 #include <app/cluster/launcher.hpp>
-#include <app/errors.hpp>
-#include <app/study/stopwatch.hpp>
+#include <app/support/errors.hpp>
+#include <app/support/stopwatch.hpp>
 
 #include <functional>
 #include <vector>

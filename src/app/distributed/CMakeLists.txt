@@ -11,7 +11,7 @@ tilemul_add_library(tilemul_distributed OBJECT
   shared_file.cpp
   world.cpp)
 target_link_libraries(tilemul_distributed PUBLIC
-  tilemul_io tilemul_runner ${TILEMUL_SCALAPACK_LIBRARIES} MPI::MPI_CXX OpenMP::OpenMP_CXX
+  tilemul_io tilemul_study ${TILEMUL_SCALAPACK_LIBRARIES} MPI::MPI_CXX OpenMP::OpenMP_CXX
   ${CMAKE_DL_LIBS})
 # A shared Kokkos in the process would keep the BLAS library off the GPU.
 target_link_options(tilemul_distributed INTERFACE LINKER:--as-needed)
@@ -32,10 +32,5 @@ endfunction()
 
 tilemul_add_executable(tilemul_distributed_program command.cpp request.cpp)
 tilemul_link_distributed(tilemul_distributed_program)
-target_link_libraries(tilemul_distributed_program PRIVATE tilemul_cli tilemul_report)
-set_target_properties(tilemul_distributed_program PROPERTIES
-  OUTPUT_NAME tilemul-distributed
-  INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(TARGET tilemul_distributed_program APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-install(TARGETS tilemul_distributed_program)
-add_dependencies(tilemul_products tilemul_distributed_program)
+target_link_libraries(tilemul_distributed_program PRIVATE tilemul_flags tilemul_report)
+tilemul_install_program(tilemul_distributed_program tilemul-distributed)

@@ -1,7 +1,7 @@
 #include <app/distributed/check.hpp>
 
+#include <app/compute/generator.hpp>
 #include <app/distributed/world.hpp>
-#include <app/study/generator.hpp>
 
 #include <fmt/core.h>
 

@@ -1,13 +1,13 @@
 // The one command of tilemul-distributed. Rank 0 alone prints and writes results.
 
-#include <app/cluster/gpus.hpp>
 #include <app/distributed/local_blas.hpp>
 #include <app/distributed/measure.hpp>
 #include <app/distributed/world.hpp>
+#include <app/machine/gpus.hpp>
+#include <app/machine/host.hpp>
 #include <app/report/outputs.hpp>
-#include <app/report/tables.hpp>
-#include <app/study/host.hpp>
-#include <app/study/text.hpp>
+#include <app/report/sections/tables.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include <app/distributed/local_blas.hpp>
 
-#include <app/errors.hpp>
-#include <app/study/stopwatch.hpp>
+#include <app/support/errors.hpp>
+#include <app/support/stopwatch.hpp>
 
 #include <dlfcn.h>
 

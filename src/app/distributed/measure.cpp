@@ -3,7 +3,7 @@
 #include <app/distributed/local_blas.hpp>
 #include <app/distributed/world.hpp>
 #include <app/study/sampling.hpp>
-#include <app/study/stopwatch.hpp>
+#include <app/support/stopwatch.hpp>
 
 #include <fmt/core.h>
 

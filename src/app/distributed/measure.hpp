@@ -1,7 +1,7 @@
 #pragma once
 
 #include <app/distributed/product.hpp>
-#include <app/study/records.hpp>
+#include <app/results/records.hpp>
 
 namespace tilemul::app::distributed {
 

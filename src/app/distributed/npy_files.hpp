@@ -3,7 +3,7 @@
 // .npy files, of which each rank reads and writes its own blocks.
 
 #include <app/distributed/matrix.hpp>
-#include <app/study/names.hpp>
+#include <app/results/names.hpp>
 
 #include <string>
 

@@ -1,9 +1,9 @@
 #include <app/distributed/product.hpp>
 
+#include <app/compute/operands.hpp>
 #include <app/distributed/world.hpp>
-#include <app/study/memory.hpp>
-#include <app/study/operands.hpp>
-#include <app/study/text.hpp>
+#include <app/machine/memory.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

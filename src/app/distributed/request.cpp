@@ -1,7 +1,7 @@
 #include <app/distributed/request.hpp>
 
-#include <app/cli/sizes.hpp>
-#include <app/cli/values.hpp>
+#include <app/flags/sizes.hpp>
+#include <app/flags/values.hpp>
 #include <app/report/outputs.hpp>
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <app/cli/distributed_flags.hpp>
 #include <app/distributed/npy_files.hpp>
-#include <app/study/case.hpp>
+#include <app/flags/distributed_flags.hpp>
+#include <app/results/case.hpp>
 
 namespace tilemul::app::distributed {
 

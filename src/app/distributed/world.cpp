@@ -1,6 +1,6 @@
 #include <app/distributed/world.hpp>
 
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 #include <mpi.h>

@@ -2,7 +2,7 @@
 
 // All ranks of the job. Each function is called by all of them, in the same order.
 
-#include <app/errors.hpp>
+#include <app/support/errors.hpp>
 
 #include <functional>
 #include <string>

@@ -26,8 +26,8 @@ tilemul_add_library(tilemul_io STATIC
   table/sample.cpp
   table/table.cpp)
 target_link_libraries(tilemul_io
-  PUBLIC tilemul_study
-  PRIVATE FastFloat::fast_float Threads::Threads ZLIB::ZLIB)
+  PUBLIC tilemul_support
+  PRIVATE tilemul_machine FastFloat::fast_float Threads::Threads ZLIB::ZLIB)
 
 if("OPENMP" IN_LIST Kokkos_DEVICES)
   find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <app/errors.hpp>
 #include <app/io/storage.hpp>
+#include <app/support/errors.hpp>
 
 #include <algorithm>
 #include <string>

@@ -1,7 +1,7 @@
 #include <app/io/input.hpp>
 
-#include <app/errors.hpp>
-#include <app/study/text.hpp>
+#include <app/support/errors.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

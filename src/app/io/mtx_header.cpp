@@ -1,7 +1,7 @@
 #include <app/io/mtx_header.hpp>
 
 #include <app/io/number.hpp>
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 #include <app/io/source.hpp>
 
-#include <app/errors.hpp>
+#include <app/support/errors.hpp>
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include <app/io/storage.hpp>
 
-#include <app/errors.hpp>
-#include <app/study/memory.hpp>
-#include <app/study/text.hpp>
+#include <app/machine/memory.hpp>
+#include <app/support/errors.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

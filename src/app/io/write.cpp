@@ -3,7 +3,7 @@
 #include <app/io/column_numbers.hpp>
 #include <app/io/npy.hpp>
 #include <app/io/pipeline.hpp>
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/compile.h>
 #include <fmt/format.h>

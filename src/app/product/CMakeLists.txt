@@ -6,4 +6,6 @@ tilemul_add_library(tilemul_file_product STATIC
   precision.cpp
   progress.cpp
   verify.cpp)
-target_link_libraries(tilemul_file_product PUBLIC tilemul_io PRIVATE Threads::Threads)
+target_link_libraries(tilemul_file_product
+  PUBLIC tilemul_compute tilemul_io
+  PRIVATE tilemul_machine tilemul_validation Threads::Threads)

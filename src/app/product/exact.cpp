@@ -3,8 +3,8 @@
 
 #include <app/product/exact.hpp>
 
-#include <app/errors.hpp>
 #include <app/product/convert.hpp>
+#include <app/support/errors.hpp>
 
 #include <fmt/core.h>
 

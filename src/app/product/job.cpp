@@ -1,6 +1,6 @@
 #include <app/product/job.hpp>
 
-#include <app/errors.hpp>
+#include <app/support/errors.hpp>
 
 #include <fmt/core.h>
 

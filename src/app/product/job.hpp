@@ -2,8 +2,8 @@
 
 // A product of users' arrays: alpha·op(A)·op(B) + beta·C.
 
+#include <app/compute/backend.hpp>
 #include <app/io/array.hpp>
-#include <app/study/backend.hpp>
 
 #include <optional>
 #include <vector>

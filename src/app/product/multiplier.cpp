@@ -3,7 +3,7 @@
 #include <app/product/convert.hpp>
 #include <app/product/progress.hpp>
 #include <app/product/verify.hpp>
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

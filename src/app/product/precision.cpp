@@ -1,8 +1,8 @@
 #include <app/product/precision.hpp>
 
-#include <app/errors.hpp>
 #include <app/product/convert.hpp>
 #include <app/product/exact.hpp>
+#include <app/support/errors.hpp>
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include <app/product/progress.hpp>
 
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <app/io/source.hpp>
-#include <app/study/stopwatch.hpp>
+#include <app/support/stopwatch.hpp>
 
 #include <atomic>
 #include <condition_variable>

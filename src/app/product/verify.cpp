@@ -1,9 +1,9 @@
 #include <app/product/verify.hpp>
 
-#include <app/errors.hpp>
 #include <app/io/storage.hpp>
-#include <app/study/host_product.hpp>
-#include <app/study/memory.hpp>
+#include <app/machine/memory.hpp>
+#include <app/support/errors.hpp>
+#include <app/validation/host_product.hpp>
 
 #include <fmt/core.h>
 

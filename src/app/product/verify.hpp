@@ -1,6 +1,6 @@
 #pragma once
 
-#include <app/study/backend.hpp>
+#include <app/compute/backend.hpp>
 
 namespace tilemul::app::product {
 

@@ -1,7 +1,7 @@
 #include <app/report/dot.hpp>
 
-#include <app/report/escape.hpp>
-#include <app/study/text.hpp>
+#include <app/report/render/escape.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 // The task graph that ran, for Graphviz.
 
 #include <app/report/output_file.hpp>
-#include <app/study/records.hpp>
+#include <app/results/records.hpp>
 #include <tilemul/offload/trace.hpp>
 
 namespace tilemul::app {

@@ -1,11 +1,11 @@
 #include <app/report/outputs.hpp>
 
-#include <app/errors.hpp>
-#include <app/report/csv.hpp>
-#include <app/report/document.hpp>
-#include <app/report/jsonl.hpp>
-#include <app/report/settings.hpp>
-#include <app/study/text.hpp>
+#include <app/report/render/document.hpp>
+#include <app/report/sections/settings.hpp>
+#include <app/results/csv.hpp>
+#include <app/results/jsonl.hpp>
+#include <app/support/errors.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -3,8 +3,8 @@
 // The files that -o names.
 
 #include <app/report/output_file.hpp>
-#include <app/study/records.hpp>
-#include <app/study/stopwatch.hpp>
+#include <app/results/records.hpp>
+#include <app/support/stopwatch.hpp>
 
 #include <list>
 

@@ -3,7 +3,7 @@
 // How often the portable kernels touch the matrices. Each access counts,
 // whether or not a cache serves it. docs/program.md states the model.
 
-#include <app/study/case.hpp>
+#include <app/results/case.hpp>
 #include <tilemul/core/plan.hpp>
 
 #include <optional>

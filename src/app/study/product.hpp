@@ -2,10 +2,10 @@
 
 // The call that a case times.
 
-#include <app/study/operands.hpp>
-#include <app/study/records.hpp>
+#include <app/compute/operands.hpp>
+#include <app/results/records.hpp>
 #include <app/study/sampling.hpp>
-#include <app/study/stopwatch.hpp>
+#include <app/support/stopwatch.hpp>
 
 #include <stdexcept>
 

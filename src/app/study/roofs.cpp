@@ -1,6 +1,6 @@
 #include <app/study/roofs.hpp>
 
-#include <app/study/stopwatch.hpp>
+#include <app/support/stopwatch.hpp>
 
 #include <algorithm>
 #include <fstream>

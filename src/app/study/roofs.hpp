@@ -2,7 +2,7 @@
 
 // The two limits of a roofline, measured with the threads that the backend is using.
 
-#include <app/study/backend.hpp>
+#include <app/compute/backend.hpp>
 
 namespace tilemul::app {
 

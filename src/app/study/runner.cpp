@@ -1,10 +1,10 @@
 #include <app/study/runner.hpp>
 
+#include <app/machine/memory.hpp>
 #include <app/study/access_model.hpp>
-#include <app/study/memory.hpp>
 #include <app/study/product.hpp>
 #include <app/study/roofs.hpp>
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

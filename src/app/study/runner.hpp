@@ -2,10 +2,10 @@
 
 // Times and validates cases, one after another.
 
-#include <app/study/energy.hpp>
-#include <app/study/records.hpp>
-#include <app/study/reference.hpp>
+#include <app/machine/energy.hpp>
+#include <app/results/records.hpp>
 #include <app/study/sampling.hpp>
+#include <app/validation/reference.hpp>
 
 #include <map>
 #include <variant>

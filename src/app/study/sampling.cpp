@@ -1,6 +1,6 @@
 #include <app/study/sampling.hpp>
 
-#include <app/study/stopwatch.hpp>
+#include <app/support/stopwatch.hpp>
 
 #include <algorithm>
 #include <limits>

@@ -2,7 +2,7 @@
 
 // How often a case is called, and whether there is time for it.
 
-#include <app/study/case.hpp>
+#include <app/results/case.hpp>
 
 #include <functional>
 #include <optional>

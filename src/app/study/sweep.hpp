@@ -2,8 +2,8 @@
 
 // From the lists on the command line to the cases that they stand for.
 
-#include <app/study/backend.hpp>
-#include <app/study/case.hpp>
+#include <app/compute/backend.hpp>
+#include <app/results/case.hpp>
 
 #include <vector>
 

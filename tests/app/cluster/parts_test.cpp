@@ -1,11 +1,11 @@
 // Placement, sensors and tables, on made-up nodes.
 
-#include <app/cluster/cores.hpp>
 #include <app/cluster/placement.hpp>
-#include <app/cluster/sensors.hpp>
 #include <app/cluster/support.hpp>
+#include <app/machine/cores.hpp>
+#include <app/machine/sensors.hpp>
 #include <app/report/outputs.hpp>
-#include <app/report/rank_tables.hpp>
+#include <app/report/sections/rank_tables.hpp>
 
 namespace tilemul::test {
 namespace {

@@ -1,7 +1,7 @@
 // compare and soak under an MPI launcher.
 
-#include <app/cluster/cores.hpp>
 #include <app/cluster/support.hpp>
+#include <app/machine/cores.hpp>
 
 #include <cstdlib>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <app/compare/support.hpp>
-#include <app/report/jsonl.hpp>
+#include <app/results/jsonl.hpp>
 
 namespace tilemul::test {
 

@@ -24,7 +24,7 @@ tilemul_add_test_objects(validation_test_objects validation_test.cpp)
 foreach(name IN ITEMS results compare validation)
   tilemul_add_executable(${name}_test)
   target_link_libraries(${name}_test PRIVATE
-    ${name}_test_objects compare_support process_support tilemul_report GTest::gtest_main)
+    ${name}_test_objects compare_support process_support tilemul_report tilemul_study GTest::gtest_main)
   add_dependencies(${name}_test mock_blas mock_nvml)
   add_test(NAME app.${name} COMMAND ${name}_test)
 endforeach()

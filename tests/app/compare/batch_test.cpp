@@ -1,7 +1,7 @@
 // Jobs that are killed, rerun, resumed, or started twice.
 
 #include <app/compare/support.hpp>
-#include <app/report/jsonl.hpp>
+#include <app/results/jsonl.hpp>
 
 #include <chrono>
 #include <csignal>

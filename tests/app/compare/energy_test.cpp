@@ -1,5 +1,5 @@
 #include <app/compare/support.hpp>
-#include <app/study/energy.hpp>
+#include <app/machine/energy.hpp>
 
 #include <chrono>
 #include <thread>

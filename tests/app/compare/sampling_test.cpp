@@ -1,5 +1,5 @@
 #include <app/study/sampling.hpp>
-#include <app/study/stopwatch.hpp>
+#include <app/support/stopwatch.hpp>
 
 #include <gtest/gtest.h>
 

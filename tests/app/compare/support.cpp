@@ -1,8 +1,8 @@
 #include <app/compare/support.hpp>
 
-#include <app/report/jsonl.hpp>
 #include <app/report/outputs.hpp>
-#include <app/study/text.hpp>
+#include <app/results/jsonl.hpp>
+#include <app/support/text.hpp>
 
 #include <algorithm>
 #include <cstdlib>

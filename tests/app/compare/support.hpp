@@ -1,6 +1,6 @@
 #pragma once
 
-#include <app/study/records.hpp>
+#include <app/results/records.hpp>
 #include <app/support/process.hpp>
 
 #include <gmock/gmock.h>

@@ -2,7 +2,7 @@
 
 #include <app/backends/runtime.hpp>
 #include <app/compare/support.hpp>
-#include <app/study/reference.hpp>
+#include <app/validation/reference.hpp>
 
 namespace tilemul::app {
 namespace {

@@ -1,7 +1,7 @@
 tilemul_add_test_objects(distribution_test_objects distribution_test.cpp)
 tilemul_add_executable(distribution_test)
 target_link_libraries(distribution_test PRIVATE
-  distribution_test_objects process_support tilemul_study GTest::gtest_main)
+  distribution_test_objects process_support tilemul_support GTest::gtest_main)
 add_test(NAME app.distribution COMMAND distribution_test)
 
 if(NOT TILEMUL_ENABLE_SCALAPACK)

@@ -1,7 +1,7 @@
 // What needs no MPI.
 
-#include <app/cluster/gpus.hpp>
 #include <app/distributed/distribution.hpp>
+#include <app/machine/gpus.hpp>
 #include <app/support/process.hpp>
 
 #include <gmock/gmock.h>

@@ -1,5 +1,5 @@
 #include <app/io/support.hpp>
-#include <app/study/memory.hpp>
+#include <app/machine/memory.hpp>
 #include <app/support/process.hpp>
 
 namespace tilemul::test {

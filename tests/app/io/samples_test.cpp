@@ -2,8 +2,8 @@
 // with its shape and two sums, and matrices/expected holds some as dense .npy files.
 
 #include <app/io/support.hpp>
-#include <app/study/text.hpp>
 #include <app/support/process.hpp>
+#include <app/support/text.hpp>
 
 #include <cmath>
 #include <cstdlib>

@@ -2,8 +2,8 @@
 
 // Files made from matrices and matrices read from files, for tests.
 
-#include <app/errors.hpp>
 #include <app/io/read.hpp>
+#include <app/support/errors.hpp>
 
 #include <gmock/gmock.h>
 

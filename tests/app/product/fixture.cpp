@@ -1,6 +1,6 @@
 #include <app/product/fixture.hpp>
 
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <algorithm>
 

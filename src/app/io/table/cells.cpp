@@ -1,7 +1,7 @@
 #include <app/io/table/cells.hpp>
 
 #include <app/io/number.hpp>
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Whether the first column names the rows, as pandas and R write it.
 
 #include <app/io/table/survey.hpp>
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include <app/io/table/row_parser.hpp>
 
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include <app/io/table/sample.hpp>
 
 #include <app/io/number.hpp>
-#include <app/study/text.hpp>
+#include <app/support/text.hpp>
 
 namespace tilemul::app::io {
 namespace {

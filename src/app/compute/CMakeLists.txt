@@ -1,0 +1,2 @@
+add_library(tilemul_compute INTERFACE)
+target_link_libraries(tilemul_compute INTERFACE tilemul_results)

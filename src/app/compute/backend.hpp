@@ -1,0 +1,115 @@
+#pragma once
+
+// An execution space and its memory, for code that includes no Kokkos.
+
+#include <app/compute/expectation.hpp>
+#include <app/compute/generator.hpp>
+#include <app/results/names.hpp>
+#include <tilemul/core/plan.hpp>
+#include <tilemul/core/problem.hpp>
+#include <tilemul/offload/trace.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilemul::app {
+
+using detail::Plan;
+using detail::Problem;
+using detail::offload::Trace;
+
+/// Work on matrices of T in a backend's memory. It has finished when a call returns.
+template <class T>
+class Operations {
+public:
+  virtual ~Operations() = default;
+
+  /// Why the kernel cannot run; empty if it can.
+  virtual std::string_view obstacle(Kernel kernel) const = 0;
+  virtual Plan multiply(Problem<T> const &problem, Options const &options) = 0;
+  /// For matrices in host memory, through the task graph. `trace` may be null.
+  virtual Plan offload(Problem<T> const &problem, OffloadOptions const &options, Trace *trace) = 0;
+  /// KokkosBlas::gemm, on Views of the given layout.
+  virtual void kokkosblas(Problem<T> const &problem, Layout layout) = 0;
+  /// The same, watched: returns the path that it took.
+  virtual std::string_view kokkosblas_path(Problem<T> const &problem, Layout layout) = 0;
+
+  virtual void generate(MatrixRef<T> const &matrix, Generator const &generator) = 0;
+  virtual void poison(MatrixRef<T> const &c, Expectation<T> const &expected) = 0;
+  virtual Deviation compare(MatrixRef<T const> const &c, Expectation<T> const &expected) = 0;
+
+  /// Keeps every vector unit busy with multiply-adds on registers, `steps` deep.
+  /// Returns the number of operations.
+  virtual double spin(Index steps) = 0;
+};
+
+struct Gpu {
+  std::string name;
+  std::string uuid;       // as nvidia-smi prints it
+  std::string capability; // such as "9.0"
+  std::string runtime;    // CUDA's version
+  std::string blas;       // cuBLAS's version; empty if KokkosBlas does not call it
+  std::size_t memory = 0;
+};
+
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  /// As --backend spells it.
+  virtual std::string_view name() const = 0;
+  /// The device that it runs on; none for a backend that works in host memory.
+  virtual std::optional<Gpu> const &gpu() const = 0;
+  bool on_host() const { return !gpu(); }
+
+  /// The host threads that it has unless told otherwise; 0 on a GPU.
+  virtual int default_threads() const = 0;
+  virtual bool has_thread_choice() const = 0;
+  /// Call this before any work. It gives the host BLAS the same number of threads.
+  virtual void use_threads(int threads) = 0;
+
+  /// The bytes that can still be allocated.
+  virtual std::size_t available_memory() const = 0;
+  /// Uninitialised memory. Throws EnvironmentError if there is too little.
+  virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
+  virtual void upload(void *to, void const *host, std::size_t bytes) = 0;
+  virtual void download(void *host, void const *from, std::size_t bytes) = 0;
+  /// Adds a multiple of one array to another: two reads and a write for each element.
+  virtual void stream(double *to, double const *from, Index count) = 0;
+
+  template <class T>
+  Operations<T> &on() {
+    return operations(T{});
+  }
+
+protected:
+  virtual Operations<float> &operations(float) = 0;
+  virtual Operations<double> &operations(double) = 0;
+  virtual Operations<std::uint32_t> &operations(std::uint32_t) = 0;
+};
+
+/// Those of a build, the fastest first. At least one is on the host.
+using Backends = std::vector<Backend *>;
+
+/// An array in a backend's memory.
+template <class T>
+class Buffer {
+public:
+  Buffer() = default;
+  Buffer(Backend &backend, Index count) : memory_(backend.allocate(count * sizeof(T))) {}
+  T *data() const { return static_cast<T *>(memory_.get()); }
+
+private:
+  std::shared_ptr<void> memory_;
+};
+
+template <class T>
+MatrixRef<T> row_major(T *data, Index rows, Index cols) {
+  return {data, rows, cols, cols, 1};
+}
+
+} // namespace tilemul::app

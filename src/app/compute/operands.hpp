@@ -1,0 +1,119 @@
+#pragma once
+
+// The matrices of a case, generated in a backend's memory.
+
+#include <app/compute/backend.hpp>
+#include <app/results/case.hpp>
+
+#include <limits>
+
+namespace tilemul::app {
+
+/// The left and right factors as they are multiplied, whatever their storage.
+/// For A·Aᵀ, `b` is not used.
+struct Factors {
+  Generator a;
+  Generator b;
+
+  Factors(Input const &input, std::uint64_t seed) {
+    int const digits = input.type == ScalarType::f32 ? std::numeric_limits<float>::digits
+                                                     : std::numeric_limits<double>::digits;
+    bool const constant = input.init == Init::constant;
+    a = {scramble(scramble(seed)), digits, constant ? 2 : 0};
+    b = {scramble(scramble(seed) + 1), digits, constant ? 3 : 0};
+  }
+};
+
+/// The elements that A, B and C take up. A double, because sizes are not yet known to be sane.
+struct ElementCounts {
+  double a;
+  double b;
+  double c;
+
+  ElementCounts(Input const &input, Storage const &storage) {
+    double const per_entry = storage.layout == Layout::strided ? 2 : 1;
+    auto const [m, n, k] = input.shape;
+    a = per_entry * m * k;
+    b = input.op == Op::aat ? 0 : per_entry * k * n;
+    c = per_entry * m * n;
+  }
+
+  double total() const { return a + b + c; }
+};
+
+template <class T>
+class Operands {
+public:
+  /// Allocates, and leaves the entries unset.
+  Operands(Backend &backend, Input const &input, Storage const &storage)
+      : input_(input), storage_(storage), counts_(input, storage), a_(backend, counts_.a),
+        b_(backend, counts_.b), c_(backend, counts_.c) {}
+
+  void generate(Backend &backend, Factors const &factors) const {
+    backend.on<T>().generate(a(input_.shape), factors.a);
+    if (input_.op == Op::gemm)
+      backend.on<T>().generate(b(input_.shape), factors.b);
+  }
+
+  void upload_factors(Backend &device, Operands const &host) const {
+    device.upload(a_.data(), host.a_.data(), Index(counts_.a) * sizeof(T));
+    if (input_.op == Op::gemm)
+      device.upload(b_.data(), host.b_.data(), Index(counts_.b) * sizeof(T));
+  }
+
+  void download_product(Backend &device, Operands const &host) const {
+    device.download(host.c_.data(), c_.data(), Index(counts_.c) * sizeof(T));
+  }
+
+  Problem<T> problem() const { return packed(input_.shape); }
+
+  /// A smaller product with the strides of the whole, which caches feel alike.
+  Problem<T> corner(Shape const &part) const {
+    Problem<T> const whole = problem();
+    return {whole.alpha, whole.a.block(0, 0, part.m, part.k), whole.b.block(0, 0, part.k, part.n),
+            whole.beta,  whole.c.block(0, 0, part.m, part.n), whole.coverage};
+  }
+
+  /// A smaller product with no padding, in the same memory.
+  Problem<T> packed(Shape const &part) const {
+    MatrixRef<T> const c = lay_out(c_.data(), part.m, part.n, storage_.layout, false);
+    if (input_.op == Op::aat)
+      return detail::aat_problem<T>("N", 1, a(part).as_const(), 0, c, Fill::full);
+    return detail::gemm_problem<T>("N", "N", 1, a(part).as_const(), b(part).as_const(), 0, c);
+  }
+
+  /// The Views that KokkosBlas gets. A·Aᵀ has no B to lie the other way.
+  Layout view_layout() const {
+    bool const has_no_b = input_.op == Op::aat && storage_.layout == Layout::mixed;
+    return has_no_b ? Layout::row : storage_.layout;
+  }
+
+private:
+  static MatrixRef<T> lay_out(T *data, Index rows, Index cols, Layout layout, bool transposed) {
+    if (transposed)
+      return lay_out(data, cols, rows, layout, false).transposed();
+    if (layout == Layout::col)
+      return {data, rows, cols, 1, rows};
+    if (layout == Layout::strided)
+      return {data, rows, cols, 2 * cols, 2};
+    return row_major(data, rows, cols);
+  }
+
+  MatrixRef<T> a(Shape const &shape) const {
+    return lay_out(a_.data(), shape.m, shape.k, storage_.layout, name(storage_.trans)[0] == 'T');
+  }
+
+  MatrixRef<T> b(Shape const &shape) const {
+    Layout const layout = storage_.layout == Layout::mixed ? Layout::col : storage_.layout;
+    return lay_out(b_.data(), shape.k, shape.n, layout, name(storage_.trans)[1] == 'T');
+  }
+
+  Input input_;
+  Storage storage_;
+  ElementCounts counts_;
+  Buffer<T> a_;
+  Buffer<T> b_;
+  Buffer<T> c_;
+};
+
+} // namespace tilemul::app

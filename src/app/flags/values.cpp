@@ -1,0 +1,90 @@
+#include <app/flags/values.hpp>
+
+#include <app/support/errors.hpp>
+#include <tilemul/core/kernel_names.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+namespace tilemul::app {
+
+std::size_t parse_choice(std::string_view flag, std::string_view text,
+                         std::vector<std::string_view> const &names) {
+  for (std::size_t at = 0; at < names.size(); ++at)
+    if (lower_case(names[at]) == lower_case(text))
+      return at;
+  throw InputError(fmt::format("{}: '{}' is not one of {}", flag, text, fmt::join(names, ", ")));
+}
+
+std::vector<std::string_view> library_kernel_names() {
+  std::vector<std::string_view> names;
+  names.reserve(detail::kernel_names.size());
+  for (detail::KernelName const &kernel : detail::kernel_names)
+    names.push_back(kernel.name);
+  return names;
+}
+
+std::uint64_t parse_integer(std::string_view flag, std::string_view text, std::uint64_t least,
+                            std::uint64_t most) {
+  std::uint64_t value = 0;
+  auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value < least || value > most)
+    throw InputError(
+        fmt::format("{}: '{}' is not a whole number from {} to {}", flag, text, least, most));
+  return value;
+}
+
+double parse_amount(std::string_view flag, std::string_view text) {
+  std::string const terminated(text);
+  char *end = nullptr;
+  double const value = std::strtod(terminated.c_str(), &end);
+  if (text.empty() || *end != '\0' || !std::isfinite(value) || value < 0)
+    throw InputError(fmt::format("{}: '{}' is not a number of at least 0", flag, text));
+  return value;
+}
+
+std::uint64_t parse_bytes(std::string_view flag, std::string_view text) {
+  std::string const lower = lower_case(text);
+  std::size_t const digits = std::min(lower.find_first_not_of("0123456789."), lower.size());
+  std::string const number = lower.substr(0, digits);
+  std::string const unit =
+      lower.substr(std::min(lower.find_first_not_of(' ', digits), lower.size()));
+  char *end = nullptr;
+  double bytes = std::strtod(number.c_str(), &end);
+  for (std::string const prefix : {"", "k", "m", "g", "t"}) {
+    bool const matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (matches && *end == '\0' && bytes >= 1 && bytes < 0x1p62)
+      return static_cast<std::uint64_t>(bytes);
+    bytes *= 1024;
+  }
+  throw InputError(fmt::format("{}: '{}' is not a size such as 512M or 4GiB", flag, text));
+}
+
+double parse_duration(std::string_view flag, std::string_view text) {
+  constexpr double longest = 365 * 24 * 3600;
+  std::string const lower = lower_case(text);
+  char *end = nullptr;
+  double const number = std::strtod(lower.c_str(), &end);
+  for (auto const &[unit, seconds] : {std::pair("", 1), {"s", 1}, {"m", 60}, {"h", 3600}})
+    if (std::string_view(end) == unit && number > 0 && number * seconds <= longest)
+      return number * seconds;
+  throw InputError(fmt::format("{}: '{}' is not a time such as 90s, 10m or 1.5h", flag, text));
+}
+
+std::vector<std::string> list_items(std::vector<std::string> const &lists) {
+  std::vector<std::string> items;
+  for (std::string const &list : lists)
+    for (std::string &item : split(list, ',')) {
+      item.erase(item.find_last_not_of(' ') + 1);
+      item.erase(0, item.find_first_not_of(' '));
+      items.push_back(item);
+    }
+  return items;
+}
+
+} // namespace tilemul::app

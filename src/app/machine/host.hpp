@@ -1,0 +1,10 @@
+#pragma once
+
+#include <app/results/records.hpp>
+
+namespace tilemul::app {
+
+/// The part of a run's record that needs no backend: version, time, host, CPU, binding and job.
+RunRecord describe_host();
+
+} // namespace tilemul::app

@@ -1,0 +1,8 @@
+# Text is cheap to make and slow to optimise.
+add_compile_options(-O1)
+
+add_subdirectory(render)   # how a report is drawn
+add_subdirectory(sections) # what it says
+
+tilemul_add_library(tilemul_report STATIC dot.cpp output_file.cpp outputs.cpp progress.cpp)
+target_link_libraries(tilemul_report PUBLIC tilemul_report_sections)

@@ -1,0 +1,14 @@
+tilemul_add_library(tilemul_report_sections STATIC
+  changes.cpp
+  compose.cpp
+  hardware_sections.cpp
+  rank_sections.cpp
+  rank_tables.cpp
+  scaling_sections.cpp
+  score_sections.cpp
+  settings.cpp
+  sources.cpp
+  speed_sections.cpp
+  summaries.cpp
+  tables.cpp)
+target_link_libraries(tilemul_report_sections PUBLIC tilemul_report_render PRIVATE tilemul_study)

@@ -1,0 +1,142 @@
+// The order of a report, and the parts of it that only list things.
+
+#include <app/report/sections/rank_tables.hpp>
+#include <app/report/sections/sections.hpp>
+#include <app/report/sections/summaries.hpp>
+#include <app/report/sections/tables.hpp>
+
+#include <fmt/core.h>
+
+namespace tilemul::app {
+namespace {
+
+/// Such as "incomplete: 1 of 6 cases"; empty if no run lacks any.
+std::string shortfall_of(std::vector<Run> const &runs) {
+  std::uint64_t held = 0;
+  std::uint64_t unfinished = 0;
+  for (Run const &run : runs) {
+    held += run.cases.size();
+    unfinished += run.unfinished();
+  }
+  return unfinished == 0 ? "" : fmt::format("incomplete: {} of {} cases", held, held + unfinished);
+}
+
+std::string verdict_on(Tally const &tally, std::string const &shortfall) {
+  int const ran = tally.ok + tally.wrong + tally.error;
+  std::string const rest = (tally.skipped > 0 ? fmt::format(", {} skipped", tally.skipped) : "") +
+                           (shortfall.empty() ? "" : "; " + shortfall);
+  if (ran == 0)
+    return "FAIL: no case completed" + rest;
+  if (tally.passed())
+    return fmt::format("{}: {} case{} validated{}", shortfall.empty() ? "PASS" : "FAIL", ran,
+                       ran == 1 ? "" : "s", rest);
+  return fmt::format("FAIL: {} wrong, {} ended in an error, {} validated{}", tally.wrong,
+                     tally.error, tally.ok, rest);
+}
+
+std::vector<std::string> remarks_on(Sources const &sources) {
+  std::vector<std::string> remarks;
+  auto const add = [&](std::string const &remark) {
+    if (std::count(remarks.begin(), remarks.end(), remark) == 0)
+      remarks.push_back(remark);
+  };
+  Selection all;
+  std::map<CaseRecord const *, Source const *> source_of;
+  for (Source const &source : sources)
+    for (CaseRecord const *const record : passed(source.cases)) {
+      all.push_back(record);
+      source_of[record] = &source;
+    }
+  auto const kind = [](Case const &what) { return std::tuple(what.input.type, what.input.op); };
+  for (Selection const &cases : group_by(all, kind))
+    add(source_of[fastest(cases)]->titled("Fastest " + hover_text(*fastest(cases))));
+  if (std::any_of(all.begin(), all.end(), [](auto one) { return one->what.input.op == Op::aat; }))
+    add(aat_note);
+  auto const add_warnings = [&](RunRecord const &run) {
+    for (std::string const &warning : run.warnings)
+      add("Warning: " + warning);
+  };
+  for (Source const &source : sources)
+    for (Run const *const run : source.runs) {
+      add_warnings(run->record);
+      std::for_each(run->resumptions.begin(), run->resumptions.end(), add_warnings);
+    }
+  return remarks;
+}
+
+Section failures(Sources const &sources) {
+  Section section{"Failures", "These cases are in no chart and no ratio.", {}, {}};
+  Table table{"", {words("verdict"), words("host"), words("case"), words("reason")}, {}, {}};
+  for (Source const &source : sources)
+    for (CaseRecord const *const record : source.cases)
+      if (record->failed())
+        table.rows.push_back({std::string(name(record->status)), record->host,
+                              source.titled(describe(record->what)), record->reason});
+  if (!table.rows.empty())
+    section.tables.push_back(table);
+  return section;
+}
+
+Section experiments(Sources const &sources) {
+  Section section{"Experiments", "What each preset is about.", {}, {}};
+  for (Source const &source : sources)
+    for (Run const *const run : source.runs)
+      for (Table &table :
+           preset_summary(run->record.preset, typical_ranks(select_all(run->cases)))) {
+        table.title = source.titled(table.title);
+        section.tables.push_back(table);
+      }
+  return section;
+}
+
+Section machines(Sources const &sources) {
+  Section section{"Machines and commands", "One table for each run.", {}, {}};
+  auto const add = [&](Source const &source, RunRecord const &run) {
+    Table &table = section.tables.emplace_back(machine_table(run));
+    table.title = source.titled((run.resumed ? "Resumed " : "Started ") + run.started);
+    table.rows.push_back({"seed", std::to_string(run.seed)});
+    table.rows.push_back({"command", run.command});
+    for (std::string const &warning : run.warnings)
+      table.rows.push_back({"warning", warning});
+  };
+  for (Source const &source : sources)
+    for (Run const *const run : source.runs) {
+      add(source, run->record);
+      for (RunRecord const &resumption : run->resumptions)
+        add(source, resumption);
+    }
+  return section;
+}
+
+Section all_cases(Sources const &sources) {
+  Section section{"All cases", "As compare prints them.", {}, {}};
+  for (Source const &source : sources)
+    for (Selection const &problem : by_problem(source.cases)) {
+      Table &table = section.tables.emplace_back(problem_table(problem));
+      table.title = source.titled(table.title);
+    }
+  return section;
+}
+
+} // namespace
+
+Document compose_report(std::vector<Run> const &runs) {
+  Sources const sources = merge_runs(runs);
+  Tally tally;
+  for (Run const &run : runs) {
+    tally.add(run.cases);
+    if (run.cases.empty()) // a soak that was killed has only its samples
+      tally.wrong += count_corrupt_ranks(run.samples);
+  }
+  std::string const shortfall = shortfall_of(runs);
+  Document document{
+      tally.passed() && shortfall.empty(), verdict_on(tally, shortfall), remarks_on(sources), {}};
+  for (auto const compose : {failures, screening, soaks, experiments, runs_side_by_side, rates,
+                             ratios_to_baseline, thread_scaling, rank_scaling, rooflines, transfers,
+                             energy, portability, errors, machines, all_cases})
+    if (Section section = compose(sources); !section.charts.empty() || !section.tables.empty())
+      document.sections.push_back(std::move(section));
+  return document;
+}
+
+} // namespace tilemul::app

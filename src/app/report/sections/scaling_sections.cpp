@@ -1,0 +1,86 @@
+#include <app/report/sections/sections.hpp>
+
+#include <app/report/sections/tables.hpp>
+
+#include <fmt/core.h>
+
+namespace tilemul::app {
+namespace {
+
+Selection largest_first(Selection cases) {
+  std::stable_sort(cases.begin(), cases.end(), [](auto one, auto other) {
+    return one->what.input.shape.operations() > other->what.input.shape.operations();
+  });
+  return cases;
+}
+
+} // namespace
+
+Section thread_scaling(Sources const &sources) {
+  Section section{"Thread scaling", "The speed-up over the fewest threads that ran.", {}, {}};
+  auto const variant = [](Case const &what) {
+    return std::tuple(what.backend, what.transfers, describe_kernel(what));
+  };
+  auto const fewer_threads = [](auto one, auto other) {
+    return one->what.threads < other->what.threads;
+  };
+  for (Source const &source : sources)
+    for (Selection const &problem :
+         by_problem(largest_first(passed_in_one_process(source.cases)))) {
+      Plot plot{{"threads", true, true}, {"speed-up"}, {}};
+      Series ideal{"ideal", neutral_colour, Stroke::dashed, {}, true, false};
+      std::map<std::string, int> variants_seen;
+      for (Selection const &counts : group_by(problem, variant)) {
+        auto const [least, most] = std::minmax_element(counts.begin(), counts.end(), fewer_threads);
+        double const fewest = (*least)->what.threads;
+        double const widest = (*most)->what.threads;
+        if (fewest == 0 || fewest == widest)
+          continue;
+        Case const &what = counts[0]->what;
+        Series const style{describe_kernel(what),
+                           colour_of(what.kernel),
+                           Stroke(variants_seen[what.kernel]++ % 3),
+                           {}};
+        for (CaseRecord const *const record : counts)
+          add_point(plot, style,
+                    {double(record->what.threads), *(*least)->seconds / *record->seconds,
+                     speedup_cell(record, *least) + ": " + hover_text(*record)});
+        if (ideal.points.empty() || widest / fewest > ideal.points.back().y)
+          ideal.points = {{fewest, 1, ""}, {widest, widest / fewest, ""}};
+      }
+      if (plot.series.empty())
+        continue;
+      plot.series.push_back(ideal);
+      section.charts.push_back({source.titled(describe_problem(problem[0]->what)), plot});
+    }
+
+  return section;
+}
+
+Section rank_scaling(Sources const &sources) {
+  Section section{
+      "Across MPI ranks", "The fastest grid and block size for each number of ranks.", {}, {}};
+  Selection all; // each number of ranks is a job of its own, and may start on another host
+  for (Source const &source : sources)
+    for (CaseRecord const *const record : passed(source.cases))
+      if (record->what.ranks > 0)
+        all.push_back(record);
+  auto const contender = [](Case const &what) {
+    return fmt::format("{} x{} {}", what.backend, what.threads, what.kernel);
+  };
+  for (Selection const &problem : by_problem(all)) {
+    Plot plot{{"ranks", true, true}, {rate_unit(problem[0]->what.input.type)}, {}};
+    for (Selection const &cases : group_by(problem, contender)) {
+      Series const style{
+          contender(cases[0]->what), static_cast<int>(plot.series.size()), Stroke::solid, {}};
+      for (Selection const &grids : group_by(cases, [](Case const &what) { return what.ranks; })) {
+        CaseRecord const &best = *fastest(grids);
+        add_point(plot, style, {double(best.what.ranks), *best.gflops, hover_text(best)});
+      }
+    }
+    section.charts.push_back({describe_problem(problem[0]->what), plot});
+  }
+  return section;
+}
+
+} // namespace tilemul::app

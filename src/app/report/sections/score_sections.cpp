@@ -1,0 +1,157 @@
+#include <app/report/sections/sections.hpp>
+
+#include <app/report/sections/tables.hpp>
+
+#include <fmt/core.h>
+
+namespace tilemul::app {
+namespace {
+
+/// The cases of one problem on one backend of one source.
+struct Platform {
+  std::string name;
+  Source const *source;
+  Selection cases; // one for each kernel
+};
+
+/// As opposed to a kernel that was not asked for, or had no time.
+bool fails_on(Platform const &platform, std::string const &kernel) {
+  Case const &here = platform.cases[0]->what;
+  auto const failed = [&](CaseRecord const &record) {
+    return record.failed() && record.what.kernel == kernel && record.what.backend == here.backend &&
+           record.what.problem_key() == here.problem_key();
+  };
+  return (kernel == "split" && here.backend != "cuda") ||
+         !where(platform.source->cases, failed).empty();
+}
+
+std::string percent(double fraction) {
+  return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0995 ? 1 : 0);
+}
+
+/// The best case of each kernel, or a failed one where none passed: the choice of a problem
+/// must not avoid a failure.
+Selection scored_cases(Source const &source) {
+  if (source.runs.front()->record.mode != compare_mode)
+    return {};
+  Selection scored = best_of_each_kernel(source.cases);
+  for (Selection const &variants : group_by(source.cases, contender_key)) {
+    Selection const failed = where(variants, std::mem_fn(&CaseRecord::failed));
+    if (!failed.empty() && passed(variants).empty())
+      scored.push_back(*std::max_element(failed.begin(), failed.end(), [](auto one, auto other) {
+        return one->what.threads < other->what.threads;
+      }));
+  }
+  return scored;
+}
+
+/// The one with the most cases; of those, the largest.
+Selection fullest_problem(Selection const &workload) {
+  std::vector<Selection> const problems = by_problem(workload);
+  return *std::max_element(
+      problems.begin(), problems.end(), [](auto const &one, auto const &other) {
+        return std::tuple(one.size(), one[0]->what.input.shape.operations()) <
+               std::tuple(other.size(), other[0]->what.input.shape.operations());
+      });
+}
+
+std::vector<std::string> score_row(std::string const &kernel,
+                                   std::vector<Platform> const &platforms) {
+  std::vector<std::string> row{kernel, ""};
+  double inverses = 0;
+  bool measured = true;
+  bool fails = false;
+  for (Platform const &platform : platforms) {
+    CaseRecord const *const own =
+        fastest(platform.cases, [&](Case const &what) { return what.kernel == kernel; });
+    if (fails_on(platform, kernel)) {
+      fails = true;
+      row.push_back(percent(0));
+    } else if (own == nullptr) {
+      measured = false;
+      row.emplace_back();
+    } else {
+      double const efficiency = *own->gflops / *fastest(platform.cases)->gflops;
+      inverses += 1 / efficiency;
+      row.push_back(percent(efficiency));
+    }
+  }
+  if (fails || measured)
+    row[1] = percent(fails ? 0 : platforms.size() / inverses);
+  return row;
+}
+
+} // namespace
+
+Section portability(Sources const &sources) {
+  Section section{"Performance portability",
+                  "Pennycook's score: the harmonic mean, over the platforms, of a kernel's rate as "
+                  "a share of the best rate there. It is 0 if the kernel fails or cannot run on "
+                  "one, and left out if it was not timed on one.",
+                  {},
+                  {}};
+  Selection all;
+  std::map<CaseRecord const *, Source const *> source_of;
+  for (Source const &source : sources)
+    for (CaseRecord const *const record : scored_cases(source)) {
+      all.push_back(record);
+      source_of[record] = &source;
+    }
+  for (Selection const &workload : group_by(all, describe_workload)) {
+    Selection const problem = fullest_problem(workload);
+    std::vector<Platform> platforms;
+    for (CaseRecord const *const record : problem) {
+      std::string const name = source_of[record]->titled(describe_backend(record->what));
+      auto const found = std::find_if(platforms.begin(), platforms.end(),
+                                      [&](Platform const &one) { return one.name == name; });
+      Platform &platform = found != platforms.end()
+                               ? *found
+                               : platforms.emplace_back(Platform{name, source_of[record], {}});
+      platform.cases.push_back(record);
+    }
+    auto const kernels = group_by(problem, [](Case const &what) { return what.kernel; });
+    if (platforms.size() < 2 || kernels.size() < 2)
+      continue;
+    Table table{describe_problem(problem[0]->what), {words("kernel"), numbers("score")}, {}, {}};
+    for (Platform const &platform : platforms)
+      table.columns.push_back(numbers(platform.name));
+    for (Selection const &kernel : kernels)
+      table.rows.push_back(score_row(kernel[0]->what.kernel, platforms));
+    section.tables.push_back(table);
+  }
+  return section;
+}
+
+Section errors(Sources const &sources) {
+  Section section{"Errors",
+                  "The largest over all entries of all cases that passed. An error passes at up to "
+                  "1 of its limit; integers must be equal.",
+                  {},
+                  {}};
+  Selection all;
+  for (Source const &source : sources)
+    all.insert(all.end(), source.cases.begin(), source.cases.end());
+  for (Selection const &type : group_by(passed(all), [](Case const &c) { return c.input.type; })) {
+    Table table{std::string(name(type[0]->what.input.type)),
+                {words("backend"), words("kernel"), numbers("cases"), numbers("max error"),
+                 numbers("of limit")},
+                {},
+                {}};
+    for (Selection const &cases :
+         group_by(type, [](Case const &what) { return std::tuple(what.backend, what.kernel); })) {
+      Measured error;
+      Measured ratio;
+      for (CaseRecord const *const record : cases) {
+        error = std::max(error, record->max_abs_error);
+        ratio = std::max(ratio, record->error_ratio);
+      }
+      table.rows.push_back({cases[0]->what.backend, cases[0]->what.kernel,
+                            std::to_string(cases.size()), error_cell(error),
+                            ratio ? fmt::format("{:.2f}", *ratio) : ""});
+    }
+    section.tables.push_back(table);
+  }
+  return section;
+}
+
+} // namespace tilemul::app

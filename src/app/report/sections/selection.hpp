@@ -1,0 +1,85 @@
+#pragma once
+
+// Picking and grouping the cases of a run.
+
+#include <app/results/records.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <vector>
+
+namespace tilemul::app {
+
+/// Cases that someone else owns.
+using Selection = std::vector<CaseRecord const *>;
+
+inline Selection select_all(Cases const &cases) {
+  Selection all;
+  for (CaseRecord const &record : cases)
+    all.push_back(&record);
+  return all;
+}
+
+template <class Test>
+Selection where(Selection cases, Test const &test) {
+  auto const fails = [&](CaseRecord const *record) { return !test(*record); };
+  cases.erase(std::remove_if(cases.begin(), cases.end(), fails), cases.end());
+  return cases;
+}
+
+inline Selection passed(Selection const &cases) {
+  return where(cases, std::mem_fn(&CaseRecord::passed));
+}
+
+inline Selection passed_in_one_process(Selection const &cases) {
+  return where(passed(cases), [](CaseRecord const &record) { return record.what.ranks == 0; });
+}
+
+/// The groups of cases with an equal key, in the order of their first members.
+template <class Key>
+std::vector<Selection> group_by(Selection const &cases, Key const &key) {
+  std::vector<Selection> groups;
+  std::map<decltype(key(Case())), std::size_t> places;
+  for (CaseRecord const *const record : cases) {
+    auto const [place, is_new] = places.emplace(key(record->what), groups.size());
+    if (is_new)
+      groups.emplace_back();
+    groups[place->second].push_back(record);
+  }
+  return groups;
+}
+
+inline std::vector<Selection> by_problem(Selection const &cases) {
+  return group_by(cases, [](Case const &what) { return what.problem_key(); });
+}
+
+/// The fastest of the cases that passed and meet the test; null if there is none.
+template <class Test>
+CaseRecord const *fastest(Selection const &cases, Test const &test) {
+  CaseRecord const *best = nullptr;
+  for (CaseRecord const *const record : cases)
+    if (record->passed() && test(record->what) &&
+        (best == nullptr || record->gflops > best->gflops))
+      best = record;
+  return best;
+}
+
+inline CaseRecord const *fastest(Selection const &cases) {
+  return fastest(cases, [](Case const & /*what*/) { return true; });
+}
+
+/// KokkosBlas on the same backend and threads, among cases of one problem.
+inline CaseRecord const *baseline_for(Case const &ours, Selection const &problem) {
+  return fastest(problem, [&](Case const &what) {
+    return what.is_baseline() && what.backend == ours.backend && what.threads == ours.threads &&
+           what.transfers == ours.transfers && what.ranks == ours.ranks;
+  });
+}
+
+inline CaseRecord const *naive_on(std::string_view backend, Selection const &problem) {
+  return fastest(
+      problem, [&](Case const &what) { return what.kernel == "naive" && what.backend == backend; });
+}
+
+} // namespace tilemul::app

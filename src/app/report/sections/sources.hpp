@@ -1,0 +1,30 @@
+#pragma once
+
+#include <app/report/sections/selection.hpp>
+
+namespace tilemul::app {
+
+/// Runs that may share a chart: the same mode, label, machine and build, and no case twice.
+struct Source {
+  std::string name; // empty if it is the only one
+  std::vector<Run const *> runs;
+  Selection cases;
+
+  std::string titled(std::string const &title) const {
+    return name.empty() ? title : title + " — " + name;
+  }
+};
+
+using Sources = std::vector<Source>;
+
+Sources merge_runs(std::vector<Run> const &runs);
+
+/// Equal for the cases of one kernel on one problem and backend, whatever their tiles and threads.
+inline auto contender_key(Case const &what) {
+  return std::tuple(what.problem_key(), what.backend, what.transfers, what.kernel);
+}
+
+/// For each problem, backend and kernel, the fastest case that passed with the most threads.
+Selection best_of_each_kernel(Selection const &cases);
+
+} // namespace tilemul::app

@@ -1,0 +1,155 @@
+#include <app/report/sections/summaries.hpp>
+
+#include <app/report/sections/tables.hpp>
+#include <app/study/access_model.hpp>
+#include <app/support/text.hpp>
+
+#include <fmt/core.h>
+
+namespace tilemul::app {
+namespace {
+
+std::string count_cell(double count) { return fmt::format("{:.0f}", count); }
+
+/// A row for each size and kernel, with the time on each backend.
+/// `finish` adds the cells of `more`, given the row's cases and those of its problem.
+template <class Finish>
+Table backends_side_by_side(Selection const &workload, std::vector<Column> const &more,
+                            Finish const &finish) {
+  Table table{"", {numbers("size"), words("kernel")}, {}, {}};
+  std::vector<Selection> const backends = group_by(workload, describe_backend);
+  for (Selection const &backend : backends)
+    table.columns.push_back(numbers(describe_backend(backend.front()->what)));
+  table.columns.insert(table.columns.end(), more.begin(), more.end());
+  for (Selection const &problem : by_problem(workload))
+    for (Selection const &kernel : group_by(problem, describe_kernel)) {
+      Case const &first = kernel.front()->what;
+      std::vector<std::string> row{to_string(first.input.shape), describe_kernel(first)};
+      for (Selection const &backend : backends) {
+        Selection const here = where(kernel, [&](CaseRecord const &record) {
+          return describe_backend(record.what) == describe_backend(backend.front()->what);
+        });
+        row.push_back(here.empty() ? "" : time_cell(here.front()));
+      }
+      for (std::string const &cell : finish(kernel, problem))
+        row.push_back(cell);
+      table.rows.push_back(row);
+    }
+  return table;
+}
+
+Table three_way(Selection const &workload) {
+  return backends_side_by_side(
+      workload, {words("fastest"), numbers("vs serial naive"), numbers("vs openmp naive")},
+      [](Selection const &kernel, Selection const &problem) {
+        CaseRecord const *const best = fastest(kernel);
+        return std::vector{best != nullptr ? best->what.backend : "",
+                           speedup_cell(best, naive_on("serial", problem)),
+                           speedup_cell(best, naive_on("openmp", problem))};
+      });
+}
+
+Table cpu_vs_gpu(Selection const &workload) {
+  return backends_side_by_side(
+      workload, {words("fastest"), numbers("vs serial naive"), numbers("its largest error")},
+      [](Selection const &kernel, Selection const &problem) {
+        CaseRecord const *const best = fastest(kernel);
+        return std::vector{best != nullptr ? best->what.backend : "",
+                           speedup_cell(best, naive_on("serial", problem)),
+                           best != nullptr ? error_cell(best->max_abs_error) : ""};
+      });
+}
+
+Table doubling(Selection const &workload) {
+  return backends_side_by_side(
+      workload, {numbers("every entry is")},
+      [](Selection const &kernel, Selection const & /*all*/) {
+        Input const &input = kernel.front()->what.input;
+        Selection const checked = where(
+            kernel, [](CaseRecord const &record) { return record.status != Status::skipped; });
+        auto const is_exact = [](CaseRecord const &record) {
+          return record.passed() && record.max_abs_error == 0.0;
+        };
+        bool const known = input.init == Init::constant && !checked.empty() &&
+                           where(checked, is_exact).size() == checked.size();
+        return std::vector{known ? count_cell((input.op == Op::aat ? 4.0 : 6.0) * input.shape.k)
+                                 : ""};
+      });
+}
+
+/// The cases of one problem on one backend.
+std::vector<Selection> by_contest(Selection const &workload) {
+  return group_by(workload, [](Case const &what) {
+    return std::tuple(what.problem_key(), describe_backend(what));
+  });
+}
+
+Table aat_tiling(Selection const &workload) {
+  Table table{"",
+              {numbers("size"), words("backend"), words("kernel"), numbers("threads"),
+               numbers("accesses per thread"), numbers("operations per thread"), numbers("time"),
+               numbers("vs naive")},
+              {},
+              {}};
+  for (Selection const &contest : by_contest(workload))
+    for (CaseRecord const *const record : contest) {
+      Case const &what = record->what;
+      bool const counted = record->reads && record->writes && record->work_items > 0;
+      bool const one_sum_each = counted && what.kernel != "blocked";
+      table.rows.push_back(
+          {to_string(what.input.shape), describe_backend(what), describe_kernel(what),
+           counted ? count_cell(*record->work_items) : "",
+           counted ? count_cell((*record->reads + *record->writes) / *record->work_items) : "",
+           one_sum_each ? count_cell(2.0 * what.input.shape.k) : "", time_cell(record),
+           speedup_cell(record, naive_on(what.backend, contest))});
+    }
+  table.notes = {"Accesses are to global memory, by the model. Tiled A*A^T computes one triangle, "
+                 "so a thread writes two entries."};
+  return table;
+}
+
+Table cache_blocks(Selection const &workload) {
+  Table table{"",
+              {numbers("size"), words("backend"), words("kernel"), numbers("global reads"),
+               numbers("scratch reads per multiply-add"), numbers("time"), numbers("vs first")},
+              {},
+              {}};
+  for (Selection const &contest : by_contest(workload)) {
+    for (CaseRecord const *const record : contest) {
+      Case const &what = record->what;
+      table.rows.push_back(
+          {to_string(what.input.shape), describe_backend(what), describe_kernel(what),
+           record->reads ? count_cell(*record->reads) : "",
+           what.block.rows > 0 ? format_number(scratch_reads_per_multiply_add(what.block)) : "",
+           time_cell(record), speedup_cell(record, contest.front())});
+    }
+    if (CaseRecord const *const best = fastest(contest))
+      table.notes.push_back(
+          fmt::format("Best on {} at {}: {}, in {}.", describe_backend(best->what),
+                      to_string(best->what.input.shape), best->plan, time_cell(best)));
+  }
+  return table;
+}
+
+} // namespace
+
+std::vector<Table> preset_summary(std::string const &preset, Selection const &cases) {
+  static std::map<std::string, Table (*)(Selection const &)> const summaries{
+      {"three-way", three_way},
+      {"cpu-vs-gpu", cpu_vs_gpu},
+      {"aat-tiling", aat_tiling},
+      {"cache-blocks", cache_blocks},
+      {"doubling", doubling}};
+  std::vector<Table> tables;
+  auto const summary = summaries.find(preset);
+  if (summary == summaries.end())
+    return tables;
+  for (Selection const &workload : group_by(cases, describe_workload)) {
+    Table &table = tables.emplace_back(summary->second(workload));
+    table.title = preset + ": " + describe_workload(workload.front()->what);
+    table.drop_empty_columns();
+  }
+  return tables;
+}
+
+} // namespace tilemul::app

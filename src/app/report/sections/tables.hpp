@@ -1,0 +1,33 @@
+#pragma once
+
+// The tables that the terminal and the reports share.
+
+#include <app/report/render/table.hpp>
+#include <app/report/sections/selection.hpp>
+
+namespace tilemul::app {
+
+/// Goes with ratios of A·Aᵀ, which would otherwise pass for those of equal work.
+inline constexpr char const *aat_note =
+    "KokkosBlas has no syrk, so its A·Aᵀ is a full gemm. Rates count 2·m·n·k even where a kernel "
+    "computes one triangle.";
+
+/// The cases of one problem side by side, with a note for each that did not pass.
+Table problem_table(Selection const &problem);
+
+/// Names and values.
+Table machine_table(RunRecord const &run);
+
+/// The line that a harness matches, such as "RESULT PASS ok=20 wrong=0 error=0 skipped=0".
+std::string result_line(Tally const &tally);
+
+// Cells. Each is empty where there is nothing to show.
+
+/// The time of a case that passed, or else its status.
+std::string time_cell(CaseRecord const *record);
+/// How many times as fast as `base`, such as "12.3x".
+std::string speedup_cell(CaseRecord const *record, CaseRecord const *base);
+std::string number_cell(Measured value);
+std::string error_cell(Measured value);
+
+} // namespace tilemul::app

@@ -1,0 +1,63 @@
+#include <app/results/case.hpp>
+
+#include <app/support/text.hpp>
+#include <tilemul/core/kernel_names.hpp>
+
+#include <fmt/core.h>
+
+namespace tilemul::app {
+namespace {
+
+std::string describe_data(Case const &what) {
+  return fmt::format("{} {}{}", name(what.storage.layout), name(what.storage.trans),
+                     what.input.init == Init::constant ? ", constant" : "");
+}
+
+} // namespace
+
+Options Case::options() const {
+  Options chosen{Kernel::tuned, Fill::full, tile, block.rows, block.cols};
+  for (detail::KernelName const &known : detail::kernel_names)
+    if (known.name == kernel)
+      chosen.kernel = known.kernel;
+  return chosen;
+}
+
+std::string to_string(Shape const &shape) {
+  return shape.is_cube() ? std::to_string(shape.n)
+                         : fmt::format("{}x{}x{}", shape.m, shape.n, shape.k);
+}
+
+std::string to_string(Block const &block) {
+  return block.rows == 0 ? "" : fmt::format("{}x{}", block.rows, block.cols);
+}
+
+std::string describe_workload(Case const &what) {
+  return fmt::format("{} {}, {}", name(what.input.op), name(what.input.type), describe_data(what));
+}
+
+std::string describe_problem(Case const &what) {
+  return fmt::format("{} {} {}, {}", name(what.input.op), name(what.input.type),
+                     to_string(what.input.shape), describe_data(what));
+}
+
+std::string describe_backend(Case const &what) {
+  bool const has_choice = what.threads > 0 && what.backend != "serial";
+  return what.backend + (has_choice ? fmt::format(" x{}", what.threads) : "") +
+         (what.transfers ? "+transfers" : "") +
+         (what.ranks > 0 ? fmt::format(", {} rank{}", what.ranks, what.ranks == 1 ? "" : "s") : "");
+}
+
+std::string describe_kernel(Case const &what) {
+  return what.kernel + (what.tile > 0 ? fmt::format(" {}", what.tile) : "") +
+         (what.block.rows > 0 ? " " + to_string(what.block) : "") +
+         (what.device_memory > 0 ? " in " + format_bytes(what.device_memory) : "") +
+         (what.ranks > 0 ? fmt::format(" grid {} block {}", what.grid, what.block_size) : "");
+}
+
+std::string describe(Case const &what) {
+  return fmt::format("{}: {} {}", describe_problem(what), describe_backend(what),
+                     describe_kernel(what));
+}
+
+} // namespace tilemul::app

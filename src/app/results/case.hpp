@@ -1,0 +1,97 @@
+#pragma once
+
+// One thing to time.
+
+#include <app/results/names.hpp>
+#include <tilemul/core/index.hpp>
+#include <tilemul/options.hpp>
+
+#include <optional>
+#include <string>
+#include <tuple>
+
+namespace tilemul::app {
+
+using detail::Index;
+
+/// C is m × n, and each of its entries sums k products.
+struct Shape {
+  Index m = 0;
+  Index n = 0;
+  Index k = 0;
+
+  /// 2·m·n·k for both operations, so that rates compare as times do.
+  double operations() const { return 2.0 * m * n * k; }
+  bool is_cube() const { return m == n && n == k; }
+  auto key() const { return std::tuple(m, n, k); }
+};
+
+/// A register block; 0 by 0 leaves the choice to the kernel.
+struct Block {
+  int rows = 0;
+  int cols = 0;
+};
+
+/// What determines the matrices, and so the right answer, apart from the seed.
+struct Input {
+  Op op = Op::gemm;
+  ScalarType type = ScalarType::f32;
+  Init init = Init::random;
+  Shape shape;
+
+  auto key() const { return std::tuple(op, type, init, shape.key()); }
+};
+
+/// How the matrices lie in memory.
+struct Storage {
+  Layout layout = Layout::row;
+  Trans trans = Trans::nn;
+
+  auto key() const { return std::tuple(layout, trans); }
+};
+
+inline constexpr std::string_view baseline_kernel = "kokkosblas";
+
+struct Case {
+  Input input;
+  Storage storage;
+  std::string backend;
+  int threads = 0; // 0 on a GPU
+  std::string kernel;
+  int tile = 0;
+  Block block;
+  bool transfers = false;          // from host memory to host memory
+  std::uint64_t device_memory = 0; // the task graph's budget; 0 for its own choice
+  // Only for a product across MPI ranks.
+  int ranks = 0;
+  std::string grid;
+  int block_size = 0;
+
+  bool is_baseline() const { return kernel == baseline_kernel; }
+  /// For any kernel but the baseline.
+  Options options() const;
+
+  /// Cases with the same problem differ only in where and how it is computed.
+  auto problem_key() const { return std::tuple(input.key(), storage.key()); }
+  auto key() const {
+    return std::tuple(problem_key(), backend, threads, kernel, tile, block.rows, block.cols,
+                      transfers, device_memory, ranks, grid, block_size);
+  }
+};
+
+/// "1024" or "64x64x1000000", as --size spells it.
+std::string to_string(Shape const &shape);
+/// Such as "8x4"; empty for the kernel's own choice.
+std::string to_string(Block const &block);
+
+/// Such as "gemm f32, row NN".
+std::string describe_workload(Case const &what);
+/// Such as "gemm f32 1024, row NN".
+std::string describe_problem(Case const &what);
+/// Such as "openmp x16".
+std::string describe_backend(Case const &what);
+/// Such as "blocked 64 8x8".
+std::string describe_kernel(Case const &what);
+std::string describe(Case const &what);
+
+} // namespace tilemul::app

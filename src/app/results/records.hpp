@@ -1,0 +1,159 @@
+#pragma once
+
+// What a run leaves behind. docs/results.md describes each field.
+
+#include <app/results/case.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tilemul::app {
+
+inline constexpr int results_format = 1;
+
+// The commands that write results. Each times a case in its own way.
+inline constexpr std::string_view compare_mode = "compare";
+inline constexpr std::string_view soak_mode = "soak";
+inline constexpr std::string_view distributed_mode = "distributed";
+
+/// The build, the machine and the command. What does not apply is empty or 0.
+struct RunRecord {
+  std::string version;
+  std::string started; // UTC, as in ISO 8601
+  std::string host;
+  std::string label;
+  std::string command;
+  std::string mode{compare_mode};
+  std::string preset;
+  std::uint64_t seed = 0;
+  bool resumed = false;      // it goes on with the run before it in the file
+  std::uint64_t planned = 0; // the cases of all ranks that it ends with, earlier ones included
+  std::string compiler;
+  std::string kokkos;
+  std::vector<std::string> backends;
+  std::string cpu;
+  int cpus = 0; // in the affinity mask
+  std::string isa;
+  std::string binding;
+  std::string blas;
+  std::string blas_version;
+  std::string blas_core;
+  int blas_threads = 0;
+  std::string gpu;
+  std::string gpu_uuid;
+  std::string gpu_capability;
+  std::uint64_t gpu_memory = 0;
+  std::string cuda;
+  std::string cublas;
+  std::string slurm_job;
+  std::vector<std::string> hosts; // by rank, if several ran the cases
+  std::vector<std::string> warnings;
+};
+
+using Measured = std::optional<double>;
+
+struct CaseRecord {
+  Case what;
+  std::string path;
+  std::string plan;
+  Status status = Status::skipped;
+  std::string reason;
+
+  Measured seconds;
+  Measured seconds_min;
+  Measured spread;
+  int repeats = 0;
+  Measured gflops;
+  Measured max_abs_error;
+  Measured error_ratio;
+
+  // With --transfers.
+  Measured allocate_seconds;
+  Measured upload_seconds;
+  Measured kernel_seconds;
+  Measured download_seconds;
+
+  // Across MPI ranks.
+  Measured communication_seconds;
+  Measured memory_per_rank;
+
+  Measured joules;
+  Measured gflop_per_joule;
+  Measured peak_gflops;
+  Measured bandwidth;
+
+  // From the access model.
+  Measured reads;
+  Measured writes;
+  Measured work_items;
+
+  std::string host;
+  int rank = 0;
+  std::string gpu_uuid;
+
+  auto key() const { return std::tuple(rank, what.key()); }
+
+  bool failed() const { return status == Status::wrong || status == Status::error; }
+  /// Only such a case has a time that means anything.
+  bool passed() const { return status == Status::ok && seconds && gflops; }
+};
+
+using Cases = std::vector<CaseRecord>;
+
+/// From a GPU's sensors.
+struct Telemetry {
+  Measured clock_mhz;
+  Measured watts;
+  Measured celsius;
+  std::vector<std::string> throttled; // the reasons
+};
+
+/// One rank in one interval of a soak.
+struct Sample {
+  std::string host;
+  int rank = 0;
+  std::string gpu_uuid;
+  Measured elapsed; // at its end
+  Measured gflops;
+  std::uint64_t products = 0;
+  std::uint64_t corrupt = 0;
+  std::string reason; // about the first corrupt product
+  Telemetry telemetry;
+};
+
+using Samples = std::vector<Sample>;
+
+struct Run {
+  RunRecord record;
+  std::vector<RunRecord> resumptions;
+  Cases cases;
+  Samples samples{};
+
+  std::uint64_t planned() const {
+    return (resumptions.empty() ? record : resumptions.back()).planned;
+  }
+  /// The cases that it has yet to write, or never did because it was killed.
+  std::uint64_t unfinished() const {
+    return planned() > cases.size() ? planned() - cases.size() : 0;
+  }
+};
+
+struct Tally {
+  int ok = 0;
+  int wrong = 0;
+  int skipped = 0;
+  int error = 0;
+
+  void add(Cases const &cases) {
+    for (CaseRecord const &record : cases) {
+      std::array const counts{&ok, &wrong, &skipped, &error};
+      ++*counts[static_cast<std::size_t>(record.status)];
+    }
+  }
+
+  bool passed() const { return ok > 0 && wrong == 0 && error == 0; }
+};
+
+} // namespace tilemul::app

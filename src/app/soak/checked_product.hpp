@@ -1,0 +1,97 @@
+#pragma once
+
+// One product, again and again. The first is validated as compare does it. The
+// library repeats itself bit for bit, so each later one must equal the first:
+// that finds a single flipped bit, which any tolerance would let through.
+
+#include <app/support/stopwatch.hpp>
+#include <app/validation/reference.hpp>
+
+#include <fmt/core.h>
+
+namespace tilemul::app {
+
+struct Checked {
+  double seconds;
+  Plan plan;
+  Verdict verdict; // its deviation is that of the validated product
+};
+
+template <class T>
+class CheckedProduct {
+public:
+  /// `backend` must be ready for work.
+  CheckedProduct(Backend &backend, Input const &input, Factors const &factors)
+      : backend_(backend), reference_(backend, input, factors), operands_(backend, input, {}),
+        spare_(backend, input.shape.m * input.shape.n), problem_(operands_.problem()),
+        standard_(row_major(spare_.data(), input.shape.m, input.shape.n)) {
+    operands_.generate(backend, factors);
+  }
+
+  static double bytes(Input const &input) {
+    ElementCounts const counts(input, {});
+    return (counts.total() + counts.c) * sizeof(T) + reference_bytes(input);
+  }
+
+  Checked operator()() {
+    if (validated_)
+      backend_.on<Word>().poison(words(problem_.c), same_bits());
+    else
+      reference_.poison(backend_, problem_.c);
+    Plan plan;
+    double const seconds = seconds_of([&] { plan = backend_.on<T>().multiply(problem_, {}); });
+    // Short of memory, the library may take another path, which rounds in its own way.
+    bool const is_repeat = validated_ && to_string(plan) == validated_plan_;
+    return {seconds, plan, is_repeat ? compare_bits() : validate(plan)};
+  }
+
+private:
+  using Word = std::uint32_t; // for which the backends compare exactly
+  static constexpr Index words_per_entry = std::is_same_v<T, double> ? 2 : 1;
+
+  static MatrixRef<Word> words(MatrixRef<T> const &matrix) {
+    return row_major(reinterpret_cast<Word *>(matrix.data), matrix.rows,
+                     matrix.cols * words_per_entry);
+  }
+
+  Expectation<Word> same_bits() const { return {words(standard_).as_const(), {}, {}}; }
+
+  Verdict validate(Plan const &plan) {
+    Verdict verdict = reference_.judge(backend_, problem_.c.as_const());
+    if (verdict.status == Status::ok) {
+      validated_ = verdict;
+      validated_plan_ = to_string(plan);
+      std::swap(problem_.c, standard_);
+    }
+    return verdict;
+  }
+
+  Verdict compare_bits() const {
+    Deviation const found = backend_.on<Word>().compare(words(problem_.c).as_const(), same_bits());
+    if (found.error_ratio == 0)
+      return *validated_;
+    Index const i = found.row;
+    Index const j = found.col / words_per_entry;
+    return {Status::wrong,
+            fmt::format("entry ({}, {}) has the bits {:#x}, and had {:#x} in the validated product",
+                        i, j, bits_at(&problem_.c(i, j)), bits_at(&standard_(i, j))),
+            validated_->deviation};
+  }
+
+  auto bits_at(T const *entry) const {
+    std::conditional_t<words_per_entry == 1, Word, std::uint64_t> bits = 0;
+    backend_.download(&bits, entry, sizeof bits);
+    return bits;
+  }
+
+  Backend &backend_;
+  Reference<T> reference_;
+  Operands<T> operands_;
+  Buffer<T> spare_;
+  Problem<T> problem_;
+  MatrixRef<T> standard_; // the validated product, in the one of two buffers that is not C
+  std::optional<Verdict> validated_;
+  std::string validated_plan_;
+};
+
+} // namespace tilemul::app

@@ -1,0 +1,35 @@
+#pragma once
+
+// Keeps one backend busy with checked products, and keeps the score.
+
+#include <app/machine/sensors.hpp>
+#include <app/soak/checked_product.hpp>
+
+namespace tilemul::app {
+
+class Soaker {
+public:
+  /// Computes the reference. `blank` gives the case and where it runs.
+  /// Throws EnvironmentError if the matrices do not fit.
+  Soaker(Backend &backend, CaseRecord blank, std::uint64_t seed);
+
+  bool has_sensors() const { return sensors_.has_value(); }
+
+  /// Runs at least one product, and goes on until `clock` shows `until`.
+  Sample run(Stopwatch const &clock, double until);
+
+  /// All samples so far as one case. Its time is the median of theirs.
+  CaseRecord const &total() const { return total_; }
+
+private:
+  /// Returns its seconds.
+  double run_one(Sample &sample);
+
+  std::function<Checked()> product_;
+  std::optional<Sensors> sensors_;
+  CaseRecord total_;
+  std::vector<double> mean_seconds_; // of a product, in each sample
+  std::uint64_t products_ = 0;
+};
+
+} // namespace tilemul::app

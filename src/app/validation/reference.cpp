@@ -1,0 +1,149 @@
+#include <app/validation/reference.hpp>
+
+#include <app/support/text.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tilemul::app {
+namespace {
+
+/// The rows of C and the steps of k in one call to KokkosBlas.
+Shape panel_of(Shape const &shape, Index entries) {
+  Index const depth = std::clamp<Index>(entries / shape.n, 1, shape.k);
+  return {std::clamp<Index>(entries / std::max(depth, shape.n), 1, shape.m), shape.n, depth};
+}
+
+/// C = A·B by KokkosBlas, generating A and B a panel at a time.
+template <class W>
+void multiply_panels(Backend &backend, Input const &input, Generator const &left,
+                     Generator const &right, Index entries, W *c) {
+  auto const [m, n, k] = input.shape;
+  Shape const panel = panel_of(input.shape, entries);
+  Buffer<W> const a_panel(backend, panel.m * panel.k);
+  Buffer<W> const b_panel(backend, panel.k * n);
+  Operations<W> &on = backend.on<W>();
+  for (Index p = 0; p < k; p += panel.k) {
+    MatrixRef<W> const b = row_major(b_panel.data(), std::min(panel.k, k - p), n);
+    if (input.op == Op::aat)
+      on.generate(b.transposed(), left.from(0, p));
+    else
+      on.generate(b, right.from(p, 0));
+    for (Index i = 0; i < m; i += panel.m) {
+      MatrixRef<W> const a = row_major(a_panel.data(), std::min(panel.m, m - i), b.rows);
+      on.generate(a, left.from(i, p));
+      W const beta = p == 0 ? 0 : 1;
+      on.kokkosblas({1, a.as_const(), b.as_const(), beta, row_major(c + i * n, a.rows, n), {}},
+                    Layout::row);
+    }
+  }
+}
+
+/// One side is on the host.
+template <class W>
+void copy_between(Backend &target, W *to, Backend &source, W const *from, Index count) {
+  if (target.on_host())
+    source.download(to, from, count * sizeof(W));
+  else
+    target.upload(to, from, count * sizeof(W));
+}
+
+template <class T>
+std::string describe_fault(Deviation const &fault, char const *truth) {
+  std::string const entry = fmt::format("entry ({}, {})", fault.row, fault.col);
+  if (std::is_integral_v<T>)
+    return fmt::format("{} differs from {}", entry, truth);
+  if (std::isinf(fault.error_ratio))
+    return entry + " is not finite, or was never written";
+  return fmt::format("{} is {} times the limit away from {}", entry,
+                     format_number(fault.error_ratio), truth);
+}
+
+} // namespace
+
+Limit generated_limit(ScalarType type, Index k) {
+  // An f64 reference errs as much as what it judges.
+  double const unit = type == ScalarType::f32 ? 0x1p-24 : 2 * 0x1p-53;
+  return {16 * unit, 4 * std::sqrt(static_cast<double>(k)) * unit};
+}
+
+double reference_bytes(Input const &input) {
+  if (input.init == Init::constant)
+    return 0;
+  Shape const panel = panel_of(input.shape, Reference<float>::default_panel);
+  double const entries = 1.0 * input.shape.m * input.shape.n;
+  double const panels = 1.0 * panel.k * (panel.m + panel.n);
+  return input.type == ScalarType::i32 ? 4 * (entries + panels) : 8 * (2 * entries + panels);
+}
+
+template <class T>
+Reference<T>::Reference(Backend &backend, Input const &input, Factors const &factors, Index panel)
+    : shape_(input.shape), uniform_(input.init == Init::constant),
+      limit_(generated_limit(input.type, shape_.k)), spots_(choose_spots<T>(input, factors)) {
+  Copy const &copy = (backend.on_host() ? on_host_ : on_gpu_).emplace(allocate_on(backend));
+  if (uniform_) { // every entry is known exactly
+    auto const entry = static_cast<Wide<T>>(spots_.front().value);
+    backend.upload(copy.product.data(), &entry, sizeof entry);
+    if (!std::is_integral_v<T>)
+      backend.upload(copy.magnitude.data(), &spots_.front().magnitude, sizeof(double));
+    return;
+  }
+  multiply_panels(backend, input, factors.a, factors.b, panel, copy.product.data());
+  if (!std::is_integral_v<T>)
+    multiply_panels(backend, input, factors.a.absolute(), factors.b.absolute(), panel,
+                    copy.magnitude.data());
+  own_deviation_ = compare_spots(backend, expectation_on(backend).product, spots_,
+                                 generated_limit(ScalarType::f64, shape_.k));
+}
+
+template <class T>
+typename Reference<T>::Copy Reference<T>::allocate_on(Backend &backend) const {
+  Index const count = uniform_ ? 1 : shape_.m * shape_.n;
+  return {&backend, {backend, count}, {backend, std::is_integral_v<T> ? 0 : count}};
+}
+
+template <class T>
+Expectation<T> Reference<T>::expectation_on(Backend &backend) {
+  std::optional<Copy> &here = backend.on_host() ? on_host_ : on_gpu_;
+  if (!here) {
+    Copy const &there = backend.on_host() ? *on_gpu_ : *on_host_;
+    Index const count = uniform_ ? 1 : shape_.m * shape_.n;
+    here = allocate_on(backend);
+    copy_between(backend, here->product.data(), *there.backend, there.product.data(), count);
+    if (!std::is_integral_v<T>)
+      copy_between(backend, here->magnitude.data(), *there.backend, there.magnitude.data(), count);
+  }
+  Index const step = uniform_ ? 0 : 1;
+  return {{here->product.data(), shape_.m, shape_.n, step * shape_.n, step},
+          {here->magnitude.data(), shape_.m, shape_.n, step * shape_.n, step},
+          limit_};
+}
+
+template <class T>
+void Reference<T>::poison(Backend &backend, MatrixRef<T> const &c) {
+  backend.on<T>().poison(c, expectation_on(backend));
+}
+
+template <class T>
+Verdict Reference<T>::judge(Backend &backend, MatrixRef<T const> const &c) {
+  Deviation full = backend.on<T>().compare(c, expectation_on(backend));
+  Deviation const spot = compare_spots(backend, c, spots_, limit_);
+  bool const trusted = own_deviation_.error_ratio <= 1;
+  if (trusted && full.error_ratio > 1)
+    return {Status::wrong, describe_fault<T>(full, "the reference"), full};
+  if (spot.error_ratio > 1)
+    return {Status::wrong, describe_fault<T>(spot, "its exact sum"), spot};
+  if (!trusted)
+    return {Status::error,
+            "KokkosBlas's reference is itself wrong: " +
+                describe_fault<T>(own_deviation_, "its exact sum"),
+            full};
+  return {Status::ok, "", full};
+}
+
+template class Reference<float>;
+template class Reference<double>;
+template class Reference<std::uint32_t>;
+
+} // namespace tilemul::app

@@ -1,0 +1,57 @@
+#pragma once
+
+// The right answer for one input, and the verdict on a kernel's. See docs/validation.md.
+
+#include <app/validation/spot_checks.hpp>
+
+namespace tilemul::app {
+
+/// The error allowed on generated data.
+Limit generated_limit(ScalarType type, Index k);
+
+/// The memory that a reference takes while it is computed, which is the most.
+double reference_bytes(Input const &input);
+
+struct Verdict {
+  Status status;
+  std::string reason;
+  Deviation deviation;
+};
+
+template <class T>
+class Reference {
+public:
+  /// The most entries of A, B or C in one call to KokkosBlas. This bounds the
+  /// widened copies, and keeps its indices within 32 bits.
+  static constexpr Index default_panel = Index{1} << 26;
+
+  /// Computes on `backend`, which must be ready for work.
+  Reference(Backend &backend, Input const &input, Factors const &factors,
+            Index panel = default_panel);
+
+  // `c` is in the memory of `backend`, which may be another than computed the reference.
+
+  /// Fills C with values that cannot pass.
+  void poison(Backend &backend, MatrixRef<T> const &c);
+  Verdict judge(Backend &backend, MatrixRef<T const> const &c);
+
+private:
+  struct Copy {
+    Backend *backend;
+    Buffer<Wide<T>> product;
+    Buffer<double> magnitude;
+  };
+
+  Copy allocate_on(Backend &backend) const;
+  Expectation<T> expectation_on(Backend &backend);
+
+  Shape shape_;
+  bool uniform_; // all entries are equal, and one is stored
+  Limit limit_;
+  std::vector<Spot<T>> spots_;
+  std::optional<Copy> on_host_;
+  std::optional<Copy> on_gpu_;
+  Deviation own_deviation_; // from the spots
+};
+
+} // namespace tilemul::app

@@ -1,0 +1,42 @@
+#pragma once
+
+// A few entries of a product, summed in higher precision without any BLAS.
+
+#include <app/compute/backend.hpp>
+#include <app/compute/operands.hpp>
+
+#include <vector>
+
+namespace tilemul::app {
+
+template <class T>
+struct Spot {
+  Index row;
+  Index col;
+  std::conditional_t<std::is_integral_v<T>, T, long double> value;
+  double magnitude; // (|A||B|)ij
+};
+
+/// The corners, and up to 60 more entries: fewer where k makes them dear.
+template <class T>
+std::vector<Spot<T>> choose_spots(Input const &input, Factors const &factors);
+
+/// The worst of the spots in a matrix in the backend's memory. Entry is T or Wide<T>.
+template <class T, class Entry>
+Deviation compare_spots(Backend &backend, MatrixRef<Entry const> const &matrix,
+                        std::vector<Spot<T>> const &spots, Limit const &limit) {
+  Deviation worst;
+  for (Spot<T> const &spot : spots) {
+    Entry entry{};
+    backend.download(&entry, &matrix(spot.row, spot.col), sizeof entry);
+    double const error = distance(entry, spot.value);
+    double const allowed = std::is_integral_v<T>
+                               ? integer_limit
+                               : limit(spot.magnitude, static_cast<double>(spot.value));
+    if (error / allowed > worst.error_ratio)
+      worst = {error, error / allowed, spot.row, spot.col};
+  }
+  return worst;
+}
+
+} // namespace tilemul::app
