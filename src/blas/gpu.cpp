@@ -4,8 +4,8 @@
 
 #include <blas/gpu.hpp>
 
-#include <blas/errand_thread.hpp>
 #include <blas/gpu_module.hpp>
+#include <blas/worker_thread.hpp>
 #include <tilemul/core/errors.hpp>
 
 #include <cstdio>
@@ -52,7 +52,7 @@ struct Gpu {
   std::mutex turn;
   bool was_sought = false;
   GpuModule const *module = nullptr; // null unless it is ready
-  ErrandThread *thread = nullptr;
+  WorkerThread *thread = nullptr;
 } gpu;
 
 void stop() {
@@ -67,7 +67,7 @@ void start() try {
   GpuModule const *const module = load_module();
   if (module == nullptr)
     return;
-  gpu.thread = new ErrandThread;
+  gpu.thread = new WorkerThread;
   gpu.thread->run([&] { gpu.module = module->start() ? module : nullptr; });
   std::atexit(stop); // after CUDA's and Kokkos's own handlers, so that it runs before them
 } catch (std::exception const &error) {

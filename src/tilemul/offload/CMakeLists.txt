@@ -1,10 +1,10 @@
-# The offload path apart from multiply.cpp: plain C++, which never meets nvcc.
+# The offload path apart from multiply.cpp: plain C++, which nvcc need not compile.
 tilemul_add_library(tilemul_offload OBJECT
-  crew.cpp
   graph.cpp
   memory.cpp
   pipeline.cpp
   run.cpp
   staging.cpp
+  thread_pool.cpp
   tiling.cpp
   trace.cpp)

@@ -9,7 +9,7 @@
 
 namespace tilemul::detail::offload {
 
-/// Not Views, whose allocation and release fence every instance.
+/// Allocates raw memory, because creating or freeing a View fences every execution space instance.
 template <class MemorySpace>
 Allocator allocator() {
   return {[](std::size_t bytes) -> void * {

@@ -10,14 +10,16 @@
 
 namespace tilemul::detail::offload {
 
-/// An instance on a stream of its own, which does not wait for the default stream.
+/// A Kokkos::Cuda instance for copies. It owns its stream, which is non-blocking so that
+/// the copies do not wait for the default stream.
 class CopyInstance {
 public:
   explicit CopyInstance(int gpu) : stream_(new_stream(gpu)) {
     try {
       space_.emplace(stream());
     } catch (std::runtime_error const &) {
-      // Kokkos 3 makes instances only on its first thread. The others use the bare stream.
+      // Kokkos 3 creates instances only on the thread that initialized it. On any other
+      // thread, copy() uses the stream directly.
     }
   }
 

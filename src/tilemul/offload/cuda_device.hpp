@@ -5,7 +5,7 @@
 #include <tilemul/detail/multiply.hpp>
 #include <tilemul/offload/allocator.hpp>
 #include <tilemul/offload/copy_instance.hpp>
-#include <tilemul/offload/cuda_lane.hpp>
+#include <tilemul/offload/cuda_stream.hpp>
 
 #include <algorithm>
 #include <array>
@@ -32,12 +32,10 @@ public:
   };
 
   CudaDevice(Kokkos::Cuda const &space, Resources &resources, bool is_traced)
-      : space_(space), resources_(resources),
-        origin_(start(is_traced)), lanes_{CudaLane(resources.uploader.stream(), resources.events,
-                                                   origin_),
-                                          CudaLane(space.cuda_stream(), resources.events, origin_),
-                                          CudaLane(resources.downloader.stream(), resources.events,
-                                                   origin_)} {}
+      : space_(space), resources_(resources), origin_(start(is_traced)),
+        streams_{CudaStream(resources.uploader.stream(), resources.events, origin_),
+                 CudaStream(space.cuda_stream(), resources.events, origin_),
+                 CudaStream(resources.downloader.stream(), resources.events, origin_)} {}
   ~CudaDevice() {
     if (origin_ != nullptr)
       resources_.events.give_back(origin_);
@@ -69,29 +67,29 @@ public:
 
   Memory &memory() override { return resources_.memory; }
 
-  void copy(Lane which, void *to, void const *from, std::size_t bytes) override {
-    if (which == Lane::upload)
+  void copy(Stream which, void *to, void const *from, std::size_t bytes) override {
+    if (which == Stream::upload)
       resources_.uploader.copy<Kokkos::CudaSpace, Kokkos::CudaHostPinnedSpace>(to, from, bytes);
     else
       resources_.downloader.copy<Kokkos::CudaHostPinnedSpace, Kokkos::CudaSpace>(to, from, bytes);
   }
 
-  Mark mark(Lane which) override { return {which, lane(which).mark()}; }
-  void hold(Lane which, Mark until) override {
-    lane(which).hold_until(lane(until.lane), until.number);
+  Event record(Stream which) override { return {which, stream(which).record()}; }
+  void wait(Stream which, Event until) override {
+    stream(which).wait(stream(until.stream), until.number);
   }
-  bool has_passed(Mark point) override { return lane(point.lane).has_passed(point.number); }
-  Clock::time_point time(Mark point) override {
-    return started_ + lane(point.lane).time(point.number);
+  bool is_complete(Event event) override { return stream(event.stream).is_complete(event.number); }
+  Clock::time_point time(Event event) override {
+    return started_ + stream(event.stream).time(event.number);
   }
 
-  void drain() noexcept override {
-    for (CudaLane const &each : lanes_)
-      each.drain();
+  void synchronize() noexcept override {
+    for (CudaStream const &each : streams_)
+      each.synchronize();
   }
 
   /// OpenMP itself, because Kokkos 3 lets only its first thread launch on the host.
-  Threads threads() override {
+  ParallelRegion staging_threads() override {
 #ifdef KOKKOS_ENABLE_OPENMP
     return [](std::function<void(int, int)> const &body) {
 #pragma omp parallel
@@ -103,7 +101,7 @@ public:
   }
 
 private:
-  CudaLane &lane(Lane which) { return lanes_[std::size_t(which)]; }
+  CudaStream &stream(Stream which) { return streams_[std::size_t(which)]; }
 
   /// For a trace, ties the GPU's clock to the host's.
   cudaEvent_t start(bool is_traced) {
@@ -120,7 +118,7 @@ private:
   Resources &resources_;
   Clock::time_point started_;
   cudaEvent_t origin_;
-  std::array<CudaLane, 3> lanes_;
+  std::array<CudaStream, 3> streams_;
 };
 
 } // namespace tilemul::detail::offload

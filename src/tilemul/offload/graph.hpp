@@ -1,6 +1,7 @@
 #pragma once
 
-// The tasks that take a product from host memory to host memory.
+// The task graph of a product whose matrices are in host memory: upload tiles of A and B,
+// multiply them, and download tiles of C.
 
 #include <tilemul/offload/tiling.hpp>
 
@@ -39,6 +40,6 @@ struct Task {
 ///
 /// Each tile of C is summed over all of k and then downloaded. C is never uploaded:
 /// the host adds beta·C, and mirrors the lower triangle of a symmetric product.
-std::vector<Task> build_graph(Shape const &shape, Tiling const &tiling);
+std::vector<Task> build_graph(Dimensions const &dims, Tiling const &tiling);
 
 } // namespace tilemul::detail::offload

@@ -34,22 +34,22 @@ public:
 
   Memory &memory() override { return memory_; }
 
-  void copy(Lane /*lane*/, void *to, void const *from, std::size_t bytes) override {
+  void copy(Stream /*stream*/, void *to, void const *from, std::size_t bytes) override {
     std::memcpy(to, from, bytes);
   }
 
-  Mark mark(Lane lane) override {
+  Event record(Stream stream) override {
     times_.push_back(Clock::now());
-    return {lane, times_.size() - 1};
+    return {stream, times_.size() - 1};
   }
 
-  void hold(Lane /*lane*/, Mark /*mark*/) override {}
-  bool has_passed(Mark /*mark*/) override { return true; }
-  Clock::time_point time(Mark mark) override { return times_[mark.number]; }
-  void drain() noexcept override {}
+  void wait(Stream /*stream*/, Event /*event*/) override {}
+  bool is_complete(Event /*event*/) override { return true; }
+  Clock::time_point time(Event event) override { return times_[event.number]; }
+  void synchronize() noexcept override {}
 
-  /// The kernels need them.
-  Threads threads() override { return {}; }
+  /// None, because the kernels need the host's threads.
+  ParallelRegion staging_threads() override { return {}; }
 
 private:
   Space const &space_;

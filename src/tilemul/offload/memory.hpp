@@ -37,7 +37,7 @@ private:
   std::size_t size_ = 0;
 };
 
-/// The memory of one call at a time, kept for the next.
+/// The staging and device buffers. One call uses them at a time, and the next one reuses them.
 class Memory {
 public:
   Memory(Allocator pinned, Allocator device)

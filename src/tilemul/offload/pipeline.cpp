@@ -11,30 +11,31 @@ namespace tilemul::detail::offload {
 namespace {
 
 template <class T>
-MatrixRef<T> along_rows(MatrixRef<T> const &matrix, bool is_row_major) {
+MatrixRef<T> as_row_major(MatrixRef<T> const &matrix, bool is_row_major) {
   return is_row_major ? matrix : matrix.transposed();
 }
 
-/// One thread drives all lanes. It never waits for one while another has work for it.
+/// One thread drives all three streams. It polls them in turn, and never blocks on one while
+/// another could be given work.
 template <class T>
 class Pipeline {
 public:
-  Pipeline(Device &device, Crew &crew, Launcher<T> const &launch, Job<T> const &job,
-           std::vector<Task> &tasks)
-      : device_(device), crew_(crew), launch_(launch), job_(job), tasks_(tasks),
+  Pipeline(Device &device, ThreadPool &pool, Launcher<T> const &launch,
+           PipelineParams<T> const &params, std::vector<Task> &tasks)
+      : device_(device), pool_(pool), launch_(launch), params_(params), tasks_(tasks),
         progress_(tasks.size()) {}
-  ~Pipeline() { device_.drain(); }
+  ~Pipeline() { device_.synchronize(); }
   Pipeline(Pipeline const &) = delete;
   Pipeline &operator=(Pipeline const &) = delete;
 
   Plan run() try {
     while (current(downloads_) != nullptr || downloads_.buffers > 0) {
-      // Uploads get the crew first, because kernels wait for them.
-      if (!pass_on_chunk() && !launch_kernel() && !fetch_chunk() &&
-          !(crew_.has_room() && (stage_chunk() || merge_chunk())))
-        crew_.help();
+      // Uploads get the pool first, because kernels wait for them.
+      if (!retire_chunk() && !launch_kernel() && !fetch_chunk() &&
+          !(pool_.has_room() && (stage_chunk() || merge_chunk())))
+        pool_.help();
     }
-    if (job_.origin)
+    if (params_.origin)
       read_device_times();
     return plan_;
   } catch (std::exception const &cause) {
@@ -53,8 +54,8 @@ private:
   };
 
   struct Progress {
-    std::optional<Mark> begun;  // for the trace only
-    std::optional<Mark> queued; // follows the last of its work in the lane
+    std::optional<Event> begun;  // for the trace only
+    std::optional<Event> queued; // recorded after the last of its work in the stream
     bool merged = false;
   };
 
@@ -64,112 +65,116 @@ private:
     MatrixRef<T> staged;
     T *on_device;
     bool is_last;
-    Mark copied;
+    Event copied;
   };
 
   bool stage_chunk() {
     if (uploads_.buffers == chunks_in_flight && !sent_.empty() &&
-        device_.has_passed(sent_.front())) {
+        device_.is_complete(sent_.front())) {
       sent_.pop_front();
       --uploads_.buffers;
     }
     Task *const task = current(uploads_);
     if (task == nullptr || uploads_.buffers == chunks_in_flight ||
-        (uploads_.line == 0 && !begin(*task, Lane::upload)))
+        (uploads_.line == 0 && !begin(*task, Stream::upload)))
       return false;
     Chunk const chunk = next_chunk(uploads_, 0);
     MatrixRef<T const> const whole = host(task->slot.ring);
-    MatrixRef<T const> const lines = along_rows(
+    MatrixRef<T const> const lines = as_row_major(
         whole.block(task->rows.first, task->cols.first, task->rows.count, task->cols.count),
         whole.is_row_major());
-    crew_.post(
+    pool_.submit(
         gather(lines.block(chunk.first_line, 0, chunk.staged.rows, lines.cols), chunk.staged));
-    with_crew_.push_back(chunk);
+    in_pool_.push_back(chunk);
     return true;
   }
 
-  /// Takes a chunk back from the crew: an upload sets off, and a download is over.
-  bool pass_on_chunk() {
-    if (!crew_.retire())
+  /// Takes the oldest finished chunk back from the pool. If it was staged, its upload starts.
+  /// If it was merged into C, its download is complete.
+  bool retire_chunk() {
+    if (!pool_.retire())
       return false;
-    Chunk const &chunk = with_crew_.front();
+    Chunk const &chunk = in_pool_.front();
     if (Task &task = tasks_[chunk.task]; task.kind == Kind::upload) {
-      device_.copy(Lane::upload, chunk.on_device, chunk.staged.data, bytes(chunk));
-      sent_.push_back(mark_end(chunk, Lane::upload));
+      device_.copy(Stream::upload, chunk.on_device, chunk.staged.data, bytes(chunk));
+      sent_.push_back(record_end(chunk, Stream::upload));
     } else {
       progress_[chunk.task].merged = chunk.is_last;
       task.end = seconds(Clock::now());
       --downloads_.buffers;
     }
-    with_crew_.pop_front();
+    in_pool_.pop_front();
     return true;
   }
 
   bool launch_kernel() {
     Task *const task = current(kernels_);
-    if (task == nullptr || !begin(*task, Lane::kernel))
+    if (task == nullptr || !begin(*task, Stream::kernel))
       return false;
     auto const [m, n, k] = std::array{task->rows.count, task->cols.count, task->depth.count};
-    bool const on_diagonal = job_.shape.symmetric && task->rows.first == task->cols.first;
+    bool const on_diagonal = params_.dims.symmetric && task->rows.first == task->cols.first;
     MatrixRef<T> const right = task->right.ring == Operand::a ? tile(task->right, n, k).transposed()
                                                               : tile(task->right, k, n);
     Plan const plan =
-        launch_({job_.problem.alpha, tile(task->left, m, k).as_const(), right.as_const(),
+        launch_({params_.problem.alpha, tile(task->left, m, k).as_const(), right.as_const(),
                  T(task->depth.first == 0 ? 0 : 1), tile(task->slot, m, n),
                  on_diagonal ? Coverage{true, Fill::lower} : Coverage{}},
-                job_.workspace);
+                params_.workspace);
     if (plan_.path.empty())
       plan_ = plan;
-    progress_[kernels_.task++].queued = device_.mark(Lane::kernel);
+    progress_[kernels_.task++].queued = device_.record(Stream::kernel);
     return true;
   }
 
   bool fetch_chunk() {
     Task *const task = current(downloads_);
     if (task == nullptr || downloads_.buffers == chunks_in_flight ||
-        (downloads_.line == 0 && !begin(*task, Lane::download)))
+        (downloads_.line == 0 && !begin(*task, Stream::download)))
       return false;
     Chunk chunk = next_chunk(downloads_, chunks_in_flight);
-    device_.copy(Lane::download, chunk.staged.data, chunk.on_device, bytes(chunk));
-    chunk.copied = mark_end(chunk, Lane::download);
+    device_.copy(Stream::download, chunk.staged.data, chunk.on_device, bytes(chunk));
+    chunk.copied = record_end(chunk, Stream::download);
     fetched_.push_back(chunk);
     return true;
   }
 
   bool merge_chunk() {
-    if (fetched_.empty() || !device_.has_passed(fetched_.front().copied))
+    if (fetched_.empty() || !device_.is_complete(fetched_.front().copied))
       return false;
     Chunk const &chunk = fetched_.front();
     Task const &task = tasks_[chunk.task];
-    Problem<T> const &problem = job_.problem;
+    Problem<T> const &problem = params_.problem;
     bool const by_rows = problem.c.is_row_major();
     has_written_ = true;
-    crew_.post(merge(
-        chunk.staged.as_const(), (by_rows ? task.rows : task.cols).first + chunk.first_line,
-        (by_rows ? task.cols : task.rows).first,
-        {along_rows(problem.c, by_rows), problem.beta, problem.coverage, job_.bypasses_cache}));
-    with_crew_.push_back(chunk);
+    pool_.submit(merge(chunk.staged.as_const(),
+                       (by_rows ? task.rows : task.cols).first + chunk.first_line,
+                       (by_rows ? task.cols : task.rows).first,
+                       {as_row_major(problem.c, by_rows), problem.beta, problem.coverage,
+                        params_.bypasses_cache}));
+    in_pool_.push_back(chunk);
     fetched_.pop_front();
     return true;
   }
 
-  /// Whether the task may start now. Lanes wait for each other where they can, but
-  /// an upload starts on the host and a download ends there.
-  bool begin(Task &task, Lane lane) {
+  /// Returns whether the task may start now, and if so makes its stream wait for the tasks that
+  /// it depends on. An upload starts on the host and a download ends there, so those
+  /// dependencies cannot be left to the streams, and are polled here.
+  bool begin(Task &task, Stream stream) {
     for (std::size_t const before : task.after) {
       Kind const kind = tasks_[before].kind;
       Progress const &state = progress_[before];
-      if (kind != Kind::allocate && (!state.queued || (kind == Kind::download && !state.merged) ||
-                                     (lane == Lane::upload && !device_.has_passed(*state.queued))))
+      if (kind != Kind::allocate &&
+          (!state.queued || (kind == Kind::download && !state.merged) ||
+           (stream == Stream::upload && !device_.is_complete(*state.queued))))
         return false;
     }
     for (std::size_t const before : task.after)
-      if (std::optional<Mark> const &end = progress_[before].queued; end && end->lane != lane)
-        device_.hold(lane, *end);
-    if (lane == Lane::upload)
+      if (std::optional<Event> const &end = progress_[before].queued; end && end->stream != stream)
+        device_.wait(stream, *end);
+    if (stream == Stream::upload)
       task.start = seconds(Clock::now());
-    else if (job_.origin)
-      progress_[&task - tasks_.data()].begun = device_.mark(lane);
+    else if (params_.origin)
+      progress_[&task - tasks_.data()].begun = device_.record(stream);
     return true;
   }
 
@@ -182,12 +187,12 @@ private:
   /// Moves the cursor past a chunk, which takes the next of the direction's buffers.
   Chunk next_chunk(Cursor &cursor, std::size_t first_buffer) {
     Task const &task = tasks_[cursor.task];
-    MatrixRef<T> const lines = along_rows(tile(task.slot, task.rows.count, task.cols.count),
-                                          host(task.slot.ring).is_row_major());
-    Index const count =
-        std::min<Index>(lines.rows - cursor.line, job_.chunk_bytes / sizeof(T) / lines.row_stride);
+    MatrixRef<T> const lines = as_row_major(tile(task.slot, task.rows.count, task.cols.count),
+                                            host(task.slot.ring).is_row_major());
+    Index const count = std::min<Index>(lines.rows - cursor.line,
+                                        params_.chunk_bytes / sizeof(T) / lines.row_stride);
     std::size_t const buffer = first_buffer + cursor.chunks++ % chunks_in_flight;
-    T *const staged = device_.memory().staging.template at<T>(buffer * job_.chunk_bytes);
+    T *const staged = device_.memory().staging.template at<T>(buffer * params_.chunk_bytes);
     Chunk const chunk{cursor.task,
                       cursor.line,
                       {staged, count, lines.cols, lines.row_stride, 1},
@@ -200,11 +205,11 @@ private:
     return chunk;
   }
 
-  Mark mark_end(Chunk const &chunk, Lane lane) {
-    Mark const mark = device_.mark(lane);
+  Event record_end(Chunk const &chunk, Stream stream) {
+    Event const event = device_.record(stream);
     if (chunk.is_last)
-      progress_[chunk.task].queued = mark;
-    return mark;
+      progress_[chunk.task].queued = event;
+    return event;
   }
 
   static std::size_t bytes(Chunk const &chunk) {
@@ -212,27 +217,27 @@ private:
   }
 
   MatrixRef<T const> host(Operand operand) const {
-    Problem<T> const &problem = job_.problem;
+    Problem<T> const &problem = params_.problem;
     return operand == Operand::a   ? problem.a
            : operand == Operand::b ? problem.b
                                    : problem.c.as_const();
   }
 
-  /// A tile lies the same way as its matrix on the host, so staging never transposes.
+  /// A tile has the same layout as its matrix on the host, so staging never transposes.
   MatrixRef<T> tile(Slot slot, Index rows, Index cols) const {
     T *const data = device_.memory().ring(slot.ring).template at<T>(
-        slot.number * slot_bytes(job_.shape, job_.tiling, slot.ring));
+        slot.number * slot_bytes(params_.dims, params_.tiling, slot.ring));
     if (host(slot.ring).is_row_major())
       return {data, rows, cols, padded(cols), 1};
     return {data, rows, cols, 1, padded(rows)};
   }
 
   double seconds(Clock::time_point time) const {
-    return std::chrono::duration<double>(time - job_.origin.value_or(time)).count();
+    return std::chrono::duration<double>(time - params_.origin.value_or(time)).count();
   }
 
   void read_device_times() {
-    device_.drain();
+    device_.synchronize();
     for (std::size_t id = 0; id < tasks_.size(); ++id) {
       if (progress_[id].begun)
         tasks_[id].start = seconds(device_.time(*progress_[id].begun));
@@ -242,32 +247,32 @@ private:
   }
 
   Device &device_;
-  Crew &crew_;
+  ThreadPool &pool_;
   Launcher<T> const &launch_;
-  Job<T> const &job_;
+  PipelineParams<T> const &params_;
   std::vector<Task> &tasks_;
   std::vector<Progress> progress_;
   Cursor uploads_{Kind::upload};
   Cursor kernels_{Kind::kernel};
   Cursor downloads_{Kind::download};
-  std::deque<Mark> sent_;     // chunks whose staging buffer may still be read
-  std::deque<Chunk> fetched_; // chunks on their way to the host, or waiting there for the crew
-  std::deque<Chunk> with_crew_;
+  std::deque<Event> sent_;    // chunks whose staging buffer may still be read
+  std::deque<Chunk> fetched_; // chunks on their way to the host, or waiting there for the pool
+  std::deque<Chunk> in_pool_;
   Plan plan_;
-  bool has_written_ = false; // to C
+  bool has_written_ = false; // whether C has been modified
 };
 
 } // namespace
 
 template <class T>
-Plan run_pipeline(Device &device, Crew &crew, Launcher<T> const &launch, Job<T> const &job,
-                  std::vector<Task> &tasks) {
-  return Pipeline<T>(device, crew, launch, job, tasks).run();
+Plan run_pipeline(Device &device, ThreadPool &pool, Launcher<T> const &launch,
+                  PipelineParams<T> const &params, std::vector<Task> &tasks) {
+  return Pipeline<T>(device, pool, launch, params, tasks).run();
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template Plan run_pipeline(Device &, Crew &, Launcher<T> const &, Job<T> const &,                \
-                             std::vector<Task> &);
+  template Plan run_pipeline(Device &, ThreadPool &, Launcher<T> const &,                          \
+                             PipelineParams<T> const &, std::vector<Task> &);
 TILEMUL_INSTANTIATE(float)
 TILEMUL_INSTANTIATE(double)
 TILEMUL_INSTANTIATE(std::uint32_t)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Runs the uploads, kernels and downloads of a graph, each kind in its own lane.
+// Runs the uploads, kernels and downloads of a graph, each kind in its own stream.
 
 #include <tilemul/offload/device.hpp>
 #include <tilemul/offload/graph.hpp>
@@ -9,25 +9,25 @@
 
 namespace tilemul::detail::offload {
 
-/// Tiles cross the link in chunks of whole lines, through this many staging
-/// buffers in each direction.
+/// Tiles are copied between host and device in chunks of whole lines (rows of a row-major
+/// tile, columns of a column-major one), through this many staging buffers in each direction.
 inline constexpr std::size_t chunks_in_flight = 8;
 
-/// A graph whose memory is allocated.
+/// All that the pipeline needs to run a graph whose memory is already allocated.
 template <class T>
-struct Job {
-  Problem<T> problem; // if symmetric, its C lies along rows
-  Shape shape;
+struct PipelineParams {
+  Problem<T> problem; // if symmetric, C is row-major
+  Dimensions dims;
   Tiling tiling;
   std::size_t chunk_bytes;
-  bool bypasses_cache;                     // in writing C
-  std::size_t workspace;                   // for each kernel
-  std::optional<Clock::time_point> origin; // of the tasks' times, if they are wanted
+  bool bypasses_cache;                     // whether C is written with non-temporal stores
+  std::size_t workspace;                   // the bytes that each kernel may allocate
+  std::optional<Clock::time_point> origin; // the trace's time zero; empty without a trace
 };
 
-/// Returns the plan of the first kernel. No work is left in the lanes, even if it throws.
+/// Returns the plan of the first kernel. No work is left in the streams, even if it throws.
 template <class T>
-Plan run_pipeline(Device &device, Crew &crew, Launcher<T> const &launch, Job<T> const &job,
-                  std::vector<Task> &tasks);
+Plan run_pipeline(Device &device, ThreadPool &pool, Launcher<T> const &launch,
+                  PipelineParams<T> const &params, std::vector<Task> &tasks);
 
 } // namespace tilemul::detail::offload

@@ -1,6 +1,6 @@
 #pragma once
 
-// A checked call from start to end: plan, allocate, run the pipeline, free.
+// One offloaded call, whose arguments are already checked: plan, allocate, run the pipeline, free.
 
 #include <tilemul/offload/device.hpp>
 #include <tilemul/offload/trace.hpp>
@@ -13,14 +13,15 @@ namespace tilemul::detail::offload {
 struct Tuning {
   std::optional<Tiling> tiling; // in place of the planner's
   std::size_t chunk_bytes = std::size_t{2} << 20;
-  /// A larger C is written past the caches. Staging buffers never are: the link reads them there.
+  /// A larger C is written with non-temporal stores. Staging buffers never are, because the
+  /// device's copy engine can read them from the CPU's cache.
   std::size_t cached_bytes = std::size_t{32} << 20;
   /// A call that holds no more device memory than this keeps it for the next.
   std::size_t kept_bytes = std::size_t{256} << 20;
 };
 
 /// Throws std::invalid_argument if no tiling fits the budget. If the device has less
-/// memory than that, it plans again with less; std::bad_alloc is the last resort.
+/// memory than that, it plans again with less, and throws std::bad_alloc if nothing fits.
 /// Once C has been written to, any failure is thrown as PartlyWritten.
 template <class T>
 Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, std::size_t budget,

@@ -11,26 +11,26 @@
 namespace tilemul::detail::offload {
 namespace {
 
-constexpr Index piece_entries = 8192; // the least that a thread takes
-constexpr Index mirror_width = 16;    // so that a piece's image has long rows
+constexpr Index item_entries = 8192; // the size of one work item
+constexpr Index mirror_width = 16;   // narrow, so that a transposed item has long rows
 
-/// An errand of work(row, col, rows, cols) for the pieces of a matrix.
+/// A task that cuts a matrix into work items, and calls work(row, col, rows, cols) for each.
 template <class Work>
-Errand by_pieces(Index rows, Index cols, Index widest, Work const &work) {
+PoolTask for_each_item(Index rows, Index cols, Index widest, Work const &work) {
   Index const width = std::min(cols, widest);
-  Index const height = piece_entries / width;
+  Index const height = item_entries / width;
   Index const across = ceil_div(cols, width);
-  return {ceil_div(rows, height) * across, [=](Index piece) {
-            Index const row = piece / across * height;
-            Index const col = piece % across * width;
+  return {ceil_div(rows, height) * across, [=](Index item) {
+            Index const row = item / across * height;
+            Index const col = item % across * width;
             work(row, col, std::min(height, rows - row), std::min(width, cols - col));
 #ifdef __SSE2__
-            _mm_sfence(); // stores that bypass the cache are ordered by nothing else
+            _mm_sfence(); // non-temporal stores are ordered only by a fence
 #endif
           }};
 }
 
-/// Whole cache lines that are written past the cache are not read from memory first.
+/// Non-temporal stores of whole cache lines save reading those lines from memory first.
 template <class T>
 void copy_line(T const *from, Index count, T *to, [[maybe_unused]] bool bypasses_cache) {
   Index done = 0;
@@ -75,12 +75,13 @@ void store(MatrixRef<T const> const &sums, Index row, Index col, Destination<T> 
   }
 }
 
-/// For sums no wider than mirror_width. Reading them down the columns where they lie
-/// would crowd a few cache sets, because their stride is often a power of two.
+/// Writes the transpose of `sums`, which are at most mirror_width wide, across C's diagonal.
+/// They go through a buffer: their row stride is often a power of two, so reading them column
+/// by column would cause conflict misses in a few cache sets.
 template <class T>
 void mirror(MatrixRef<T const> const &sums, Index row, Index col, Destination<T> const &to) {
   constexpr Index tallest = 256;
-  std::array<std::array<T, tallest + 16>, mirror_width> turned;
+  std::array<std::array<T, tallest + 16>, mirror_width> transposed;
   Index const past_diagonal = to.coverage.fill == Fill::upper ? 0 : 1; // or store() wrote it
   for (Index top = 0; top < sums.rows; top += tallest) {
     Index const height = std::min(tallest, sums.rows - top);
@@ -88,12 +89,12 @@ void mirror(MatrixRef<T const> const &sums, Index row, Index col, Destination<T>
       __builtin_prefetch(&sums(std::min(top + i + 16, sums.rows - 1), 0));
       __builtin_prefetch(&sums(std::min(top + i + 16, sums.rows - 1), sums.cols - 1));
       for (Index j = 0; j < sums.cols; ++j)
-        turned[j][i] = (&sums(top + i, 0))[j];
+        transposed[j][i] = (&sums(top + i, 0))[j];
     }
     for (Index j = 0; j < sums.cols; ++j)
       if (Index const skip = std::max<Index>(0, col + j + past_diagonal - (row + top));
           skip < height)
-        update_line(&turned[j][skip], height - skip, col + j, row + top + skip, to);
+        update_line(&transposed[j][skip], height - skip, col + j, row + top + skip, to);
   }
 }
 
@@ -102,7 +103,8 @@ bool is_dense(MatrixRef<T> const &matrix) {
   return matrix.col_stride == 1 && matrix.row_stride == matrix.cols;
 }
 
-/// Short rows cost more to start than to copy.
+/// Views a contiguous matrix as one row, because the overhead of each row outweighs copying it
+/// when rows are short.
 template <class T>
 MatrixRef<T> as_one_row(MatrixRef<T> const &dense) {
   return {dense.data, 1, dense.rows * dense.cols, dense.rows * dense.cols, 1};
@@ -111,62 +113,62 @@ MatrixRef<T> as_one_row(MatrixRef<T> const &dense) {
 } // namespace
 
 template <class T>
-Errand gather(MatrixRef<T const> from, MatrixRef<T> to) {
+PoolTask gather(MatrixRef<T const> from, MatrixRef<T> to) {
   if (is_dense(from) && is_dense(to)) {
     from = as_one_row(from);
     to = as_one_row(to);
   }
-  return by_pieces(from.rows, from.cols, piece_entries,
-                   [=](Index row, Index col, Index rows, Index cols) {
-                     for (Index i = row; i < row + rows; ++i)
-                       if (from.col_stride == 1)
-                         std::copy_n(&from(i, col), cols, &to(i, col));
-                       else
-                         for (Index j = col; j < col + cols; ++j)
-                           to(i, j) = from(i, j);
-                   });
+  return for_each_item(from.rows, from.cols, item_entries,
+                       [=](Index row, Index col, Index rows, Index cols) {
+                         for (Index i = row; i < row + rows; ++i)
+                           if (from.col_stride == 1)
+                             std::copy_n(&from(i, col), cols, &to(i, col));
+                           else
+                             for (Index j = col; j < col + cols; ++j)
+                               to(i, j) = from(i, j);
+                       });
 }
 
 template <class T>
-Errand merge(MatrixRef<T const> sums, Index row, Index col, Destination<T> to) {
+PoolTask merge(MatrixRef<T const> sums, Index row, Index col, Destination<T> to) {
   if (MatrixRef<T> const part = to.c.block(row, col, sums.rows, sums.cols);
       !to.coverage.symmetric && is_dense(sums) && is_dense(part)) {
     sums = as_one_row(sums);
     to.c = as_one_row(part);
     row = col = 0;
   }
-  Errand direct, mirrored;
+  PoolTask direct, mirrored;
   if (to.coverage.fill != Fill::upper)
-    direct = by_pieces(sums.rows, sums.cols, piece_entries,
-                       [=](Index i, Index j, Index rows, Index cols) {
-                         store(sums.block(i, j, rows, cols), row + i, col + j, to);
-                       });
+    direct = for_each_item(sums.rows, sums.cols, item_entries,
+                           [=](Index i, Index j, Index rows, Index cols) {
+                             store(sums.block(i, j, rows, cols), row + i, col + j, to);
+                           });
   if (to.coverage.symmetric && to.coverage.fill != Fill::lower)
-    mirrored = by_pieces(sums.rows, sums.cols, mirror_width,
-                         [=](Index i, Index j, Index rows, Index cols) {
-                           if (col + j < row + i + rows)
-                             mirror(sums.block(i, j, rows, cols), row + i, col + j, to);
-                         });
+    mirrored = for_each_item(sums.rows, sums.cols, mirror_width,
+                             [=](Index i, Index j, Index rows, Index cols) {
+                               if (col + j < row + i + rows)
+                                 mirror(sums.block(i, j, rows, cols), row + i, col + j, to);
+                             });
   return {direct.count + mirrored.count, [=](Index item) {
             item < direct.count ? direct.work(item) : mirrored.work(item - direct.count);
           }};
 }
 
 template <class T>
-Errand scale(Destination<T> const &to) {
-  return by_pieces(to.c.rows, to.c.cols, piece_entries,
-                   [=](Index row, Index col, Index rows, Index cols) {
-                     for (Index i = row; i < row + rows; ++i)
-                       for (Index j = col; j < col + cols; ++j)
-                         if (to.coverage.includes(i, j))
-                           to.c(i, j) = to.beta == T(0) ? T(0) : to.beta * to.c(i, j);
-                   });
+PoolTask scale(Destination<T> const &to) {
+  return for_each_item(to.c.rows, to.c.cols, item_entries,
+                       [=](Index row, Index col, Index rows, Index cols) {
+                         for (Index i = row; i < row + rows; ++i)
+                           for (Index j = col; j < col + cols; ++j)
+                             if (to.coverage.includes(i, j))
+                               to.c(i, j) = to.beta == T(0) ? T(0) : to.beta * to.c(i, j);
+                       });
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template Errand gather(MatrixRef<T const>, MatrixRef<T>);                                        \
-  template Errand merge(MatrixRef<T const>, Index, Index, Destination<T>);                         \
-  template Errand scale(Destination<T> const &);
+  template PoolTask gather(MatrixRef<T const>, MatrixRef<T>);                                      \
+  template PoolTask merge(MatrixRef<T const>, Index, Index, Destination<T>);                       \
+  template PoolTask scale(Destination<T> const &);
 TILEMUL_INSTANTIATE(float)
 TILEMUL_INSTANTIATE(double)
 TILEMUL_INSTANTIATE(std::uint32_t)

@@ -1,32 +1,34 @@
 #pragma once
 
-// The host's share of a transfer, as errands: one thread copies far slower than the
-// link. Each is fastest for matrices that lie along rows.
+// The copies between the caller's matrices and the pinned staging buffers. They are tasks for
+// the thread pool, because one thread copies far slower than PCIe does. All are fastest for
+// row-major matrices.
 
 #include <tilemul/core/problem.hpp>
-#include <tilemul/offload/crew.hpp>
+#include <tilemul/offload/thread_pool.hpp>
 
 namespace tilemul::detail::offload {
 
 /// Copies a matrix into one whose rows are contiguous.
 template <class T>
-Errand gather(MatrixRef<T const> from, MatrixRef<T> to);
+PoolTask gather(MatrixRef<T const> from, MatrixRef<T> to);
 
-/// Where finished sums go.
+/// The matrix C, and how downloaded sums are combined with it.
 template <class T>
 struct Destination {
   MatrixRef<T> c;
   T beta;
   Coverage coverage;
-  bool bypasses_cache = false; // for a C too large to stay there
+  bool bypasses_cache = false; // non-temporal stores, for a C too large for the cache
 };
 
-/// C = sums + beta·C for the block whose corner is (row, col), and for its mirror image.
+/// C = sums + beta·C for the submatrix that starts at (row, col). For a symmetric product,
+/// it also sets the mirror image across the diagonal.
 template <class T>
-Errand merge(MatrixRef<T const> sums, Index row, Index col, Destination<T> to);
+PoolTask merge(MatrixRef<T const> sums, Index row, Index col, Destination<T> to);
 
 /// C = beta·C.
 template <class T>
-Errand scale(Destination<T> const &to);
+PoolTask scale(Destination<T> const &to);
 
 } // namespace tilemul::detail::offload

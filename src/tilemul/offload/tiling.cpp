@@ -24,7 +24,7 @@ std::vector<Index> edges(Index extent, Index shortest) {
   std::vector<Index> all;
   for (Index parts = 1; all.empty() || all.back() > shortest;) {
     Index const exact = ceil_div(extent, parts);
-    Index const grain = exact >= 256 ? 128 : exact >= 32 ? 16 : 1; // kernels' own tiles
+    Index const grain = exact >= 256 ? 128 : exact >= 32 ? 16 : 1; // whole kernel tiles
     Index const edge = std::min(extent, round_up(exact, grain));
     if (edge <= longest_edge && (all.empty() || edge < all.back()))
       all.push_back(edge);
@@ -35,33 +35,33 @@ std::vector<Index> edges(Index extent, Index shortest) {
 }
 
 /// Tensor-core kernels may keep a padded copy of both their inputs.
-std::size_t needed_bytes(Shape const &shape, Tiling const &tiling) {
-  return tile_bytes(shape, tiling) +
-         (slot_bytes(shape, tiling, Operand::a) + slot_bytes(shape, tiling, Operand::b)) * 9 / 8;
+std::size_t needed_bytes(Dimensions const &dims, Tiling const &tiling) {
+  return tile_bytes(dims, tiling) +
+         (slot_bytes(dims, tiling, Operand::a) + slot_bytes(dims, tiling, Operand::b)) * 9 / 8;
 }
 
-double transfer_seconds(Shape const &shape, Index rows, Index cols) {
-  return double(rows * cols * shape.scalar_bytes) / link_bytes_per_second + seconds_per_task;
+double transfer_seconds(Dimensions const &dims, Index rows, Index cols) {
+  return double(rows * cols * dims.scalar_bytes) / link_bytes_per_second + seconds_per_task;
 }
 
-double kernel_seconds(Shape const &shape, Tiling const &tiling) {
+double kernel_seconds(Dimensions const &dims, Tiling const &tiling) {
   double const entries = double(tiling.rows * tiling.cols);
   double const efficiency = entries < 0.9 * entries_to_fill_device ? 0.8 : 1;
   return 2 * entries * double(tiling.depth) / (efficiency * operations_per_second) +
-         2 * entries * double(shape.scalar_bytes) / device_bytes_per_second + seconds_per_task;
+         2 * entries * double(dims.scalar_bytes) / device_bytes_per_second + seconds_per_task;
 }
 
 /// The longest of the paths through the graph that are likely to be critical.
-double estimate_seconds(Shape const &shape, Tiling const &tiling) {
-  Grid const grid(shape, tiling);
-  double const a_tile = transfer_seconds(shape, tiling.rows, tiling.depth);
-  double const b_tile = transfer_seconds(shape, tiling.depth, tiling.cols);
-  double const c_tile = transfer_seconds(shape, tiling.rows, tiling.cols);
-  double const kernel = kernel_seconds(shape, tiling);
-  double const uploads = uploaded_bytes(shape, tiling) * (a_tile + b_tile) /
-                         double((tiling.rows + tiling.cols) * tiling.depth * shape.scalar_bytes);
+double estimate_seconds(Dimensions const &dims, Tiling const &tiling) {
+  Grid const grid(dims, tiling);
+  double const a_tile = transfer_seconds(dims, tiling.rows, tiling.depth);
+  double const b_tile = transfer_seconds(dims, tiling.depth, tiling.cols);
+  double const c_tile = transfer_seconds(dims, tiling.rows, tiling.cols);
+  double const kernel = kernel_seconds(dims, tiling);
+  double const uploads = uploaded_bytes(dims, tiling) * (a_tile + b_tile) /
+                         double((tiling.rows + tiling.cols) * tiling.depth * dims.scalar_bytes);
 
-  // Some uploads, and then the kernels from the one that waits for the last of them.
+  // A path: some uploads, then the kernel that waits for the last of them, then all later kernels.
   auto const path = [&](double uploading, Index c_tiles_left) {
     return uploading + double((c_tiles_left - 1) * grid.depth + 1) * kernel;
   };
@@ -69,11 +69,11 @@ double estimate_seconds(Shape const &shape, Tiling const &tiling) {
     return double(grid.depth) * (double(of_a) * a_tile + double(of_b) * b_tile);
   };
   double longest = a_tile + b_tile + double(grid.c_tiles * grid.depth) * kernel;
-  if (shape.symmetric) {
+  if (dims.symmetric) {
     Index const half = grid.rows / 2;
     longest = std::max({longest, path(panels(half + 1, 0), grid.c_tiles - half * (half + 1) / 2),
-                        path(uploads, holds_inputs(shape, tiling) ? grid.cols : 1)});
-  } else if (holds_inputs(shape, tiling)) {
+                        path(uploads, holds_inputs(dims, tiling) ? grid.cols : 1)});
+  } else if (holds_inputs(dims, tiling)) {
     Index const side = std::min(grid.rows, grid.cols);
     Index const half = side / 2;
     longest = std::max({longest, path(panels(half + 1, half + 1), grid.c_tiles - half * (half + 1)),
@@ -84,19 +84,19 @@ double estimate_seconds(Shape const &shape, Tiling const &tiling) {
                         path(panels(1, grid.cols), grid.c_tiles - grid.cols + 1),
                         path(uploads, holds_b ? grid.cols : 1)});
   }
-  // The link carries both directions at once, but the same host threads stage them.
+  // PCIe carries both directions at once, but the same host threads stage them.
   longest = std::max(longest, uploads + double(grid.c_tiles - 1) * c_tile / 2 + kernel);
-  double const allocating = double(tile_bytes(shape, tiling)) / device_bytes_per_second;
+  double const allocating = double(tile_bytes(dims, tiling)) / device_bytes_per_second;
   return allocating + longest + c_tile;
 }
 
 class Search {
 public:
-  Search(Shape const &shape, std::size_t budget) : shape_(shape), budget_(budget) {}
+  Search(Dimensions const &dims, std::size_t budget) : dims_(dims), budget_(budget) {}
 
   /// Tries A streamed, held a row of tiles at a time, or held whole; and B streamed or held.
   void try_tile(Index rows, Index cols, Index depth) {
-    Grid const grid(shape_, {rows, cols, depth});
+    Grid const grid(dims_, {rows, cols, depth});
     if (double(grid.rows) * double(grid.cols) * double(grid.depth) > most_kernels)
       return;
     Index const a_tiles = grid.rows * grid.depth;
@@ -104,10 +104,10 @@ public:
     Index const c_slots = std::min<Index>(2, grid.c_tiles);
     for (Index a_slots : {streaming_slots, grid.depth + 1, a_tiles}) {
       a_slots = std::min(std::max(a_slots, streaming_slots), a_tiles);
-      bool const needs_b = !shape_.symmetric || (grid.rows > 1 && a_slots < a_tiles);
+      bool const needs_b = !dims_.symmetric || (grid.rows > 1 && a_slots < a_tiles);
       consider(
           {rows, cols, depth, a_slots, needs_b ? std::min(streaming_slots, b_tiles) : 0, c_slots});
-      if (!shape_.symmetric)
+      if (!dims_.symmetric)
         consider({rows, cols, depth, a_slots, b_tiles, c_slots});
     }
   }
@@ -116,81 +116,82 @@ public:
 
 private:
   void consider(Tiling const &tiling) {
-    if (needed_bytes(shape_, tiling) > budget_)
+    if (needed_bytes(dims_, tiling) > budget_)
       return;
-    if (double const seconds = estimate_seconds(shape_, tiling); seconds < best_seconds_) {
+    if (double const seconds = estimate_seconds(dims_, tiling); seconds < best_seconds_) {
       best_ = tiling;
       best_seconds_ = seconds;
     }
   }
 
-  Shape shape_;
+  Dimensions dims_;
   std::size_t budget_;
   Tiling best_;
   double best_seconds_ = std::numeric_limits<double>::infinity();
 };
 
-/// Spare memory lets finished tiles of C wait while the host is busy with uploads.
-Tiling with_spare_c_slots(Shape const &shape, Tiling tiling, std::size_t budget) {
-  Grid const grid(shape, tiling);
+/// Spends spare memory on slots for C, so that kernels need not stall while the host is too busy
+/// with uploads to download finished tiles.
+Tiling with_spare_c_slots(Dimensions const &dims, Tiling tiling, std::size_t budget) {
+  Grid const grid(dims, tiling);
   Index const useful = std::min(grid.c_tiles, 2 * (std::min(grid.rows, grid.cols) + 1));
   std::size_t const spare =
-      (budget - needed_bytes(shape, tiling)) / slot_bytes(shape, tiling, Operand::c);
+      (budget - needed_bytes(dims, tiling)) / slot_bytes(dims, tiling, Operand::c);
   tiling.c_slots += Index(std::min(spare, std::size_t(useful - tiling.c_slots)));
   return tiling;
 }
 
 } // namespace
 
-std::size_t slot_bytes(Shape const &shape, Tiling const &tiling, Operand operand) {
+std::size_t slot_bytes(Dimensions const &dims, Tiling const &tiling, Operand operand) {
   Index const rows = operand == Operand::b ? tiling.depth : tiling.rows;
   Index const cols = operand == Operand::a ? tiling.depth : tiling.cols;
-  return round_up(padded(rows) * padded(cols) * shape.scalar_bytes, slot_alignment);
+  return round_up(padded(rows) * padded(cols) * dims.scalar_bytes, slot_alignment);
 }
 
-std::size_t ring_bytes(Shape const &shape, Tiling const &tiling, Operand operand) {
+std::size_t ring_bytes(Dimensions const &dims, Tiling const &tiling, Operand operand) {
   Index const slots = operand == Operand::a   ? tiling.a_slots
                       : operand == Operand::b ? tiling.b_slots
                                               : tiling.c_slots;
-  return slots * slot_bytes(shape, tiling, operand);
+  return slots * slot_bytes(dims, tiling, operand);
 }
 
-std::size_t tile_bytes(Shape const &shape, Tiling const &tiling) {
-  return ring_bytes(shape, tiling, Operand::a) + ring_bytes(shape, tiling, Operand::b) +
-         ring_bytes(shape, tiling, Operand::c);
+std::size_t tile_bytes(Dimensions const &dims, Tiling const &tiling) {
+  return ring_bytes(dims, tiling, Operand::a) + ring_bytes(dims, tiling, Operand::b) +
+         ring_bytes(dims, tiling, Operand::c);
 }
 
-bool holds_inputs(Shape const &shape, Tiling const &tiling) {
-  Grid const grid(shape, tiling);
+bool holds_inputs(Dimensions const &dims, Tiling const &tiling) {
+  Grid const grid(dims, tiling);
   return tiling.a_slots >= grid.rows * grid.depth &&
-         (shape.symmetric || tiling.b_slots >= grid.cols * grid.depth);
+         (dims.symmetric || tiling.b_slots >= grid.cols * grid.depth);
 }
 
-double uploaded_bytes(Shape const &shape, Tiling const &tiling) {
-  Grid const grid(shape, tiling);
-  double const a_bytes = double(shape.m) * double(shape.k) * double(shape.scalar_bytes);
-  double const b_bytes = double(shape.n) * double(shape.k) * double(shape.scalar_bytes);
+double uploaded_bytes(Dimensions const &dims, Tiling const &tiling) {
+  Grid const grid(dims, tiling);
+  double const a_bytes = double(dims.m) * double(dims.k) * double(dims.scalar_bytes);
+  double const b_bytes = double(dims.n) * double(dims.k) * double(dims.scalar_bytes);
   double const tiles_in_row = double(grid.c_tiles) / double(grid.rows);
   double const a_trips = tiling.a_slots >= grid.depth ? 1 : tiles_in_row;
-  if (shape.symmetric)
-    return a_bytes * (holds_inputs(shape, tiling) ? 1 : a_trips + tiles_in_row - 1);
+  if (dims.symmetric)
+    return a_bytes * (holds_inputs(dims, tiling) ? 1 : a_trips + tiles_in_row - 1);
   double const b_trips = tiling.b_slots >= grid.cols * grid.depth ? 1 : double(grid.rows);
   return a_bytes * a_trips + b_bytes * b_trips;
 }
 
-Tiling choose_tiling(Shape const &shape, std::size_t budget) {
+Tiling choose_tiling(Dimensions const &dims, std::size_t budget) {
   // Small tiles are many to try, and never win where large ones fit.
   for (Index const shortest : {512, 64, 1}) {
-    Search search(shape, budget);
-    std::vector<Index> const widths = edges(shape.n, shortest);
-    std::vector<Index> const depths = edges(shape.k, shortest);
-    for (Index const rows : edges(shape.m, shortest))
+    Search search(dims, budget);
+    std::vector<Index> const widths = edges(dims.n, shortest);
+    std::vector<Index> const depths = edges(dims.k, shortest);
+    for (Index const rows : edges(dims.m, shortest))
       for (Index const cols : widths)
-        if (!shape.symmetric || rows == cols)
+        if (!dims.symmetric || rows == cols)
           for (Index const depth : depths)
             search.try_tile(rows, cols, depth);
     if (search.best().rows > 0)
-      return with_spare_c_slots(shape, search.best(), budget);
+      return with_spare_c_slots(dims, search.best(), budget);
   }
   return {};
 }

@@ -10,7 +10,7 @@
 namespace tilemul::detail::offload {
 
 /// All that planning needs to know of a problem. No extent is zero.
-struct Shape {
+struct Dimensions {
   Index m;
   Index n;
   Index k;
@@ -21,7 +21,7 @@ struct Shape {
 enum class Operand { a, b, c };
 
 /// A kernel multiplies a rows × depth tile of A by a depth × cols tile of B. The
-/// device has a ring of slots for each operand, where a new tile replaces the oldest.
+/// device has a ring buffer of slots for each operand, where a new tile replaces the oldest.
 struct Tiling {
   Index rows = 0;
   Index cols = 0; // equal to rows for a symmetric product
@@ -33,10 +33,10 @@ struct Tiling {
 
 /// The number of tiles along each extent.
 struct Grid {
-  Grid(Shape const &shape, Tiling const &tiling)
-      : rows(ceil_div(shape.m, tiling.rows)), cols(ceil_div(shape.n, tiling.cols)),
-        depth(ceil_div(shape.k, tiling.depth)),
-        c_tiles(shape.symmetric ? rows * (rows + 1) / 2 : rows * cols) {}
+  Grid(Dimensions const &dims, Tiling const &tiling)
+      : rows(ceil_div(dims.m, tiling.rows)), cols(ceil_div(dims.n, tiling.cols)),
+        depth(ceil_div(dims.k, tiling.depth)),
+        c_tiles(dims.symmetric ? rows * (rows + 1) / 2 : rows * cols) {}
 
   Index rows;
   Index cols;
@@ -47,21 +47,21 @@ struct Grid {
 /// The stride between a tile's lines. The fastest kernels want them aligned to 16 bytes.
 constexpr Index padded(Index line) { return line < 32 ? line : round_up(line, 4); }
 
-std::size_t slot_bytes(Shape const &shape, Tiling const &tiling, Operand operand);
-std::size_t ring_bytes(Shape const &shape, Tiling const &tiling, Operand operand);
+std::size_t slot_bytes(Dimensions const &dims, Tiling const &tiling, Operand operand);
+std::size_t ring_bytes(Dimensions const &dims, Tiling const &tiling, Operand operand);
 
 /// The three rings together.
-std::size_t tile_bytes(Shape const &shape, Tiling const &tiling);
+std::size_t tile_bytes(Dimensions const &dims, Tiling const &tiling);
 
 /// Whether all of A and B stay on the device once they have arrived.
-bool holds_inputs(Shape const &shape, Tiling const &tiling);
+bool holds_inputs(Dimensions const &dims, Tiling const &tiling);
 
 /// The bytes that go to the device, tiles that go twice counted twice.
-double uploaded_bytes(Shape const &shape, Tiling const &tiling);
+double uploaded_bytes(Dimensions const &dims, Tiling const &tiling);
 
 /// The fastest tiling that leaves room in `budget` for a kernel's packed copies of
 /// its inputs. Its rows are 0 if there is none.
-Tiling choose_tiling(Shape const &shape, std::size_t budget);
+Tiling choose_tiling(Dimensions const &dims, std::size_t budget);
 
 /// Such as "tiles 2048x2048x1024, slots 32+32+16".
 std::string to_string(Tiling const &tiling);

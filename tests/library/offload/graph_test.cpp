@@ -20,7 +20,7 @@ bool touches(Task const &task, Slot slot) {
          (task.kind == Kind::kernel && (same(task.left, slot) || same(task.right, slot)));
 }
 
-/// precedes[x][y]: whether x has ended when y starts, by dependencies or by their lane's order.
+/// precedes[x][y]: whether x has ended when y starts, by dependencies or by their stream's order.
 std::vector<std::vector<bool>> order_of(std::vector<Task> const &tasks) {
   std::vector<std::vector<bool>> precedes(tasks.size(), std::vector<bool>(tasks.size()));
   for (std::size_t y = 0; y < tasks.size(); ++y) {
@@ -60,9 +60,9 @@ TEST(Graph, OneTileIsTheTextbookGraph) {
 TEST(Graph, TasksThatShareASlotAreOrdered) {
   test::Random random(1);
   for (int trial = 0; trial < 40; ++trial) {
-    Shape const shape{23, trial % 2 == 0 ? 23 : 17, 9, trial % 2 == 0, 4};
-    Tiling const tiling = test::random_tiling(shape, random);
-    std::vector<Task> const tasks = build_graph(shape, tiling);
+    Dimensions const dims{23, trial % 2 == 0 ? 23 : 17, 9, trial % 2 == 0, 4};
+    Tiling const tiling = test::random_tiling(dims, random);
+    std::vector<Task> const tasks = build_graph(dims, tiling);
     auto const precedes = order_of(tasks);
     for (std::size_t x = 0; x < tasks.size(); ++x)
       for (std::size_t y = 0; y < tasks.size(); ++y)
@@ -77,10 +77,10 @@ TEST(Graph, TasksThatShareASlotAreOrdered) {
 TEST(Graph, UploadsWhatThePlannerExpects) {
   for (bool const symmetric : {false, true})
     for (std::size_t budget = 1 << 22; budget < std::size_t{1} << 32; budget *= 3) {
-      Shape const shape{4096, 4096, 6144, symmetric, 8};
-      Tiling const tiling = choose_tiling(shape, budget);
+      Dimensions const dims{4096, 4096, 6144, symmetric, 8};
+      Tiling const tiling = choose_tiling(dims, budget);
       double const ratio =
-          bytes_of(build_graph(shape, tiling), Kind::upload) / uploaded_bytes(shape, tiling);
+          bytes_of(build_graph(dims, tiling), Kind::upload) / uploaded_bytes(dims, tiling);
       EXPECT_NEAR(ratio, 1, 0.15) << to_string(tiling);
     }
 }

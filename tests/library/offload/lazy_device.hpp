@@ -13,7 +13,7 @@
 
 namespace tilemul::detail::offload {
 
-/// A device whose lanes run late, and at random speeds. A missing wait, which a GPU
+/// A device whose streams run late, and at random speeds. A missing wait, which a GPU
 /// would forgive on most days, gives a wrong product here.
 class LazyDevice final : public Device {
 public:
@@ -23,14 +23,14 @@ public:
   explicit LazyDevice(test::Random &random) : random_(random) {
     capacity = std::size_t{1} << 30;
     for (Queue &queue : queues_)
-      queue.sloth = 1 + random() % 12;
+      queue.slowness = 1 + random() % 12;
   }
 
   /// A plain triple loop.
   template <class T>
   Launcher<T> launcher() {
     return [this](Problem<T> const &tiles, std::size_t /*workspace*/) {
-      queue(Lane::kernel).steps.emplace_back([tiles] {
+      queue(Stream::kernel).steps.emplace_back([tiles] {
         for (Index i = 0; i < tiles.m(); ++i)
           for (Index j = 0; j < tiles.n(); ++j)
             if (tiles.coverage.includes(i, j)) {
@@ -52,36 +52,38 @@ public:
 
   Memory &memory() override { return memory_; }
 
-  void copy(Lane lane, void *to, void const *from, std::size_t bytes) override {
-    queue(lane).steps.emplace_back([=] { return std::memcpy(to, from, bytes) != nullptr; });
+  void copy(Stream stream, void *to, void const *from, std::size_t bytes) override {
+    queue(stream).steps.emplace_back([=] { return std::memcpy(to, from, bytes) != nullptr; });
   }
 
-  Mark mark(Lane lane) override {
-    queue(lane).steps.emplace_back([this, lane] {
-      queue(lane).passed.push_back(Clock::now());
+  Event record(Stream stream) override {
+    queue(stream).steps.emplace_back([this, stream] {
+      queue(stream).completed.push_back(Clock::now());
       return true;
     });
-    return {lane, queue(lane).marks++};
+    return {stream, queue(stream).recorded++};
   }
 
-  void hold(Lane lane, Mark until) override {
-    queue(lane).steps.emplace_back(
-        [this, until] { return until.number < queue(until.lane).passed.size(); });
+  void wait(Stream stream, Event until) override {
+    queue(stream).steps.emplace_back(
+        [this, until] { return until.number < queue(until.stream).completed.size(); });
   }
 
-  bool has_passed(Mark point) override {
+  bool is_complete(Event event) override {
     advance();
-    return point.number < queue(point.lane).passed.size();
+    return event.number < queue(event.stream).completed.size();
   }
 
-  Clock::time_point time(Mark point) override { return queue(point.lane).passed.at(point.number); }
+  Clock::time_point time(Event event) override {
+    return queue(event.stream).completed.at(event.number);
+  }
 
-  void drain() noexcept override {
+  void synchronize() noexcept override {
     while (!is_idle())
       advance();
   }
 
-  Threads threads() override {
+  ParallelRegion staging_threads() override {
     return [](std::function<void(int, int)> const &body) {
       std::thread second(body, 1, 3);
       std::thread third(body, 2, 3);
@@ -94,9 +96,9 @@ public:
 private:
   struct Queue {
     std::deque<std::function<bool()>> steps; // each says whether it has ended
-    std::vector<Clock::time_point> passed;
-    std::size_t marks = 0;
-    std::size_t sloth = 1;
+    std::vector<Clock::time_point> completed;
+    std::size_t recorded = 0;
+    std::size_t slowness = 1;
   };
 
   static void *allocate(std::size_t bytes) {
@@ -115,11 +117,11 @@ private:
     free(memory, bytes);
   }
 
-  Queue &queue(Lane lane) { return queues_[std::size_t(lane)]; }
+  Queue &queue(Stream stream) { return queues_[std::size_t(stream)]; }
 
   void advance() {
     for (Queue &each : queues_)
-      if (!each.steps.empty() && random_() % each.sloth == 0 && each.steps.front()())
+      if (!each.steps.empty() && random_() % each.slowness == 0 && each.steps.front()())
         each.steps.pop_front();
   }
 

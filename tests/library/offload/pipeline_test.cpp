@@ -54,7 +54,7 @@ TEST_F(Pipeline, RandomF32CallsAreRightAndKeepTheirOrder) { check_random_calls<f
 TEST_F(Pipeline, RandomF64CallsAreRightAndKeepTheirOrder) { check_random_calls<double>(); }
 TEST_F(Pipeline, RandomI32CallsAreRightAndKeepTheirOrder) { check_random_calls<std::uint32_t>(); }
 
-TEST_F(Pipeline, LargerCallsAreRightWithACrew) {
+TEST_F(Pipeline, LargerCallsAreRightWithAThreadPool) {
   for (std::size_t const cached_bytes : {0, 1 << 30})
     for (Layout const layout : {row_major, col_major, Layout{true, 1, 3, 1}})
       for (Op const op : {Op::gemm, Op::aat}) {

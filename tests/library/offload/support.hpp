@@ -19,12 +19,13 @@ detail::Problem<T> host_problem(Call<T> const &call, Matrix<T> &c) {
 }
 
 /// Any tiles and any number of slots, not only those that the planner would choose.
-inline detail::offload::Tiling random_tiling(detail::offload::Shape const &shape, Random &random) {
+inline detail::offload::Tiling random_tiling(detail::offload::Dimensions const &dims,
+                                             Random &random) {
   auto const up_to = [&](Index most) { return 1 + static_cast<Index>(random() % most); };
   auto const edge = [&](Index extent) { return detail::ceil_div(extent, up_to(5)); };
   auto const slots = [&] { return up_to(up_to(2) == 1 ? 4 : 40); };
-  Index const rows = edge(shape.m);
-  return {rows, shape.symmetric ? rows : edge(shape.n), edge(shape.k), slots(), slots(), slots()};
+  Index const rows = edge(dims.m);
+  return {rows, dims.symmetric ? rows : edge(dims.n), edge(dims.k), slots(), slots(), slots()};
 }
 
 } // namespace tilemul::test

@@ -8,23 +8,23 @@ namespace tilemul::detail::offload {
 namespace {
 
 constexpr std::size_t plenty = std::size_t{64} << 30;
-constexpr Shape large{8192, 8192, 8192, false, 8};
+constexpr Dimensions large{8192, 8192, 8192, false, 8};
 constexpr double large_matrix_bytes = 8192.0 * 8192 * 8;
 
 TEST(Tiling, FitsEveryBudgetForEveryShape) {
-  constexpr std::array<Shape, 7> shapes{{{1, 1, 1, false, 4},
-                                         {67, 131, 45, false, 8},
-                                         {4095, 4095, 4095, true, 4},
-                                         {64, 64, 1'000'000, true, 8},
-                                         {2'000'000, 32, 32, false, 4},
-                                         {2, 131072, 3, false, 8},
-                                         large}};
-  for (Shape const &shape : shapes)
+  constexpr std::array<Dimensions, 7> all_dims{{{1, 1, 1, false, 4},
+                                                {67, 131, 45, false, 8},
+                                                {4095, 4095, 4095, true, 4},
+                                                {64, 64, 1'000'000, true, 8},
+                                                {2'000'000, 32, 32, false, 4},
+                                                {2, 131072, 3, false, 8},
+                                                large}};
+  for (Dimensions const &dims : all_dims)
     for (std::size_t budget = 1 << 20; budget <= plenty; budget *= 7) {
-      Tiling const tiling = choose_tiling(shape, budget);
-      ASSERT_GT(tiling.rows, 0) << shape.m << " in " << budget;
-      EXPECT_LE(tile_bytes(shape, tiling), budget) << to_string(tiling);
-      EXPECT_TRUE(!shape.symmetric || tiling.rows == tiling.cols) << to_string(tiling);
+      Tiling const tiling = choose_tiling(dims, budget);
+      ASSERT_GT(tiling.rows, 0) << dims.m << " in " << budget;
+      EXPECT_LE(tile_bytes(dims, tiling), budget) << to_string(tiling);
+      EXPECT_TRUE(!dims.symmetric || tiling.rows == tiling.cols) << to_string(tiling);
     }
 }
 
@@ -46,7 +46,7 @@ TEST(Tiling, AQuarterOfTheDataAtMostDoublesTheUploads) {
 }
 
 TEST(Tiling, WhatIsUsedOnceIsNotHeld) {
-  Shape const covariance{64, 64, 100'000'000, true, 8};
+  Dimensions const covariance{64, 64, 100'000'000, true, 8};
   EXPECT_LT(tile_bytes(covariance, choose_tiling(covariance, plenty)), 256U << 20);
 }
 

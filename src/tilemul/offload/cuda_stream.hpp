@@ -37,33 +37,34 @@ private:
   std::vector<cudaEvent_t> idle_;
 };
 
-/// The marks of one stream. Kokkos has no way for one instance to wait for another.
-class CudaLane {
+/// A CUDA stream and its events, which are numbered in the order of recording. This calls
+/// CUDA directly, because Kokkos has no way for one instance to wait for another.
+class CudaStream {
 public:
-  /// Times count from the event `origin`, and are taken only if there is one.
-  CudaLane(cudaStream_t stream, EventPool &events, cudaEvent_t origin)
+  /// Events are timed from `origin`. If it is null, they are not timed.
+  CudaStream(cudaStream_t stream, EventPool &events, cudaEvent_t origin)
       : stream_(stream), events_(events), origin_(origin) {}
-  ~CudaLane() {
+  ~CudaStream() {
     for (cudaEvent_t event : pending_)
       events_.give_back(event);
   }
-  CudaLane(CudaLane const &) = delete;
-  CudaLane &operator=(CudaLane const &) = delete;
+  CudaStream(CudaStream const &) = delete;
+  CudaStream &operator=(CudaStream const &) = delete;
 
-  std::size_t mark() {
+  std::size_t record() {
     pending_.push_back(events_.record(stream_));
-    has_passed(passed_); // so that few events are ever in use
-    return passed_ + pending_.size() - 1;
+    is_complete(completed_); // returns completed events to the pool, which keeps it small
+    return completed_ + pending_.size() - 1;
   }
 
-  void hold_until(CudaLane const &other, std::size_t mark) const {
-    if (mark >= other.passed_)
-      cuda::check(cudaStreamWaitEvent(stream_, other.pending_[mark - other.passed_], 0),
+  void wait(CudaStream const &other, std::size_t number) const {
+    if (number >= other.completed_)
+      cuda::check(cudaStreamWaitEvent(stream_, other.pending_[number - other.completed_], 0),
                   "ordering streams");
   }
 
-  bool has_passed(std::size_t mark) {
-    while (passed_ <= mark) {
+  bool is_complete(std::size_t number) {
+    while (completed_ <= number) {
       cudaError_t const status = cudaEventQuery(pending_.front());
       if (status == cudaErrorNotReady)
         return false;
@@ -73,24 +74,24 @@ public:
                     "timing a task");
       events_.give_back(pending_.front());
       pending_.pop_front();
-      ++passed_;
+      ++completed_;
     }
     return true;
   }
 
-  Clock::duration time(std::size_t mark) {
-    has_passed(mark);
+  Clock::duration time(std::size_t number) {
+    is_complete(number);
     return std::chrono::duration_cast<Clock::duration>(
-        std::chrono::duration<double, std::milli>(milliseconds_.at(mark)));
+        std::chrono::duration<double, std::milli>(milliseconds_.at(number)));
   }
 
-  void drain() const noexcept { cudaStreamSynchronize(stream_); }
+  void synchronize() const noexcept { cudaStreamSynchronize(stream_); }
 
 private:
   cudaStream_t stream_;
   EventPool &events_;
   cudaEvent_t origin_;
-  std::size_t passed_ = 0;
+  std::size_t completed_ = 0;
   std::deque<cudaEvent_t> pending_;
   std::vector<float> milliseconds_;
 };

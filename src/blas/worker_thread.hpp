@@ -9,30 +9,30 @@
 
 namespace tilemul::blas {
 
-/// A thread that runs errands for one caller at a time, until the process ends.
-class ErrandThread {
+/// A thread that runs tasks for one caller at a time, until the process ends.
+class WorkerThread {
 public:
-  ErrandThread() {
+  WorkerThread() {
     std::thread([this] { serve(); }).detach();
   }
-  ~ErrandThread() = delete;
+  ~WorkerThread() = delete;
 
-  /// Waits for the errand, and throws what it threw.
-  void run(std::function<void()> const &errand) {
+  /// Waits for the task, and throws what it threw.
+  void run(std::function<void()> const &task) {
     std::unique_lock<std::mutex> lock(mutex_);
-    errand_ = &errand;
+    task_ = &task;
     changed_.notify_one();
-    changed_.wait(lock, [this] { return errand_ == nullptr; });
+    changed_.wait(lock, [this] { return task_ == nullptr; });
     if (error_)
       std::rethrow_exception(std::exchange(error_, nullptr));
   }
 
 private:
   [[noreturn]] void serve() {
-    for (std::unique_lock<std::mutex> lock(mutex_);; errand_ = nullptr, changed_.notify_one()) {
-      changed_.wait(lock, [this] { return errand_ != nullptr; });
+    for (std::unique_lock<std::mutex> lock(mutex_);; task_ = nullptr, changed_.notify_one()) {
+      changed_.wait(lock, [this] { return task_ != nullptr; });
       try {
-        (*errand_)();
+        (*task_)();
       } catch (...) {
         error_ = std::current_exception();
       }
@@ -41,7 +41,7 @@ private:
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::function<void()> const *errand_ = nullptr;
+  std::function<void()> const *task_ = nullptr;
   std::exception_ptr error_;
 };
 
