@@ -1,28 +1,29 @@
-# The CPU path apart from tuned.cpp: plain C++, which never meets nvcc.
+# The CPU path apart from tuned.cpp: plain C++, which nvcc need not compile.
 tilemul_add_library(tilemul_cpu OBJECT
   direct.cpp
-  dots.cpp
+  dot_products.cpp
   isa/generic.cpp
-  lineup.cpp
+  iteration_space.cpp
   machine.cpp
   multiply.cpp
+  outer_products.cpp
   packed.cpp
-  pieces.cpp
-  shares.cpp
-  split.cpp
+  split_k.cpp
   update.cpp
+  work_stealing.cpp
   workspace.cpp)
 
-# Loading two fields at once that the caller has just stored singly stalls a tiny product.
+# The SLP vectorizer would load two fields of a Problem at once, just after the caller has stored
+# them one by one. That defeats store forwarding, and the stall shows in a tiny product.
 set_source_files_properties(multiply.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-tree-slp-vectorize>)
 
 # Only these files get wider instructions; machine.cpp picks one at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   target_sources(tilemul_cpu PRIVATE isa/avx2.cpp isa/avx512.cpp)
-  # -O3 would add a second copy of every tile's loop, for strides of 1, and no speed.
+  # -O3 would add a second copy of every micro-kernel's loop, for strides of 1, and gain no speed.
   set(lean $<$<CONFIG:Release>:-O2>)
-  # GCC would spill indices to vector registers, and fetch them through a multiplier's port.
+  # GCC would spill indices to vector registers, and moving them back takes a port from the FMAs.
   set(spill_to_stack $<$<CXX_COMPILER_ID:GNU>:-mtune-ctrl=^inter_unit_moves_to_vec>)
   set_source_files_properties(isa/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;${lean}")
   set_source_files_properties(isa/avx512.cpp PROPERTIES

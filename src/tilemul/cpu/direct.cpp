@@ -1,68 +1,77 @@
-#include <tilemul/cpu/blocks.hpp>
+// The driver for small and skinny products. It only divides C among the workers, which then share
+// nothing and meet at no barrier until the end.
+
 #include <tilemul/cpu/drivers.hpp>
-#include <tilemul/cpu/lineup.hpp>
+#include <tilemul/cpu/iteration_space.hpp>
 #include <tilemul/cpu/scalars.hpp>
-#include <tilemul/cpu/shares.hpp>
+#include <tilemul/cpu/serial.hpp>
+#include <tilemul/cpu/work_stealing.hpp>
 
 namespace tilemul::detail::cpu {
 namespace {
 
-/// The blocks of columns with which the busiest worker is done soonest, if each
-/// block has a whole number of workers.
+/// Arranges the workers in a grid over C, and returns the grid's columns. Of all the ways to
+/// factor `workers`, it takes the one in which the busiest worker finishes soonest.
 template <class T>
-Cut choose_blocks(Microkernels<T> const &kernels, Index m, Index n, Index workers) {
-  // Fetching a row of A or a column of B takes as long as this many entries of C.
+Partition partition_columns(Microkernels<T> const &kernels, Index m, Index n, Index workers) {
+  // Fetching a row of A or a column of B takes as long as computing this many entries of C.
   constexpr Index fetch_cost = 16;
-  auto const cost = [&](Cut const &blocks) {
-    Index const rows = Cut::into(workers / blocks.parts(), {0, m}, kernels.tile_rows).longest();
-    return (rows + fetch_cost) * (blocks.longest() + fetch_cost);
+  auto const cost = [&](Partition const &col_ranges) {
+    Index const rows = Partition::into(workers / col_ranges.parts(), {0, m}, kernels.mr).longest();
+    return (rows + fetch_cost) * (col_ranges.longest() + fetch_cost);
   };
-  Cut best = Cut::into(1, {0, n}, kernels.lanes);
+  Partition best = Partition::into(1, {0, n}, kernels.lanes);
   for (Index across = 2; across <= workers; ++across)
     if (workers % across == 0)
-      if (Cut const other = Cut::into(across, {0, n}, kernels.lanes); cost(other) < cost(best))
+      if (Partition const other = Partition::into(across, {0, n}, kernels.lanes);
+          cost(other) < cost(best))
         best = other;
   return best;
 }
 
-/// Each worker has one cell of a grid over C. A long cell is cut into slices, so that others can
-/// help with it; but every slice reads the shorter operand again.
+/// Each worker has one cell of a grid over C. A long cell is cut into slices that others can
+/// steal. Slices are kept large, because each one reads the smaller operand again.
 template <class T>
-void multiply_grid(Resources const &resources, Problem<T> const &problem, Cut const &blocks) {
-  constexpr Index shortest_slice = 512;
-  constexpr Index most_slices = 16;
-  Machine const &machine = resources.machine;
+void multiply_grid(Context const &context, Problem<T> const &problem, Partition const &col_ranges) {
+  constexpr Index min_slice = 512;
+  constexpr Index max_slices = 16;
+  Machine const &machine = context.machine;
   Microkernels<T> const &kernels = machine.microkernels<T>();
-  Index const across = blocks.parts();
-  Cut const bands = Cut::into(resources.workers / across, {0, problem.m()}, kernels.tile_rows);
-  Far const far = far_operands<T>(machine.caches, bands.longest(), blocks.longest(), problem.k());
-  bool const is_tall = bands.longest() >= blocks.longest();
+  Index const across = col_ranges.parts();
+  Partition const row_ranges =
+      Partition::into(context.workers / across, {0, problem.m()}, kernels.mr);
+  CacheLevels const levels =
+      cache_levels<T>(machine.caches, row_ranges.longest(), col_ranges.longest(), problem.k());
+  bool const is_tall = row_ranges.longest() >= col_ranges.longest();
   Index const slices =
-      std::clamp<Index>((is_tall ? bands : blocks).longest() / shortest_slice, 1, most_slices);
+      std::clamp<Index>((is_tall ? row_ranges : col_ranges).longest() / min_slice, 1, max_slices);
 
-  share_out(resources.team, resources.workers, bands.parts() * across * slices, [&](Index item) {
-    Index const cell = item / slices;
-    Range rows = bands[cell / across];
-    Range cols = blocks[cell % across];
-    if (slices > 1 && is_tall)
-      rows = Cut::into(slices, rows, kernels.tile_rows)[item % slices];
-    else if (slices > 1)
-      cols = Cut::into(slices, cols, kernels.tile_cols)[item % slices];
-    multiply_block(machine, problem, rows, cols, far);
-  });
+  parallel_for_each(context.team, context.workers, row_ranges.parts() * across * slices,
+                    [&](Index item) {
+                      Index const cell = item / slices;
+                      Range rows = row_ranges[cell / across];
+                      Range cols = col_ranges[cell % across];
+                      if (slices > 1 && is_tall)
+                        rows = Partition::into(slices, rows, kernels.mr)[item % slices];
+                      else if (slices > 1)
+                        cols = Partition::into(slices, cols, kernels.nr)[item % slices];
+                      multiply_serial(machine, problem, rows, cols, levels);
+                    });
 }
 
-/// A grid would cut a triangle unevenly.
+/// The cells of a grid would hold unequal parts of a triangle, so workers take equal chunks of
+/// its iteration space instead.
 template <class T>
-void multiply_triangle(Resources const &resources, Problem<T> const &problem, Cut const &blocks) {
-  Machine const &machine = resources.machine;
-  Lineup const lineup(problem.coverage, {0, problem.m()}, blocks,
-                      machine.microkernels<T>().tile_rows);
-  Cut const stretches = Cut::into(resources.workers, {0, lineup.length()});
-  share_out(resources.team, resources.workers, stretches.parts(), [&](Index item) {
-    lineup.for_each_block(stretches[item], [&](Range rows, Range cols) {
-      multiply_block(machine, problem, rows, cols,
-                     far_operands<T>(machine.caches, rows.size(), cols.size(), problem.k()));
+void multiply_triangle(Context const &context, Problem<T> const &problem,
+                       Partition const &col_ranges) {
+  Machine const &machine = context.machine;
+  IterationSpace const iterations(problem.coverage, {0, problem.m()}, col_ranges,
+                                  machine.microkernels<T>().mr);
+  Partition const chunks = Partition::into(context.workers, {0, iterations.length()});
+  parallel_for_each(context.team, context.workers, chunks.parts(), [&](Index item) {
+    iterations.for_each_block(chunks[item], [&](Range rows, Range cols) {
+      multiply_serial(machine, problem, rows, cols,
+                      cache_levels<T>(machine.caches, rows.size(), cols.size(), problem.k()));
     });
   });
 }
@@ -70,22 +79,22 @@ void multiply_triangle(Resources const &resources, Problem<T> const &problem, Cu
 } // namespace
 
 template <class T>
-void multiply_direct(Resources const &resources, Problem<T> const &problem) {
-  Machine const &machine = resources.machine;
+void multiply_direct(Context const &context, Problem<T> const &problem) {
+  Machine const &machine = context.machine;
   Index const m = problem.m();
   Index const n = problem.n();
-  if (resources.workers == 1)
-    return multiply_block(machine, problem, {0, m}, {0, n},
-                          far_operands<T>(machine.caches, m, n, problem.k()));
+  if (context.workers == 1)
+    return multiply_serial(machine, problem, {0, m}, {0, n},
+                           cache_levels<T>(machine.caches, m, n, problem.k()));
 
-  Cut const blocks = choose_blocks(machine.microkernels<T>(), m, n, resources.workers);
+  Partition const col_ranges = partition_columns(machine.microkernels<T>(), m, n, context.workers);
   if (problem.coverage.symmetric)
-    multiply_triangle(resources, problem, blocks);
+    multiply_triangle(context, problem, col_ranges);
   else
-    multiply_grid(resources, problem, blocks);
+    multiply_grid(context, problem, col_ranges);
 }
 
-#define TILEMUL_INSTANTIATE(T) template void multiply_direct(Resources const &, Problem<T> const &);
+#define TILEMUL_INSTANTIATE(T) template void multiply_direct(Context const &, Problem<T> const &);
 TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -1,7 +1,10 @@
 #pragma once
 
-// The three ways to cut a product into terms for the micro-kernels. Whichever
-// thread takes a term, an entry's terms are added in the same order.
+// The three drivers, which divide a product among threads and into rank-k updates for the
+// micro-kernels. multiply.cpp chooses one, and packed.cpp has a diagram of the loop nest.
+//
+// The updates of an entry of C are added in the same order whichever thread computes them, so
+// work stealing never changes the result's bits.
 
 #include <tilemul/core/problem.hpp>
 #include <tilemul/cpu/machine.hpp>
@@ -9,26 +12,27 @@
 
 namespace tilemul::detail::cpu {
 
-/// What a driver works with.
-struct Resources {
+/// The CPU and the threads that a driver runs on.
+struct Context {
   Machine const &machine;
   Team const &team;
-  int workers;
+  int workers; // how many of the team's threads to use
 };
 
-/// For small and skinny products: each worker takes a block of C, and reads A
-/// where it lies. Allocates nothing.
+/// For small and skinny products, like BLIS's "sup" path: each worker takes a submatrix of C, and
+/// reads A in place. It allocates nothing.
 template <class T>
-void multiply_direct(Resources const &resources, Problem<T> const &problem);
+void multiply_direct(Context const &context, Problem<T> const &problem);
 
-/// For large products: B is packed in blocks that fit L2. Returns
+/// For large products: B is packed in KC × NC blocks that fit L2. Returns
 /// false, with nothing written, if there is no memory for them.
 template <class T>
-bool multiply_packed(Resources const &resources, Problem<T> const &problem);
+bool multiply_packed(Context const &context, Problem<T> const &problem);
 
-/// For a small C and a long k: each of `parts` of k is summed into a C of its
-/// own. Returns false, with nothing written, if there is no memory for those.
+/// For a small C and a long k: k is divided into `parts`, each part is summed into its own copy of
+/// C, and the copies are reduced. Returns false, with nothing written, if there is no memory for
+/// them.
 template <class T>
-bool multiply_split(Resources const &resources, Problem<T> const &problem, Index parts);
+bool multiply_split_k(Context const &context, Problem<T> const &problem, Index parts);
 
 } // namespace tilemul::detail::cpu

@@ -13,12 +13,12 @@
 namespace tilemul::detail::cpu {
 namespace {
 
-bool same_letters(std::string_view lower, std::string_view any) {
+bool equals_ignoring_case(std::string_view lower, std::string_view any) {
   return std::equal(lower.begin(), lower.end(), any.begin(), any.end(),
                     [](char x, unsigned char y) { return x == std::tolower(y); });
 }
 
-/// What Linux says of the first CPU's data cache at `level`, or 0.
+/// The size of the first CPU's data cache at `level` according to Linux, or 0 if it is not listed.
 Index cache_from_sysfs(int level) {
   for (int index = 0;; ++index) {
     std::string const folder =
@@ -34,7 +34,7 @@ Index cache_from_sysfs(int level) {
   }
 }
 
-/// The C library asks an x86 CPU itself, which also works in a container without /sys.
+/// Tries sysconf first: on x86 it uses CPUID, which also works in a container without /sys.
 Index cache_bytes(int level, Index typical) {
   Index bytes = 0;
 #ifdef _SC_LEVEL1_DCACHE_SIZE
@@ -42,7 +42,7 @@ Index cache_bytes(int level, Index typical) {
 #endif
   if (bytes <= 0)
     bytes = cache_from_sysfs(level);
-  // A far larger cache is one that several cores share.
+  // A cache much larger than is typical is shared by several cores, so a thread gets only a part.
   return bytes <= 0 ? typical : std::clamp(bytes, typical / 2, typical * 4);
 }
 
@@ -68,7 +68,7 @@ Isa choose_isa(std::string_view name) {
   std::string usable;
   bool is_known = false;
   for (Isa const &isa : known_isas()) {
-    bool const matches = name.empty() || same_letters(isa.name, name);
+    bool const matches = name.empty() || equals_ignoring_case(isa.name, name);
     if (matches && isa.microkernels)
       return isa;
     is_known |= matches;
@@ -80,7 +80,10 @@ Isa choose_isa(std::string_view name) {
          "; this CPU can run: ", usable);
 }
 
-Caches detect_caches() { return {cache_bytes(1, 32 << 10), cache_bytes(2, 512 << 10)}; }
+Caches detect_caches() {
+  constexpr Caches typical{32 << 10, 512 << 10};
+  return {cache_bytes(1, typical.l1), cache_bytes(2, typical.l2)};
+}
 
 Machine detect_machine() {
   char const *const name = std::getenv("TILEMUL_ISA");

@@ -49,7 +49,7 @@ struct Machine {
 /// Throws as choose_isa does.
 Machine detect_machine();
 
-/// The same, found once.
+/// The result of detect_machine(), cached.
 inline Machine const &this_machine() {
   static Machine const machine = detect_machine();
   return machine;

@@ -1,8 +1,8 @@
 #pragma once
 
-// What an instruction set gives the drivers. The files in isa/ include nothing
-// else of the library's, and this header holds no function: an inline one
-// compiled with AVX-512 could win at link time and crash an older CPU.
+// The interface between the drivers and an instruction set's kernels. The files in isa/ include
+// no other header of the library, and this one defines no function: the linker could pick the
+// AVX-512 copy of an inline function for everyone, which would crash an older CPU.
 
 #include <cstdint>
 
@@ -12,9 +12,9 @@ using Index = std::int64_t;
 
 namespace tilemul::detail::cpu {
 
-/// Bounds on every instruction set's tile, for buffers on the stack.
-inline constexpr Index max_tile_rows = 8;
-inline constexpr Index max_tile_row_bytes = 192;
+/// Bounds on every instruction set's MR × NR micro-tile, for buffers on the stack.
+inline constexpr Index max_mr = 8;
+inline constexpr Index max_nr_bytes = 192;
 
 inline constexpr Index cache_line_bytes = 64;
 
@@ -26,28 +26,31 @@ struct Strided {
   Index col_stride;
 };
 
-/// A matrix as slivers, each one SIMD vector wide: entry (i, j) is at
-/// data[i·row_stride + j/lanes·sliver_stride + j%lanes]. A packed matrix has
-/// row_stride = lanes, and a row-major one sliver_stride = lanes.
+/// A matrix as micro-panels, with entry (i, j) at
+///     data[i·row_stride + j/lanes·panel_stride + j%lanes].
+/// A packed matrix has row_stride = lanes, and a row-major one panel_stride = lanes.
+///
+/// Unlike BLIS's, these micro-panels are one SIMD vector wide rather than NR, and a micro-kernel
+/// reads several side by side. That lets A and B share one packed format.
 template <class T>
-struct Slivers {
+struct Micropanels {
   T *data;
   Index row_stride;
-  Index sliver_stride;
+  Index panel_stride;
 };
 
-/// A prefetch in each step of k: in step s of tile t, of first + t·per_tile + s·per_step.
-struct Trickle {
+/// Step s of k in micro-tile t prefetches the address first + t·per_tile + s·per_step.
+struct StridedPrefetch {
   char const *first;
   Index per_tile;
   Index per_step;
 };
 
-/// Memory that is needed soon. Micro-kernels fetch it into L2 while they multiply: `pace` cache
-/// lines at the start of each lap of k or, where there is a line for nearly every step, by
-/// trickles.
-struct Lookahead {
-  /// `runs` stretches of memory, `stride` bytes apart.
+/// The memory that the next rank-k update needs, which the micro-kernels prefetch into L2 while
+/// they compute this one. They do so in bursts, or in every step of k if there is a line to fetch
+/// for nearly every step. PrefetchPlanner builds the plan, and the micro-kernels consume it.
+struct PrefetchPlan {
+  /// `runs` contiguous runs of memory, `stride` bytes apart.
   struct Region {
     char const *first;
     Index run_bytes;
@@ -55,14 +58,14 @@ struct Lookahead {
     Index stride;
   };
 
-  Region regions[3]; // fetched from the last to the first
-  int count = 0;
-  Index lap_steps = 0;
-  Index pace = 0;
-  Index offset = 0; // within the last region's first run
+  Region regions[3];        // fetched from the last to the first
+  int count = 0;            // of regions not yet finished
+  Index burst_interval = 0; // in steps of k
+  Index burst_lines = 0;    // cache lines per burst
+  Index offset = 0;         // the next byte to prefetch, within the last region's first run
 
-  bool is_trickled = false;
-  Trickle trickles[2];
+  bool is_every_step = false; // then `strided` is used, and not the fields above
+  StridedPrefetch strided[2];
 };
 
 /// The entries (i, j) with lowest ≤ j − i ≤ highest.
@@ -73,25 +76,25 @@ struct Diagonals {
 
 /// C = alpha·A·B + beta·C, for a C with contiguous rows.
 template <class T>
-struct Block {
+struct MacrokernelArgs {
   Index rows;
   Index cols;
   Index depth;
   T alpha;
   T beta;
   Strided<T const> a;
-  Slivers<T const> b;
+  Micropanels<T const> b;
   T *c;
   Index c_row_stride;
-  Lookahead *lookahead; // may be null
-  /// Whether C may bypass the caches. Then beta is 0, its rows start on cache lines, and
-  /// the caller ends with end_streams.
+  PrefetchPlan *prefetch; // may be null
+  /// Whether C may be written with streaming (non-temporal) stores. If so, beta must be 0, the rows
+  /// of C must start on cache lines, and the caller must finish with store_fence.
   bool streams_c;
 };
 
-/// The same for a row-major A and a column-major B.
+/// C = alpha·A·B + beta·C, for a row-major A and C and a column-major B.
 template <class T>
-struct Dots {
+struct DotArgs {
   Index rows;
   Index cols;
   Index depth;
@@ -104,20 +107,22 @@ struct Dots {
   T *c;
   Index c_row_stride;
   Diagonals written;
-  Lookahead *lookahead;
+  PrefetchPlan *prefetch;
 };
 
 template <class T>
 struct Microkernels {
-  Index lanes;     // a power of two
-  Index tile_rows; // divides lanes, so that a sliver of Aᵀ holds whole strips of A
-  Index tile_cols; // a multiple of lanes
-  void (*multiply)(Block<T> const &block);
-  void (*multiply_triangle)(Block<T> const &block, Diagonals written);
-  void (*multiply_dots)(Dots<T> const &dots);
-  void (*copy)(Index rows, Index cols, Strided<T const> const &from, Slivers<T> const &to);
-  /// Makes a streamed C visible to other threads. Null if streams_c has no effect.
-  void (*end_streams)();
+  Index lanes; // the entries in a SIMD vector; a power of two
+  Index mr;    // the micro-tile's rows; divides lanes, so no tile straddles two packed panels of A
+  Index nr;    // its columns; a multiple of lanes
+  /// The two loops around the micro-kernel, over all the micro-tiles of a rank-k update.
+  void (*macrokernel)(MacrokernelArgs<T> const &args);
+  /// The same for a part of a triangle, like BLIS's gemmt.
+  void (*macrokernel_triangle)(MacrokernelArgs<T> const &args, Diagonals written);
+  void (*macrokernel_dots)(DotArgs<T> const &args);
+  void (*pack)(Index rows, Index cols, Strided<T const> const &from, Micropanels<T> const &to);
+  /// Makes streaming stores visible to other threads. Null if streams_c has no effect.
+  void (*store_fence)();
 };
 
 struct MicrokernelSet {

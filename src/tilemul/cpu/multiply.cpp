@@ -4,114 +4,121 @@
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/scalars.hpp>
-#include <tilemul/cpu/shares.hpp>
 #include <tilemul/cpu/update.hpp>
+#include <tilemul/cpu/work_stealing.hpp>
 
 namespace tilemul::detail::cpu {
 namespace {
 
-/// Waking a team takes microseconds, the more the larger it is, however few of it then work.
+/// Waking a team takes microseconds. The cost grows with the size of the whole team, even if only
+/// a few of its threads get work.
 template <class T>
 int useful_workers(Microkernels<T> const &kernels, Team const &team, Problem<T> const &problem) {
-  // All in vector multiply-adds.
-  constexpr double least_to_share = 16000;
-  constexpr double per_thread_woken = 2500;
-  constexpr double least_share = 4000;
+  // Work and costs are counted in vector multiply-adds.
+  constexpr double min_parallel_work = 16000;
+  constexpr double cost_per_thread = 2500;
+  constexpr double min_work_each = 4000;
+  constexpr int max_threads_charged = 32;
   double const work = static_cast<double>(problem.m()) * static_cast<double>(problem.k()) *
                       static_cast<double>(ceil_div(problem.n(), kernels.lanes)) /
                       (problem.coverage.symmetric ? 2 : 1);
-  if (work < least_to_share)
+  if (work < min_parallel_work)
     return 1;
   int const size = team.size();
-  if (work < least_to_share + per_thread_woken * std::min(size, 32))
+  if (work < min_parallel_work + cost_per_thread * std::min(size, max_threads_charged))
     return 1;
-  return static_cast<int>(std::min<double>(size, work / least_share));
+  return static_cast<int>(std::min<double>(size, work / min_work_each));
 }
 
-/// Splitting k reads A and B once, where splitting C would read them many times.
+/// The number of parts for split-k, or 1 for none. With a small C, dividing k among the workers
+/// reads A and B once, where dividing C would read them many times.
 template <class T>
-Index parts_of_k(Resources const &resources, Problem<T> const &problem) {
+Index split_k_parts(Context const &context, Problem<T> const &problem) {
+  constexpr Index min_part_depth = 256;
   Index const entries = problem.m() * problem.n();
-  if (resources.workers == 1)
+  if (context.workers == 1)
     return 1;
-  Index const sums_each = resources.machine.caches.l2 / 2 / (entries * Index{sizeof(T)});
-  if (sums_each == 0) // not one copy of C fits a worker's workspace
+  Index const copies_in_l2 = context.machine.caches.l2 / 2 / (entries * Index{sizeof(T)});
+  if (copies_in_l2 == 0) // a copy of C would not fit half of L2
     return 1;
-  Microkernels<T> const &kernels = resources.machine.microkernels<T>();
-  Index const tiles = ceil_div(entries, kernels.tile_rows * kernels.tile_cols);
-  Index const least_depth = std::max({Index{256}, problem.m(), problem.n()});
-  Index const parts = std::min<Index>(resources.workers, problem.k() / least_depth);
-  if (parts < resources.workers)
+  Microkernels<T> const &kernels = context.machine.microkernels<T>();
+  Index const tiles = ceil_div(entries, kernels.mr * kernels.nr);
+  Index const min_depth = std::max({min_part_depth, problem.m(), problem.n()});
+  Index const parts = std::min<Index>(context.workers, problem.k() / min_depth);
+  if (parts < context.workers)
     return parts > tiles ? parts : 1;
-  // With several parts each, fast workers can help slow ones; but every part has sums to add.
-  constexpr Index most_each = 8;
-  Index const deep_each = problem.k() / parts / (4 * least_depth);
-  return parts * std::clamp<Index>(std::min(deep_each, sums_each), 1, most_each);
+  // Several parts per worker let fast workers steal from slow ones. But each part adds a copy of
+  // C to the reduction, so the extra parts must be several times the minimum depth.
+  constexpr Index max_parts_each = 8;
+  constexpr Index depth_factor = 4;
+  Index const deep_parts_each = problem.k() / parts / (depth_factor * min_depth);
+  return parts * std::clamp<Index>(std::min(deep_parts_each, copies_in_l2), 1, max_parts_each);
 }
 
-/// Packing B pays once enough rows meet it, and enough columns each row. Workers
-/// with small blocks of C would spend longer on meeting.
+/// Packing pays only if B is reused for enough rows, and A for enough columns. If each worker has
+/// only a small part of C, the barriers would cost more than the packing saves.
 template <class T>
-bool is_worth_packing(Resources const &resources, Problem<T> const &problem) {
-  constexpr Index least_rows = 320;
-  constexpr Index least_cols = 96;
-  constexpr Index least_bytes_each = 48 << 10;
-  return problem.m() >= least_rows && problem.n() >= least_cols &&
-         problem.m() * problem.n() * Index{sizeof(T)} / resources.workers >= least_bytes_each;
+bool is_worth_packing(Context const &context, Problem<T> const &problem) {
+  constexpr Index min_rows = 320;
+  constexpr Index min_cols = 96;
+  constexpr Index min_c_bytes_each = 48 << 10;
+  return problem.m() >= min_rows && problem.n() >= min_cols &&
+         problem.m() * problem.n() * Index{sizeof(T)} / context.workers >= min_c_bytes_each;
 }
 
 /// Returns the number of parts that k was cut into.
 template <class T>
-Index drive(Resources const &resources, Problem<T> const &problem) {
-  if (Index const parts = parts_of_k(resources, problem);
-      parts > 1 && multiply_split(resources, problem, parts))
+Index run_driver(Context const &context, Problem<T> const &problem) {
+  if (Index const parts = split_k_parts(context, problem);
+      parts > 1 && multiply_split_k(context, problem, parts))
     return parts;
-  if (!is_worth_packing(resources, problem) || !multiply_packed(resources, problem))
-    multiply_direct(resources, problem);
+  if (!is_worth_packing(context, problem) || !multiply_packed(context, problem))
+    multiply_direct(context, problem);
   return 1;
 }
 
 /// Copies the lower triangle of a C with contiguous rows to the upper one.
 template <class T>
-void mirror(Resources const &resources, MatrixRef<T> const &c) {
-  Microkernels<T> const &kernels = resources.machine.microkernels<T>();
-  Cut const bands = Cut::within(32, {0, c.rows}, kernels.lanes);
-  share_out(resources.team, resources.workers, bands.parts(), [&](Index band) {
-    auto const [top, bottom] = bands[band];
+void mirror(Context const &context, MatrixRef<T> const &c) {
+  Microkernels<T> const &kernels = context.machine.microkernels<T>();
+  constexpr Index rows_per_item = 32;
+  Partition const row_ranges = Partition::with_max_size(rows_per_item, {0, c.rows}, kernels.lanes);
+  parallel_for_each(context.team, context.workers, row_ranges.parts(), [&](Index item) {
+    auto const [top, bottom] = row_ranges[item];
     for (Index i = top; i < bottom; ++i)
       for (Index j = i + 1; j < bottom; ++j)
         c(i, j) = c(j, i);
     if (top > 0)
-      kernels.copy(top, bottom - top, strided(c.transposed().as_const(), 0, top),
+      kernels.pack(top, bottom - top, strided(c.transposed().as_const(), 0, top),
                    {&c(0, top), c.row_stride, kernels.lanes});
   });
 }
 
 /// Kept out of line, so that tiny products need no stack frame.
 template <class T>
-__attribute__((noinline)) Plan plan_and_drive(Machine const &machine, Team const &team,
-                                              Problem<T> const &problem) {
-  Resources const resources{machine, team,
-                            useful_workers(machine.microkernels<T>(), team, problem)};
+__attribute__((noinline)) Plan plan_and_run(Machine const &machine, Team const &team,
+                                            Problem<T> const &problem) {
+  Context const context{machine, team, useful_workers(machine.microkernels<T>(), team, problem)};
   Plan plan{machine.isa.name};
-  // With beta = 0 the triangles come out equal, so one copy at the end will do.
+  // With beta = 0 the two triangles are equal, so one is computed and then copied to the other.
   if (problem.coverage.symmetric && problem.coverage.fill == Fill::full && problem.beta == T(0) &&
       problem.c.col_stride == 1) {
     Problem<T> lower = problem;
     lower.coverage.fill = Fill::lower;
-    plan.splits = static_cast<int>(drive(resources, lower));
-    mirror(resources, problem.c);
+    plan.splits = static_cast<int>(run_driver(context, lower));
+    mirror(context, problem.c);
   } else {
-    plan.splits = static_cast<int>(drive(resources, problem));
+    plan.splits = static_cast<int>(run_driver(context, problem));
   }
   return plan;
 }
 
-/// Whether the micro-kernels can take the product as it is. Planning would take as long.
+/// A tiny product goes straight to the macro-kernel, because choosing a driver and block sizes
+/// would take as long as the product itself.
 template <class T>
 bool is_tiny(Problem<T> const &problem) {
-  constexpr Index longest = 48;
-  return problem.m() <= longest && problem.n() <= longest && problem.k() <= longest &&
+  constexpr Index max_extent = 48;
+  return problem.m() <= max_extent && problem.n() <= max_extent && problem.k() <= max_extent &&
          problem.b.col_stride == 1 && problem.c.col_stride == 1 && !problem.coverage.symmetric;
 }
 
@@ -120,19 +127,19 @@ bool is_tiny(Problem<T> const &problem) {
 template <class T>
 Plan multiply(Machine const &machine, Team const &team, Problem<T> const &problem) {
   if (!is_tiny(problem))
-    return plan_and_drive(machine, team, problem);
+    return plan_and_run(machine, team, problem);
   Microkernels<T> const &kernels = machine.microkernels<T>();
-  kernels.multiply({problem.m(),
-                    problem.n(),
-                    problem.k(),
-                    problem.alpha,
-                    problem.beta,
-                    strided(problem.a, 0, 0),
-                    {problem.b.data, problem.b.row_stride, kernels.lanes},
-                    problem.c.data,
-                    problem.c.row_stride,
-                    nullptr,
-                    false});
+  kernels.macrokernel({problem.m(),
+                       problem.n(),
+                       problem.k(),
+                       problem.alpha,
+                       problem.beta,
+                       strided(problem.a, 0, 0),
+                       {problem.b.data, problem.b.row_stride, kernels.lanes},
+                       problem.c.data,
+                       problem.c.row_stride,
+                       nullptr,
+                       false});
   return {machine.isa.name};
 }
 

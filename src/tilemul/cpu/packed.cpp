@@ -1,15 +1,40 @@
-// One step of k at a time, a packed block of B stays in a worker's L2 while strips
-// of A pass it. While a strip is multiplied, the next is fetched, with its part of C.
+// The driver for large products: BLIS's five loops around the micro-kernel. C is row-major here, so
+// the nest is BLIS's transposed: A is the operand that all threads share, and B the one in L2.
 //
-// The team shares a packed panel of A, unless A is better read in place. Each worker
-// packs its own blocks of B, which lands them in its L2: on a large team, reading
-// them from a shared panel is slower than packing them several times.
+//   loop                                       data                 held in     threads
+//   5  for ic, in steps of MC rows                                              serial
+//   4  | for pc, in steps of KC
+//      | | pack A(ic, pc), one shared copy     MC × KC of A         L3, memory  parallel
+//      | | ....... barrier .......
+//   3  | | for jc, in steps of NC columns                                       parallel, with
+//      | | | pack B(pc, jc), a private copy    KC × NC of B         L2          work stealing
+//   2  | | | for ir, in steps of MR rows       MR × KC of A         L1, L2      over jc and ir
+//      | | | | prefetch the next A and C
+//   1  | | | | for jr, in steps of NR columns  KC × NR of B                     macro-kernel
+//      | | | | | C(ir, jr) += A(ir) · B(jr)    MR × NR of C         registers   micro-kernel
+//      | | ....... barrier .......
+//
+//            C, MC × NC            A, MC × KC          B, KC × NC
+//         +----+--+------+       +------------+     +----+--+------+
+//         |              |       |            |     |    |##|      |
+//      MR |    |##|      |  +=   |############|  ·  |    |##|      |
+//         |              |       |            |     |    |##|      |
+//         +----+--+------+       +------------+     +----+--+------+
+//               NR                                        NR
+//
+// Loop 1 reuses one MR × KC micro-panel of A, from L1 as far as it fits, while B's micro-panels
+// stream from L2. Loops 3 and 2 are collapsed into one IterationSpace, so several workers may take
+// rows of the same NC block. Each of them packs that block for itself, which brings it into its own
+// L2: on a large team that is faster than reading one shared copy.
+//
+// There are two shortcuts. A row-major A that few NC blocks reuse is read in place, and then loop 5
+// runs once. And in A·Aᵀ with a single MC block, the packed A serves as B too.
 
 #include <tilemul/cpu/drivers.hpp>
-#include <tilemul/cpu/lookahead.hpp>
 #include <tilemul/cpu/panel.hpp>
+#include <tilemul/cpu/prefetch.hpp>
 #include <tilemul/cpu/scalars.hpp>
-#include <tilemul/cpu/shares.hpp>
+#include <tilemul/cpu/work_stealing.hpp>
 #include <tilemul/cpu/workspace.hpp>
 
 #include <cmath>
@@ -20,25 +45,27 @@ namespace {
 template <class T>
 class PackedProduct {
 public:
-  PackedProduct(Resources const &resources, Problem<T> const &problem)
-      : resources_(resources), problem_(problem), kernels_(resources.machine.microkernels<T>()),
-        depths_(Cut::within(step_bytes() / size, {0, problem.k()}, kernels_.lanes)),
-        blocks_(cut_into_blocks()), packs_a_(!problem.a.is_row_major() || is_worth_packing_a()),
-        bands_(Cut::within(packs_a_ ? longest_panel() : problem.m(), {0, problem.m()},
-                           kernels_.lanes)),
-        a_is_b_(packs_a_ && problem.coverage.symmetric && bands_.parts() == 1),
-        a_size_(packs_a_ ? panel_size(bands_.longest()) : 0),
-        b_size_(a_is_b_ ? 0 : panel_size(blocks_.longest())),
-        workspace_((a_size_ + resources.workers * b_size_) * size) {}
+  PackedProduct(Context const &context, Problem<T> const &problem)
+      : context_(context), problem_(problem), kernels_(context.machine.microkernels<T>()),
+        kc_blocks_(
+            Partition::with_max_size(max_kc_bytes() / size, {0, problem.k()}, kernels_.lanes)),
+        nc_blocks_(partition_n()), packs_a_(!problem.a.is_row_major() || is_worth_packing_a()),
+        mc_blocks_(Partition::with_max_size(packs_a_ ? max_mc() : problem.m(), {0, problem.m()},
+                                            kernels_.lanes)),
+        a_is_b_(packs_a_ && problem.coverage.symmetric && mc_blocks_.parts() == 1),
+        a_size_(packs_a_ ? panel_size(mc_blocks_.longest()) : 0),
+        b_size_(a_is_b_ ? 0 : panel_size(nc_blocks_.longest())),
+        workspace_((a_size_ + context.workers * b_size_) * size) {}
 
+  /// Loops 5 and 4.
   bool run() const {
     if (!workspace_.data<T>())
       return false;
-    for (Index band = 0; band < bands_.parts(); ++band)
-      for (Index step = 0; step < depths_.parts(); ++step) {
+    for (Index ic = 0; ic < mc_blocks_.parts(); ++ic)
+      for (Index pc = 0; pc < kc_blocks_.parts(); ++pc) {
         if (packs_a_)
-          pack_a(bands_[band], depths_[step]);
-        multiply(bands_[band], depths_[step]);
+          pack_a(mc_blocks_[ic], kc_blocks_[pc]);
+        update_c(mc_blocks_[ic], kc_blocks_[pc]);
       }
     return true;
   }
@@ -46,108 +73,125 @@ public:
 private:
   static constexpr Index size = sizeof(T);
 
-  Caches const &caches() const { return resources_.machine.caches; }
+  Caches const &caches() const { return context_.machine.caches; }
 
-  /// Two blocks fit L2 with their strips, as two hardware threads may share it.
-  Index block_bytes() const { return caches().l2 * 3 / 8; }
+  /// A packed block of B takes three eighths of L2. Two hardware threads may share that cache, and
+  /// each also needs room for its micro-panels of A and its rows of C.
+  Index b_block_bytes() const { return caches().l2 * 3 / 8; }
 
-  /// The deeper a step, the less often C is read and written. But a narrow block is done with a
-  /// strip before the next can arrive.
-  Index step_bytes() const {
-    Index const least_cols = 12 * kernels_.tile_rows;
-    return std::min(caches().l1 / 8, block_bytes() / least_cols);
+  /// The larger KC is, the less often C is read and written. It has two limits. A micro-panel of A
+  /// must be no larger than L1. And NC shrinks as KC grows: if NC is too small, loop 1 ends before
+  /// the next micro-panel of A has been prefetched.
+  Index max_kc_bytes() const {
+    constexpr Index min_nc_per_mr = 12;
+    Index const min_nc = min_nc_per_mr * kernels_.mr;
+    return std::min(caches().l1 / max_mr, b_block_bytes() / min_nc);
   }
 
-  Cut widest_blocks() const {
-    constexpr Index least_depth = 32; // a shallower panel is largely padding
-    Index const cols = block_bytes() / (std::max(depths_.longest(), least_depth) * size);
-    return Cut::within(cols, {0, problem_.n()}, kernels_.tile_cols);
+  Partition widest_nc_blocks() const {
+    constexpr Index min_kc = 32; // a shallower panel is largely padding
+    Index const cols = b_block_bytes() / (std::max(kc_blocks_.longest(), min_kc) * size);
+    return Partition::with_max_size(cols, {0, problem_.n()}, kernels_.nr);
   }
 
-  /// On a large team, narrower blocks leave each worker more strips for each that it packs.
-  Cut cut_into_blocks() const {
-    constexpr Index least_cols = 96;
-    Cut const widest = widest_blocks();
+  /// On a large team, narrower blocks mean that fewer workers pack the same one, and each reuses
+  /// its copy for more rows. About 2·√workers are made, if that is 1.5 times as many as L2
+  /// requires.
+  Partition partition_n() const {
+    constexpr Index min_nc = 96;
+    Partition const widest = widest_nc_blocks();
     Index const wanted =
-        std::min<Index>(std::lround(2 * std::sqrt(resources_.workers)), problem_.n() / least_cols);
-    bool const narrows = resources_.workers > 1 && 3 * widest.parts() <= 2 * wanted;
-    return narrows ? Cut::into(wanted, widest.whole(), kernels_.lanes) : widest;
+        std::min<Index>(std::lround(2 * std::sqrt(context_.workers)), problem_.n() / min_nc);
+    bool const narrows = context_.workers > 1 && 3 * widest.parts() <= 2 * wanted;
+    return narrows ? Partition::into(wanted, widest.whole(), kernels_.lanes) : widest;
   }
 
-  /// A passes every block, and many repay a copy in huge pages. Wider vectors make short work of
-  /// a pass, but not of the copy.
-  bool is_worth_packing_a() const { return blocks_.parts() >= 4 * kernels_.lanes; }
+  /// A is read once for each NC block, and enough such reads repay packing it into huge pages. It
+  /// takes more of them with wider vectors, which speed up the arithmetic but not the packing.
+  bool is_worth_packing_a() const {
+    constexpr Index min_blocks_per_lane = 4;
+    return nc_blocks_.parts() >= min_blocks_per_lane * kernels_.lanes;
+  }
 
-  /// This bounds the workspace. B is packed once for each band of so many rows.
-  Index longest_panel() const { return caches().l1 / 12; }
+  /// MC only bounds the workspace. It is large, 4096 with 48 KiB of L1, because all of B is packed
+  /// again for each MC block.
+  Index max_mc() const {
+    constexpr Index l1_bytes_per_row = 12;
+    return caches().l1 / l1_bytes_per_row;
+  }
 
   Index panel_size(Index cols) const {
-    return Panel<T>::size(kernels_.lanes, depths_.longest(), cols);
+    return PackedPanel<T>::size(kernels_.lanes, kc_blocks_.longest(), cols);
   }
 
-  Panel<T> panel_at(Index offset, Range depth, Range cols) const {
-    return {kernels_, workspace_.data<T>() + offset, depths_.longest(), depth, cols};
+  PackedPanel<T> panel_at(Index offset, Range depth, Range cols) const {
+    return {kernels_, workspace_.data<T>() + offset, kc_blocks_.longest(), depth, cols};
   }
 
-  Panel<T> shared_a(Range depth, Range band) const { return panel_at(0, depth, band); }
+  PackedPanel<T> shared_a(Range depth, Range mc_rows) const { return panel_at(0, depth, mc_rows); }
 
-  void pack_a(Range band, Range depth) const {
-    Cut const shares = Cut::into(resources_.workers * 4, band, kernels_.lanes);
-    share_out(resources_.team, resources_.workers, shares.parts(), [&](Index share) {
-      shared_a(depth, band).pack(problem_.a.transposed(), shares[share]);
+  void pack_a(Range mc_rows, Range depth) const {
+    constexpr int items_per_worker = 4; // so that there is something to steal
+    Partition const items =
+        Partition::into(context_.workers * items_per_worker, mc_rows, kernels_.lanes);
+    parallel_for_each(context_.team, context_.workers, items.parts(), [&](Index item) {
+      shared_a(depth, mc_rows).pack(problem_.a.transposed(), items[item]);
     });
   }
 
-  void multiply(Range band, Range depth) const {
-    Lineup const lineup(problem_.coverage, band, blocks_, kernels_.tile_rows);
-    Index const strip = kernels_.tile_rows * blocks_.longest();
-    Pace const pace{6, strip, 3 * strip}; // a helper first has to pack the block
-    Shares shares(resources_.workers, lineup.length(), pace);
-    on_each_worker(resources_.team, resources_.workers, [&](Index worker) {
-      Range held{}; // the columns of the block that this worker packed last
-      shares.work(worker, [&](Range stretch) {
-        lineup.for_each_block(stretch, [&](Range rows, Range cols) {
-          Panel<T> const b =
-              a_is_b_ ? shared_a(depth, band) : panel_at(a_size_ + worker * b_size_, depth, cols);
-          if (!a_is_b_ && cols.end != held.end)
+  /// Loop 3, and the division of loops 3 and 2 among the workers.
+  void update_c(Range mc_rows, Range depth) const {
+    IterationSpace const iterations(problem_.coverage, mc_rows, nc_blocks_, kernels_.mr);
+    Index const min_chunk = kernels_.mr * nc_blocks_.longest(); // one iteration of loop 2
+    constexpr Index min_chunks_to_steal = 3; // a thief must first pack the block of B
+    ChunkPolicy const policy{ChunkPolicy::default_divisor, min_chunk,
+                             min_chunks_to_steal * min_chunk};
+    WorkStealingQueue queue(context_.workers, iterations.length(), policy);
+    on_each_worker(context_.team, context_.workers, [&](Index worker) {
+      Range packed_cols{}; // the columns of the block that this worker packed last
+      queue.run(worker, [&](Range chunk) {
+        iterations.for_each_block(chunk, [&](Range rows, Range cols) {
+          PackedPanel<T> const b = a_is_b_ ? shared_a(depth, mc_rows)
+                                           : panel_at(a_size_ + worker * b_size_, depth, cols);
+          if (!a_is_b_ && cols.end != packed_cols.end)
             b.pack(problem_.b, cols);
-          held = cols;
-          multiply_block(band, rows, cols, depth, b.slivers(cols.begin));
+          packed_cols = cols;
+          multiply_micropanels(mc_rows, rows, cols, depth, b.micropanels(cols.begin));
         });
       });
     });
   }
 
-  void multiply_block(Range band, Range rows, Range cols, Range depth,
-                      Slivers<T const> const &b) const {
-    Panel<T> const panel = shared_a(depth, band);
-    auto const strip_at = [&](Index top) {
-      return intersect(band, {top, top + kernels_.tile_rows});
+  /// Loop 2. Each iteration is one call of the macro-kernel, which holds loop 1.
+  void multiply_micropanels(Range mc_rows, Range rows, Range cols, Range depth,
+                            Micropanels<T const> const &b) const {
+    PackedPanel<T> const panel = shared_a(depth, mc_rows);
+    auto const micropanel_at = [&](Index ir) { return intersect(mc_rows, {ir, ir + kernels_.mr}); };
+    auto const a_of = [&](Range mr_rows) {
+      return packs_a_ ? panel.transposed(mr_rows) : part(problem_.a, mr_rows, depth);
     };
-    auto const of_a = [&](Range strip) {
-      return packs_a_ ? panel.transposed(strip) : part(problem_.a, strip, depth);
-    };
-    for (Index top = rows.begin; top < rows.end; top += kernels_.tile_rows) {
-      Range const strip = intersect(rows, strip_at(top));
-      Wishes wishes;
-      // Also after the last strip: the worker's next stretch most likely starts there.
-      if (Range const next = strip_at(top + kernels_.tile_rows); !next.empty()) {
-        wishes.add(part(problem_.c, next, cols));
-        wishes.add(of_a(next));
+    for (Index ir = rows.begin; ir < rows.end; ir += kernels_.mr) {
+      Range const mr_rows = intersect(rows, micropanel_at(ir));
+      PrefetchPlanner planner;
+      // This looks past the end of `rows` too, where the worker's next chunk most likely starts.
+      if (Range const next = micropanel_at(ir + kernels_.mr); !next.empty()) {
+        planner.add(part(problem_.c, next, cols));
+        planner.add(a_of(next));
       }
-      Lookahead *const lookahead = wishes.spread_over(
-          kernels_, summed_entries(problem_.coverage, strip, cols), depth.size());
-      add_term(kernels_, problem_, {strip, cols, depth, strided(of_a(strip), 0, 0), b, lookahead});
+      PrefetchPlan *const prefetch = planner.in_bursts(
+          kernels_, computed_entries(problem_.coverage, mr_rows, cols), depth.size());
+      apply_update(kernels_, problem_,
+                   {mr_rows, cols, depth, strided(a_of(mr_rows), 0, 0), b, prefetch});
     }
   }
 
-  Resources const &resources_;
+  Context const &context_;
   Problem<T> const &problem_;
   Microkernels<T> const &kernels_;
-  Cut depths_;
-  Cut blocks_;
+  Partition kc_blocks_;
+  Partition nc_blocks_;
   bool packs_a_;
-  Cut bands_;
+  Partition mc_blocks_;
   bool a_is_b_; // in A·Aᵀ, a panel of all of A holds every block of B too
   Index a_size_;
   Index b_size_; // for each worker
@@ -157,11 +201,11 @@ private:
 } // namespace
 
 template <class T>
-bool multiply_packed(Resources const &resources, Problem<T> const &problem) {
-  return PackedProduct<T>(resources, problem).run();
+bool multiply_packed(Context const &context, Problem<T> const &problem) {
+  return PackedProduct<T>(context, problem).run();
 }
 
-#define TILEMUL_INSTANTIATE(T) template bool multiply_packed(Resources const &, Problem<T> const &);
+#define TILEMUL_INSTANTIATE(T) template bool multiply_packed(Context const &, Problem<T> const &);
 TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

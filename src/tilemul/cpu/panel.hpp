@@ -4,48 +4,52 @@
 
 namespace tilemul::detail::cpu {
 
-/// Some columns of B over one step of k, packed into slivers. Aᵀ takes the same
-/// format, so in A·Aᵀ one panel can serve as both operands.
+/// KC rows of some columns of B, packed into micro-panels. A is packed as Aᵀ in the same format, so
+/// in A·Aᵀ one packed panel can serve as both operands.
 template <class T>
-class Panel {
+class PackedPanel {
 public:
-  /// The entries that a panel takes.
-  static Index size(Index lanes, Index max_depth, Index cols) {
-    return ceil_div(cols, lanes) * sliver_stride(lanes, max_depth);
+  /// The number of entries to allocate for a panel.
+  static Index size(Index lanes, Index kc, Index cols) {
+    return ceil_div(cols, lanes) * panel_stride(lanes, kc);
   }
 
-  Panel(Microkernels<T> const &kernels, T *memory, Index max_depth, Range depth, Range cols)
-      : kernels_(kernels), memory_(memory), sliver_stride_(sliver_stride(kernels.lanes, max_depth)),
+  PackedPanel(Microkernels<T> const &kernels, T *memory, Index kc, Range depth, Range cols)
+      : kernels_(kernels), memory_(memory), panel_stride_(panel_stride(kernels.lanes, kc)),
         depth_(depth), cols_(cols) {}
 
-  /// Fills some of the panel's columns, which must start a sliver.
+  /// Fills some of the panel's columns, which must start a micro-panel.
   void pack(MatrixRef<T const> const &source, Range cols) const {
-    kernels_.copy(depth_.size(), cols.size(), strided(source, depth_.begin, cols.begin),
-                  {column(cols.begin), kernels_.lanes, sliver_stride_});
+    kernels_.pack(depth_.size(), cols.size(), strided(source, depth_.begin, cols.begin),
+                  {column(cols.begin), kernels_.lanes, panel_stride_});
   }
 
-  /// From column j on, which must start a sliver.
-  Slivers<T const> slivers(Index j) const { return {column(j), kernels_.lanes, sliver_stride_}; }
+  /// The panel from column j on, which must start a micro-panel.
+  Micropanels<T const> micropanels(Index j) const {
+    return {column(j), kernels_.lanes, panel_stride_};
+  }
 
-  /// Columns of one sliver, as rows of the source's transpose.
+  /// Some columns of one micro-panel, transposed. For a packed Aᵀ these are rows of A.
   MatrixRef<T const> transposed(Range cols) const {
     return {column(cols.begin), cols.size(), depth_.size(), 1, kernels_.lanes};
   }
 
 private:
-  /// A few more rows keep neighbouring slivers out of the same cache sets.
-  static Index sliver_stride(Index lanes, Index max_depth) {
-    return (round_up(max_depth, 8) + 4) * lanes;
+  /// The stride is an odd multiple of `padding_rows` rows, which keeps neighbouring micro-panels
+  /// out of the same cache sets.
+  static Index panel_stride(Index lanes, Index kc) {
+    constexpr Index padding_rows = 4;
+    return (round_up(kc, 2 * padding_rows) + padding_rows) * lanes;
   }
 
   T *column(Index j) const {
     Index const offset = j - cols_.begin;
-    return memory_ + offset / kernels_.lanes * sliver_stride_ + offset % kernels_.lanes;
+    return memory_ + offset / kernels_.lanes * panel_stride_ + offset % kernels_.lanes;
   }
 
   Microkernels<T> const &kernels_;
   T *memory_;
-  Index sliver_stride_;
+  Index panel_stride_;
   Range depth_;
   Range cols_;
 };

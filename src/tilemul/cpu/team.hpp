@@ -4,7 +4,7 @@
 
 namespace tilemul::detail::cpu {
 
-/// A borrowed function. Unlike std::function, it never allocates.
+/// A non-owning reference to a function. Unlike std::function, it never allocates.
 template <class... Arguments>
 class FunctionRef {
 public:
@@ -23,10 +23,10 @@ private:
 
 using Task = FunctionRef<Index>;
 
-/// The threads that a product may use. It keeps the drivers plain C++.
+/// The threads that a product may use. This interface lets the drivers compile without Kokkos.
 class Team {
 public:
-  /// Asked only for a product large enough to share.
+  /// The number of threads. It is called only for a product that is worth running in parallel.
   virtual int size() const = 0;
 
   /// Runs task(0) to task(workers − 1), and returns when all have ended. They
@@ -37,7 +37,7 @@ protected:
   ~Team() = default;
 };
 
-/// As Team::launch, but a lone worker wakes no thread.
+/// As Team::launch, but a single worker runs on the calling thread and wakes no other.
 inline void on_each_worker(Team const &team, int workers, Task task) {
   if (workers == 1)
     task(0);

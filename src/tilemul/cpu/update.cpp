@@ -15,53 +15,54 @@ void add_line(Index count, T const *sums, Index sums_stride, T beta, T *c, Index
       c[i * c_stride] = sums[i * sums_stride] + beta * c[i * c_stride];
 }
 
-/// For a C that the micro-kernels cannot write themselves: each tile goes through a buffer.
+/// For a C that the micro-kernels cannot write themselves: each micro-tile goes through a buffer.
 template <class T>
-void add_entry_by_entry(Microkernels<T> const &kernels, Problem<T> const &problem,
-                        Term<T> const &term, Block<T> const &whole) {
-  alignas(cache_line_bytes) T sums[max_tile_rows * max_tile_row_bytes / sizeof(T)];
-  Block<T> tile = whole;
+void apply_through_buffer(Microkernels<T> const &kernels, Problem<T> const &problem,
+                          RankKUpdate<T> const &update, MacrokernelArgs<T> const &whole) {
+  alignas(cache_line_bytes) T sums[max_mr * max_nr_bytes / sizeof(T)];
+  MacrokernelArgs<T> tile = whole;
   tile.beta = T(0);
   tile.c = sums;
-  tile.c_row_stride = kernels.tile_cols;
-  Index const tile_stride = kernels.tile_cols / kernels.lanes * term.b.sliver_stride;
-  for (Index i = term.rows.begin; i < term.rows.end; i += kernels.tile_rows)
-    for (Index j = term.cols.begin, across = 0; j < term.cols.end;
-         j += kernels.tile_cols, ++across) {
-      Range const rows = intersect(term.rows, {i, i + kernels.tile_rows});
-      Range const cols = intersect(term.cols, {j, j + kernels.tile_cols});
-      if (summed_rows(problem.coverage, rows, cols).empty())
+  tile.c_row_stride = kernels.nr;
+  Index const tile_stride = kernels.nr / kernels.lanes * update.b.panel_stride;
+  for (Index i = update.rows.begin; i < update.rows.end; i += kernels.mr)
+    for (Index j = update.cols.begin, across = 0; j < update.cols.end; j += kernels.nr, ++across) {
+      Range const rows = intersect(update.rows, {i, i + kernels.mr});
+      Range const cols = intersect(update.cols, {j, j + kernels.nr});
+      if (computed_rows(problem.coverage, rows, cols).empty())
         continue;
       tile.rows = rows.size();
       tile.cols = cols.size();
-      tile.a.data = term.a.data + (i - term.rows.begin) * term.a.row_stride;
-      tile.b.data = term.b.data + across * tile_stride;
-      kernels.multiply(tile);
-      add_sums(problem, whole.beta, rows, cols, sums, kernels.tile_cols);
+      tile.a.data = update.a.data + (i - update.rows.begin) * update.a.row_stride;
+      tile.b.data = update.b.data + across * tile_stride;
+      kernels.macrokernel(tile);
+      add_sums(problem, whole.beta, rows, cols, sums, kernels.nr);
     }
 }
 
 } // namespace
 
 template <class T>
-void add_term(Microkernels<T> const &kernels, Problem<T> const &problem, Term<T> const &term) {
-  Block<T> const block{term.rows.size(),
-                       term.cols.size(),
-                       term.depth.size(),
-                       problem.alpha,
-                       term.depth.begin == 0 ? problem.beta : T(1),
-                       term.a,
-                       term.b,
-                       &problem.c(term.rows.begin, term.cols.begin),
-                       problem.c.row_stride,
-                       term.lookahead,
-                       term.streams_c};
-  if (!takes_vectors(problem))
-    add_entry_by_entry(kernels, problem, term, block);
+void apply_update(Microkernels<T> const &kernels, Problem<T> const &problem,
+                  RankKUpdate<T> const &update) {
+  MacrokernelArgs<T> const args{update.rows.size(),
+                                update.cols.size(),
+                                update.depth.size(),
+                                problem.alpha,
+                                update.depth.begin == 0 ? problem.beta : T(1),
+                                update.a,
+                                update.b,
+                                &problem.c(update.rows.begin, update.cols.begin),
+                                problem.c.row_stride,
+                                update.prefetch,
+                                update.streams_c};
+  if (!kernels_can_write_c(problem))
+    apply_through_buffer(kernels, problem, update, args);
   else if (problem.coverage.symmetric)
-    kernels.multiply_triangle(block, written_diagonals(problem.coverage, term.rows, term.cols));
+    kernels.macrokernel_triangle(args,
+                                 written_diagonals(problem.coverage, update.rows, update.cols));
   else
-    kernels.multiply(block);
+    kernels.macrokernel(args);
 }
 
 template <class T>
@@ -75,7 +76,7 @@ void add_sums(Problem<T> const &problem, T beta, Range rows, Range cols, T const
   for (Index i = rows.begin; i < rows.end; ++i) {
     Range line = cols;
     if (coverage.symmetric)
-      line = intersect(cols, sums_upper(coverage) ? Range{i, cols.end} : Range{0, i + 1});
+      line = intersect(cols, computes_upper(coverage) ? Range{i, cols.end} : Range{0, i + 1});
     if (!line.empty())
       add_line(line.size(), sum(i, line.begin), 1, beta, &c(i, line.begin), c.col_stride);
   }
@@ -87,7 +88,7 @@ void add_sums(Problem<T> const &problem, T beta, Range rows, Range cols, T const
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template void add_term(Microkernels<T> const &, Problem<T> const &, Term<T> const &);            \
+  template void apply_update(Microkernels<T> const &, Problem<T> const &, RankKUpdate<T> const &); \
   template void add_sums(Problem<T> const &, T, Range, Range, T const *, Index);
 TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// Where the drivers meet the micro-kernels: which entries of C a block writes, and how.
+// The rank-k update, which is the unit of work that drivers pass to the macro-kernels.
 
-#include <tilemul/cpu/lineup.hpp>
+#include <tilemul/cpu/iteration_space.hpp>
 #include <tilemul/cpu/microkernels.hpp>
 
 namespace tilemul::detail::cpu {
@@ -23,36 +23,37 @@ bool has_aligned_rows(MatrixRef<T> const &matrix) {
   return (address | matrix.row_stride * sizeof(T)) % cache_line_bytes == 0;
 }
 
-/// Whether the micro-kernels can write C themselves.
+/// The micro-kernels store whole vectors along C's rows, and do not mirror a triangle.
 template <class T>
-bool takes_vectors(Problem<T> const &problem) {
+bool kernels_can_write_c(Problem<T> const &problem) {
   bool const mirrored = problem.coverage.symmetric && problem.coverage.fill == Fill::full;
   return problem.c.col_stride == 1 && !mirrored;
 }
 
-/// The summed entries of a block of C, counted from its corner.
+/// The computed entries of C(rows, cols), as diagonals counted from its top left corner.
 inline Diagonals written_diagonals(Coverage coverage, Range rows, Range cols) {
   Diagonals written{-rows.size(), cols.size()};
   if (coverage.symmetric)
-    (sums_upper(coverage) ? written.lowest : written.highest) = rows.begin - cols.begin;
+    (computes_upper(coverage) ? written.lowest : written.highest) = rows.begin - cols.begin;
   return written;
 }
 
-/// One term of a product: A(rows, depth)·B(depth, cols), in place or packed.
+/// C(rows, cols) += alpha·A(rows, depth)·B(depth, cols). A and B are each packed or in place.
 template <class T>
-struct Term {
+struct RankKUpdate {
   Range rows;
   Range cols;
   Range depth;
   Strided<T const> a;
-  Slivers<T const> b;
-  Lookahead *lookahead = nullptr;
-  bool streams_c = false; // as in Block
+  Micropanels<T const> b;
+  PrefetchPlan *prefetch = nullptr;
+  bool streams_c = false; // as in MacrokernelArgs
 };
 
-/// Adds alpha times the term to C. The term whose depth starts at 0 also applies beta.
+/// The update whose depth starts at 0 also scales C by beta.
 template <class T>
-void add_term(Microkernels<T> const &kernels, Problem<T> const &problem, Term<T> const &term);
+void apply_update(Microkernels<T> const &kernels, Problem<T> const &problem,
+                  RankKUpdate<T> const &update);
 
 /// C = sums + beta·C, for the entries in `rows` and `cols` that the problem covers.
 template <class T>

@@ -25,8 +25,8 @@ Header *take_idle() {
   return nullptr;
 }
 
-/// Huge pages spare the TLB, and spread a panel evenly over the sets of L2.
-/// Pages stay untouched, so that each lands near the thread that fills it.
+/// Huge pages save TLB misses, and spread a panel evenly over the sets of L2. The pages are not
+/// touched here, so that first touch places each on the NUMA node of the thread that packs it.
 Header *allocate(std::size_t bytes) {
   constexpr Index huge_page = 2 << 20;
   auto const rounded = static_cast<std::size_t>(round_up(static_cast<Index>(bytes), huge_page));

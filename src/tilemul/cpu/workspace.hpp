@@ -4,8 +4,8 @@
 
 namespace tilemul::detail::cpu {
 
-/// Memory on loan from a pool for the length of a call. Calls that run at the
-/// same time get a buffer each, and later calls reuse them.
+/// A buffer for packed panels or partial sums, taken from a pool for the length of a call. Calls
+/// that run at the same time get a buffer each, and later calls reuse them.
 class Workspace {
 public:
   explicit Workspace(std::size_t bytes) noexcept;
@@ -13,17 +13,17 @@ public:
   Workspace(Workspace const &) = delete;
   Workspace &operator=(Workspace const &) = delete;
 
-  /// Aligned to a cache line; null if memory is short.
+  /// Aligned to a cache line; null if it could not be allocated.
   template <class T>
   T *data() const {
     return buffer_ ? reinterpret_cast<T *>(buffer_ + 1) : nullptr;
   }
 
-  /// Frees every buffer that is not on loan, and returns the bytes that they held.
+  /// Frees every buffer that is not in use, and returns the bytes that they held.
   static std::size_t release_idle();
 
   struct alignas(64) Header {
-    std::size_t bytes; // with the header
+    std::size_t bytes; // including this header
   };
 
 private:

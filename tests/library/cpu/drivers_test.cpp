@@ -4,9 +4,9 @@
 #include <library/cpu/support.hpp>
 #include <library/support/oracle.hpp>
 
-#include <tilemul/cpu/blocks.hpp>
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/multiply.hpp>
+#include <tilemul/cpu/serial.hpp>
 #include <tilemul/cpu/update.hpp>
 
 #include <gtest/gtest.h>
@@ -18,7 +18,7 @@ namespace {
 
 using namespace detail::cpu;
 
-/// Packed steps of k are a vector or two deep, blocks 12 to 48 wide, and shared panels 85 long.
+/// In the packed driver these make KC a vector or two, NC 12 to 48, and MC 85.
 constexpr Caches tiny_caches{1 << 10, 8 << 10};
 
 class Drivers : public testing::TestWithParam<Isa> {
@@ -39,7 +39,7 @@ protected:
   static Matrix<T> result_of(Call<T> const &call, Caches caches, int workers,
                              Driver const &driver) {
     Matrix<T> c = call.c;
-    driver(Resources{{GetParam(), caches}, ThreadTeam(workers), workers}, problem_of(call, c));
+    driver(Context{{GetParam(), caches}, ThreadTeam(workers), workers}, problem_of(call, c));
     return c;
   }
 
@@ -59,23 +59,23 @@ protected:
   Random random_{20240229};
 };
 
-auto const direct = [](Resources const &resources, auto const &problem) {
-  multiply_direct(resources, problem);
+auto const direct = [](Context const &context, auto const &problem) {
+  multiply_direct(context, problem);
 };
 
-auto const packed = [](Resources const &resources, auto const &problem) {
-  EXPECT_TRUE(multiply_packed(resources, problem));
+auto const packed = [](Context const &context, auto const &problem) {
+  EXPECT_TRUE(multiply_packed(context, problem));
 };
 
-auto const split = [](Resources const &resources, auto const &problem) {
-  EXPECT_TRUE(multiply_split(resources, problem, resources.workers + 1));
+auto const split_k = [](Context const &context, auto const &problem) {
+  EXPECT_TRUE(multiply_split_k(context, problem, context.workers + 1));
 };
 
-auto const planned = [](Resources const &resources, auto const &problem) {
-  EXPECT_EQ(multiply(resources.machine, resources.team, problem).path, resources.machine.isa.name);
+auto const planned = [](Context const &context, auto const &problem) {
+  EXPECT_EQ(multiply(context.machine, context.team, problem).path, context.machine.isa.name);
 };
 
-TEST_P(Drivers, EveryShapeOfTileIsRight) {
+TEST_P(Drivers, EverySizeOfMicrotileIsRight) {
   for_each_type([&](auto zero) {
     for (Index m = 1; m <= 9; ++m)
       for (Index n = 1; n <= 49; ++n) {
@@ -85,7 +85,7 @@ TEST_P(Drivers, EveryShapeOfTileIsRight) {
   });
 }
 
-TEST_P(Drivers, EveryHeightOfBlockIsRight) {
+TEST_P(Drivers, EveryHeightOfCIsRight) {
   for (Index m = 1; m <= 50; ++m)
     for (Index const n : {3, 21}) {
       auto const call = make_call<float>({Op::gemm, m, n, 5}, random_);
@@ -93,9 +93,9 @@ TEST_P(Drivers, EveryHeightOfBlockIsRight) {
     }
 }
 
-TEST_P(Drivers, EveryShapeOfDotProductsIsRight) {
-  auto const dots = [](Resources const &resources, auto const &problem) {
-    multiply_by_dots(resources.machine, problem, {0, problem.m()}, {0, problem.n()});
+TEST_P(Drivers, EverySizeOfDotProductsIsRight) {
+  auto const dots = [](Context const &context, auto const &problem) {
+    multiply_by_dot_products(context.machine, problem, {0, problem.m()}, {0, problem.n()});
   };
   for_each_type([&](auto zero) {
     for (Index m = 2; m <= 9; ++m)
@@ -117,7 +117,7 @@ TEST_P(Drivers, LongDotProductsAreRightForEveryFill) {
       call.beta = 2;
       call.c.generate([&] { return random_value<T>(random_); });
       Machine const machine{GetParam(), tiny_caches};
-      EXPECT_TRUE(suits_dots(machine.microkernels<T>(), problem_of(call, call.c)));
+      EXPECT_TRUE(suits_dot_products(machine.microkernels<T>(), problem_of(call, call.c)));
       for (int const workers : {1, 3})
         EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, workers, direct)), "");
     };
@@ -128,7 +128,7 @@ TEST_P(Drivers, LongDotProductsAreRightForEveryFill) {
   });
 }
 
-TEST_P(Drivers, ALargeAlignedCIsRightPastTheCaches) {
+TEST_P(Drivers, ALargeAlignedCIsRightWithStreamingStores) {
   for_each_type([&](auto zero) {
     using T = decltype(zero);
     Call<T> call =
@@ -148,7 +148,7 @@ TEST_P(Drivers, ALargeAlignedCIsRightPastTheCaches) {
   });
 }
 
-TEST_P(Drivers, PiecesFitTheStackWhateverL1Is) {
+TEST_P(Drivers, PackedBlocksOfBFitTheStackWhateverL1Is) {
   for (Index const n : {49, 65, 100}) {
     auto const call = make_call<float>({Op::gemm, 9, n, 250, false, true}, random_);
     EXPECT_EQ(find_fault(call, result_of(call, {128 << 10, 2 << 20}, 1, direct)), "");
@@ -159,11 +159,11 @@ TEST_P(Drivers, DirectIsRight) { expect_right(60, 100, direct); }
 
 TEST_P(Drivers, PackedIsRight) { expect_right(40, 120, packed); }
 
-TEST_P(Drivers, SplitIsRight) { expect_right(40, 80, split); }
+TEST_P(Drivers, SplitKIsRight) { expect_right(40, 80, split_k); }
 
 TEST_P(Drivers, ThePlannedDriverIsRight) { expect_right(24, 200, planned); }
 
-TEST_P(Drivers, SeveralPanelsAndStepsAreRightForEveryFill) {
+TEST_P(Drivers, SeveralMcAndKcBlocksAreRightForEveryFill) {
   for_each_type([&](auto zero) {
     using T = decltype(zero);
     auto const check = [&](Call<T> call, T beta) {
@@ -174,8 +174,7 @@ TEST_P(Drivers, SeveralPanelsAndStepsAreRightForEveryFill) {
       EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, 3, planned)), "");
     };
     check(make_call<T>({Op::gemm, 271, 149, 35}, random_), 2);
-    check(make_call<T>({Op::gemm, 1700, 90, 9}, random_),
-          2); // long enough to be cut into stretches
+    check(make_call<T>({Op::gemm, 1700, 90, 9}, random_), 2); // long enough for several chunks
     check(make_call<T>({Op::gemm, 181, 99, 35, true}, random_), 2);
     check(make_call<T>({Op::gemm, 21, 53, 530, false, true}, random_), 2);
     for (Fill const fill : {Fill::full, Fill::lower, Fill::upper})
@@ -187,12 +186,12 @@ TEST_P(Drivers, SeveralPanelsAndStepsAreRightForEveryFill) {
   });
 }
 
-TEST_P(Drivers, ARowMajorAThatPassesManyBlocksIsRight) {
+TEST_P(Drivers, ARowMajorAPackedForManyNcBlocksIsRight) {
   auto const call = make_call<double>({Op::gemm, 101, 2500, 19}, random_);
   EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, 3, packed)), "");
 }
 
-TEST_P(Drivers, SkinnyProductsAreRightWhileTheyTrickle) {
+TEST_P(Drivers, SkinnyProductsAreRightWhenTheyPrefetchInEveryStep) {
   for_each_type([&](auto zero) {
     for (test::Setup const &setup : {test::Setup{Op::gemm, 3001, 32, 32},
                                      {Op::gemm, 32, 3001, 32},

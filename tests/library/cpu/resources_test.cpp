@@ -5,7 +5,7 @@
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/multiply.hpp>
-#include <tilemul/cpu/shares.hpp>
+#include <tilemul/cpu/work_stealing.hpp>
 #include <tilemul/cpu/workspace.hpp>
 
 #include <gtest/gtest.h>
@@ -22,7 +22,7 @@ namespace {
 using namespace detail::cpu;
 
 /// Workers that run one after another, as Kokkos runs them inside a parallel region.
-class TakingTurns final : public Team {
+class SequentialTeam final : public Team {
 public:
   int size() const override { return 4; }
 
@@ -37,43 +37,43 @@ public:
 
 void expect_each_item_once(Team const &team, int workers, Index count) {
   std::vector<std::atomic<int>> visits(count);
-  share_out(team, workers, count, [&](Index item) { ++visits[item]; });
+  parallel_for_each(team, workers, count, [&](Index item) { ++visits[item]; });
   EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), count) << workers << " workers";
 }
 
-TEST(ShareOut, RunsEachItemOnce) {
+TEST(ParallelForEach, RunsEachItemOnce) {
   for (int const workers : {1, 3, 16, 200})
     for (Index const count : {0, 1, 16, 1001}) {
       expect_each_item_once(ThreadTeam(workers), workers, count);
-      expect_each_item_once(TakingTurns(), workers, count);
+      expect_each_item_once(SequentialTeam(), workers, count);
     }
 }
 
-TEST(Shares, CoverTheLineOnceWithMoreWorkersThanQueues) {
+TEST(WorkStealingQueue, CoversEachIndexOnceWithMoreWorkersThanQueues) {
   constexpr int workers = 300;
   std::vector<std::atomic<int>> visits(100003);
-  Shares shares(workers, static_cast<Index>(visits.size()), {6, 7, 21});
+  WorkStealingQueue queue(workers, static_cast<Index>(visits.size()), {6, 7, 21});
   ThreadTeam(workers).launch(workers, [&](Index worker) {
-    shares.work(worker, [&](Range stretch) {
-      for (Index i = stretch.begin; i < stretch.end; ++i)
+    queue.run(worker, [&](Range chunk) {
+      for (Index i = chunk.begin; i < chunk.end; ++i)
         ++visits[i];
     });
   });
   EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), visits.size());
 }
 
-TEST(Shares, AnEarlyWorkerHelpsOnlyWhereEnoughIsLeft) {
-  auto const taken_by_first = [](Index worth_helping) {
-    Shares shares(2, 200, {4, 1, worth_helping});
+TEST(WorkStealingQueue, AnEarlyWorkerStealsOnlyWhereEnoughIsLeft) {
+  auto const taken_by_first = [](Index min_to_steal) {
+    WorkStealingQueue queue(2, 200, {4, 1, min_to_steal});
     Index taken = 0;
-    shares.work(0, [&](Range stretch) { taken += stretch.size(); });
+    queue.run(0, [&](Range chunk) { taken += chunk.size(); });
     return taken;
   };
   EXPECT_EQ(taken_by_first(100), 200);
   EXPECT_EQ(taken_by_first(101), 100);
 }
 
-TEST(Workspace, IsReusedButNeverLentTwice) {
+TEST(Workspace, IsReusedButNeverShared) {
   char const *const first = Workspace(1 << 20).data<char>();
   Workspace const again(1000);
   EXPECT_EQ(again.data<char>(), first);
@@ -90,7 +90,7 @@ std::size_t workspace_for(Setup const &setup, Team const &team) {
 }
 
 TEST(Workspace, SmallProductsTakeNeitherMemoryNorThreads) {
-  TakingTurns const team;
+  SequentialTeam const team;
   EXPECT_EQ(workspace_for({Op::gemm, 24, 24, 24, true, true}, team), 0U);
   EXPECT_EQ(team.launches, 0);
   EXPECT_EQ(workspace_for({Op::gemm, 20000, 32, 32}, team), 0U);
@@ -103,7 +103,7 @@ TEST(Workspace, StaysBoundedAsAProductGrows) {
     Call<float> call = make_call<float>({Op::gemm, m, n, 30}, random);
     Workspace::release_idle();
     // Were they packed whole, the panels would not fit one huge page.
-    EXPECT_TRUE(multiply_packed({{choose_isa(""), {1 << 10, 8 << 10}}, TakingTurns(), 4},
+    EXPECT_TRUE(multiply_packed({{choose_isa(""), {1 << 10, 8 << 10}}, SequentialTeam(), 4},
                                 problem_of(call, call.c)));
     EXPECT_EQ(Workspace::release_idle(), 2U << 20);
   }
@@ -121,7 +121,7 @@ void multiply_short_of_memory(Call<float> const &call) {
   rlimit const tight{pages * sysconf(_SC_PAGESIZE) + (1 << 20), old.rlim_max};
   setrlimit(RLIMIT_AS, &tight);
   bool const is_short = Workspace(1).data<char>() == nullptr;
-  multiply(machine, TakingTurns(), problem_of(call, c));
+  multiply(machine, SequentialTeam(), problem_of(call, c));
   setrlimit(RLIMIT_AS, &old);
   std::_Exit(is_short && find_fault(call, c).empty() ? 0 : 1);
 }

@@ -1,4 +1,4 @@
-// AVX2 with FMA: 4 × 3 of the 16 registers hold sums, three a row of B, and one
+// AVX2 with FMA: 4 × 3 of the 16 registers hold the micro-tile, three a row of B, and one
 // an entry of A.
 
 #include <tilemul/cpu/isa/simd.hpp>
@@ -12,15 +12,15 @@ namespace {
 constexpr int low_halves = 0x20;
 constexpr int high_halves = 0x31;
 
-template <class T, int TileVectors>
-struct Shape {
+template <class T, int NrVectors>
+struct Common {
   using Scalar = T;
   using Mask = __m256i;
   static constexpr int lanes = 32 / sizeof(T);
-  static constexpr int tile_rows = 4;
-  static constexpr int tile_vectors = TileVectors;
-  static constexpr int dot_rows = TileVectors;
-  static constexpr int dot_cols = 4;
+  static constexpr int mr = 4;
+  static constexpr int nr_vectors = NrVectors;
+  static constexpr int dot_mr = NrVectors;
+  static constexpr int dot_nr = 4;
 
   static Mask first(Index count) {
     int const words = static_cast<int>(count) * (8 / lanes);
@@ -28,7 +28,7 @@ struct Shape {
   }
 };
 
-struct F32 : Shape<float, 3> {
+struct F32 : Common<float, 3> {
   using Vector = __m256;
   static Vector broadcast(float x) { return _mm256_set1_ps(x); }
   static Vector multiply(Vector x, Vector y) { return _mm256_mul_ps(x, y); }
@@ -45,7 +45,7 @@ struct F32 : Shape<float, 3> {
   }
 };
 
-struct F64 : Shape<double, 3> {
+struct F64 : Common<double, 3> {
   using Vector = __m256d;
   static Vector broadcast(double x) { return _mm256_set1_pd(x); }
   static Vector multiply(Vector x, Vector y) { return _mm256_mul_pd(x, y); }
@@ -62,8 +62,8 @@ struct F64 : Shape<double, 3> {
   }
 };
 
-// The product needs a register before it is added, so the tile is narrower.
-struct I32 : Shape<std::uint32_t, 2> {
+// Integers have no FMA, so each product needs a register of its own and the micro-tile is narrower.
+struct I32 : Common<std::uint32_t, 2> {
   using Vector = __m256i;
   static Vector broadcast(Scalar x) { return _mm256_set1_epi32(static_cast<int>(x)); }
   static Vector multiply(Vector x, Vector y) { return _mm256_mullo_epi32(x, y); }

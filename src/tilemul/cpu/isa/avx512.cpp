@@ -1,4 +1,4 @@
-// AVX-512F: 8 × 3 of the 32 registers hold sums, three a row of B.
+// AVX-512F: 8 × 3 of the 32 registers hold the micro-tile, and three a row of B.
 
 #include <tilemul/cpu/isa/simd.hpp>
 
@@ -8,19 +8,19 @@ namespace tilemul::detail::cpu {
 namespace {
 
 template <class T>
-struct Shape {
+struct Common {
   using Scalar = T;
   using Mask = __mmask16;
   static constexpr int lanes = 64 / sizeof(T);
-  static constexpr int tile_rows = 8;
-  static constexpr int tile_vectors = 3;
-  static constexpr int dot_rows = 4;
-  static constexpr int dot_cols = 6;
+  static constexpr int mr = 8;
+  static constexpr int nr_vectors = 3;
+  static constexpr int dot_mr = 4;
+  static constexpr int dot_nr = 6;
 
-  static void end_streams() { _mm_sfence(); }
+  static void store_fence() { _mm_sfence(); }
   static Mask first(Index count) { return static_cast<Mask>((1U << count) - 1); }
 
-  /// With the intrinsic, GCC would move the mask to its register anew in every step of k.
+  /// Assembly, because with the intrinsic GCC reloads the mask register in every step of k.
   template <class Vector>
   static Vector load_masked(T const *from, Mask mask) {
     Vector x;
@@ -44,7 +44,7 @@ struct Shape {
   }
 };
 
-struct F32 : Shape<float> {
+struct F32 : Common<float> {
   using Vector = __m512;
   static Vector broadcast(float x) { return _mm512_set1_ps(x); }
   static Vector multiply(Vector x, Vector y) { return _mm512_mul_ps(x, y); }
@@ -60,7 +60,7 @@ struct F32 : Shape<float> {
   }
 };
 
-struct F64 : Shape<double> {
+struct F64 : Common<double> {
   using Vector = __m512d;
   static Vector broadcast(double x) { return _mm512_set1_pd(x); }
   static Vector multiply(Vector x, Vector y) { return _mm512_mul_pd(x, y); }
@@ -76,7 +76,7 @@ struct F64 : Shape<double> {
   }
 };
 
-struct I32 : Shape<std::uint32_t> {
+struct I32 : Common<std::uint32_t> {
   using Vector = __m512i;
   static Vector broadcast(Scalar x) { return _mm512_set1_epi32(static_cast<int>(x)); }
   static Vector multiply(Vector x, Vector y) { return _mm512_mullo_epi32(x, y); }

@@ -1,10 +1,10 @@
 #pragma once
 
 // Entries of C as dot products, for operands that are both contiguous along k.
-// The lanes run along k too, so nothing is transposed, and no lane is idle
+// The vectors run along k too, so nothing is transposed, and no lane is idle
 // however narrow C is.
 
-#include <tilemul/cpu/isa/lanes.hpp>
+#include <tilemul/cpu/isa/helpers.hpp>
 
 #include <utility>
 
@@ -12,7 +12,7 @@ namespace tilemul::detail::cpu::simd {
 
 /// Lane i of the result is the sum of the lanes of `vectors[i]`.
 template <class V>
-TILEMUL_ALWAYS_INLINE typename V::Vector sum_each(typename V::Vector (&vectors)[V::lanes]) {
+TILEMUL_ALWAYS_INLINE typename V::Vector horizontal_sums(typename V::Vector (&vectors)[V::lanes]) {
   TILEMUL_IN_REGISTERS
   for (int half = V::lanes / 2; half > 0; half /= 2) {
     TILEMUL_IN_REGISTERS
@@ -28,7 +28,7 @@ TILEMUL_ALWAYS_INLINE typename V::Vector sum_each(typename V::Vector (&vectors)[
 
 /// Writes the products of Rows rows of A and Cols columns of B to `results`, row by row.
 template <class V, int Rows, int Cols, class T = typename V::Scalar>
-void dot_tile(Dots<T> const &dots, T const *a, T const *b, T *results) {
+void dot_microkernel(DotArgs<T> const &args, T const *a, T const *b, T *results) {
   using Vector = typename V::Vector;
   constexpr int groups = vectors_for<V>(Rows * Cols);
   Vector sums[groups][V::lanes];
@@ -40,10 +40,10 @@ void dot_tile(Dots<T> const &dots, T const *a, T const *b, T *results) {
     Vector rows[Rows];
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i)
-      rows[i] = load(a + i * dots.a_row_stride);
+      rows[i] = load(a + i * args.a_row_stride);
     TILEMUL_IN_REGISTERS
     for (int j = 0; j < Cols; ++j) {
-      Vector const column = load(b + j * dots.b_col_stride);
+      Vector const column = load(b + j * args.b_col_stride);
       TILEMUL_IN_REGISTERS
       for (int i = 0; i < Rows; ++i) {
         Vector &sum = sums[(i * Cols + j) / V::lanes][(i * Cols + j) % V::lanes];
@@ -51,47 +51,47 @@ void dot_tile(Dots<T> const &dots, T const *a, T const *b, T *results) {
       }
     }
   };
-  for (Index left = dots.depth / V::lanes; left > 0;) {
+  for (Index left = args.depth / V::lanes; left > 0;) {
     Index steps = left;
-    if (dots.lookahead) {
-      fetch_ahead<V>(*dots.lookahead);
-      steps = at_most<V>(dots.lookahead->lap_steps, left);
+    if (args.prefetch) {
+      prefetch_burst<V>(*args.prefetch);
+      steps = at_most<V>(args.prefetch->burst_interval, left);
     }
     for (left -= steps; steps != 0; --steps, a += V::lanes, b += V::lanes)
       add([](T const *from) { return V::load(from); });
   }
-  if (Index const rest = dots.depth % V::lanes; rest > 0)
+  if (Index const rest = args.depth % V::lanes; rest > 0)
     add([&](T const *from) { return V::load(from, V::first(rest)); });
 
   TILEMUL_IN_REGISTERS
   for (int group = 0; group < groups; ++group)
-    V::store(results + group * V::lanes, sum_each<V>(sums[group]));
+    V::store(results + group * V::lanes, horizontal_sums<V>(sums[group]));
 }
 
-template <class V, int... Shape>
-auto dot_tile_of(Index rows, Index cols, std::integer_sequence<int, Shape...> /*shapes*/) {
-  static constexpr decltype(&dot_tile<V, 1, 1>) table[] = {
-      dot_tile<V, Shape / V::dot_cols + 1, Shape % V::dot_cols + 1>...};
-  return table[(rows - 1) * V::dot_cols + cols - 1];
+template <class V, int... Entry>
+auto dot_microkernel_for(Index rows, Index cols, std::integer_sequence<int, Entry...> /*entries*/) {
+  static constexpr decltype(&dot_microkernel<V, 1, 1>) table[] = {
+      dot_microkernel<V, Entry / V::dot_nr + 1, Entry % V::dot_nr + 1>...};
+  return table[(rows - 1) * V::dot_nr + cols - 1];
 }
 
-/// A few columns of B stay in L1 while the rows of A pass them.
+/// The outer loop is over columns, so that dot_nr columns of B stay in L1 for all the rows of A.
 template <class V, class T = typename V::Scalar>
-void multiply_dots(Dots<T> const &dots) {
-  constexpr int entries = V::dot_rows * V::dot_cols;
+void macrokernel_dots(DotArgs<T> const &args) {
+  constexpr int entries = V::dot_mr * V::dot_nr;
   alignas(cache_line_bytes) T results[entries + V::lanes];
-  for (Index left = 0; left < dots.cols; left += V::dot_cols) {
-    Index const cols = at_most<V>(V::dot_cols, dots.cols - left);
-    Index const end = at_most<V>(dots.rows, left + cols - dots.written.lowest);
-    for (Index top = at_least<V>(0, left - dots.written.highest); top < end; top += V::dot_rows) {
-      Index const rows = at_most<V>(V::dot_rows, end - top);
-      dot_tile_of<V>(rows, cols, std::make_integer_sequence<int, entries>())(
-          dots, dots.a + top * dots.a_row_stride, dots.b + left * dots.b_col_stride, results);
+  for (Index left = 0; left < args.cols; left += V::dot_nr) {
+    Index const cols = at_most<V>(V::dot_nr, args.cols - left);
+    Index const end = at_most<V>(args.rows, left + cols - args.written.lowest);
+    for (Index top = at_least<V>(0, left - args.written.highest); top < end; top += V::dot_mr) {
+      Index const rows = at_most<V>(V::dot_mr, end - top);
+      dot_microkernel_for<V>(rows, cols, std::make_integer_sequence<int, entries>())(
+          args, args.a + top * args.a_row_stride, args.b + left * args.b_col_stride, results);
       for (Index i = top; i < top + rows; ++i) {
-        Index const first = at_least<V>(left, i + dots.written.lowest);
-        Index const count = at_most<V>(left + cols, i + dots.written.highest + 1) - first;
-        add_row<V>(count, dots.alpha, results + (i - top) * cols + (first - left), dots.beta,
-                   dots.c + i * dots.c_row_stride + first);
+        Index const first = at_least<V>(left, i + args.written.lowest);
+        Index const count = at_most<V>(left + cols, i + args.written.highest + 1) - first;
+        add_row<V>(count, args.alpha, results + (i - top) * cols + (first - left), args.beta,
+                   args.c + i * args.c_row_stride + first);
       }
     }
   }

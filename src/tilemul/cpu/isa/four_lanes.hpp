@@ -8,17 +8,17 @@
 namespace tilemul::detail::cpu::simd {
 
 /// R is one register: it has Scalar, Register (a vector type of the compiler's),
-/// tile_vectors and multiply_add. Four doubles take two registers.
+/// nr_vectors and multiply_add. Four doubles take two registers.
 template <class R>
 struct FourLanes {
   using Scalar = typename R::Scalar;
   using Register = typename R::Register;
   using Mask = Index;
   static constexpr int lanes = 4;
-  static constexpr int tile_rows = 4;
-  static constexpr int tile_vectors = R::tile_vectors;
-  static constexpr int dot_rows = tile_vectors;
-  static constexpr int dot_cols = 4;
+  static constexpr int mr = 4;
+  static constexpr int nr_vectors = R::nr_vectors;
+  static constexpr int dot_mr = nr_vectors;
+  static constexpr int dot_nr = 4;
   static constexpr int width = sizeof(Register) / sizeof(Scalar);
 
   struct Vector {

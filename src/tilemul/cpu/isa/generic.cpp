@@ -1,4 +1,4 @@
-// Any CPU, in the compiler's own vector types. The sums take 8 registers of 128 bits.
+// Any CPU, in the compiler's own vector types. The micro-tile takes 8 registers of 128 bits.
 
 #include <tilemul/cpu/isa/four_lanes.hpp>
 #include <tilemul/cpu/isa/simd.hpp>
@@ -10,7 +10,7 @@ template <class T>
 struct Plain {
   using Scalar = T;
   using Register __attribute__((vector_size(16))) = T;
-  static constexpr int tile_vectors = 8 / sizeof(T);
+  static constexpr int nr_vectors = 8 / sizeof(T);
   static Register multiply_add(Register x, Register y, Register sum) { return x * y + sum; }
 };
 

@@ -1,4 +1,4 @@
-// AArch64's NEON: 16 of the 32 registers hold sums.
+// AArch64's NEON: 16 of the 32 registers hold the micro-tile.
 
 #include <tilemul/cpu/isa/four_lanes.hpp>
 #include <tilemul/cpu/isa/simd.hpp>
@@ -11,7 +11,7 @@ namespace {
 struct F32 {
   using Scalar = float;
   using Register = float32x4_t;
-  static constexpr int tile_vectors = 4;
+  static constexpr int nr_vectors = 4;
   static Register multiply_add(Register x, Register y, Register sum) {
     return vfmaq_f32(sum, x, y);
   }
@@ -20,7 +20,7 @@ struct F32 {
 struct F64 {
   using Scalar = double;
   using Register = float64x2_t;
-  static constexpr int tile_vectors = 2;
+  static constexpr int nr_vectors = 2;
   static Register multiply_add(Register x, Register y, Register sum) {
     return vfmaq_f64(sum, x, y);
   }
@@ -29,7 +29,7 @@ struct F64 {
 struct I32 {
   using Scalar = std::uint32_t;
   using Register = uint32x4_t;
-  static constexpr int tile_vectors = 4;
+  static constexpr int nr_vectors = 4;
   static Register multiply_add(Register x, Register y, Register sum) {
     return vmlaq_u32(sum, x, y);
   }

@@ -5,19 +5,19 @@
 
 namespace tilemul::detail::cpu::simd {
 
-/// A store past the caches pays only if it fills a whole line.
+/// A non-temporal store pays only if it fills a whole cache line.
 template <class V>
 inline constexpr bool can_stream = sizeof(typename V::Vector) == cache_line_bytes;
 
-/// Rows × Vectors registers of sums. If Ragged, only some lanes of a row's last
-/// vector exist in B and C.
-template <class V, int Rows, int Vectors, bool Ragged>
-class Tile {
+/// The accumulators of the micro-kernel: Rows × Vectors registers, which is MR × NR entries except
+/// at an edge of C. If Masked, only the first lanes of each row's last vector exist in B and C.
+template <class V, int Rows, int Vectors, bool Masked>
+class Microtile {
   using T = typename V::Scalar;
   using Vector = typename V::Vector;
 
 public:
-  TILEMUL_ALWAYS_INLINE explicit Tile(Index last_lanes) : mask_(V::first(last_lanes)) {
+  TILEMUL_ALWAYS_INLINE explicit Microtile(Index last_lanes) : mask_(V::first(last_lanes)) {
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i) {
       TILEMUL_IN_REGISTERS
@@ -26,12 +26,12 @@ public:
     }
   }
 
-  /// Adds the outer product of a column of A and a row of B.
-  TILEMUL_ALWAYS_INLINE void add(T const *a, Index row_stride, T const *b, Index sliver_stride) {
+  /// A rank-1 update: adds the outer product of a column of A and a row of B.
+  TILEMUL_ALWAYS_INLINE void add(T const *a, Index row_stride, T const *b, Index panel_stride) {
     Vector row[Vectors];
     TILEMUL_IN_REGISTERS
     for (int v = 0; v < Vectors; ++v)
-      row[v] = load(b + v * sliver_stride, v);
+      row[v] = load(b + v * panel_stride, v);
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i) {
       Vector const factor = V::broadcast(a[i * row_stride]);
@@ -42,15 +42,15 @@ public:
   }
 
   /// C = alpha·sums + beta·C.
-  TILEMUL_ALWAYS_INLINE void write(Block<T> const &block, T *c) {
-    if (block.beta != T(0))
-      return write_onto(V::broadcast(block.alpha), V::broadcast(block.beta), c, block.c_row_stride);
-    if (block.alpha != T(1)) // it would cost as much as a step of k
-      scale(V::broadcast(block.alpha));
-    if constexpr (can_stream<V> && Rows == V::tile_rows && !Ragged)
-      if (block.streams_c)
-        return stream(c, block.c_row_stride);
-    overwrite(c, block.c_row_stride);
+  TILEMUL_ALWAYS_INLINE void write(MacrokernelArgs<T> const &args, T *c) {
+    if (args.beta != T(0))
+      return accumulate(V::broadcast(args.alpha), V::broadcast(args.beta), c, args.c_row_stride);
+    if (args.alpha != T(1)) // scaling costs as much as a step of k, so skip it if possible
+      scale(V::broadcast(args.alpha));
+    if constexpr (can_stream<V> && Rows == V::mr && !Masked)
+      if (args.streams_c)
+        return stream(c, args.c_row_stride);
+    overwrite(c, args.c_row_stride);
   }
 
 private:
@@ -63,7 +63,7 @@ private:
     }
   }
 
-  /// C = sums, past the caches. That spares reading the lines that are overwritten.
+  /// C = sums, with non-temporal stores, which save reading the lines that they overwrite.
   TILEMUL_ALWAYS_INLINE void stream(T *c, Index row_stride) {
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i, c += row_stride) {
@@ -82,7 +82,7 @@ private:
     }
   }
 
-  TILEMUL_ALWAYS_INLINE void write_onto(Vector alpha, Vector beta, T *c, Index row_stride) {
+  TILEMUL_ALWAYS_INLINE void accumulate(Vector alpha, Vector beta, T *c, Index row_stride) {
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i, c += row_stride) {
       TILEMUL_IN_REGISTERS
@@ -93,7 +93,7 @@ private:
     }
   }
 
-  static constexpr bool is_partial(int v) { return Ragged && v == Vectors - 1; }
+  static constexpr bool is_partial(int v) { return Masked && v == Vectors - 1; }
 
   TILEMUL_ALWAYS_INLINE Vector load(T const *from, int v) const {
     return is_partial(v) ? V::load(from, mask_) : V::load(from);

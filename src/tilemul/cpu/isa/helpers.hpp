@@ -1,6 +1,7 @@
 #pragma once
 
-// Small helpers. All are templates on V, which keeps them local to an instruction set's file.
+// Small helpers. All are templates on V, even where they do not use it, so that the linker cannot
+// merge copies that were compiled for different instruction sets. That also rules out std::min.
 
 #include <tilemul/cpu/isa/registers.hpp>
 #include <tilemul/cpu/microkernels.hpp>
@@ -36,7 +37,7 @@ TILEMUL_ALWAYS_INLINE void store_first(T *to, typename V::Vector x, Index count)
     V::store(to, x, V::first(count));
 }
 
-/// c = alpha·sums + beta·c, for `count` neighbours.
+/// c = alpha·sums + beta·c, for `count` contiguous entries.
 template <class V, class T = typename V::Scalar>
 TILEMUL_ALWAYS_INLINE void add_row(Index count, T alpha, T const *sums, T beta, T *c) {
   for (Index j = 0; j < count; j += V::lanes) {
@@ -51,14 +52,14 @@ TILEMUL_ALWAYS_INLINE void add_row(Index count, T alpha, T const *sums, T beta, 
   }
 }
 
-/// One lap's share of the lookahead. A call would cost a tile its registers.
+/// Issues the plan's next burst. It must be inlined, because a call would spill the micro-tile.
 template <class V>
-TILEMUL_ALWAYS_INLINE void fetch_ahead(Lookahead &ahead) {
-  if (ahead.count == 0)
+TILEMUL_ALWAYS_INLINE void prefetch_burst(PrefetchPlan &plan) {
+  if (plan.count == 0)
     return;
-  Lookahead::Region &region = ahead.regions[ahead.count - 1];
-  Index offset = ahead.offset;
-  for (Index lines = ahead.pace; lines > 0; --lines) {
+  PrefetchPlan::Region &region = plan.regions[plan.count - 1];
+  Index offset = plan.offset;
+  for (Index lines = plan.burst_lines; lines > 0; --lines) {
     __builtin_prefetch(region.first + offset, 0, into_l2);
     offset += cache_line_bytes;
     if (offset < region.run_bytes)
@@ -66,23 +67,23 @@ TILEMUL_ALWAYS_INLINE void fetch_ahead(Lookahead &ahead) {
     offset = 0;
     region.first += region.stride;
     if (--region.runs == 0) {
-      --ahead.count;
+      --plan.count;
       break;
     }
   }
-  ahead.offset = offset;
+  plan.offset = offset;
 }
 
-/// One tile's share of a trickle.
+/// Issues one micro-tile's part of a StridedPrefetch, and advances the sequence to the next tile.
 template <class V>
-class TrickleShare {
+class StepPrefetcher {
 public:
-  TILEMUL_ALWAYS_INLINE explicit TrickleShare(Trickle &trickle)
-      : next_(trickle.first), per_step_(trickle.per_step) {
-    trickle.first += trickle.per_tile;
+  TILEMUL_ALWAYS_INLINE explicit StepPrefetcher(StridedPrefetch &sequence)
+      : next_(sequence.first), per_step_(sequence.per_step) {
+    sequence.first += sequence.per_tile;
   }
 
-  TILEMUL_ALWAYS_INLINE void fetch() {
+  TILEMUL_ALWAYS_INLINE void prefetch() {
     __builtin_prefetch(next_, 0, into_l2);
     next_ += per_step_;
   }

@@ -1,12 +1,13 @@
 #pragma once
 
-// From a matrix with any strides to slivers: packing, and transposing.
+// Packs a matrix with any strides into micro-panels, transposing it in registers if need be.
 
-#include <tilemul/cpu/isa/lanes.hpp>
+#include <tilemul/cpu/isa/helpers.hpp>
 
 namespace tilemul::detail::cpu::simd {
 
-/// Each round of perfect shuffles rotates the bits of an entry's position by one.
+/// Transposes lanes × lanes entries. Each round of perfect shuffles rotates the bits of an entry's
+/// position by one, so log₂(lanes) rounds swap its row and column.
 template <class V>
 TILEMUL_ALWAYS_INLINE void transpose(typename V::Vector (&square)[V::lanes]) {
   TILEMUL_IN_REGISTERS
@@ -32,7 +33,7 @@ typename V::Vector gather(T const *from, Index stride, Index count) {
   return V::load(entries);
 }
 
-/// Reads `count` neighbours along a line of the source, from one to a vector's worth.
+/// Reads `count` entries, from 1 to lanes, that are `stride` apart.
 template <class V, bool Contiguous, class T = typename V::Scalar>
 TILEMUL_ALWAYS_INLINE typename V::Vector read(T const *from, Index stride, Index count) {
   if constexpr (Contiguous)
@@ -41,19 +42,19 @@ TILEMUL_ALWAYS_INLINE typename V::Vector read(T const *from, Index stride, Index
     return gather<V>(from, stride, count);
 }
 
-/// For a source whose rows are its lines in memory.
+/// For a source that is row-major, or has its smaller stride along the rows.
 template <class V, bool Contiguous, class T = typename V::Scalar>
-void copy_rows(Index rows, Index cols, Strided<T const> from, Slivers<T> to) {
-  constexpr Index band = 8; // rows read side by side: few enough for the prefetchers to follow
-  for (Index top = 0; top < rows; top += band) {
-    Index const bottom = at_most<V>(rows, top + band);
+void pack_rows(Index rows, Index cols, Strided<T const> from, Micropanels<T> to) {
+  constexpr Index rows_at_once = 8; // few enough streams for the hardware prefetchers
+  for (Index top = 0; top < rows; top += rows_at_once) {
+    Index const bottom = at_most<V>(rows, top + rows_at_once);
     for (Index j = 0; j < cols; j += V::lanes) {
       Index const count = at_most<V>(V::lanes, cols - j);
-      T *const sliver = to.data + j / V::lanes * to.sliver_stride;
+      T *const micropanel = to.data + j / V::lanes * to.panel_stride;
       for (Index i = top; i < bottom; ++i) {
         T const *const source = from.data + i * from.row_stride + j * from.col_stride;
-        __builtin_prefetch(source + band * from.row_stride, 0, into_l2);
-        store_first<V>(sliver + i * to.row_stride,
+        __builtin_prefetch(source + rows_at_once * from.row_stride, 0, into_l2);
+        store_first<V>(micropanel + i * to.row_stride,
                        read<V, Contiguous>(source, from.col_stride, count), count);
       }
     }
@@ -62,7 +63,7 @@ void copy_rows(Index rows, Index cols, Strided<T const> from, Slivers<T> to) {
 
 /// Up to lanes × lanes entries, read along columns and written along rows.
 template <class V, bool Contiguous, class T = typename V::Scalar>
-TILEMUL_ALWAYS_INLINE void copy_square(Index rows, Index cols, Strided<T const> from, T *to,
+TILEMUL_ALWAYS_INLINE void pack_square(Index rows, Index cols, Strided<T const> from, T *to,
                                        Index to_row_stride) {
   typename V::Vector square[V::lanes];
   TILEMUL_IN_REGISTERS
@@ -78,32 +79,32 @@ TILEMUL_ALWAYS_INLINE void copy_square(Index rows, Index cols, Strided<T const> 
       store_first<V>(to + i * to_row_stride, square[i], cols);
 }
 
-/// For a source whose columns are its lines in memory.
+/// For a source that is column-major, or has its smaller stride down the columns.
 template <class V, bool Contiguous, class T = typename V::Scalar>
-void copy_columns(Index rows, Index cols, Strided<T const> from, Slivers<T> to) {
+void pack_columns(Index rows, Index cols, Strided<T const> from, Micropanels<T> to) {
   for (Index j = 0; j < cols; j += V::lanes)
     for (Index i = 0; i < rows; i += V::lanes) {
       Strided<T const> const source{from.data + i * from.row_stride + j * from.col_stride,
                                     from.row_stride, from.col_stride};
-      T *const target = to.data + j / V::lanes * to.sliver_stride + i * to.row_stride;
+      T *const target = to.data + j / V::lanes * to.panel_stride + i * to.row_stride;
       if (Contiguous && i + V::lanes <= rows && j + V::lanes <= cols)
-        copy_square<V, Contiguous>(V::lanes, V::lanes, source, target, to.row_stride);
+        pack_square<V, Contiguous>(V::lanes, V::lanes, source, target, to.row_stride);
       else
-        copy_square<V, Contiguous>(at_most<V>(V::lanes, rows - i), at_most<V>(V::lanes, cols - j),
+        pack_square<V, Contiguous>(at_most<V>(V::lanes, rows - i), at_most<V>(V::lanes, cols - j),
                                    source, target, to.row_stride);
     }
 }
 
 template <class V, class T = typename V::Scalar>
-void copy(Index rows, Index cols, Strided<T const> const &from, Slivers<T> const &to) {
+void pack(Index rows, Index cols, Strided<T const> const &from, Micropanels<T> const &to) {
   if (from.col_stride == 1)
-    copy_rows<V, true>(rows, cols, from, to);
+    pack_rows<V, true>(rows, cols, from, to);
   else if (from.row_stride == 1)
-    copy_columns<V, true>(rows, cols, from, to);
+    pack_columns<V, true>(rows, cols, from, to);
   else if (from.col_stride <= from.row_stride)
-    copy_rows<V, false>(rows, cols, from, to);
+    pack_rows<V, false>(rows, cols, from, to);
   else
-    copy_columns<V, false>(rows, cols, from, to);
+    pack_columns<V, false>(rows, cols, from, to);
 }
 
 } // namespace tilemul::detail::cpu::simd

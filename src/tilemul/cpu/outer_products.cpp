@@ -1,0 +1,205 @@
+// One thread's loop nest for a small or skinny product. A is always read in place.
+//
+//   for ic: MC rows of A and C         an MC × KC block of A stays in L2
+//     for pc: KC of k
+//       for jc: NC columns of B and C  a KC × NC block of B stays in L1, packed or in place
+//         macro-kernel                 one rank-k update, which prefetches for the next
+//
+// Only operands that are too large for L2 are prefetched.
+
+#include <tilemul/cpu/prefetch.hpp>
+#include <tilemul/cpu/scalars.hpp>
+#include <tilemul/cpu/serial.hpp>
+#include <tilemul/cpu/update.hpp>
+
+namespace tilemul::detail::cpu {
+namespace {
+
+/// A packed block of B lives on the worker's stack, and takes 48 KiB at most.
+constexpr Index max_kc = 256;
+constexpr Index max_b_block_bytes = max_kc * max_nr_bytes;
+
+/// Up to this k, reading and writing C takes as long as the arithmetic.
+constexpr Index max_shallow_k = 48;
+
+/// Kept out of line, so that products that pack nothing have a small stack frame.
+template <class T>
+__attribute__((noinline)) void pack_b_and_apply(Microkernels<T> const &kernels,
+                                                Problem<T> const &problem, RankKUpdate<T> update) {
+  alignas(cache_line_bytes) T packed[max_b_block_bytes / sizeof(T)];
+  Index const panel_stride = update.depth.size() * kernels.lanes;
+  kernels.pack(update.depth.size(), update.cols.size(),
+               strided(problem.b, update.depth.begin, update.cols.begin),
+               {packed, kernels.lanes, panel_stride});
+  update.b = {packed, kernels.lanes, panel_stride};
+  apply_update(kernels, problem, update);
+}
+
+template <class T>
+class OuterProducts {
+public:
+  OuterProducts(Machine const &machine, Problem<T> const &problem, Range rows, Range cols,
+                CacheLevels levels)
+      : caches_(machine.caches), kernels_(machine.microkernels<T>()), problem_(problem),
+        rows_(rows), cols_(cols), levels_(levels), kc_blocks_(partition_k()),
+        nc_blocks_(partition_n()), b_in_place_(reads_b_in_place()), mc_blocks_(partition_m()),
+        streams_c_(should_stream_c()) {}
+
+  void run() const {
+    for (Position at{}; at.ic < mc_blocks_.parts(); at = after(at)) {
+      Range const cols = nc_blocks_[at.jc];
+      Range const rows = computed_rows(problem_.coverage, mc_blocks_[at.ic], cols);
+      Range const depth = kc_blocks_[at.pc];
+      if (rows.empty())
+        continue;
+      PrefetchPlanner planner;
+      plan_prefetches(at, planner);
+      Micropanels<T const> const b{&problem_.b(depth.begin, cols.begin), problem_.b.row_stride,
+                                   kernels_.lanes};
+      RankKUpdate<T> update{rows, cols, depth, strided(problem_.a, rows.begin, depth.begin), b};
+      update.prefetch = schedule_prefetches(planner, update);
+      update.streams_c = streams_c_;
+      if (b_in_place_)
+        apply_update(kernels_, problem_, update);
+      else
+        pack_b_and_apply(kernels_, problem_, update);
+    }
+    if (streams_c_)
+      kernels_.store_fence();
+  }
+
+private:
+  static constexpr Index size = sizeof(T);
+
+  /// The three loops' indices. They are one value so that prefetching can look at the next one.
+  struct Position {
+    Index ic;
+    Index pc;
+    Index jc;
+  };
+
+  Position after(Position at) const {
+    if (at.jc + 1 < nc_blocks_.parts())
+      return {at.ic, at.pc, at.jc + 1};
+    if (at.pc + 1 < kc_blocks_.parts())
+      return {at.ic, at.pc + 1, 0};
+    return {at.ic + 1, 0, 0};
+  }
+
+  /// Adds B and C of the next update. The next block of A is needed only after the jc loop, so
+  /// each iteration of that loop adds an equal part of it.
+  void plan_prefetches(Position at, PrefetchPlanner &planner) const {
+    Position const next = after(at);
+    if (next.ic == mc_blocks_.parts())
+      return;
+    bool const b_covers_a =
+        levels_.b_beyond_l2 && problem_.coverage.symmetric && mc_blocks_.parts() == 1;
+    Position const next_a = after({at.ic, at.pc, nc_blocks_.parts()});
+    if (levels_.a_beyond_l2 && !b_covers_a && next_a.ic < mc_blocks_.parts())
+      planner.add(part(problem_.a, mc_blocks_[next_a.ic], kc_blocks_[next_a.pc]), at.jc,
+                  nc_blocks_.parts());
+    if (levels_.c_beyond_l2 && !streams_c_) {
+      Range const cols = nc_blocks_[next.jc];
+      planner.add(
+          part(problem_.c, computed_rows(problem_.coverage, mc_blocks_[next.ic], cols), cols));
+    }
+    if (levels_.b_beyond_l2)
+      planner.add(part(problem_.b, kc_blocks_[next.pc], nc_blocks_[next.jc]));
+  }
+
+  PrefetchPlan *schedule_prefetches(PrefetchPlanner &planner, RankKUpdate<T> const &update) const {
+    Index const depth = update.depth.size();
+    if (!problem_.coverage.symmetric) { // the count of micro-tiles holds only for a rectangle
+      Index const tiles =
+          ceil_div(update.rows.size(), kernels_.mr) * ceil_div(update.cols.size(), kernels_.nr);
+      if (PrefetchPlan *const plan = planner.every_step(tiles, depth))
+        return plan;
+    }
+    return planner.in_bursts(kernels_,
+                             computed_entries(problem_.coverage, update.rows, update.cols), depth);
+  }
+
+  /// A block of B may take three quarters of L1.
+  Index b_block_entries() const { return std::min(caches_.l1 * 3 / 4, max_b_block_bytes) / size; }
+
+  /// Whether B can be read in place, and is reused for too few rows of A to repay packing.
+  bool b_has_little_reuse() const {
+    constexpr Index few_rows_if_shallow = 32;
+    Index const few_rows = problem_.k() <= max_shallow_k ? few_rows_if_shallow : kernels_.mr;
+    return problem_.b.col_stride == 1 && rows_.size() <= few_rows;
+  }
+
+  Partition partition_k() const {
+    constexpr Index min_full_width_kc = max_kc / 4;
+    constexpr Index hardware_prefetch_streams = 16;
+    Index const full_width = round_up(cols_.size(), kernels_.lanes);
+    Index depth = max_kc;
+    if (full_width * min_full_width_kc <= b_block_entries()) // one block can span all columns
+      depth = std::min(depth, b_block_entries() / full_width);
+    else if (rows_.size() <= kernels_.mr && problem_.b.col_stride == 1)
+      depth = hardware_prefetch_streams; // B is read once, in place, and each row is a stream
+    return Partition::with_max_size(depth, {0, problem_.k()}, kernels_.lanes);
+  }
+
+  Partition partition_n() const {
+    // A block of B that is read only once need not stay in L1. It is then sized by L2 instead,
+    // because long rows are faster to fetch.
+    constexpr Index l2_divisor = 32;
+    bool const is_read_once = b_has_little_reuse() && problem_.k() > max_shallow_k;
+    Index const entries = is_read_once ? caches_.l2 / l2_divisor / size : b_block_entries();
+    Index const whole_vectors = entries / kc_blocks_.longest() & -kernels_.lanes;
+    return Partition::with_max_size(whole_vectors, cols_, kernels_.nr);
+  }
+
+  /// Packing a block of B pays if it is reused and its rows are far apart in memory.
+  bool reads_b_in_place() const {
+    constexpr Index max_span_in_l1s = 3;
+    Index const span = kc_blocks_.longest() * problem_.b.row_stride * size;
+    return b_has_little_reuse() ||
+           (problem_.b.col_stride == 1 && span <= max_span_in_l1s * caches_.l1);
+  }
+
+  /// MC rows of A and C take two fifths of L2, where they stay for the next block of B. If B is a
+  /// single block that is read in place and fits L1, they are never reused, and are sized by L1.
+  Partition partition_m() const {
+    bool const one_update = b_in_place_ && kc_blocks_.parts() == 1 && nc_blocks_.parts() == 1 &&
+                            kc_blocks_.longest() * nc_blocks_.longest() <= b_block_entries();
+    Index const bytes = one_update ? caches_.l1 : caches_.l2 * 2 / 5;
+    return Partition::with_max_size(bytes / ((kc_blocks_.longest() + nc_blocks_.longest()) * size),
+                                    rows_, kernels_.mr);
+  }
+
+  /// Streaming stores pay for a C too large to cache that is written once, after little work.
+  bool should_stream_c() const {
+    return kernels_.store_fence && levels_.c_beyond_l3 && problem_.k() <= max_shallow_k &&
+           kc_blocks_.parts() == 1 && problem_.beta == T(0) && !problem_.coverage.symmetric &&
+           problem_.c.col_stride == 1 && has_aligned_rows(problem_.c);
+  }
+
+  Caches caches_;
+  Microkernels<T> const &kernels_;
+  Problem<T> const &problem_;
+  Range rows_;
+  Range cols_;
+  CacheLevels levels_;
+  Partition kc_blocks_;
+  Partition nc_blocks_;
+  bool b_in_place_;
+  Partition mc_blocks_;
+  bool streams_c_;
+};
+
+} // namespace
+
+template <class T>
+void multiply_by_outer_products(Machine const &machine, Problem<T> const &problem, Range rows,
+                                Range cols, CacheLevels levels) {
+  OuterProducts<T>(machine, problem, rows, cols, levels).run();
+}
+
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template void multiply_by_outer_products(Machine const &, Problem<T> const &, Range, Range,      \
+                                           CacheLevels);
+TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+
+} // namespace tilemul::detail::cpu

@@ -1,0 +1,56 @@
+// Split-k: each part of k is summed into its own copy of C. The copies are then added in a fixed
+// order, so the result does not depend on which worker took which part.
+
+#include <tilemul/cpu/drivers.hpp>
+#include <tilemul/cpu/scalars.hpp>
+#include <tilemul/cpu/serial.hpp>
+#include <tilemul/cpu/update.hpp>
+#include <tilemul/cpu/work_stealing.hpp>
+#include <tilemul/cpu/workspace.hpp>
+
+namespace tilemul::detail::cpu {
+
+template <class T>
+bool multiply_split_k(Context const &context, Problem<T> const &problem, Index parts) {
+  Index const m = problem.m();
+  Index const n = problem.n();
+  Index const row_stride = round_up(n, cache_line_bytes / sizeof(T));
+  Partition const k_ranges = Partition::into(parts, {0, problem.k()}, cache_line_bytes / sizeof(T));
+  Workspace const workspace(k_ranges.parts() * m * row_stride * sizeof(T));
+  if (!workspace.data<T>())
+    return false;
+  auto const partial = [&](Index part) {
+    return MatrixRef<T>{workspace.data<T>() + part * m * row_stride, m, n, row_stride, 1};
+  };
+  Coverage computed = problem.coverage;
+  if (computed.symmetric && computed.fill == Fill::full)
+    computed.fill = Fill::lower;
+  Index const depth_each = problem.k() / std::min<Index>(parts, context.workers);
+  CacheLevels const levels = cache_levels<T>(context.machine.caches, m, n, depth_each);
+
+  parallel_for_each(context.team, context.workers, k_ranges.parts(), [&](Index part) {
+    Range const depth = k_ranges[part];
+    Problem<T> const slice{problem.alpha,
+                           problem.a.block(0, depth.begin, m, depth.size()),
+                           problem.b.block(depth.begin, 0, depth.size(), n),
+                           T(0),
+                           partial(part),
+                           computed};
+    multiply_serial(context.machine, slice, {0, m}, {0, n}, levels);
+  });
+
+  Partition const row_ranges = Partition::into(context.workers, {0, m});
+  parallel_for_each(context.team, context.workers, row_ranges.parts(), [&](Index item) {
+    Range const rows = row_ranges[item];
+    for (Index part = 0; part < k_ranges.parts(); ++part)
+      add_sums<T>(problem, part == 0 ? problem.beta : T(1), rows, {0, n},
+                  &partial(part)(rows.begin, 0), row_stride);
+  });
+  return true;
+}
+
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template bool multiply_split_k(Context const &, Problem<T> const &, Index);
+TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+
+} // namespace tilemul::detail::cpu
