@@ -12,6 +12,7 @@ function(tilemul_install_program target name)
 endfunction()
 
 # From the bottom up: a folder may use only those that are listed before it.
+# The test app.layers checks every #include against what the folder links.
 add_subdirectory(support)    # errors, text, clocks, progress lines and output files
 add_subdirectory(results)    # cases, records and the files that hold them
 add_subdirectory(machine)    # what the hardware is, and what its sensors say

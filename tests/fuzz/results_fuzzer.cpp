@@ -1,7 +1,7 @@
 // A results file, and what report and diff make of one that is accepted.
 
-#include <app/report/render/document.hpp>
 #include <app/report/sections/changes.hpp>
+#include <app/report/sections/sections.hpp>
 #include <app/results/jsonl.hpp>
 #include <app/support/errors.hpp>
 

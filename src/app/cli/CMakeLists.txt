@@ -1,5 +1,4 @@
 tilemul_add_executable(tilemul_program
-  backend_value.cpp
   commands.cpp
   compare.cpp
   compare_flags.cpp

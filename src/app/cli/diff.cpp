@@ -1,4 +1,4 @@
-#include <app/flags/command.hpp>
+#include <app/cli/commands.hpp>
 #include <app/flags/values.hpp>
 #include <app/report/sections/changes.hpp>
 #include <app/report/sections/settings.hpp>

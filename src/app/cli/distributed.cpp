@@ -1,6 +1,7 @@
 // ScaLAPACK must reach our dgemm_, and the KokkosBlas reference must not. So
 // `distributed` is an executable of its own, which takes this process's place.
 
+#include <app/cli/commands.hpp>
 #include <app/flags/distributed_flags.hpp>
 
 #include <unistd.h>

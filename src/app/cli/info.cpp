@@ -1,6 +1,6 @@
 #include <app/backends/machine.hpp>
 #include <app/backends/runtime.hpp>
-#include <app/flags/command.hpp>
+#include <app/cli/commands.hpp>
 #include <app/machine/energy.hpp>
 #include <app/report/sections/tables.hpp>
 #include <app/support/text.hpp>

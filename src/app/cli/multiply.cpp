@@ -1,6 +1,7 @@
 // The commands multiply and aat.
 
 #include <app/backends/runtime.hpp>
+#include <app/cli/commands.hpp>
 #include <app/cli/product_flags.hpp>
 #include <app/io/output_file.hpp>
 #include <app/io/read.hpp>

@@ -1,4 +1,4 @@
-#include <app/flags/command.hpp>
+#include <app/cli/commands.hpp>
 #include <app/report/outputs.hpp>
 #include <app/results/jsonl.hpp>
 

@@ -1,5 +1,6 @@
 #include <app/backends/machine.hpp>
-#include <app/backends/runtime.hpp>
+#include <app/cli/backend_flag.hpp>
+#include <app/cli/commands.hpp>
 #include <app/cli/rank_timeout.hpp>
 #include <app/cluster/exchange.hpp>
 #include <app/cluster/placement.hpp>

@@ -36,16 +36,7 @@ struct Command {
   std::function<ExitCode(Invocation const &)> run;
 };
 
-Command aat_command();
-Command compare_command();
-Command diff_command();
-Command distributed_command();
-Command report_command();
-Command info_command();
-Command multiply_command();
-Command soak_command();
-
-/// The first is the one that runs when none is named.
+/// Each executable defines this. The first command runs when none is named.
 std::vector<Command> all_commands();
 
 } // namespace tilemul::app

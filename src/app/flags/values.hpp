@@ -22,9 +22,6 @@ Enum parse_enum(std::string_view flag, std::string_view text, Names const &names
   return static_cast<Enum>(parse_choice(flag, text, {names.begin(), names.end()}));
 }
 
-/// One of the backends in this build.
-std::string parse_backend(std::string_view text);
-
 /// The names of the library's kernels, in the order of tilemul::Kernel.
 std::vector<std::string_view> library_kernel_names();
 

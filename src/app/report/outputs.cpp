@@ -1,6 +1,6 @@
 #include <app/report/outputs.hpp>
 
-#include <app/report/render/document.hpp>
+#include <app/report/sections/sections.hpp>
 #include <app/report/sections/settings.hpp>
 #include <app/results/csv.hpp>
 #include <app/results/jsonl.hpp>

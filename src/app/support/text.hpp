@@ -19,6 +19,14 @@ std::string format_seconds(double seconds);
 
 std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
+/// The items of any range of strings, with the separator between them.
+template <class Texts>
+std::string join(Texts const &texts, std::string_view separator = ", ") {
+  std::string joined;
+  for (auto const &text : texts)
+    joined.append(separator).append(text);
+  return joined.erase(0, separator.size());
+}
 /// The text on one line, with a space for each control character.
 std::string one_line(std::string_view text);
 

@@ -1,7 +1,7 @@
 // What a report concludes from made-up results whose answers are known.
 
 #include <app/compare/support.hpp>
-#include <app/report/render/document.hpp>
+#include <app/report/sections/sections.hpp>
 
 namespace tilemul::test {
 namespace {

@@ -5,4 +5,4 @@ tilemul_add_library(tilemul_report_render STATIC
   scale.cpp
   svg.cpp
   table.cpp)
-target_link_libraries(tilemul_report_render PUBLIC tilemul_results)
+target_link_libraries(tilemul_report_render PUBLIC tilemul_support)

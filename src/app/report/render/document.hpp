@@ -4,7 +4,6 @@
 
 #include <app/report/render/chart.hpp>
 #include <app/report/render/table.hpp>
-#include <app/results/records.hpp>
 
 namespace tilemul::app {
 
@@ -21,8 +20,6 @@ struct Document {
   std::vector<std::string> remarks;
   std::vector<Section> sections; // none is empty
 };
-
-Document compose_report(std::vector<Run> const &runs);
 
 /// One page that needs no other file and no script.
 std::string to_html(Document const &document);

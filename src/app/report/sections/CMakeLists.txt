@@ -11,4 +11,6 @@ tilemul_add_library(tilemul_report_sections STATIC
   speed_sections.cpp
   summaries.cpp
   tables.cpp)
-target_link_libraries(tilemul_report_sections PUBLIC tilemul_report_render PRIVATE tilemul_study)
+target_link_libraries(tilemul_report_sections
+  PUBLIC tilemul_report_render tilemul_results
+  PRIVATE tilemul_study)

@@ -7,6 +7,9 @@
 
 namespace tilemul::app {
 
+/// The whole report: every section below that has something to show.
+Document compose_report(std::vector<Run> const &runs);
+
 // speed_sections.cpp
 Section rates(Sources const &sources);
 Section runs_side_by_side(Sources const &sources);
