@@ -1,13 +1,13 @@
 #include <app/cluster/launcher.hpp>
 
 #include <app/cluster/install_layout.hpp>
+#include <app/machine/host.hpp>
 #include <app/support/errors.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/core.h>
 
 #include <dlfcn.h>
-#include <sys/utsname.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -68,12 +68,6 @@ Transport *connect(Launch const &launch) {
                                        launch.size, seen));
   }
   return transport;
-}
-
-std::string host_name() {
-  utsname system{};
-  uname(&system);
-  return system.nodename;
 }
 
 } // namespace tilemul::app

@@ -19,6 +19,4 @@ Launch this_launch();
 /// Throws EnvironmentError if MPI cannot be loaded, or does not see the launcher's ranks.
 Transport *connect(Launch const &launch);
 
-std::string host_name();
-
 } // namespace tilemul::app

@@ -1,7 +1,8 @@
 #include <app/cluster/placement.hpp>
 
-#include <app/machine/cores.hpp>
 #include <app/machine/gpus.hpp>
+#include <app/machine/host.hpp>
+#include <app/machine/topology.hpp>
 #include <app/results/jsonl.hpp>
 #include <app/support/text.hpp>
 
@@ -29,7 +30,7 @@ bool user_chose_gpu(std::vector<std::string> const &kokkos_flags) {
 
 /// Ranks that the launcher gave the same cores divide them.
 void take_own_cores(World &world) {
-  Cores const cores = own_cores();
+  Cores const cores = topology().own_cores();
   World::Texts const masks = world.gather(host_name() + " " + to_string(cores));
   std::map<std::string, int> sharers;
   World::Texts turns;
@@ -42,7 +43,7 @@ void take_own_cores(World &world) {
   int parts = 1;
   std::istringstream(world.scatter(turns)) >> index >> parts;
   if (parts > 1 && !openmp_binds())
-    move_to(part_of(cores, index, parts));
+    topology().bind_process(part_of(cores, index, parts));
 }
 
 std::string name_ranks(Members const &members, std::vector<int> const &ranks) {
@@ -136,7 +137,7 @@ RunRecord describe_job(World &world, RunRecord const &mine) {
   if (world.size() == 1)
     return mine;
   World::Texts const machines = world.gather(json_line(mine));
-  World::Texts const cores = world.gather(to_string(own_cores()));
+  World::Texts const cores = world.gather(to_string(topology().own_cores()));
   Members members;
   for (std::size_t rank = 0; rank < machines.size(); ++rank)
     members.push_back({parse_lines(machines[rank]).record,

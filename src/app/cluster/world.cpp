@@ -1,6 +1,7 @@
 #include <app/cluster/world.hpp>
 
 #include <app/cluster/watchdog.hpp>
+#include <app/machine/host.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/format.h>

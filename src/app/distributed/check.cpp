@@ -2,6 +2,7 @@
 
 #include <app/compute/generator.hpp>
 #include <app/distributed/world.hpp>
+#include <app/machine/host.hpp>
 
 #include <fmt/core.h>
 

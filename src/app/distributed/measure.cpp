@@ -2,6 +2,7 @@
 
 #include <app/distributed/local_blas.hpp>
 #include <app/distributed/world.hpp>
+#include <app/machine/host.hpp>
 #include <app/study/sampling.hpp>
 #include <app/support/stopwatch.hpp>
 

@@ -2,6 +2,7 @@
 
 #include <app/compute/operands.hpp>
 #include <app/distributed/world.hpp>
+#include <app/machine/host.hpp>
 #include <app/machine/memory.hpp>
 #include <app/support/text.hpp>
 

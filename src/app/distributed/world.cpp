@@ -1,12 +1,12 @@
 #include <app/distributed/world.hpp>
 
+#include <app/machine/host.hpp>
+#include <app/machine/topology.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/core.h>
 #include <mpi.h>
 #include <omp.h>
-#include <sched.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -137,27 +137,21 @@ std::string broadcast(std::string text, int from) {
 }
 
 int share_cpus() {
-  cpu_set_t mine;
-  CPU_ZERO(&mine);
-  sched_getaffinity(0, sizeof mine, &mine);
+  std::vector<int> const mine = topology().bound_cpus();
+  int const width = static_cast<int>(largest(mine.empty() ? 0 : mine.back())) + 1;
+  std::vector<char> mask(width);
+  for (int const cpu : mine)
+    mask[cpu] = 1;
   int neighbours = 0;
   MPI_Comm_size(node(), &neighbours);
-  std::vector<cpu_set_t> masks(neighbours);
-  MPI_Allgather(&mine, sizeof mine, MPI_BYTE, masks.data(), sizeof mine, MPI_BYTE, node());
-  int const sharers =
-      static_cast<int>(std::count_if(masks.begin(), masks.end(), [&](cpu_set_t common) {
-        CPU_AND(&common, &common, &mine);
-        return CPU_COUNT(&common) > 0;
-      }));
+  std::vector<char> masks(mask.size() * neighbours);
+  MPI_Allgather(mask.data(), width, MPI_CHAR, masks.data(), width, MPI_CHAR, node());
+  int sharers = 0;
+  for (auto other = masks.begin(); other != masks.end(); other += width)
+    sharers += std::any_of(mine.begin(), mine.end(), [&](int cpu) { return other[cpu] != 0; });
   if (std::getenv("OMP_NUM_THREADS") == nullptr)
     omp_set_num_threads(std::max(1, omp_get_num_procs() / std::max(1, sharers)));
   return omp_get_max_threads();
-}
-
-std::string host_name() {
-  utsname system{};
-  uname(&system);
-  return system.nodename;
 }
 
 } // namespace tilemul::app::distributed

@@ -34,6 +34,4 @@ double node_sum(double value);
 /// Returns this rank's number of threads.
 int share_cpus();
 
-std::string host_name();
-
 } // namespace tilemul::app::distributed

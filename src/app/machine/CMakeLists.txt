@@ -1,11 +1,16 @@
+# hwloc installs no CMake package.
+find_path(TILEMUL_HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
+find_library(TILEMUL_HWLOC_LIBRARY hwloc REQUIRED)
+
 tilemul_add_library(tilemul_machine STATIC
-  cores.cpp
   energy.cpp
   host.cpp
   memory.cpp
   sensors.cpp
-  spin.cpp)
+  spin.cpp
+  topology.cpp)
+target_include_directories(tilemul_machine SYSTEM PRIVATE ${TILEMUL_HWLOC_INCLUDE_DIR})
 target_link_libraries(tilemul_machine
-  PUBLIC tilemul_results tilemul_support
-  PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  PUBLIC tilemul_results
+  PRIVATE ${TILEMUL_HWLOC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(spin.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

@@ -1,17 +1,15 @@
 #include <app/machine/host.hpp>
 
+#include <app/machine/topology.hpp>
 #include <app/support/text.hpp>
 #include <tilemul/version.hpp>
 
 #include <fmt/core.h>
 
-#include <dlfcn.h>
-#include <sched.h>
 #include <sys/utsname.h>
 
 #include <cstdlib>
 #include <ctime>
-#include <fstream>
 
 namespace tilemul::app {
 namespace {
@@ -37,20 +35,10 @@ std::string compiler() {
 #endif
 }
 
-std::string cpu_model(char const *fallback) {
-  std::ifstream lines("/proc/cpuinfo");
-  for (std::string line; std::getline(lines, line);)
-    if (line.rfind("model name", 0) == 0 && line.find(": ") != std::string::npos)
-      return line.substr(line.find(": ") + 2);
-  return fallback;
-}
-
-int allowed_cpus() {
-  // With OMP_PROC_BIND this thread is pinned already, and only OpenMP remembers the mask.
-  if (void *const count = dlsym(RTLD_DEFAULT, "omp_get_num_procs"))
-    return reinterpret_cast<int (*)()>(count)();
-  cpu_set_t mask;
-  return sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : 0;
+utsname system_names() {
+  utsname names{};
+  uname(&names);
+  return names;
 }
 
 /// Empty if threads are not bound.
@@ -66,16 +54,18 @@ std::string binding() {
 
 } // namespace
 
+std::string host_name() { return system_names().nodename; }
+
 RunRecord describe_host() {
-  utsname system{};
-  uname(&system);
   RunRecord run;
   run.version = TILEMUL_VERSION_STRING;
   run.started = now_in_utc();
-  run.host = system.nodename;
+  run.host = host_name();
   run.compiler = compiler();
-  run.cpu = cpu_model(system.machine);
-  run.cpus = allowed_cpus();
+  run.cpu = topology().cpu_model();
+  if (run.cpu.empty())
+    run.cpu = system_names().machine;
+  run.cpus = topology().usable_cpus();
   run.binding = binding();
   run.slurm_job = variable("SLURM_JOB_ID");
   return run;

@@ -1,9 +1,9 @@
 #include <app/study/roofs.hpp>
 
+#include <app/machine/topology.hpp>
 #include <app/support/stopwatch.hpp>
 
 #include <algorithm>
-#include <fstream>
 
 namespace tilemul::app {
 namespace {
@@ -14,10 +14,9 @@ constexpr Index mib = 1 << 20;
 Index stream_bytes(Backend const &backend, int threads) {
   if (!backend.on_host())
     return 2048 * mib;
-  Index cache_kib = 0;
-  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> cache_kib;
+  auto const cache = static_cast<Index>(topology().l3_bytes());
   // Many threads may sit on several chips, each with such a cache of its own.
-  return std::clamp(std::max(4 * 1024 * cache_kib, 32 * mib * threads), 128 * mib, 2048 * mib);
+  return std::clamp(std::max(4 * cache, 32 * mib * threads), 128 * mib, 2048 * mib);
 }
 
 } // namespace

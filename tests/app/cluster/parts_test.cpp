@@ -1,9 +1,7 @@
-// Placement, sensors and tables, on made-up nodes.
+// Placement and tables, on made-up nodes.
 
 #include <app/cluster/placement.hpp>
 #include <app/cluster/support.hpp>
-#include <app/machine/cores.hpp>
-#include <app/machine/sensors.hpp>
 #include <app/report/outputs.hpp>
 #include <app/report/sections/rank_tables.hpp>
 
@@ -12,14 +10,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
-
-TEST(Cores, AreDividedEquallyAndKeepTheirSiblings) {
-  app::Cores const five{{0, {0, 5}}, {1, {1, 6}}, {2, {2, 7}}, {3, {3, 8}}, {4, {4, 9}}};
-  EXPECT_EQ(app::part_of(five, 0, 2), (app::Cores{{0, {0, 5}}, {1, {1, 6}}}));
-  EXPECT_EQ(app::part_of(five, 1, 2), (app::Cores{{2, {2, 7}}, {3, {3, 8}}}));
-  EXPECT_EQ(app::part_of(five, 4, 5), (app::Cores{{4, {4, 9}}}));
-  EXPECT_EQ(app::part_of(five, 6, 7), (app::Cores{{1, {1, 6}}}));
-}
 
 app::Member member(std::string const &host, std::string const &gpu_uuid, std::string const &core) {
   app::Member one{{}, {core}};
@@ -48,31 +38,6 @@ TEST(Members, ThatShareOrDifferAreNamed) {
                           HasSubstr("rank 0 on a, rank 1 on a share GPU-1"),
                           HasSubstr("rank 2 on b, rank 3 on b share a core"),
                           "rank 0 on a: A100, where others have H100"));
-}
-
-std::optional<app::Sensors> sensors_of(std::string const &uuid) {
-  return app::Sensors::open(uuid, (build_tree() / "lib/libmock_sensors.so").c_str());
-}
-
-TEST(Sensors, KeepWhatHappenedAtAnyTime) {
-  app::Telemetry const hot = sensors_of("GPU-hot").value().watch([] { usleep(350'000); });
-  EXPECT_EQ(hot.clock_mhz, 1410);
-  EXPECT_EQ(hot.watts, 699.5);
-  EXPECT_EQ(hot.celsius, 88);
-  EXPECT_THAT(hot.throttled, ElementsAre("power cap", "thermal"));
-}
-
-TEST(Sensors, InventNothing) {
-  app::Telemetry const shy = sensors_of("GPU-shy").value().watch([] {});
-  EXPECT_EQ(shy.clock_mhz, 1410);
-  EXPECT_FALSE(shy.watts || shy.celsius);
-  EXPECT_THAT(shy.throttled, IsEmpty());
-  EXPECT_FALSE(sensors_of("GPU-gone"));
-  EXPECT_FALSE(app::Sensors::open("GPU-hot", "libnothing.so"));
-}
-
-TEST(Sensors, StopWhenTheWorkThrows) {
-  EXPECT_THROW(sensors_of("GPU-shy").value().watch([] { throw std::bad_alloc(); }), std::bad_alloc);
 }
 
 /// Five ranks, at 1000, 500, 800, 2000 and 1250 GFLOP/s, of which the fourth is wrong.

@@ -1,7 +1,7 @@
 // compare and soak under an MPI launcher.
 
 #include <app/cluster/support.hpp>
-#include <app/machine/cores.hpp>
+#include <app/machine/topology.hpp>
 
 #include <cstdlib>
 
@@ -69,18 +69,18 @@ TEST_F(Ranks, NameTheOneThatCorruptsASoak) {
 }
 
 TEST_F(Ranks, DivideTheCoresOfAHost) {
-  int const cores = static_cast<int>(app::own_cores().size());
+  int const cores = static_cast<int>(app::topology().own_cores().size());
   if (cores < 2 || !has_backend("openmp"))
     GTEST_SKIP() << "this takes two cores and OpenMP";
   Outcome const outcome = launch(
       2, "compare --backend openmp --kernel tuned --size 40 --repeat 1 -o r.jsonl", 0, ":", false);
   EXPECT_THAT(outcome.err, Not(HasSubstr("share a core")));
   for (CaseRecord const &record : saved().cases)
-    EXPECT_EQ(record.what.threads, cores / 2 * app::own_cores().begin()->second.size());
+    EXPECT_EQ(record.what.threads, cores / 2 * app::topology().own_cores().begin()->second.size());
 }
 
 TEST_F(Ranks, WarnOfASharedCore) {
-  std::string const cpu = std::to_string(app::own_cores().begin()->second.front());
+  std::string const cpu = std::to_string(app::topology().own_cores().begin()->second.front());
   Outcome const outcome = launch(2, one_case, 1, "set -- taskset -c " + cpu + " \"$@\"", false);
   EXPECT_EQ(outcome.exit_code, 0);
   EXPECT_THAT(outcome.err, ContainsRegex("rank 0 on .*, rank 1 on .* share a core"));

@@ -1,12 +1,10 @@
-# Stand-ins for the libraries that the program finds at run time.
-tilemul_add_library(mock_blas MODULE mocks/blas.cpp)
-tilemul_add_library(mock_nvml MODULE mocks/nvml.cpp)
+# A stand-in for the BLAS that the program finds at run time.
+tilemul_add_library(mock_blas MODULE mock_blas.cpp)
 # Under lib/, so that a copy of the build's bin/ and lib/ has it.
 configure_file(fixtures/format1.jsonl ${PROJECT_BINARY_DIR}/lib/fixtures/format1.jsonl COPYONLY)
 
 tilemul_add_test_objects(results_test_objects
   diff_test.cpp
-  energy_test.cpp
   report_command_test.cpp
   report_test.cpp
   results_file_test.cpp
@@ -25,7 +23,7 @@ foreach(name IN ITEMS results compare validation)
   tilemul_add_executable(${name}_test)
   target_link_libraries(${name}_test PRIVATE
     ${name}_test_objects compare_support process_support tilemul_report tilemul_study GTest::gtest_main)
-  add_dependencies(${name}_test mock_blas mock_nvml)
+  add_dependencies(${name}_test mock_blas)
   add_test(NAME app.${name} COMMAND ${name}_test)
 endforeach()
 target_link_libraries(validation_test PRIVATE tilemul_backends)

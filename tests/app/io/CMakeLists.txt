@@ -4,7 +4,6 @@ tilemul_add_test_objects(io_support support.cpp)
 target_link_libraries(io_support PUBLIC tilemul_io ZLIB::ZLIB)
 
 tilemul_add_test_objects(io_test_objects
-  memory_test.cpp
   mtx_test.cpp
   npy_test.cpp
   round_trip_test.cpp

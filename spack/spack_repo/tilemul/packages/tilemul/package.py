@@ -48,6 +48,7 @@ class Tilemul(CMakePackage, CudaPackage):
     depends_on("cli11@2.1:")
     depends_on("fast-float")
     depends_on("fmt@9:")
+    depends_on("hwloc@2.1:")
     depends_on("nlohmann-json@3.11:")
     depends_on("zlib-api")
     depends_on("mpi", when="+mpi")

@@ -1,17 +1,23 @@
-// NVML for two GPUs: one that heats up and slows down, and one that reports only its clock.
+// NVML for a few made-up GPUs. As on real ones, an energy counter moves ten times a second.
 
 #include <array>
+#include <chrono>
 #include <cstring>
 
 namespace {
 
 struct Device {
   char const *uuid;
-  bool tells_all;
-  unsigned readings;
+  bool tells_all; // or only its clock
+  int watts;      // 0 if it has no energy counter
+  unsigned readings = 0;
 };
 
-std::array<Device, 2> devices{{{"GPU-hot", true, 0}, {"GPU-shy", false, 0}}};
+std::array<Device, 5> devices{{{"GPU-idle", true, 100},
+                               {"GPU-busy", true, 400},
+                               {"GPU-old", true, 0},
+                               {"GPU-hot", true, 700},
+                               {"GPU-shy", false, 0}}};
 
 enum Status { success = 0, invalid_argument = 2, not_supported = 3, not_found = 6 };
 
@@ -30,6 +36,12 @@ int nvmlDeviceGetHandleByUUID(char const *uuid, Device **handle) {
       return success;
     }
   return not_found;
+}
+
+int nvmlDeviceGetTotalEnergyConsumption(Device const *device, unsigned long long *millijoules) {
+  auto const now = std::chrono::steady_clock::now().time_since_epoch();
+  *millijoules = now / std::chrono::milliseconds(100) * 100 * device->watts;
+  return device->watts > 0 ? success : not_supported;
 }
 
 int nvmlDeviceGetClockInfo(Device const * /*device*/, int clock, unsigned *megahertz) {

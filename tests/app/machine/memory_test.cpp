@@ -1,6 +1,7 @@
-#include <app/io/support.hpp>
 #include <app/machine/memory.hpp>
 #include <app/support/process.hpp>
+
+#include <gmock/gmock.h>
 
 namespace tilemul::test {
 namespace {
