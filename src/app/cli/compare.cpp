@@ -6,10 +6,10 @@
 #include <app/cluster/placement.hpp>
 #include <app/report/dot.hpp>
 #include <app/report/outputs.hpp>
-#include <app/report/progress.hpp>
 #include <app/report/sections/rank_tables.hpp>
 #include <app/report/sections/summaries.hpp>
 #include <app/report/sections/tables.hpp>
+#include <app/support/progress.hpp>
 #include <app/support/text.hpp>
 
 #include <cstdio>
@@ -81,9 +81,12 @@ Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outp
   for (CaseRecord const &record : earlier)
     if (record.status == Status::ok || record.status == Status::wrong)
       finished.emplace(record.key(), record);
-  Progress progress(std::count_if(plan.begin(), plan.end(), [&](PlannedCase const &planned) {
-    return finished.count({world.rank(), planned.what.key()}) == 0;
-  }));
+  std::size_t const steps =
+      std::count_if(plan.begin(), plan.end(), [&](PlannedCase const &planned) {
+        return finished.count({world.rank(), planned.what.key()}) == 0;
+      });
+  std::size_t step = 0;
+  ProgressLine progress;
 
   Cases all;
   Cases problem;
@@ -94,7 +97,7 @@ Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outp
       record = found->second;
     } else {
       if (world.is_first())
-        progress.begin(describe(what));
+        progress.show_step(++step, steps, describe(what));
       record.what = what;
       record.reason = plan[at].obstacle;
       if (record.reason.empty())

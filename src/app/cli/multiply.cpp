@@ -3,11 +3,11 @@
 #include <app/backends/runtime.hpp>
 #include <app/cli/commands.hpp>
 #include <app/cli/product_flags.hpp>
-#include <app/io/output_file.hpp>
 #include <app/io/read.hpp>
 #include <app/io/write.hpp>
 #include <app/product/precision.hpp>
-#include <app/product/progress.hpp>
+#include <app/support/atomic_file.hpp>
+#include <app/support/progress.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/format.h>
@@ -20,14 +20,13 @@ namespace {
 
 using io::Array;
 using product::Job;
-using product::StepProgress;
 
 constexpr char const *about_files =
     "Inputs are .npy, Matrix Market or delimited text, gzipped or not; '-' is standard input.\n"
     "The form of text is worked out from its content. The four flags that overrule this take\n"
     "one value for all inputs, or one for each, as in --header yes,auto.\n\n";
 
-io::Format output_format(std::string const &path, io::OutputFile const &output) {
+io::Format output_format(std::string const &path, AtomicFile const &output) {
   std::optional<io::Format> const format = io::format_of(path);
   if (!format && !output.is_stream())
     throw InputError(
@@ -48,7 +47,7 @@ Array read_input(InputFile const &file) {
   io::Notes notes;
   Array array;
   {
-    StepProgress progress("reading " + name);
+    ProgressTimer progress("reading " + name);
     array = read_array({name, io::open_file(file.path, progress.listener())}, file.options, notes);
   }
   for (std::string const &note : notes)
@@ -77,9 +76,8 @@ bool is_an_input(std::string const &path, ProductRequest const &request) {
   });
 }
 
-void write_result(Array const &result, io::Format format, io::OutputFile &output,
-                  bool replaces_input) {
-  std::optional<StepProgress> progress;
+void write_result(Array const &result, io::Format format, AtomicFile &output, bool replaces_input) {
+  std::optional<ProgressTimer> progress;
   if (!output.is_stream()) // or it might be drawn into the matrix
     progress.emplace("writing " + output.name());
   write_array(
@@ -93,7 +91,7 @@ void write_result(Array const &result, io::Format format, io::OutputFile &output
 ExitCode run_product(ProductFlags const &flags, Invocation const &invocation) {
   ProductRequest const request = parse_request(flags);
   std::string const output_path = flags.output.value_or("-");
-  io::OutputFile output(output_path);
+  AtomicFile output(output_path);
   io::Format const format = output_format(output_path, output);
   Runtime const runtime(invocation.kokkos_flags);
   product::Multiplier multiplier(runtime.backend(request.backend), first_on_host(runtime),

@@ -20,8 +20,8 @@ ExitCode report(ReportFlags const &flags) {
     std::fputs(render(runs, ResultsFormat::markdown).c_str(), stdout);
   for (std::string const &path : flags.outputs) {
     std::string const content = render(runs, results_format_of(path));
-    OutputFile file(path);
-    file.set_aside();
+    LockedFile file(path);
+    file.back_up();
     file.replace(content);
   }
   return ExitCode::ok;

@@ -3,7 +3,7 @@
 #include <app/distributed/shared_file.hpp>
 #include <app/distributed/world.hpp>
 #include <app/io/npy_header.hpp>
-#include <app/io/output_file.hpp>
+#include <app/support/atomic_file.hpp>
 
 #include <fmt/core.h>
 
@@ -96,7 +96,7 @@ NpyInput inspect_npy(std::string const &path) {
 }
 
 void require_writable(std::string const &path) {
-  if (io::OutputFile(path).is_stream())
+  if (AtomicFile(path).is_stream())
     throw InputError(path + ": every rank writes its own part, so this must be a regular file");
 }
 
@@ -114,7 +114,7 @@ void write_npy(std::string const &path, Matrix<T> const &matrix) {
   std::string const header = io::format_npy_header({fmt::format("{}f{}", native_order, sizeof(T)),
                                                     false,
                                                     {matrix.rows.extent, matrix.cols.extent}});
-  std::optional<io::OutputFile> output; // rank 0 makes the file, and puts it in its place
+  std::optional<AtomicFile> output; // rank 0 makes the file, and puts it in its place
   together([&] {
     if (my_rank() == 0)
       output.emplace(path).write(header);

@@ -11,7 +11,6 @@ tilemul_add_library(tilemul_io STATIC
   npy.cpp
   npy_header.cpp
   number.cpp
-  output_file.cpp
   pipeline.cpp
   read.cpp
   source.cpp

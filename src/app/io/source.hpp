@@ -11,7 +11,7 @@
 
 namespace tilemul::app::io {
 
-/// Is told the fraction of a job that is done. May be empty.
+/// Takes the fraction of the work that is done. May be empty.
 using OnProgress = std::function<void(double)>;
 
 class Source {

@@ -4,8 +4,7 @@ tilemul_add_library(tilemul_file_product STATIC
   job.cpp
   multiplier.cpp
   precision.cpp
-  progress.cpp
   verify.cpp)
 target_link_libraries(tilemul_file_product
   PUBLIC tilemul_compute tilemul_io
-  PRIVATE tilemul_machine tilemul_validation Threads::Threads)
+  PRIVATE tilemul_machine tilemul_validation)

@@ -1,8 +1,9 @@
 #include <app/product/multiplier.hpp>
 
+#include <app/io/source.hpp>
 #include <app/product/convert.hpp>
-#include <app/product/progress.hpp>
 #include <app/product/verify.hpp>
+#include <app/support/progress.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/core.h>
@@ -55,7 +56,7 @@ Plan multiply_in_slices(Operations<T> &operations, Problem<T> const &problem,
 
 template <class T>
 void Multiplier::multiply(Problem<T> const &problem) {
-  StepProgress progress("multiplying");
+  ProgressTimer progress("multiplying");
   Stopwatch const watch;
   backend_.use_threads(backend_.default_threads());
   Operations<T> &operations = backend_.on<T>();
@@ -68,7 +69,7 @@ void Multiplier::multiply(Problem<T> const &problem) {
 
 template <class T>
 void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
-  StepProgress const progress("verifying");
+  ProgressTimer const progress("verifying");
   Stopwatch const watch;
   std::size_t const bytes =
       ((problem.m() + problem.n()) * problem.k() + problem.m() * problem.n()) * sizeof(Wide<T>);

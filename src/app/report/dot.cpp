@@ -54,7 +54,7 @@ void GraphFile::offer(CaseRecord const &record, Trace const &trace) {
   if (best_ >= merit)
     return;
   if (!best_)
-    file_.set_aside();
+    file_.back_up();
   file_.replace(to_dot(run_, record, trace));
   best_ = merit;
 }

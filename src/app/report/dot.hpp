@@ -2,8 +2,8 @@
 
 // The task graph that ran, for Graphviz.
 
-#include <app/report/output_file.hpp>
 #include <app/results/records.hpp>
+#include <app/support/locked_file.hpp>
 #include <tilemul/offload/trace.hpp>
 
 namespace tilemul::app {
@@ -17,7 +17,7 @@ public:
   bool is_written() const { return best_.has_value(); }
 
 private:
-  OutputFile file_;
+  LockedFile file_;
   RunRecord run_;
   std::optional<std::pair<double, double>> best_; // operations and rate
 };

@@ -134,11 +134,11 @@ void Outputs::start(RunRecord const &record) {
     runs_.front().record = record;
   for (Output &output : outputs_) {
     if (&output == resumed_) {
-      output.file.keep(resumed_bytes_);
+      output.file.truncate(resumed_bytes_);
       output.file.append("\n");
       continue;
     }
-    output.file.set_aside();
+    output.file.back_up();
     if (!output.is_page())
       output.file.append(render(runs_, output.format));
   }

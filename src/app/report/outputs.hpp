@@ -2,8 +2,8 @@
 
 // The files that -o names.
 
-#include <app/report/output_file.hpp>
 #include <app/results/records.hpp>
+#include <app/support/locked_file.hpp>
 #include <app/support/stopwatch.hpp>
 
 #include <list>
@@ -46,7 +46,7 @@ private:
       return format == ResultsFormat::markdown || format == ResultsFormat::html;
     }
     ResultsFormat format;
-    OutputFile file;
+    LockedFile file;
   };
 
   /// The resumption's own line, the first time; then nothing.

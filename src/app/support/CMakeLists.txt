@@ -1,2 +1,7 @@
-tilemul_add_library(tilemul_support STATIC text.cpp)
-target_link_libraries(tilemul_support PUBLIC fmt::fmt)
+tilemul_add_library(tilemul_support STATIC
+  atomic_file.cpp
+  errors.cpp
+  locked_file.cpp
+  progress.cpp
+  text.cpp)
+target_link_libraries(tilemul_support PUBLIC fmt::fmt PRIVATE Threads::Threads)

@@ -4,18 +4,22 @@
 #include <string>
 #include <string_view>
 
-namespace tilemul::app::io {
+namespace tilemul::app {
+
+/// Throws an EnvironmentError that names the file and the errno.
+[[noreturn]] void fail_to_write(std::string const &name, int error);
+void write_all(int descriptor, std::string_view bytes, std::string const &name);
 
 /// A file that takes its target's place only when it is complete. Pipes, devices
 /// and /dev/stdout cannot be replaced, and are written directly.
 /// Every failure is an EnvironmentError, and leaves an old file as it was.
-class OutputFile {
+class AtomicFile {
 public:
-  /// Finds out whether `path` can be written, and leaves no trace. "-" is standard output.
-  explicit OutputFile(std::string const &path);
-  ~OutputFile();
-  OutputFile(OutputFile const &) = delete;
-  OutputFile &operator=(OutputFile const &) = delete;
+  /// Checks that `path` can be written, without creating it. "-" is standard output.
+  explicit AtomicFile(std::string const &path);
+  ~AtomicFile();
+  AtomicFile(AtomicFile const &) = delete;
+  AtomicFile &operator=(AtomicFile const &) = delete;
 
   std::string const &name() const { return name_; }
   bool is_stream() const { return is_stream_; }
@@ -23,7 +27,7 @@ public:
   std::string const &temporary() const { return temporary_; }
 
   void write(std::string_view bytes);
-  /// Waits for the disk, so that not even a power cut after the commit costs both versions.
+  /// Waits for the disk, so that a power cut just after the commit cannot lose both versions.
   void sync();
   void commit();
 
@@ -32,7 +36,6 @@ private:
   void open();
   void create_temporary();
   void discard();
-  [[noreturn]] void fail(int error) const;
 
   std::string name_;
   std::filesystem::path target_;
@@ -42,4 +45,4 @@ private:
   int descriptor_ = -1;
 };
 
-} // namespace tilemul::app::io
+} // namespace tilemul::app

@@ -1,5 +1,6 @@
-#include <app/report/output_file.hpp>
+#include <app/support/locked_file.hpp>
 
+#include <app/support/atomic_file.hpp>
 #include <app/support/errors.hpp>
 #include <app/support/text.hpp>
 
@@ -11,42 +12,37 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <random>
 
 namespace tilemul::app {
 namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail(std::string const &path) {
-  throw EnvironmentError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
-}
-
-/// Behind a symbolic link it is the target that is replaced.
+/// The file behind a symbolic link, so that replacing it keeps the link.
 std::string real_path(std::string const &path) {
   return fs::is_symlink(path) ? fs::canonical(path).string() : path;
 }
 
 } // namespace
 
-OutputFile::OutputFile(std::string path) : OutputFile(std::move(path), 0) {}
+LockedFile::LockedFile(std::string path) : path_(std::move(path)) {
+  struct stat status {};
+  is_blank_ = lstat(path_.c_str(), &status) != 0;
+  open(path_);
+}
 
-OutputFile::OutputFile(std::string path, int flags) : path_(std::move(path)) { open(flags); }
-
-OutputFile::~OutputFile() {
+LockedFile::~LockedFile() {
   if (is_blank_)
     unlink(path_.c_str());
   close(descriptor_);
 }
 
-void OutputFile::open(int flags) {
+void LockedFile::open(std::string const &file) {
   struct stat status {};
-  bool const is_new = lstat(path_.c_str(), &status) != 0;
-  int const opened = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | flags, 0666);
+  int const opened = ::open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (opened < 0)
-    fail(path_);
+    fail_to_write(path_, errno);
   regular_ = fstat(opened, &status) == 0 && S_ISREG(status.st_mode);
   // Some cluster file systems have no locks at all, which must not stop a run.
   if (regular_ && flock(opened, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -57,10 +53,9 @@ void OutputFile::open(int flags) {
   if (descriptor_ >= 0)
     close(descriptor_);
   descriptor_ = opened;
-  is_blank_ = is_new;
 }
 
-void OutputFile::set_aside() {
+void LockedFile::back_up() {
   if (!regular_ || lseek(descriptor_, 0, SEEK_END) == 0)
     return;
   std::string const real = real_path(path_);
@@ -68,40 +63,29 @@ void OutputFile::set_aside() {
   for (int number = 1; kept.empty() || fs::exists(fs::symlink_status(kept)); ++number)
     kept = fmt::format("{}.~{}~", real, number);
   if (rename(real.c_str(), kept.c_str()) != 0)
-    fail(kept);
+    fail_to_write(kept, errno);
   warn(fmt::format("{} exists: its results are kept as {}", path_, kept));
-  open();
+  is_blank_ = true;
+  open(path_);
 }
 
-void OutputFile::keep(std::size_t bytes) {
+void LockedFile::truncate(std::size_t bytes) {
   if (ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0)
-    fail(path_);
+    fail_to_write(path_, errno);
 }
 
-void OutputFile::append(std::string_view text) {
-  while (!text.empty()) {
-    ssize_t const written = write(descriptor_, text.data(), text.size());
-    if (written < 0 && errno != EINTR)
-      fail(path_);
-    text.remove_prefix(std::max<ssize_t>(written, 0));
-    is_blank_ = false;
-  }
+void LockedFile::append(std::string_view text) {
+  write_all(descriptor_, text, path_);
+  is_blank_ = is_blank_ && text.empty();
 }
 
-void OutputFile::replace(std::string_view text) {
+void LockedFile::replace(std::string_view text) {
   if (!regular_)
     return append(text);
-  std::string const real = real_path(path_);
-  OutputFile next(fmt::format("{}.{:08x}.part", real, std::random_device()()), O_EXCL);
-  try {
-    next.append(text);
-    if (rename(next.path_.c_str(), real.c_str()) != 0)
-      fail(path_);
-  } catch (Error const &) {
-    next.is_blank_ = true;
-    throw;
-  }
-  std::swap(descriptor_, next.descriptor_); // and with it the lock
+  AtomicFile next(real_path(path_));
+  next.write(text);
+  open(next.temporary()); // so that the new file is locked before it gets its name
+  next.commit();
   is_blank_ = false;
 }
 

@@ -1,4 +1,4 @@
-#include <app/io/output_file.hpp>
+#include <app/support/atomic_file.hpp>
 
 #include <app/support/errors.hpp>
 
@@ -16,7 +16,7 @@
 #include <random>
 #include <utility>
 
-namespace tilemul::app::io {
+namespace tilemul::app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -51,7 +51,21 @@ int descriptor_named(fs::path const &path) {
 
 } // namespace
 
-OutputFile::OutputFile(std::string const &path)
+void fail_to_write(std::string const &name, int error) {
+  throw EnvironmentError(fmt::format("cannot write {}: {}", name, std::strerror(error)));
+}
+
+void write_all(int descriptor, std::string_view bytes, std::string const &name) {
+  while (!bytes.empty()) {
+    ssize_t const count = write(descriptor, bytes.data(), bytes.size());
+    if (count >= 0)
+      bytes.remove_prefix(count);
+    else if (errno != EINTR)
+      fail_to_write(name, errno);
+  }
+}
+
+AtomicFile::AtomicFile(std::string const &path)
     : name_(path == "-" ? "standard output" : path), target_(path),
       inherited_(path == "-" ? STDOUT_FILENO : -1) {
   follow_links();
@@ -59,18 +73,18 @@ OutputFile::OutputFile(std::string const &path)
     is_stream_ = true;
     int const mode = fcntl(inherited_, F_GETFL);
     if (mode < 0 || (mode & O_ACCMODE) == O_RDONLY)
-      fail(EBADF);
+      fail_to_write(name_, EBADF);
     return;
   }
   struct stat status {};
   if (stat(target_.c_str(), &status) == 0) {
     if (S_ISDIR(status.st_mode))
-      fail(EISDIR);
-    if (access(target_.c_str(), W_OK) != 0) // a rename would not ask
-      fail(errno);
+      fail_to_write(name_, EISDIR);
+    if (access(target_.c_str(), W_OK) != 0) // rename() would replace a read-only file
+      fail_to_write(name_, errno);
     is_stream_ = !S_ISREG(status.st_mode);
   } else if (errno != ENOENT || target_.filename().empty()) {
-    fail(errno);
+    fail_to_write(name_, errno);
   }
   if (!is_stream_) {
     create_temporary();
@@ -78,10 +92,10 @@ OutputFile::OutputFile(std::string const &path)
   }
 }
 
-OutputFile::~OutputFile() { discard(); }
+AtomicFile::~AtomicFile() { discard(); }
 
 /// A link stays a link: it is the file behind it that gets replaced.
-void OutputFile::follow_links() {
+void AtomicFile::follow_links() {
   constexpr int most_links = 40;
   std::error_code error;
   for (int links = 0; inherited_ < 0 && links < most_links; ++links) {
@@ -93,7 +107,7 @@ void OutputFile::follow_links() {
   }
 }
 
-void OutputFile::create_temporary() {
+void AtomicFile::create_temporary() {
   std::string const name = target_.parent_path() /
                            fmt::format(".tilemul-{}-{:08x}.part", getpid(), std::random_device()());
   struct stat old {};
@@ -101,7 +115,7 @@ void OutputFile::create_temporary() {
   descriptor_ =
       ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
   if (descriptor_ < 0)
-    fail(errno);
+    fail_to_write(name_, errno);
   temporary_ = name;
   remove_on_signals(temporary_.c_str());
   if (replaces) {
@@ -112,44 +126,38 @@ void OutputFile::create_temporary() {
   }
 }
 
-void OutputFile::open() {
+void AtomicFile::open() {
   if (descriptor_ >= 0)
     return;
   if (!is_stream_)
     return create_temporary();
   descriptor_ = inherited_ >= 0 ? dup(inherited_) : ::open(target_.c_str(), O_WRONLY | O_CLOEXEC);
   if (descriptor_ < 0)
-    fail(errno);
+    fail_to_write(name_, errno);
 }
 
-void OutputFile::write(std::string_view bytes) {
+void AtomicFile::write(std::string_view bytes) {
   open();
-  while (!bytes.empty()) {
-    ssize_t const count = ::write(descriptor_, bytes.data(), bytes.size());
-    if (count >= 0)
-      bytes.remove_prefix(count);
-    else if (errno != EINTR)
-      fail(errno);
-  }
+  write_all(descriptor_, bytes, name_);
 }
 
-void OutputFile::sync() {
+void AtomicFile::sync() {
   open();
   if (!is_stream_ && fsync(descriptor_) != 0 && errno != EINVAL)
-    fail(errno);
+    fail_to_write(name_, errno);
 }
 
-void OutputFile::commit() {
+void AtomicFile::commit() {
   open();
   if (close(std::exchange(descriptor_, -1)) != 0) // where NFS reports a full disk
-    fail(errno);
+    fail_to_write(name_, errno);
   if (!is_stream_ && rename(temporary_.c_str(), target_.c_str()) != 0)
-    fail(errno);
+    fail_to_write(name_, errno);
   unfinished_file = nullptr;
   temporary_.clear();
 }
 
-void OutputFile::discard() {
+void AtomicFile::discard() {
   if (descriptor_ >= 0)
     close(std::exchange(descriptor_, -1));
   if (!temporary_.empty())
@@ -158,8 +166,4 @@ void OutputFile::discard() {
   temporary_.clear();
 }
 
-void OutputFile::fail(int error) const {
-  throw EnvironmentError(fmt::format("cannot write {}: {}", name_, std::strerror(error)));
-}
-
-} // namespace tilemul::app::io
+} // namespace tilemul::app

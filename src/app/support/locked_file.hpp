@@ -5,33 +5,32 @@
 
 namespace tilemul::app {
 
-/// A file of results that this process alone writes. Nothing is buffered: what
+/// A file that grows during a run, locked against other runs. Nothing is buffered: what
 /// a call wrote survives SIGKILL. Failures throw EnvironmentError.
-class OutputFile {
+class LockedFile {
 public:
   /// Opens or creates the file, and changes nothing in it yet.
-  explicit OutputFile(std::string path);
+  explicit LockedFile(std::string path);
   /// Removes a file that it created and never wrote to.
-  ~OutputFile();
-  OutputFile(OutputFile const &) = delete;
-  OutputFile &operator=(OutputFile const &) = delete;
+  ~LockedFile();
+  LockedFile(LockedFile const &) = delete;
+  LockedFile &operator=(LockedFile const &) = delete;
 
   std::string const &path() const { return path_; }
   /// False for a pipe or a device, which cannot be rewritten.
   bool is_regular() const { return regular_; }
 
   /// Starts afresh. What was in the file is kept as PATH.~N~, with a warning.
-  void set_aside();
-  /// Goes on after the first `bytes`.
-  void keep(std::size_t bytes);
+  void back_up();
+  /// Drops all but the first `bytes`.
+  void truncate(std::size_t bytes);
   void append(std::string_view text);
   /// Replaces the whole content in one step.
   void replace(std::string_view text);
 
 private:
-  /// Opens with the given flags besides the usual ones.
-  OutputFile(std::string path, int flags);
-  void open(int flags = 0);
+  /// Opens and locks `file` in place of the one that is open.
+  void open(std::string const &file);
 
   std::string path_;
   int descriptor_ = -1;

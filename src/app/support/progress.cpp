@@ -1,0 +1,79 @@
+#include <app/support/progress.hpp>
+
+#include <app/support/text.hpp>
+
+#include <fmt/core.h>
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+namespace tilemul::app {
+
+ProgressLine::ProgressLine() {
+  char const *const terminal = std::getenv("TERM");
+  is_redrawn_ =
+      isatty(STDERR_FILENO) != 0 && terminal != nullptr && std::string(terminal) != "dumb";
+}
+
+void ProgressLine::show(std::string const &text) {
+  if (!is_redrawn_) {
+    std::fprintf(stderr, "%s\n", text.c_str());
+    return;
+  }
+  winsize size{};
+  int const width =
+      ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  clear();
+  std::fprintf(stderr, "%.*s", width - 1, text.c_str()); // a line that wraps cannot be erased
+  is_visible_ = true;
+}
+
+void ProgressLine::show_step(std::size_t number, std::size_t steps, std::string const &name) {
+  constexpr std::size_t bar_width = 20;
+  std::string const bar(bar_width * (number - 1) / steps, '#');
+  show(is_redrawn_ ? fmt::format("[{:<{}}] {}/{} {}", bar, bar_width, number, steps, name)
+                   : fmt::format("[{}/{}] {}", number, steps, name));
+}
+
+void ProgressLine::clear() {
+  if (is_visible_)
+    std::fputs("\r\033[K", stderr);
+  is_visible_ = false;
+}
+
+ProgressTimer::ProgressTimer(std::string activity) : activity_(std::move(activity)) {
+  try {
+    thread_ = std::thread([this] { show_until_done(); });
+  } catch (std::system_error const &) { // a ulimit allows no thread: work without the display
+  }
+}
+
+ProgressTimer::~ProgressTimer() {
+  {
+    std::lock_guard const lock(mutex_);
+    is_done_ = true;
+  }
+  finished_.notify_one();
+  if (thread_.joinable())
+    thread_.join();
+}
+
+void ProgressTimer::show_until_done() {
+  using namespace std::chrono_literals;
+  ProgressLine line;
+  std::chrono::milliseconds pause = 2s;
+  std::unique_lock lock(mutex_);
+  while (!finished_.wait_for(lock, pause, [this] { return is_done_; })) {
+    double const fraction = fraction_;
+    std::string const share = fraction > 0 ? fmt::format("{:.0f}% in ", 100 * fraction) : "";
+    line.show(fmt::format("tilemul: {}: {}{:.0f} s", one_line(activity_), share, watch_.seconds()));
+    pause = line.is_redrawn() ? 250ms : std::min<std::chrono::milliseconds>(2 * pause, 60s);
+  }
+}
+
+} // namespace tilemul::app
