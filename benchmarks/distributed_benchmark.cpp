@@ -5,9 +5,9 @@
 
 #include "paired.hpp"
 
+#include <app/distributed/collectives.hpp>
 #include <app/distributed/local_blas.hpp>
 #include <app/distributed/product.hpp>
-#include <app/distributed/world.hpp>
 
 #include <dlfcn.h>
 
@@ -73,7 +73,7 @@ void describe(std::string const &peer, int threads) {
 }
 
 ExitCode compare(std::string const &peer) {
-  together([&] { use_blas(peer); });
+  collectively([&] { use_blas(peer); });
   describe(peer, share_cpus());
   for (Op const op : {Op::gemm, Op::aat})
     for (ScalarType const type : {ScalarType::f64, ScalarType::f32}) {

@@ -60,15 +60,15 @@ RunRecord describe_run(Backends const &backends, CasePlan const &plan) {
 }
 
 /// On the first rank, the cases that the run ends with: `earlier` ones and those each rank lacks.
-std::uint64_t count_planned(CasePlan const &plan, Cases const &earlier, World &world) {
+std::uint64_t count_planned(CasePlan const &plan, Cases const &earlier, RankGroup &group) {
   std::set<decltype(CaseRecord().key())> held;
   for (CaseRecord const &record : earlier)
     held.insert(record.key());
   auto const lacking = std::count_if(plan.begin(), plan.end(), [&](PlannedCase const &planned) {
-    return held.count({world.rank(), planned.what.key()}) == 0;
+    return held.count({group.rank(), planned.what.key()}) == 0;
   });
   std::uint64_t total = earlier.size();
-  for (std::string const &count : world.gather(std::to_string(lacking)))
+  for (std::string const &count : group.gather(std::to_string(lacking)))
     total += std::stoull(count);
   return total;
 }
@@ -76,14 +76,14 @@ std::uint64_t count_planned(CasePlan const &plan, Cases const &earlier, World &w
 /// Prints a table as each problem is finished. Returns a record for each case and rank.
 /// The first rank alone prints and has them.
 Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outputs &outputs,
-                std::optional<GraphFile> &graph, RunRecord const &run, World &world) {
+                std::optional<GraphFile> &graph, RunRecord const &run, RankGroup &group) {
   std::map<decltype(CaseRecord().key()), CaseRecord> finished;
   for (CaseRecord const &record : earlier)
     if (record.status == Status::ok || record.status == Status::wrong)
       finished.emplace(record.key(), record);
   std::size_t const steps =
       std::count_if(plan.begin(), plan.end(), [&](PlannedCase const &planned) {
-        return finished.count({world.rank(), planned.what.key()}) == 0;
+        return finished.count({group.rank(), planned.what.key()}) == 0;
       });
   std::size_t step = 0;
   ProgressLine progress;
@@ -93,31 +93,31 @@ Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outp
   for (std::size_t at = 0; at < plan.size(); ++at) {
     Case const &what = plan[at].what;
     CaseRecord record;
-    if (auto const found = finished.find({world.rank(), what.key()}); found != finished.end()) {
+    if (auto const found = finished.find({group.rank(), what.key()}); found != finished.end()) {
       record = found->second;
     } else {
-      if (world.is_first())
+      if (group.is_root())
         progress.show_step(++step, steps, describe(what));
       record.what = what;
       record.reason = plan[at].obstacle;
       if (record.reason.empty())
         record = runner.run(what);
       record.host = run.host;
-      record.rank = world.rank();
+      record.rank = group.rank();
       record.gpu_uuid = what.threads == 0 ? run.gpu_uuid : "";
       if (graph && plan[at].obstacle.empty())
         graph->offer(record, runner.trace());
     }
-    for (CaseRecord const &each : gather(world, record)) {
+    for (CaseRecord const &each : gather(group, record)) {
       problem.push_back(each);
       if (finished.count(each.key()) == 0)
         outputs.add(each);
     }
     bool const ends_problem =
         at + 1 == plan.size() || plan[at + 1].what.problem_key() != what.problem_key();
-    if (ends_problem && world.is_first()) {
+    if (ends_problem && group.is_root()) {
       progress.clear();
-      print((world.size() > 1 ? screening_table : problem_table)(select_all(problem)));
+      print((group.size() > 1 ? screening_table : problem_table)(select_all(problem)));
       all.insert(all.end(), problem.begin(), problem.end());
       problem.clear();
     }
@@ -142,29 +142,29 @@ ExitCode conclude(Cases const &cases) {
   return tally.passed() ? ExitCode::ok : ExitCode::environment;
 }
 
-ExitCode compare(CompareFlags const &flags, Invocation const &invocation, World &world) {
+ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGroup &group) {
   CompareRequest const request = parse_request(flags);
   Runtime const runtime(invocation.kokkos_flags);
   CasePlan const plan = plan_cases(request.sweep, runtime.backends());
   Runner runner(runtime.backends(), request.method);
   require_memory(plan, runner);
-  require_same_plan(world, plan);
+  require_same_plan(group, plan);
 
-  RunRecord run = describe_job(world, describe_run(runtime.backends(), plan));
+  RunRecord run = describe_job(group, describe_run(runtime.backends(), plan));
   run.command = invocation.command_line;
   run.label = flags.label.value_or("");
   run.preset = request.preset;
   run.seed = request.method.seed;
-  Outputs outputs(world.is_first() ? flags.output : std::vector<std::string>());
+  Outputs outputs(group.is_root() ? flags.output : std::vector<std::string>());
   std::optional<GraphFile> graph;
-  if (world.is_first() && flags.graph)
+  if (group.is_root() && flags.graph)
     graph.emplace(*flags.graph, run);
-  if (world.is_first() && flags.resume)
+  if (group.is_root() && flags.resume)
     outputs.resume(run);
-  Cases const earlier = deal(world, outputs.run().cases);
-  run.planned = count_planned(plan, earlier, world);
-  if (!world.is_first()) {
-    run_cases(plan, earlier, runner, outputs, graph, run, world);
+  Cases const earlier = scatter(group, outputs.run().cases);
+  run.planned = count_planned(plan, earlier, group);
+  if (!group.is_root()) {
+    run_cases(plan, earlier, runner, outputs, graph, run, group);
     return ExitCode::ok;
   }
   outputs.start(run);
@@ -172,7 +172,7 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, World 
     warn(warning);
   print(machine_table(run));
 
-  Cases const cases = run_cases(plan, earlier, runner, outputs, graph, run, world);
+  Cases const cases = run_cases(plan, earlier, runner, outputs, graph, run, group);
   outputs.finish();
   if (graph && !graph->is_written())
     warn("no case ran the task graph, so " + *flags.graph + " is not written");
@@ -187,8 +187,9 @@ Command compare_command() {
   auto const flags = std::make_shared<CompareFlags>();
   return {"compare", "Time and validate kernels across backends (the default)", footer,
           flags->describe(), [flags](Invocation const &invocation) {
-            return on_every_rank(invocation.kokkos_flags, flags->rank_timeout.seconds(),
-                                 [&](World &world) { return compare(*flags, invocation, world); });
+            return on_every_rank(
+                invocation.kokkos_flags, flags->rank_timeout.seconds(),
+                [&](RankGroup &group) { return compare(*flags, invocation, group); });
           }};
 }
 

@@ -44,14 +44,15 @@ Backend &first_on_host(Runtime const &runtime) {
 
 Array read_input(InputFile const &file) {
   std::string const name = file.path == "-" ? "standard input" : file.path;
-  io::Notes notes;
+  io::Notes envelopes;
   Array array;
   {
     ProgressTimer progress("reading " + name);
-    array = read_array({name, io::open_file(file.path, progress.listener())}, file.options, notes);
+    array =
+        read_array({name, io::open_file(file.path, progress.listener())}, file.options, envelopes);
   }
-  for (std::string const &note : notes)
-    fmt::print(stderr, "tilemul: note: {}: {}\n", one_line(name), note);
+  for (std::string const &envelope : envelopes)
+    fmt::print(stderr, "tilemul: note: {}: {}\n", one_line(name), envelope);
   return array;
 }
 

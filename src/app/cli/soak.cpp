@@ -83,15 +83,15 @@ void report_interval(Samples const &interval, Outputs &outputs) {
       warn(describe_rank(sample.rank, sample.host, sample.gpu_uuid) + ": " + sample.reason);
 }
 
-void run_intervals(SoakRequest const &request, Soaker &soaker, Outputs &outputs, World &world) {
+void run_intervals(SoakRequest const &request, Soaker &soaker, Outputs &outputs, RankGroup &group) {
   Stopwatch const clock;
   // Rank 0's clock decides, so that all ranks take as many samples.
   for (bool is_over = false; !is_over;) {
     double const next = (std::floor(clock.seconds() / request.interval) + 1) * request.interval;
-    Samples const interval = gather(world, soaker.run(clock, std::min(next, request.duration)));
-    if (world.is_first())
+    Samples const interval = gather(group, soaker.run(clock, std::min(next, request.duration)));
+    if (group.is_root())
       report_interval(interval, outputs);
-    is_over = !world.broadcast(clock.seconds() < request.duration ? "" : "over").empty();
+    is_over = !group.broadcast(clock.seconds() < request.duration ? "" : "over").empty();
   }
 }
 
@@ -108,9 +108,9 @@ ExitCode conclude(Cases const &ranks, Outputs &outputs) {
   return tally.passed() ? ExitCode::ok : ExitCode::environment;
 }
 
-ExitCode soak(SoakFlags const &flags, Invocation const &invocation, World &world) {
+ExitCode soak(SoakFlags const &flags, Invocation const &invocation, RankGroup &group) {
   SoakRequest const request = parse_request(flags);
-  Outputs outputs(world.is_first() ? flags.output : std::vector<std::string>());
+  Outputs outputs(group.is_root() ? flags.output : std::vector<std::string>());
   Runtime const runtime(invocation.kokkos_flags);
   Backend &backend = runtime.backend(request.what.backend);
 
@@ -119,28 +119,28 @@ ExitCode soak(SoakFlags const &flags, Invocation const &invocation, World &world
   run.label = flags.label.value_or("");
   run.mode = soak_mode;
   run.seed = request.seed;
-  run.planned = world.size();
+  run.planned = group.size();
   CaseRecord blank;
   blank.what = request.what;
   blank.what.threads = backend.default_threads();
   blank.host = run.host;
-  blank.rank = world.rank();
+  blank.rank = group.rank();
   blank.gpu_uuid = backend.on_host() ? "" : run.gpu_uuid;
   Soaker soaker(backend, blank, request.seed);
   run.warnings = timing_warnings(run, {}, blank.what.threads); // no BLAS is timed
   if (!backend.on_host() && !soaker.has_sensors())
     run.warnings.emplace_back("NVML does not answer, so throttling goes unreported");
 
-  run = describe_job(world, run);
-  if (world.is_first()) {
+  run = describe_job(group, run);
+  if (group.is_root()) {
     outputs.start(run);
     for (std::string const &warning : run.warnings)
       warn(warning);
     print(to_text(machine_table(run)) + '\n' + describe(blank.what) + ": GFLOP/s of each rank\n");
   }
-  run_intervals(request, soaker, outputs, world);
-  Cases const ranks = gather(world, soaker.total());
-  return world.is_first() ? conclude(ranks, outputs) : ExitCode::ok;
+  run_intervals(request, soaker, outputs, group);
+  Cases const ranks = gather(group, soaker.total());
+  return group.is_root() ? conclude(ranks, outputs) : ExitCode::ok;
 }
 
 } // namespace
@@ -150,7 +150,7 @@ Command soak_command() {
   return {"soak", "Keep the tuned kernel running, and watch for throttling and corruption", footer,
           flags->describe(), [flags](Invocation const &invocation) {
             return on_every_rank(invocation.kokkos_flags, flags->rank_timeout.seconds(),
-                                 [&](World &world) { return soak(*flags, invocation, world); });
+                                 [&](RankGroup &group) { return soak(*flags, invocation, group); });
           }};
 }
 

@@ -1,4 +1,4 @@
-tilemul_add_library(tilemul_cluster STATIC exchange.cpp launcher.cpp placement.cpp world.cpp)
+tilemul_add_library(tilemul_cluster STATIC exchange.cpp launcher.cpp placement.cpp rank_group.cpp)
 target_link_libraries(tilemul_cluster
   PUBLIC tilemul_study
   PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -16,7 +16,7 @@
 namespace tilemul::app {
 namespace {
 
-using Members = std::vector<Member>;
+using RankInfos = std::vector<RankInfo>;
 using Warnings = std::vector<std::string>;
 
 bool user_chose_gpu(std::vector<std::string> const &kokkos_flags) {
@@ -29,80 +29,81 @@ bool user_chose_gpu(std::vector<std::string> const &kokkos_flags) {
 }
 
 /// Ranks that the launcher gave the same cores divide them.
-void take_own_cores(World &world) {
+void take_own_cores(RankGroup &group) {
   Cores const cores = topology().own_cores();
-  World::Texts const masks = world.gather(host_name() + " " + to_string(cores));
+  RankGroup::Texts const masks = group.gather(host_name() + " " + to_string(cores));
   std::map<std::string, int> sharers;
-  World::Texts turns;
+  RankGroup::Texts shares;
   for (std::string const &mask : masks)
-    turns.push_back(std::to_string(sharers[mask]++));
+    shares.push_back(std::to_string(sharers[mask]++));
   for (std::size_t rank = 0; rank < masks.size(); ++rank)
-    turns[rank] += " " + std::to_string(sharers[masks[rank]]);
+    shares[rank] += " " + std::to_string(sharers[masks[rank]]);
 
   int index = 0;
   int parts = 1;
-  std::istringstream(world.scatter(turns)) >> index >> parts;
+  std::istringstream(group.scatter(shares)) >> index >> parts;
   if (parts > 1 && !openmp_binds())
     topology().bind_process(part_of(cores, index, parts));
 }
 
-std::string name_ranks(Members const &members, std::vector<int> const &ranks) {
+std::string name_ranks(RankInfos const &infos, std::vector<int> const &ranks) {
   std::vector<std::string> names;
   names.reserve(ranks.size());
   for (int const rank : ranks)
-    names.push_back(fmt::format("rank {} on {}", rank, members[rank].machine.host));
+    names.push_back(fmt::format("rank {} on {}", rank, infos[rank].machine.host));
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
 /// The ranks that have each of the values which `values_of` gives for a member.
 template <class ValuesOf>
-std::map<std::string, std::vector<int>> holders(Members const &members, ValuesOf const &values_of) {
+std::map<std::string, std::vector<int>> ranks_by_value(RankInfos const &infos,
+                                                       ValuesOf const &values_of) {
   std::map<std::string, std::vector<int>> ranks;
-  for (std::size_t rank = 0; rank < members.size(); ++rank)
-    for (std::string const &value : values_of(members[rank]))
+  for (std::size_t rank = 0; rank < infos.size(); ++rank)
+    for (std::string const &value : values_of(infos[rank]))
       if (!value.empty())
         ranks[value].push_back(static_cast<int>(rank));
   return ranks;
 }
 
-void add_own_warnings(Members const &members, Warnings &warnings) {
+void add_own_warnings(RankInfos const &infos, Warnings &warnings) {
   for (auto const &[warning, ranks] :
-       holders(members, [](Member const &member) { return member.machine.warnings; }))
-    warnings.push_back(
-        ranks.size() == members.size() ? warning : name_ranks(members, ranks) + ": " + warning);
+       ranks_by_value(infos, [](RankInfo const &info) { return info.machine.warnings; }))
+    warnings.push_back(ranks.size() == infos.size() ? warning
+                                                    : name_ranks(infos, ranks) + ": " + warning);
 }
 
-void warn_of_sharing(Members const &members, Warnings &warnings) {
-  auto const gpu = [](Member const &member) { return std::array{member.machine.gpu_uuid}; };
-  for (auto const &[uuid, ranks] : holders(members, gpu))
+void warn_of_sharing(RankInfos const &infos, Warnings &warnings) {
+  auto const gpu = [](RankInfo const &info) { return std::array{info.machine.gpu_uuid}; };
+  for (auto const &[uuid, ranks] : ranks_by_value(infos, gpu))
     if (ranks.size() > 1)
-      warnings.push_back(fmt::format("{} share {}: start one rank for each GPU",
-                                     name_ranks(members, ranks), uuid));
+      warnings.push_back(
+          fmt::format("{} share {}: start one rank for each GPU", name_ranks(infos, ranks), uuid));
 
-  auto const cores = [](Member const &member) {
-    std::vector<std::string> placed = member.cores;
+  auto const cores = [](RankInfo const &info) {
+    std::vector<std::string> placed = info.cores;
     for (std::string &core : placed)
-      core += " " + member.machine.host;
+      core += " " + info.machine.host;
     return placed;
   };
-  std::set<std::vector<int>> crowds;
-  for (auto const &[core, ranks] : holders(members, cores))
-    if (ranks.size() > 1 && crowds.insert(ranks).second)
-      warnings.push_back(name_ranks(members, ranks) +
+  std::set<std::vector<int>> reported;
+  for (auto const &[core, ranks] : ranks_by_value(infos, cores))
+    if (ranks.size() > 1 && reported.insert(ranks).second)
+      warnings.push_back(name_ranks(infos, ranks) +
                          " share a core: start fewer ranks, or have the launcher bind them");
 }
 
 /// Names the ranks that differ from the most.
-void warn_of_differences(Members const &members, Warnings &warnings) {
+void warn_of_differences(RankInfos const &infos, Warnings &warnings) {
   auto const compare = [&](auto const &describe) {
-    auto const kinds = holders(
-        members, [&](Member const &member) { return std::array{describe(member.machine)}; });
+    auto const kinds = ranks_by_value(
+        infos, [&](RankInfo const &info) { return std::array{describe(info.machine)}; });
     auto const usual = std::max_element(kinds.begin(), kinds.end(), [](auto &one, auto &other) {
       return one.second.size() < other.second.size();
     });
     for (auto const &[kind, ranks] : kinds)
       if (kind != usual->first)
-        warnings.push_back(fmt::format("{}: {}, where others have {}", name_ranks(members, ranks),
+        warnings.push_back(fmt::format("{}: {}, where others have {}", name_ranks(infos, ranks),
                                        kind, usual->first));
   };
   compare([](RunRecord const &run) { return fmt::format("{} x {}", run.cpus, run.cpu); });
@@ -112,37 +113,37 @@ void warn_of_differences(Members const &members, Warnings &warnings) {
 } // namespace
 
 ExitCode on_every_rank(std::vector<std::string> const &kokkos_flags, double timeout,
-                       std::function<ExitCode(World &)> const &job) {
+                       std::function<ExitCode(RankGroup &)> const &body) {
   if (this_launch().size > 1 && !user_chose_gpu(kokkos_flags))
     take_own_gpu();
-  World world(timeout);
-  return world.run([&] {
-    take_own_cores(world);
-    return job(world);
+  RankGroup group(timeout);
+  return group.run([&] {
+    take_own_cores(group);
+    return body(group);
   });
 }
 
-RunRecord merge_members(Members const &members) {
-  RunRecord run = members.front().machine;
-  for (Member const &member : members)
-    run.hosts.push_back(member.machine.host);
+RunRecord merge_ranks(RankInfos const &infos) {
+  RunRecord run = infos.front().machine;
+  for (RankInfo const &info : infos)
+    run.hosts.push_back(info.machine.host);
   run.warnings.clear();
-  add_own_warnings(members, run.warnings);
-  warn_of_sharing(members, run.warnings);
-  warn_of_differences(members, run.warnings);
+  add_own_warnings(infos, run.warnings);
+  warn_of_sharing(infos, run.warnings);
+  warn_of_differences(infos, run.warnings);
   return run;
 }
 
-RunRecord describe_job(World &world, RunRecord const &mine) {
-  if (world.size() == 1)
+RunRecord describe_job(RankGroup &group, RunRecord const &mine) {
+  if (group.size() == 1)
     return mine;
-  World::Texts const machines = world.gather(json_line(mine));
-  World::Texts const cores = world.gather(to_string(topology().own_cores()));
-  Members members;
+  RankGroup::Texts const machines = group.gather(json_line(mine));
+  RankGroup::Texts const cores = group.gather(to_string(topology().own_cores()));
+  RankInfos infos;
   for (std::size_t rank = 0; rank < machines.size(); ++rank)
-    members.push_back({parse_lines(machines[rank]).record,
-                       cores[rank].empty() ? World::Texts() : split(cores[rank], ' ')});
-  return world.is_first() ? merge_members(members) : mine;
+    infos.push_back({parse_lines(machines[rank]).record,
+                     cores[rank].empty() ? RankGroup::Texts() : split(cores[rank], ' ')});
+  return group.is_root() ? merge_ranks(infos) : mine;
 }
 
 } // namespace tilemul::app

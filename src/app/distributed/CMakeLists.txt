@@ -3,13 +3,13 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 # Objects, not an archive: nothing but ScaLAPACK asks for the symbols of local_blas.cpp.
 tilemul_add_library(tilemul_distributed OBJECT
   check.cpp
+  collectives.cpp
   local_blas.cpp
   measure.cpp
   npy_files.cpp
   pblas.cpp
   product.cpp
-  shared_file.cpp
-  world.cpp)
+  shared_file.cpp)
 target_link_libraries(tilemul_distributed PUBLIC
   tilemul_io tilemul_study ${TILEMUL_SCALAPACK_LIBRARIES} MPI::MPI_CXX OpenMP::OpenMP_CXX
   ${CMAKE_DL_LIBS})

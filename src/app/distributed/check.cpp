@@ -1,7 +1,7 @@
 #include <app/distributed/check.hpp>
 
 #include <app/compute/generator.hpp>
-#include <app/distributed/world.hpp>
+#include <app/distributed/collectives.hpp>
 #include <app/machine/host.hpp>
 
 #include <fmt/core.h>
@@ -147,8 +147,8 @@ Verdict check_product(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c
   Verdict mine;
   for (Index round = 0; round < std::min(suspect_rows, a.rows()); ++round) {
     // MPI does not promise that a sum has the same bits on every rank.
-    Index const i = Index(
-        largest(double(std::max_element(suspicion.begin(), suspicion.end()) - suspicion.begin())));
+    Index const i = Index(max_over_ranks(
+        double(std::max_element(suspicion.begin(), suspicion.end()) - suspicion.begin())));
     suspicion[i] = -1;
     Sums const expected = times(b.transposed(), row_of(a, i));
     for (Index local = 0; c.rows.is_mine(i) && local < c.cols.count(); ++local) {
@@ -165,8 +165,8 @@ Verdict check_product(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c
       }
     }
   }
-  return {largest(mine.error_ratio), largest(mine.max_abs_error),
-          broadcast(mine.worst, rank_with_largest(mine.error_ratio))};
+  return {max_over_ranks(mine.error_ratio), max_over_ranks(mine.max_abs_error),
+          broadcast(mine.worst, rank_of_max(mine.error_ratio))};
 }
 
 template Verdict check_product(Factor<float> const &, Factor<float> const &, Matrix<float> const &,

@@ -1,8 +1,8 @@
 // The one command of tilemul-distributed. Rank 0 alone prints and writes results.
 
+#include <app/distributed/collectives.hpp>
 #include <app/distributed/local_blas.hpp>
 #include <app/distributed/measure.hpp>
-#include <app/distributed/world.hpp>
 #include <app/machine/gpus.hpp>
 #include <app/machine/host.hpp>
 #include <app/report/outputs.hpp>
@@ -44,38 +44,38 @@ void print_summary(Measurement const &measured) {
   print(table);
 }
 
-void on_first_rank(std::function<void()> const &step) {
-  together([&] {
+void on_root(std::function<void()> const &step) {
+  collectively([&] {
     if (my_rank() == 0)
       step();
   });
 }
 
 template <class T>
-ExitCode run_job(Request const &request, RunRecord const &run) {
+ExitCode run_in_type(Request const &request, RunRecord const &run) {
   std::optional<Outputs> outputs;
-  on_first_rank([&] {
+  on_root([&] {
     if (!request.product_file.empty())
       require_writable(request.product_file);
     outputs.emplace(request.results_files);
   });
   int const threads = share_cpus();
   Product<T> product(request);
-  on_first_rank([&] {
+  on_root([&] {
     outputs->start(run);
     print(machine_table(run));
     std::fflush(stdout);
   });
 
   Measurement const measured = measure(product, request, threads);
-  on_first_rank([&] {
+  on_root([&] {
     print_summary(measured);
     outputs->add(measured.record);
     outputs->finish();
   });
   if (measured.record.passed() && !request.product_file.empty())
     write_npy(request.product_file, product.c());
-  on_first_rank([&] {
+  on_root([&] {
     if (!measured.record.passed() && !request.product_file.empty())
       warn("the product is wrong, so " + request.product_file + " was not written");
     Tally tally;
@@ -90,7 +90,7 @@ ExitCode run_distributed(DistributedFlags const &flags, Invocation const &invoca
   return with_mpi([&] {
     Request request;
     RunRecord run;
-    together([&] {
+    collectively([&] {
       if (!invocation.kokkos_flags.empty())
         throw InputError("distributed takes no --kokkos-* flags: set OMP_NUM_THREADS or "
                          "CUDA_VISIBLE_DEVICES");
@@ -103,8 +103,8 @@ ExitCode run_distributed(DistributedFlags const &flags, Invocation const &invoca
     run.mode = distributed_mode;
     run.seed = request.seed;
     run.planned = 1;
-    return request.input.type == ScalarType::f32 ? run_job<float>(request, run)
-                                                 : run_job<double>(request, run);
+    return request.input.type == ScalarType::f32 ? run_in_type<float>(request, run)
+                                                 : run_in_type<double>(request, run);
   });
 }
 

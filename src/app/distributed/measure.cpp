@@ -1,7 +1,7 @@
 #include <app/distributed/measure.hpp>
 
+#include <app/distributed/collectives.hpp>
 #include <app/distributed/local_blas.hpp>
-#include <app/distributed/world.hpp>
 #include <app/machine/host.hpp>
 #include <app/study/sampling.hpp>
 #include <app/support/stopwatch.hpp>
@@ -21,8 +21,8 @@ double peak_resident_bytes() {
 
 /// Names what ran the largest local product.
 void describe_path(CaseRecord &record, LocalWork const &work, int threads) {
-  int const busiest = rank_with_largest(work.largest);
-  bool const on_gpu = largest(my_rank() == busiest && work.on_gpu ? 1 : 0) > 0;
+  int const busiest = rank_of_max(work.largest);
+  bool const on_gpu = max_over_ranks(my_rank() == busiest && work.on_gpu ? 1 : 0) > 0;
   record.path = broadcast(work.path, busiest);
   record.what.backend = on_gpu ? "cuda" : "openmp";
   record.what.threads = on_gpu ? 0 : threads;
@@ -36,8 +36,8 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   Index const depth = choose_panel_depth(request.grid, k);
   use_panel_depth(depth);
   product.multiply(std::min(k, depth)); // one panel starts threads, connections and the GPU
-  bool const reaches_us = largest(double(take_local_work().calls)) > 0;
-  together([&] {
+  bool const reaches_us = max_over_ranks(double(take_local_work().calls)) > 0;
+  collectively([&] {
     if (!reaches_us)
       throw EnvironmentError("this ScaLAPACK has a BLAS built in, and would not run tilemul's: "
                              "build with Netlib's ScaLAPACK");
@@ -49,9 +49,9 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   for (int repeat = 0; repeat < request.repeats; ++repeat) {
     product.poison();
     barrier();
-    totals.push_back(largest(seconds_of([&] { product.multiply(k); })));
+    totals.push_back(max_over_ranks(seconds_of([&] { product.multiply(k); })));
     work = take_local_work();
-    communicating.push_back(totals.back() - mean(work.seconds));
+    communicating.push_back(totals.back() - mean_over_ranks(work.seconds));
   }
 
   Measurement result;
@@ -77,7 +77,7 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   record.max_abs_error = verdict.max_abs_error;
   record.error_ratio = verdict.error_ratio;
   record.communication_seconds = summarize(communicating).median;
-  record.memory_per_rank = largest(peak_resident_bytes());
+  record.memory_per_rank = max_over_ranks(peak_resident_bytes());
   record.host = host_name();
   return result;
 }

@@ -1,7 +1,7 @@
 #include <app/distributed/npy_files.hpp>
 
+#include <app/distributed/collectives.hpp>
 #include <app/distributed/shared_file.hpp>
-#include <app/distributed/world.hpp>
 #include <app/io/npy_header.hpp>
 #include <app/support/atomic_file.hpp>
 
@@ -25,7 +25,7 @@ MPI_Datatype mpi_type() {
 /// Calls step(first, count) equally often on every rank, with a count of 0 if need be.
 template <class Step>
 void in_batches(Index entries, Step const &step) {
-  Index const most = Index(largest(double(entries)));
+  Index const most = Index(max_over_ranks(double(entries)));
   for (Index first = 0; first < most; first += batch_entries)
     step(std::min(first, entries), std::clamp<Index>(entries - first, 0, batch_entries));
 }
@@ -106,7 +106,7 @@ void read_npy(NpyInput const &input, Matrix<T> &stored) {
     read_entries<float>(input, stored);
   else
     read_entries<double>(input, stored);
-  together([&] { require_finite(input, stored); });
+  collectively([&] { require_finite(input, stored); });
 }
 
 template <class T>
@@ -115,7 +115,7 @@ void write_npy(std::string const &path, Matrix<T> const &matrix) {
                                                     false,
                                                     {matrix.rows.extent, matrix.cols.extent}});
   std::optional<AtomicFile> output; // rank 0 makes the file, and puts it in its place
-  together([&] {
+  collectively([&] {
     if (my_rank() == 0)
       output.emplace(path).write(header);
   });
@@ -125,7 +125,7 @@ void write_npy(std::string const &path, Matrix<T> const &matrix) {
   in_batches(matrix.size(),
              [&](Index first, Index count) { file.transfer(matrix.data() + first, count); });
   file.close();
-  together([&] {
+  collectively([&] {
     if (output)
       output->commit();
   });

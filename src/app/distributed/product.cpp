@@ -1,7 +1,7 @@
 #include <app/distributed/product.hpp>
 
 #include <app/compute/operands.hpp>
-#include <app/distributed/world.hpp>
+#include <app/distributed/collectives.hpp>
 #include <app/machine/host.hpp>
 #include <app/machine/memory.hpp>
 #include <app/support/text.hpp>
@@ -20,8 +20,9 @@ void require_memory(Request const &request, Placement const &place) {
   double const a = rows * double(place.cols(k).count());
   double const b = request.input.op == Op::gemm ? double(place.rows(k).count()) * cols : 0;
   double const panels = (rows + cols) * double(std::min(k, choose_panel_depth(place.grid, k)));
-  double const needed = node_sum((a + b + rows * cols + panels) * bytes_of(request.input.type));
-  together([&] {
+  double const needed =
+      sum_over_node((a + b + rows * cols + panels) * bytes_of(request.input.type));
+  collectively([&] {
     if (AvailableMemory const room = available_host_memory(); needed > double(room.bytes))
       throw EnvironmentError(
           fmt::format("the ranks on {} need {}, but {} leaves {}: use more nodes", host_name(),
@@ -37,7 +38,7 @@ Product<T>::Product(Request const &request) : request_(request), pblas_(request.
   Shape const &shape = request.input.shape;
   auto const allocate = [&](std::optional<Matrix<T>> &matrix, Index rows, Index cols,
                             bool flipped) {
-    together([&] { matrix.emplace(place, flipped ? cols : rows, flipped ? rows : cols); });
+    collectively([&] { matrix.emplace(place, flipped ? cols : rows, flipped ? rows : cols); });
   };
   require_memory(request, place);
   allocate(a_, shape.m, shape.k, is_transposed(0));

@@ -1,6 +1,6 @@
 #include <app/distributed/shared_file.hpp>
 
-#include <app/distributed/world.hpp>
+#include <app/distributed/collectives.hpp>
 
 #include <fmt/core.h>
 
@@ -77,7 +77,7 @@ void SharedFile::transfer(void *entries, Index count) {
 void SharedFile::close() { require(MPI_File_close(&file_)); }
 
 void SharedFile::require(int code) const {
-  together([&] {
+  collectively([&] {
     if (code == MPI_SUCCESS)
       return;
     std::array<char, MPI_MAX_ERROR_STRING> text{};

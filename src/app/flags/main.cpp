@@ -111,14 +111,6 @@ ExitCode run(std::vector<std::string> const &arguments) {
   return std::find_if(commands.begin(), commands.end(), is_chosen)->run(invocation);
 }
 
-int fail(ExitCode code, std::string const &message) {
-  std::fflush(stdout);
-  char const *const prefix = "tilemul: "; // which the library's messages have already
-  std::fprintf(stderr, "%s%s\n", starts_with(message, prefix) ? "" : prefix,
-               one_line(message).c_str());
-  return static_cast<int>(code);
-}
-
 } // namespace
 } // namespace tilemul::app
 
@@ -128,16 +120,12 @@ int main(int argc, char **argv) {
   try {
     ExitCode const code = run({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      return fail(ExitCode::environment,
-                  std::string("cannot write to standard output: ") + std::strerror(errno));
+      throw EnvironmentError(std::string("cannot write to standard output: ") +
+                             std::strerror(errno));
     return static_cast<int>(code);
-  } catch (Error const &error) {
-    return fail(error.code(), error.what());
-  } catch (std::invalid_argument const &error) {
-    return fail(ExitCode::bad_input, error.what());
-  } catch (std::bad_alloc const &) {
-    return fail(ExitCode::environment, "out of memory");
-  } catch (std::exception const &error) {
-    return fail(ExitCode::environment, error.what());
+  } catch (std::exception const &) {
+    Error const error = current_error();
+    print_error(error.what());
+    return static_cast<int>(error.code());
   }
 }

@@ -4,6 +4,7 @@
 #include <app/study/access_model.hpp>
 #include <app/study/product.hpp>
 #include <app/study/roofs.hpp>
+#include <app/support/errors.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/core.h>
@@ -199,13 +200,9 @@ CaseRecord Runner::run(Case const &what) {
     with_scalar(what.input.type, [&](auto zero) { measure<decltype(zero)>(record); });
   } catch (std::invalid_argument const &refusal) { // by the library, before it did anything
     record.reason = reason_of(refusal);
-  } catch (std::bad_alloc const &) {
+  } catch (std::exception const &) {
     record.status = Status::error;
-    record.reason = "out of memory";
-    previous_.reset();
-  } catch (std::exception const &failure) {
-    record.status = Status::error;
-    record.reason = reason_of(failure);
+    record.reason = current_error().what();
     previous_.reset(); // what is held may be half made
   }
   return record;

@@ -30,4 +30,10 @@ struct EnvironmentError : Error {
   explicit EnvironmentError(std::string const &message) : Error(ExitCode::environment, message) {}
 };
 
+/// The exception that is being handled, with its exit code. Call it only in a catch block.
+Error current_error();
+
+/// One line on standard error, after all that standard output holds.
+void print_error(std::string const &message);
+
 } // namespace tilemul::app

@@ -11,29 +11,30 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-app::Member member(std::string const &host, std::string const &gpu_uuid, std::string const &core) {
-  app::Member one{{}, {core}};
+app::RankInfo member(std::string const &host, std::string const &gpu_uuid,
+                     std::string const &core) {
+  app::RankInfo one{{}, {core}};
   one.machine.host = host;
   one.machine.gpu = "H100";
   one.machine.gpu_uuid = gpu_uuid;
   return one;
 }
 
-TEST(Members, WithPlacesOfTheirOwnGetNoWarning) {
-  app::RunRecord const run = app::merge_members(
+TEST(RankInfos, WithPlacesOfTheirOwnGetNoWarning) {
+  app::RunRecord const run = app::merge_ranks(
       {member("a", "GPU-1", "0"), member("a", "GPU-2", "1"), member("b", "GPU-3", "0")});
   EXPECT_THAT(run.hosts, ElementsAre("a", "a", "b"));
   EXPECT_THAT(run.warnings, IsEmpty());
 }
 
-TEST(Members, ThatShareOrDifferAreNamed) {
+TEST(RankInfos, ThatShareOrDifferAreNamed) {
   std::vector members{member("a", "GPU-1", "0"), member("a", "GPU-1", "1"),
                       member("b", "GPU-2", "0"), member("b", "GPU-3", "0")};
-  for (app::Member &each : members)
+  for (app::RankInfo &each : members)
     each.machine.warnings = {"all"};
   members[1].machine.warnings.emplace_back("one");
   members[0].machine.gpu = "A100";
-  EXPECT_THAT(app::merge_members(members).warnings,
+  EXPECT_THAT(app::merge_ranks(members).warnings,
               ElementsAre("all", "rank 1 on a: one",
                           HasSubstr("rank 0 on a, rank 1 on a share GPU-1"),
                           HasSubstr("rank 2 on b, rank 3 on b share a core"),

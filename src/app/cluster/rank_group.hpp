@@ -15,21 +15,21 @@
 
 namespace tilemul::app {
 
-class World {
+class RankGroup {
 public:
   using Texts = std::vector<std::string>; // by rank
 
   /// A rank may be late by `timeout` seconds, beyond what slowness explains.
-  explicit World(double timeout);
+  explicit RankGroup(double timeout);
 
   /// Runs `job`, ends MPI, and returns rank 0's exit code on every rank. Rank 0
   /// prints the failure of any. On its own, a process just runs `job`.
-  ExitCode run(std::function<ExitCode()> const &job);
+  ExitCode run(std::function<ExitCode()> const &body);
 
   int rank() const { return launch_.rank; }
   int size() const { return transport_ != nullptr ? launch_.size : 1; }
   /// The one that prints and writes files.
-  bool is_first() const { return transport_ == nullptr || rank() == 0; }
+  bool is_root() const { return transport_ == nullptr || rank() == 0; }
   /// Known to the first alone, and only within run.
   Texts const &hosts() const { return hosts_; }
 
@@ -43,7 +43,7 @@ public:
   std::string broadcast(std::string const &text);
 
 private:
-  struct Note {
+  struct Envelope {
     ExitCode failure = ExitCode::ok;
     std::string text;
   };
@@ -52,21 +52,21 @@ private:
   };
 
   /// On rank 0, what everyone sent; on the others, their reply. Throws Stopped after a failure.
-  Texts meet(Note const &mine, Texts const &replies);
-  Texts lead(Note const &mine, Texts const &replies, double limit);
-  std::string follow(Note const &mine, double limit);
+  Texts exchange(Envelope const &mine, Texts const &replies);
+  Texts exchange_at_root(Envelope const &mine, Texts const &replies, double limit);
+  std::string exchange_with_root(Envelope const &mine, double limit);
 
-  void send(int to, Note const &note);
-  static Note decode(std::string const &text);
-  void report_failures(std::vector<Note> const &notes) const;
-  [[noreturn]] void give_up_on(std::vector<int> const &ranks, double seconds) const;
+  void send(int to, Envelope const &envelope);
+  static Envelope decode(std::string const &text);
+  void report_failures(std::vector<Envelope> const &envelopes) const;
+  [[noreturn]] void abort_on_silence(std::vector<int> const &ranks, double seconds) const;
   std::string name_of(int member) const;
 
   Launch launch_ = this_launch();
   double timeout_;
   Transport *transport_ = nullptr;
   Texts hosts_;
-  Stopwatch since_meeting_;
+  Stopwatch since_exchange_;
 };
 
 } // namespace tilemul::app

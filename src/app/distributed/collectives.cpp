@@ -1,8 +1,7 @@
-#include <app/distributed/world.hpp>
+#include <app/distributed/collectives.hpp>
 
 #include <app/machine/host.hpp>
 #include <app/machine/topology.hpp>
-#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 #include <mpi.h>
@@ -21,25 +20,8 @@ struct SharedError : Error {
   using Error::Error;
 };
 
-Error current_error() {
-  try {
-    throw;
-  } catch (Error const &error) {
-    return error;
-  } catch (std::bad_alloc const &) {
-    return EnvironmentError("out of memory");
-  } catch (std::exception const &error) {
-    return EnvironmentError(error.what());
-  }
-}
-
 std::string with_place(char const *message) {
   return fmt::format("rank {} on {}: {}", my_rank(), host_name(), message);
-}
-
-void print(std::string const &message) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "tilemul: %s\n", one_line(message).c_str());
 }
 
 MPI_Comm node() {
@@ -68,19 +50,19 @@ int rank_count() {
   return count;
 }
 
-ExitCode with_mpi(std::function<ExitCode()> const &job) {
+ExitCode with_mpi(std::function<ExitCode()> const &body) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   ExitCode code = ExitCode::ok;
   try {
-    code = job();
+    code = body();
   } catch (SharedError const &error) {
     code = error.code();
     if (my_rank() == 0)
-      print(error.what());
+      print_error(error.what());
   } catch (std::exception const &) { // the others may be waiting for this rank
     Error const error = current_error();
-    print(with_place(error.what()));
+    print_error(with_place(error.what()));
     MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.code()));
   }
   // A launcher kills the job when the first rank fails, so none leaves before all is said.
@@ -90,7 +72,7 @@ ExitCode with_mpi(std::function<ExitCode()> const &job) {
   return code;
 }
 
-void together(std::function<void()> const &step) {
+void collectively(std::function<void()> const &step) {
   std::optional<Error> error;
   try {
     step();
@@ -98,14 +80,14 @@ void together(std::function<void()> const &step) {
     error = current_error();
   }
   double const code = error ? static_cast<double>(error->code()) : 0;
-  double const worst = largest(code);
+  double const worst = max_over_ranks(code);
   if (worst == 0)
     return;
-  int const culprit = rank_with_largest(code);
+  int const failed_rank = rank_of_max(code);
   std::string message;
   if (error)
-    message = culprit == 0 ? error->what() : with_place(error->what());
-  throw SharedError(static_cast<ExitCode>(worst), broadcast(message, culprit));
+    message = failed_rank == 0 ? error->what() : with_place(error->what());
+  throw SharedError(static_cast<ExitCode>(worst), broadcast(message, failed_rank));
 }
 
 void barrier() { MPI_Barrier(MPI_COMM_WORLD); }
@@ -115,11 +97,11 @@ void sum_in_place(std::vector<double> &values) {
                 MPI_COMM_WORLD);
 }
 
-double largest(double value) { return reduced(value, MPI_MAX); }
-double mean(double value) { return reduced(value, MPI_SUM) / rank_count(); }
-double node_sum(double value) { return reduced(value, MPI_SUM, node()); }
+double max_over_ranks(double value) { return reduced(value, MPI_MAX); }
+double mean_over_ranks(double value) { return reduced(value, MPI_SUM) / rank_count(); }
+double sum_over_node(double value) { return reduced(value, MPI_SUM, node()); }
 
-int rank_with_largest(double value) {
+int rank_of_max(double value) {
   struct {
     double value;
     int rank;
@@ -138,7 +120,7 @@ std::string broadcast(std::string text, int from) {
 
 int share_cpus() {
   std::vector<int> const mine = topology().bound_cpus();
-  int const width = static_cast<int>(largest(mine.empty() ? 0 : mine.back())) + 1;
+  int const width = static_cast<int>(max_over_ranks(mine.empty() ? 0 : mine.back())) + 1;
   std::vector<char> mask(width);
   for (int const cpu : mine)
     mask[cpu] = 1;
