@@ -3,6 +3,7 @@
 #include "cases.hpp"
 
 #include <app/backends/entries.hpp>
+#include <app/validation/limits.hpp>
 #include <tilemul/core/problem.hpp>
 
 #include <cmath>
@@ -86,8 +87,7 @@ private:
       sum += term;
       magnitude += std::fabs(double(term));
     }
-    double const roundoff = std::numeric_limits<T>::epsilon() / 2.0; // 0 for integers
-    app::Limit const limit{16 * roundoff, 4 * std::sqrt(problem.k()) * roundoff};
+    app::Limit const limit = app::random_data_limit<T, decltype(sum)>(problem.k());
     return app::distance(value, sum) <= limit(magnitude, double(sum));
   }
 

@@ -21,9 +21,10 @@ using Wide = std::conditional_t<std::is_integral_v<T>, T, double>;
 struct Limit {
   double per_magnitude = 0;
   double per_value = 0;
+  double absolute = 0; // for underflow
 
   TILEMUL_HOST_DEVICE double operator()(double magnitude, double value) const {
-    return per_magnitude * magnitude + per_value * std::fabs(value);
+    return per_magnitude * magnitude + per_value * std::fabs(value) + absolute;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <app/compute/generator.hpp>
 #include <app/distributed/collectives.hpp>
 #include <app/machine/host.hpp>
+#include <app/validation/limits.hpp>
 
 #include <fmt/core.h>
 
@@ -129,21 +130,14 @@ Vector discrepancies(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c,
   return rows;
 }
 
-/// The limits of docs/validation.md, doubled where the reference is no wider than T.
-template <class T>
-double limit_of(Data data, double k, double value, double magnitude) {
-  double const roundoff = std::numeric_limits<T>::epsilon() / (std::is_same_v<T, double> ? 1 : 2);
-  if (data == Data::generated)
-    return roundoff * (16 * magnitude + 4 * std::sqrt(k) * std::abs(value));
-  return (k + 2) * (roundoff * magnitude + std::numeric_limits<T>::denorm_min());
-}
-
 } // namespace
 
 template <class T>
 Verdict check_product(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c, Data data,
                       std::uint64_t seed) {
   Vector suspicion = discrepancies(a, b, c, seed);
+  Limit const limit =
+      data == Data::generated ? random_data_limit<T>(a.cols()) : worst_case_limit<T>(a.cols() + 2);
   Verdict mine;
   for (Index round = 0; round < std::min(suspect_rows, a.rows()); ++round) {
     // MPI does not promise that a sum has the same bits on every rank.
@@ -155,8 +149,7 @@ Verdict check_product(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c
       Index const j = c.cols.global(local);
       T const actual = c.local_row(c.rows.local(i))[local];
       double const error = std::isnan(actual) ? infinity : std::abs(actual - expected.value[j]);
-      double const ratio = ratio_of(
-          error, limit_of<T>(data, double(a.cols()), expected.value[j], expected.magnitude[j]));
+      double const ratio = ratio_of(error, limit(expected.magnitude[j], expected.value[j]));
       mine.max_abs_error = std::max(mine.max_abs_error, error);
       if (ratio > mine.error_ratio) {
         mine.error_ratio = ratio;

@@ -4,35 +4,14 @@
 #include <app/machine/memory.hpp>
 #include <app/support/errors.hpp>
 #include <app/validation/host_product.hpp>
+#include <app/validation/limits.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 namespace tilemul::app::product {
 namespace {
-
-/// The textbook bound on the error of a sum of k products in any order, which
-/// holds for all data, with two more roundings for alpha and beta.
-template <class T>
-class TextbookLimit {
-public:
-  TextbookLimit(Problem<T> const &problem, Kernel kernel) {
-    using Limits = std::numeric_limits<T>;
-    // The products of split are not f32's own, which shows when k is small.
-    double const roundings = static_cast<double>(problem.k()) + (kernel == Kernel::split ? 16 : 2);
-    double const both_sides = std::is_same_v<T, Wide<T>> ? 2 : 1;
-    relative_ = both_sides * std::expm1(roundings * Limits::epsilon() / 2);
-    underflow_ = roundings * Limits::denorm_min() * std::max<double>(1, std::fabs(problem.alpha));
-  }
-
-  double operator()(double magnitude) const { return relative_ * magnitude + underflow_; }
-
-private:
-  double relative_;
-  double underflow_;
-};
 
 template <class T>
 auto printable(T value) {
@@ -60,7 +39,9 @@ double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T c
 
   // A factor of 0 hides even a NaN.
   auto const term = [](W factor, W value) { return factor == W(0) ? W(0) : factor * value; };
-  TextbookLimit<T> const limit(problem, kernel);
+  // alpha and beta each add a rounding. split rounds its products too, which shows at small k.
+  Limit const limit =
+      worst_case_limit<T>(problem.k() + (kernel == Kernel::split ? 16 : 2), problem.alpha);
   double largest = 0;
   for (Index i = 0; i < problem.m(); ++i)
     for (Index j = 0; j < problem.n(); ++j) {
@@ -74,7 +55,7 @@ double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T c
         if (!std::isfinite(expected)) // whether Inf turns into NaN depends on the order of the sum
           ratio = std::isfinite(value) ? HUGE_VAL : 0;
         else if (value != expected)
-          ratio = distance(value, expected) / limit(magnitude + std::fabs(added));
+          ratio = distance(value, expected) / limit(magnitude + std::fabs(added), expected);
       }
       if (!(ratio <= 1))
         throw Error(ExitCode::wrong_result,

@@ -1,6 +1,7 @@
 #include <app/validation/reference.hpp>
 
 #include <app/support/text.hpp>
+#include <app/validation/limits.hpp>
 
 #include <fmt/core.h>
 
@@ -62,12 +63,6 @@ std::string describe_fault(Deviation const &fault, char const *truth) {
 
 } // namespace
 
-Limit generated_limit(ScalarType type, Index k) {
-  // An f64 reference errs as much as what it judges.
-  double const unit = type == ScalarType::f32 ? 0x1p-24 : 2 * 0x1p-53;
-  return {16 * unit, 4 * std::sqrt(static_cast<double>(k)) * unit};
-}
-
 double reference_bytes(Input const &input) {
   if (input.init == Init::constant)
     return 0;
@@ -80,7 +75,7 @@ double reference_bytes(Input const &input) {
 template <class T>
 Reference<T>::Reference(Backend &backend, Input const &input, Factors const &factors, Index panel)
     : shape_(input.shape), uniform_(input.init == Init::constant),
-      limit_(generated_limit(input.type, shape_.k)), spots_(choose_spots<T>(input, factors)) {
+      limit_(random_data_limit<T>(shape_.k)), spots_(choose_spots<T>(input, factors)) {
   Copy const &copy = (backend.on_host() ? on_host_ : on_gpu_).emplace(allocate_on(backend));
   if (uniform_) { // every entry is known exactly
     auto const entry = static_cast<Wide<T>>(spots_.front().value);
@@ -94,7 +89,7 @@ Reference<T>::Reference(Backend &backend, Input const &input, Factors const &fac
     multiply_panels(backend, input, factors.a.absolute(), factors.b.absolute(), panel,
                     copy.magnitude.data());
   own_deviation_ = compare_spots(backend, expectation_on(backend).product, spots_,
-                                 generated_limit(ScalarType::f64, shape_.k));
+                                 random_data_limit<Wide<T>>(shape_.k));
 }
 
 template <class T>

@@ -6,9 +6,6 @@
 
 namespace tilemul::app {
 
-/// The error allowed on generated data.
-Limit generated_limit(ScalarType type, Index k);
-
 /// The memory that a reference takes while it is computed, which is the most.
 double reference_bytes(Input const &input);
 
