@@ -29,11 +29,6 @@ constexpr char const *footer =
 
 using CasePlan = std::vector<PlannedCase>;
 
-void print(Table const &table) {
-  std::fputs((to_text(table) + '\n').c_str(), stdout);
-  std::fflush(stdout);
-}
-
 /// Refuses at once a run in which nothing fits.
 void require_memory(CasePlan const &plan, Runner const &runner) {
   std::string first;
@@ -137,9 +132,7 @@ ExitCode conclude(Cases const &cases) {
                  describe(first.what).c_str(), first.reason.c_str());
   }
   std::puts(result_line(tally).c_str());
-  if (tally.wrong > 0)
-    return ExitCode::wrong_result;
-  return tally.passed() ? ExitCode::ok : ExitCode::environment;
+  return tally.exit_code();
 }
 
 ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGroup &group) {

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <limits>
 #include <thread>
 
 namespace tilemul::app {
@@ -54,11 +53,8 @@ int most_threads() {
 }
 
 Block parse_block(std::string_view text) {
-  std::vector<std::string> const sides = split(lower_case(text), 'x');
-  if (sides.size() != 2)
-    throw InputError(fmt::format("--block: '{}' is not ROWSxCOLUMNS, such as 8x4", text));
-  return {static_cast<int>(parse_integer("--block", sides[0], 1, 1024)),
-          static_cast<int>(parse_integer("--block", sides[1], 1, 1024))};
+  auto const [rows, cols] = parse_pair("--block", text, "ROWSxCOLUMNS, such as 8x4", 1024);
+  return {rows, cols};
 }
 
 CompareFlags defaults() {
@@ -108,9 +104,7 @@ void parse_lists(CompareFlags const &flags, Sweep &sweep) {
 
 Method parse_method(CompareFlags const &flags, std::vector<Shape> const &shapes) {
   Method method;
-  if (flags.seed)
-    method.seed =
-        parse_integer("--seed", *flags.seed, 0, std::numeric_limits<std::uint64_t>::max());
+  method.seed = parse_seed(flags.seed);
   if (flags.repeat)
     method.sampling.repeat = parse_integer("--repeat", *flags.repeat, 1, 10'000'000);
   if (flags.min_time)
@@ -157,7 +151,7 @@ void warn_of_idle_flags(CompareFlags const &typed, Sweep const &sweep) {
 
 std::vector<Flag> CompareFlags::describe() {
   return {
-      {"--preset", "NAME", preset_list() + "; other flags override it", &preset},
+      {"--preset", "NAME", join(preset_names()) + "; other flags override it", &preset},
       {"--op", "LIST", "gemm, aat (default: both)", &op},
       {"--backend", "LIST", "cuda, openmp, serial (default: all in the build)", &backend},
       {"--kernel", "LIST",

@@ -29,8 +29,8 @@ ExitCode info(Invocation const &invocation) {
     machine.rows.push_back(
         {"GPU energy", EnergyMeter::open(run.gpu_uuid) ? "from NVML" : "not available"});
 
-  Table backends{
-      "", {words("backend"), numbers("threads"), numbers("free memory"), words("kernels")}, {}, {}};
+  Table backends{"",
+                 {words("backend"), numbers("threads"), numbers("free memory"), words("kernels")}};
   int threads = 0;
   for (Backend *const backend : runtime.backends()) {
     threads = std::max(threads, backend->default_threads());

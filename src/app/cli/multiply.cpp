@@ -10,8 +10,7 @@
 #include <app/support/progress.hpp>
 #include <app/support/text.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -29,8 +28,7 @@ constexpr char const *about_files =
 io::Format output_format(std::string const &path, AtomicFile const &output) {
   std::optional<io::Format> const format = io::format_of(path);
   if (!format && !output.is_stream())
-    throw InputError(
-        fmt::format("-o: '{}' does not end in one of {}", path, fmt::join(io::extensions, ", ")));
+    throw InputError(fmt::format("-o: '{}' does not end in one of {}", path, join(io::extensions)));
   return format.value_or(io::Format::txt);
 }
 

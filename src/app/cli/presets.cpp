@@ -57,19 +57,16 @@ constexpr std::array<Preset, 5> presets{{{"three-way", three_way},
 
 } // namespace
 
-Preset const &find_preset(std::string_view name) {
+std::vector<std::string_view> preset_names() {
   std::vector<std::string_view> names;
   names.reserve(presets.size());
   for (Preset const &preset : presets)
     names.push_back(preset.name);
-  return presets[parse_choice("--preset", name, names)];
+  return names;
 }
 
-std::string preset_list() {
-  std::string list;
-  for (Preset const &preset : presets)
-    list += (list.empty() ? "" : ", ") + std::string(preset.name);
-  return list;
+Preset const &find_preset(std::string_view name) {
+  return presets[parse_choice("--preset", name, preset_names())];
 }
 
 } // namespace tilemul::app

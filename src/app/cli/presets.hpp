@@ -1,6 +1,6 @@
 #pragma once
 
-// Classic experiments, as named sets of flags. report/summaries.hpp has what each is about.
+// Classic experiments, as named sets of flags. report/sections/summaries.hpp has their tables.
 
 #include <app/cli/compare_flags.hpp>
 
@@ -13,6 +13,6 @@ struct Preset {
 
 /// Throws InputError, with the list, for an unknown name.
 Preset const &find_preset(std::string_view name);
-std::string preset_list();
+std::vector<std::string_view> preset_names();
 
 } // namespace tilemul::app

@@ -11,7 +11,6 @@
 #include <app/soak/soaker.hpp>
 
 #include <cstdio>
-#include <limits>
 
 namespace tilemul::app {
 namespace {
@@ -62,10 +61,7 @@ SoakRequest parse_request(SoakFlags const &flags) {
   if (shapes.size() != 1)
     throw InputError("--size: soak takes one size, not the range '" + *flags.size + "'");
   what.input.shape = shapes.front();
-  return {duration, interval,
-          parse_integer("--seed", flags.seed.value_or("1"), 0,
-                        std::numeric_limits<std::uint64_t>::max()),
-          what};
+  return {duration, interval, parse_seed(flags.seed), what};
 }
 
 void print(std::string const &text) {
@@ -103,9 +99,7 @@ ExitCode conclude(Cases const &ranks, Outputs &outputs) {
   tally.add(ranks);
   print('\n' + to_text(soak_table(outputs.run().samples)) + '\n' +
         to_text(screening_table(select_all(ranks))) + '\n' + result_line(tally) + '\n');
-  if (tally.wrong > 0)
-    return ExitCode::wrong_result;
-  return tally.passed() ? ExitCode::ok : ExitCode::environment;
+  return tally.exit_code();
 }
 
 ExitCode soak(SoakFlags const &flags, Invocation const &invocation, RankGroup &group) {

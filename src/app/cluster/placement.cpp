@@ -6,8 +6,7 @@
 #include <app/results/jsonl.hpp>
 #include <app/support/text.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
@@ -51,7 +50,7 @@ std::string name_ranks(RankInfos const &infos, std::vector<int> const &ranks) {
   names.reserve(ranks.size());
   for (int const rank : ranks)
     names.push_back(fmt::format("rank {} on {}", rank, infos[rank].machine.host));
-  return fmt::format("{}", fmt::join(names, ", "));
+  return join(names);
 }
 
 /// The ranks that have each of the values which `values_of` gives for a member.

@@ -4,8 +4,7 @@
 #include <app/machine/host.hpp>
 #include <app/support/text.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
@@ -150,15 +149,14 @@ void RankGroup::report_failures(std::vector<Envelope> const &envelopes) const {
     if (envelopes[from].failure != ExitCode::ok)
       ranks_by_error[envelopes[from].text].push_back(name_of(from));
   for (auto const &[message, names] : ranks_by_error)
-    print_error(names.size() == envelopes.size()
-                    ? message
-                    : fmt::format("{}: {}", fmt::join(names, ", "), message));
+    print_error(names.size() == envelopes.size() ? message
+                                                 : fmt::format("{}: {}", join(names), message));
 }
 
 void RankGroup::abort_on_silence(std::vector<int> const &ranks, double seconds) const {
   std::vector<std::string> names(ranks.size());
   std::transform(ranks.begin(), ranks.end(), names.begin(), [&](int one) { return name_of(one); });
-  print_error(fmt::format("no answer from {} in {} (see --rank-timeout)", fmt::join(names, ", "),
+  print_error(fmt::format("no answer from {} in {} (see --rank-timeout)", join(names),
                           format_seconds(seconds)));
   transport_->abort(static_cast<int>(ExitCode::environment));
   std::_Exit(static_cast<int>(ExitCode::environment));

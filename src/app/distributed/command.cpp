@@ -16,8 +16,6 @@
 namespace tilemul::app::distributed {
 namespace {
 
-void print(Table const &table) { std::fputs((to_text(table) + '\n').c_str(), stdout); }
-
 void print_summary(Measurement const &measured) {
   CaseRecord const &record = measured.record;
   Case const &what = record.what;
@@ -64,7 +62,6 @@ ExitCode run_in_type(Request const &request, RunRecord const &run) {
   on_root([&] {
     outputs->start(run);
     print(machine_table(run));
-    std::fflush(stdout);
   });
 
   Measurement const measured = measure(product, request, threads);

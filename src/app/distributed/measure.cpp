@@ -68,12 +68,7 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   record.status = verdict.error_ratio <= 1 ? Status::ok : Status::wrong;
   record.reason = record.status == Status::ok ? "" : verdict.worst;
 
-  Timing const timing = summarize(totals);
-  record.seconds = timing.median;
-  record.seconds_min = timing.least;
-  record.spread = timing.spread;
-  record.repeats = request.repeats;
-  record.gflops = request.input.shape.operations() / timing.median / 1e9;
+  record_samples(totals, record);
   record.max_abs_error = verdict.max_abs_error;
   record.error_ratio = verdict.error_ratio;
   record.communication_seconds = summarize(communicating).median;

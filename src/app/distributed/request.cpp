@@ -47,15 +47,11 @@ ScalarType type_of(DistributedFlags const &flags, std::vector<NpyInput> const &f
 }
 
 GridShape parse_grid(std::string const &text, int ranks) {
-  std::vector<std::string> const sides = split(lower_case(text), 'x');
-  if (sides.size() != 2)
-    throw InputError(fmt::format("--grid: '{}' is not PxQ", text));
-  auto const rows = parse_integer("--grid", sides[0], 1, most_in_int);
-  auto const cols = parse_integer("--grid", sides[1], 1, most_in_int);
-  if (rows * cols != std::uint64_t(ranks))
+  auto const [rows, cols] = parse_pair("--grid", text, "PxQ", most_in_int);
+  if (Index const needed = Index{rows} * cols; needed != ranks)
     throw InputError(
-        fmt::format("--grid: {} needs {} ranks, but the job has {}", text, rows * cols, ranks));
-  return {int(rows), int(cols)};
+        fmt::format("--grid: {} needs {} ranks, but the job has {}", text, needed, ranks));
+  return {rows, cols};
 }
 
 void sort_outputs(DistributedFlags const &flags, Request &request) {
@@ -114,9 +110,7 @@ Request parse_request(DistributedFlags const &flags, int ranks) {
   request.block = flags.block_size
                       ? Index(parse_integer("--block-size", *flags.block_size, 1, largest_block))
                       : choose_block(request.grid, std::min({shape.m, shape.n, shape.k}));
-  if (flags.seed)
-    request.seed =
-        parse_integer("--seed", *flags.seed, 0, std::numeric_limits<std::uint64_t>::max());
+  request.seed = parse_seed(flags.seed);
   if (flags.repeat)
     request.repeats = int(parse_integer("--repeat", *flags.repeat, 1, 1'000'000));
   sort_outputs(flags, request);

@@ -3,8 +3,7 @@
 #include <app/support/errors.hpp>
 #include <tilemul/core/kernel_names.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
@@ -18,7 +17,7 @@ std::size_t parse_choice(std::string_view flag, std::string_view text,
   for (std::size_t at = 0; at < names.size(); ++at)
     if (lower_case(names[at]) == lower_case(text))
       return at;
-  throw InputError(fmt::format("{}: '{}' is not one of {}", flag, text, fmt::join(names, ", ")));
+  throw InputError(fmt::format("{}: '{}' is not one of {}", flag, text, join(names)));
 }
 
 std::vector<std::string_view> library_kernel_names() {
@@ -37,6 +36,18 @@ std::uint64_t parse_integer(std::string_view flag, std::string_view text, std::u
     throw InputError(
         fmt::format("{}: '{}' is not a whole number from {} to {}", flag, text, least, most));
   return value;
+}
+
+std::uint64_t parse_seed(std::optional<std::string> const &text) {
+  return parse_integer("--seed", text.value_or("1"), 0, UINT64_MAX);
+}
+
+std::pair<int, int> parse_pair(std::string_view flag, std::string_view text, char const *form,
+                               int most) {
+  std::vector<std::string> const sides = split(lower_case(text), 'x');
+  if (sides.size() != 2)
+    throw InputError(fmt::format("{}: '{}' is not {}", flag, text, form));
+  return {parse_integer(flag, sides[0], 1, most), parse_integer(flag, sides[1], 1, most)};
 }
 
 double parse_amount(std::string_view flag, std::string_view text) {

@@ -28,6 +28,13 @@ std::vector<std::string_view> library_kernel_names();
 std::uint64_t parse_integer(std::string_view flag, std::string_view text, std::uint64_t least,
                             std::uint64_t most);
 
+/// The value of --seed, which is 1 unless given.
+std::uint64_t parse_seed(std::optional<std::string> const &text);
+
+/// Two whole numbers from 1 to `most`, such as "8x4". The error message shows `form`.
+std::pair<int, int> parse_pair(std::string_view flag, std::string_view text, char const *form,
+                               int most);
+
 /// A finite number that is not negative.
 double parse_amount(std::string_view flag, std::string_view text);
 

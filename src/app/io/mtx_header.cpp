@@ -3,8 +3,7 @@
 #include <app/io/number.hpp>
 #include <app/support/text.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <sstream>
 #include <vector>
@@ -44,7 +43,7 @@ void parse_banner(std::string_view line, MtxHeader &header) {
     auto const found = std::find(names.begin(), names.end(), words[at]);
     if (found == names.end())
       throw BadLine{line.data(), fmt::format("expected {} as word {} of the banner, not {}",
-                                             fmt::join(names, " or "), at + 1, excerpt(words[at]))};
+                                             join(names, " or "), at + 1, excerpt(words[at]))};
     return found - names.begin();
   };
   choice(0, {banner_word});

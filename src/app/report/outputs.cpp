@@ -7,8 +7,7 @@
 #include <app/support/errors.hpp>
 #include <app/support/text.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -49,8 +48,7 @@ void require_same_setting(std::string const &path, RunRecord const &then, RunRec
   require("version", then.version, now.version);
   for (Difference const &difference : differing_settings(then, now))
     require(difference.setting, difference.before, difference.after);
-  require("ranks on", fmt::to_string(fmt::join(then.hosts, " ")),
-          fmt::to_string(fmt::join(now.hosts, " ")));
+  require("ranks on", join(then.hosts, " "), join(now.hosts, " "));
 }
 
 /// The tables show these as they show new ones, and the verdict counts even those they lack.

@@ -3,6 +3,7 @@
 // What a run leaves behind. docs/results.md describes each field.
 
 #include <app/results/case.hpp>
+#include <app/support/errors.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -154,6 +155,9 @@ struct Tally {
   }
 
   bool passed() const { return ok > 0 && wrong == 0 && error == 0; }
+  ExitCode exit_code() const {
+    return wrong > 0 ? ExitCode::wrong_result : passed() ? ExitCode::ok : ExitCode::environment;
+  }
 };
 
 } // namespace tilemul::app

@@ -21,15 +21,6 @@ double operand_bytes(Case const &what) {
 
 double case_bytes(Case const &what) { return operand_bytes(what) + reference_bytes(what.input); }
 
-void record_samples(std::vector<double> const &samples, CaseRecord &record) {
-  Timing const timing = summarize(samples);
-  record.seconds = timing.median;
-  record.seconds_min = timing.least;
-  record.spread = timing.spread;
-  record.repeats = static_cast<int>(samples.size());
-  record.gflops = record.what.input.shape.operations() / timing.median / 1e9;
-}
-
 void record_energy(EnergyMeter const &meter, std::function<void()> const &call,
                    CaseRecord &record) {
   std::vector<double> samples;

@@ -89,4 +89,13 @@ Timing summarize(std::vector<double> samples) {
   return {median, samples.front(), (quantile(samples, 0.75) - quantile(samples, 0.25)) / median};
 }
 
+void record_samples(std::vector<double> const &samples, CaseRecord &record) {
+  Timing const timing = summarize(samples);
+  record.seconds = timing.median;
+  record.seconds_min = timing.least;
+  record.spread = timing.spread;
+  record.repeats = static_cast<int>(samples.size());
+  record.gflops = record.what.input.shape.operations() / timing.median / 1e9;
+}
+
 } // namespace tilemul::app

@@ -2,7 +2,7 @@
 
 // How often a case is called, and whether there is time for it.
 
-#include <app/results/case.hpp>
+#include <app/results/records.hpp>
 
 #include <functional>
 #include <optional>
@@ -49,5 +49,8 @@ struct Timing {
 };
 
 Timing summarize(std::vector<double> samples);
+
+/// Fills in the times and the rate of a case, from the seconds of each of its calls.
+void record_samples(std::vector<double> const &samples, CaseRecord &record);
 
 } // namespace tilemul::app

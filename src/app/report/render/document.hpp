@@ -10,8 +10,8 @@ namespace tilemul::app {
 struct Section {
   std::string title;
   std::string introduction;
-  std::vector<Chart> charts;
-  std::vector<Table> tables;
+  std::vector<Chart> charts{};
+  std::vector<Table> tables{};
 };
 
 struct Document {

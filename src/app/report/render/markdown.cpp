@@ -25,7 +25,7 @@ Table values_of(Plot const &plot) {
   }
   for (auto const &[x, cells] : rows) {
     std::vector<std::string> &row = table.rows.emplace_back(table.columns.size());
-    row[0] = plot.x.of_counts ? std::to_string(static_cast<Index>(x)) : format_number(x);
+    row[0] = plot.x.of_counts ? std::to_string(static_cast<long long>(x)) : format_number(x);
     for (auto const &[column, y] : cells)
       row[column] = format_number(y);
   }

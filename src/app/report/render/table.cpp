@@ -3,6 +3,7 @@
 #include <app/support/text.hpp>
 
 #include <algorithm>
+#include <cstdio>
 
 namespace tilemul::app {
 namespace {
@@ -51,6 +52,11 @@ std::string to_text(Table const &table) {
   for (std::string const &note : table.notes)
     text += one_line(note) + '\n';
   return text;
+}
+
+void print(Table const &table) {
+  std::puts(to_text(table).c_str());
+  std::fflush(stdout);
 }
 
 } // namespace tilemul::app

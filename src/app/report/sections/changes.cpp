@@ -130,9 +130,7 @@ Table changes_table(std::vector<CaseChange> changes) {
   });
   Table table{"",
               {words("change"), words("case"), numbers("old"), numbers("new"), numbers("time"),
-               numbers("allowed"), words("note")},
-              {},
-              {}};
+               numbers("allowed"), words("note")}};
   for (CaseChange const &one : changes) {
     if (one.change == Change::same)
       continue;

@@ -65,8 +65,8 @@ std::vector<std::string> remarks_on(Sources const &sources) {
 }
 
 Section failures(Sources const &sources) {
-  Section section{"Failures", "These cases are in no chart and no ratio.", {}, {}};
-  Table table{"", {words("verdict"), words("host"), words("case"), words("reason")}, {}, {}};
+  Section section{"Failures", "These cases are in no chart and no ratio."};
+  Table table{"", {words("verdict"), words("host"), words("case"), words("reason")}};
   for (Source const &source : sources)
     for (CaseRecord const *const record : source.cases)
       if (record->failed())
@@ -78,7 +78,7 @@ Section failures(Sources const &sources) {
 }
 
 Section experiments(Sources const &sources) {
-  Section section{"Experiments", "What each preset is about.", {}, {}};
+  Section section{"Experiments", "What each preset is about."};
   for (Source const &source : sources)
     for (Run const *const run : source.runs)
       for (Table &table :
@@ -90,7 +90,7 @@ Section experiments(Sources const &sources) {
 }
 
 Section machines(Sources const &sources) {
-  Section section{"Machines and commands", "One table for each run.", {}, {}};
+  Section section{"Machines and commands", "One table for each run."};
   auto const add = [&](Source const &source, RunRecord const &run) {
     Table &table = section.tables.emplace_back(machine_table(run));
     table.title = source.titled((run.resumed ? "Resumed " : "Started ") + run.started);
@@ -109,7 +109,7 @@ Section machines(Sources const &sources) {
 }
 
 Section all_cases(Sources const &sources) {
-  Section section{"All cases", "As compare prints them.", {}, {}};
+  Section section{"All cases", "As compare prints them."};
   for (Source const &source : sources)
     for (Selection const &problem : by_problem(source.cases)) {
       Table &table = section.tables.emplace_back(problem_table(problem));

@@ -106,9 +106,7 @@ Section rooflines(Sources const &sources) {
   Section section{"Roofline",
                   "gemm under the bandwidth and the multiply-add peak measured in the same run. "
                   "Bytes count each matrix once. Tensor cores can pass this peak, and data that "
-                  "stays in a cache this bandwidth.",
-                  {},
-                  {}};
+                  "stays in a cache this bandwidth."};
   auto const has_roof = [](CaseRecord const &record) {
     return record.what.input.op == Op::gemm && !record.what.transfers && record.peak_gflops > 0 &&
            record.bandwidth > 0;
@@ -127,13 +125,10 @@ Section transfers(Sources const &sources) {
   Section section{"Transfers, and where the GPU wins",
                   "The GPU's fastest kernel is set against the host's fastest. A bar, if any, "
                   "splits the work of a trip from host memory to host memory; the time at its end "
-                  "is the trip's, which is less than the sum where the parts overlap.",
-                  {},
-                  {}};
-  Table wins{"The GPU wins",
-             {words("run"), words("workload"), words("without transfers"), words("with transfers")},
-             {},
-             {}};
+                  "is the trip's, which is less than the sum where the parts overlap."};
+  Table wins{
+      "The GPU wins",
+      {words("run"), words("workload"), words("without transfers"), words("with transfers")}};
   auto const has_parts = [](CaseRecord const &record) { return record.kernel_seconds > 0; };
   for (Source const &source : sources)
     for (Selection const &workload :

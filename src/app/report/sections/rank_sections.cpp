@@ -44,7 +44,7 @@ Plot over_time(std::vector<Samples> const &ranks, char const *unit, Measure cons
 } // namespace
 
 Section screening(Sources const &sources) {
-  Section section{"Screening", "All ranks of a job. Other sections show the median rank.", {}, {}};
+  Section section{"Screening", "All ranks of a job. Other sections show the median rank."};
   for (Source const &source : sources)
     for (Run const *const run : source.runs)
       if (!run->record.hosts.empty())
@@ -56,7 +56,7 @@ Section screening(Sources const &sources) {
 }
 
 Section soaks(Sources const &sources) {
-  Section section{"Soak", "Of many ranks, the charts show the slowest seven.", {}, {}};
+  Section section{"Soak", "Of many ranks, the charts show the slowest seven."};
   for (Source const &source : sources)
     for (Run const *const run : source.runs) {
       if (run->samples.empty())

@@ -4,8 +4,7 @@
 #include <app/study/sampling.hpp>
 #include <app/support/text.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <cmath>
 #include <set>
@@ -47,7 +46,7 @@ std::string throttling_of(Samples const &samples) {
   std::set<std::string> reasons;
   for (Sample const &sample : samples)
     reasons.insert(sample.telemetry.throttled.begin(), sample.telemetry.throttled.end());
-  return fmt::format("{}", fmt::join(reasons, ", "));
+  return join(reasons);
 }
 
 std::string whole_cell(Measured value) { return value ? fmt::format("{:.0f}", *value) : ""; }
@@ -111,12 +110,10 @@ std::string describe_rank(int rank, std::string const &host, std::string const &
 
 Table screening_table(Selection const &problem) {
   Case const &first = problem.front()->what;
-  Table table{fmt::format("{}: {} of each rank", describe_problem(first),
-                          first.input.type == ScalarType::i32 ? "GOP/s" : "GFLOP/s"),
-              {words("backend"), words("kernel"), words("path"), numbers("ranks ok"),
-               numbers("minimum"), numbers("median"), numbers("maximum"), words("slowest")},
-              {},
-              {}};
+  Table table{
+      fmt::format("{}: {} of each rank", describe_problem(first), rate_unit(first.input.type)),
+      {words("backend"), words("kernel"), words("path"), numbers("ranks ok"), numbers("minimum"),
+       numbers("median"), numbers("maximum"), words("slowest")}};
   for (Selection const &ranks : group_by(problem, std::mem_fn(&Case::key))) {
     Selection const timed = passed(ranks);
     Range const rates = range_of(timed, &CaseRecord::gflops);
@@ -126,8 +123,7 @@ Table screening_table(Selection const &problem) {
     for (CaseRecord const *const record : timed)
       paths.insert(record->path);
     table.rows.push_back(
-        {describe_backend(ranks.front()->what), describe_kernel(ranks.front()->what),
-         fmt::format("{}", fmt::join(paths, ", ")),
+        {describe_backend(ranks.front()->what), describe_kernel(ranks.front()->what), join(paths),
          fmt::format("{}/{}", timed.size(), ranks.size()), number_cell(rates.least),
          number_cell(rates.median), number_cell(rates.most),
          slowest.empty() ? "" : describe_rank(slowest[0]->rank, slowest[0]->host, "")});
@@ -175,9 +171,7 @@ Table soak_table(Samples const &samples) {
   Table table{"Each rank over time (rates in GFLOP/s)",
               {numbers("rank"), words("host"), words("GPU"), numbers("products"),
                numbers("corrupt"), numbers("first"), numbers("last"), numbers("least"),
-               numbers("least MHz"), numbers("most W"), numbers("most C")},
-              {},
-              {}};
+               numbers("least MHz"), numbers("most W"), numbers("most C")}};
   for (Samples const &rank : by_rank(samples)) {
     Sample const &first = rank.front();
     table.rows.push_back({std::to_string(first.rank), first.host, first.gpu_uuid,

@@ -17,7 +17,7 @@ Selection largest_first(Selection cases) {
 } // namespace
 
 Section thread_scaling(Sources const &sources) {
-  Section section{"Thread scaling", "The speed-up over the fewest threads that ran.", {}, {}};
+  Section section{"Thread scaling", "The speed-up over the fewest threads that ran."};
   auto const variant = [](Case const &what) {
     return std::tuple(what.backend, what.transfers, describe_kernel(what));
   };
@@ -58,8 +58,7 @@ Section thread_scaling(Sources const &sources) {
 }
 
 Section rank_scaling(Sources const &sources) {
-  Section section{
-      "Across MPI ranks", "The fastest grid and block size for each number of ranks.", {}, {}};
+  Section section{"Across MPI ranks", "The fastest grid and block size for each number of ranks."};
   Selection all; // each number of ranks is a job of its own, and may start on another host
   for (Source const &source : sources)
     for (CaseRecord const *const record : passed(source.cases))

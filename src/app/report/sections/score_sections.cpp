@@ -87,9 +87,7 @@ Section portability(Sources const &sources) {
   Section section{"Performance portability",
                   "Pennycook's score: the harmonic mean, over the platforms, of a kernel's rate as "
                   "a share of the best rate there. It is 0 if the kernel fails or cannot run on "
-                  "one, and left out if it was not timed on one.",
-                  {},
-                  {}};
+                  "one, and left out if it was not timed on one."};
   Selection all;
   std::map<CaseRecord const *, Source const *> source_of;
   for (Source const &source : sources)
@@ -112,7 +110,7 @@ Section portability(Sources const &sources) {
     auto const kernels = group_by(problem, [](Case const &what) { return what.kernel; });
     if (platforms.size() < 2 || kernels.size() < 2)
       continue;
-    Table table{describe_problem(problem[0]->what), {words("kernel"), numbers("score")}, {}, {}};
+    Table table{describe_problem(problem[0]->what), {words("kernel"), numbers("score")}};
     for (Platform const &platform : platforms)
       table.columns.push_back(numbers(platform.name));
     for (Selection const &kernel : kernels)
@@ -125,18 +123,14 @@ Section portability(Sources const &sources) {
 Section errors(Sources const &sources) {
   Section section{"Errors",
                   "The largest over all entries of all cases that passed. An error passes at up to "
-                  "1 of its limit; integers must be equal.",
-                  {},
-                  {}};
+                  "1 of its limit; integers must be equal."};
   Selection all;
   for (Source const &source : sources)
     all.insert(all.end(), source.cases.begin(), source.cases.end());
   for (Selection const &type : group_by(passed(all), [](Case const &c) { return c.input.type; })) {
     Table table{std::string(name(type[0]->what.input.type)),
                 {words("backend"), words("kernel"), numbers("cases"), numbers("max error"),
-                 numbers("of limit")},
-                {},
-                {}};
+                 numbers("of limit")}};
     for (Selection const &cases :
          group_by(type, [](Case const &what) { return std::tuple(what.backend, what.kernel); })) {
       Measured error;

@@ -36,7 +36,6 @@ Section errors(Sources const &sources);
 void add_point(Plot &plot, Series const &style, Point const &point);
 /// A kernel has the same colour in every chart.
 int colour_of(std::string const &kernel);
-std::string rate_unit(ScalarType type);
 /// The case, its rate and its time.
 std::string hover_text(CaseRecord const &record);
 

@@ -87,8 +87,6 @@ int colour_of(std::string const &kernel) {
   return detail::kernel_names.size() + (kernel == baseline_kernel ? 0 : 1);
 }
 
-std::string rate_unit(ScalarType type) { return type == ScalarType::i32 ? "GOP/s" : "GFLOP/s"; }
-
 std::string hover_text(CaseRecord const &record) {
   return fmt::format("{} ({}): {} {}, {}", describe(record.what),
                      record.plan.empty() ? record.path : record.plan, number_cell(record.gflops),
@@ -98,9 +96,7 @@ std::string hover_text(CaseRecord const &record) {
 Section rates(Sources const &sources) {
   Section section{"Rate",
                   "2·m·n·k operations over the median wall time, for A·Aᵀ too. Of each kernel's "
-                  "cases, the fastest tile with the most threads.",
-                  {},
-                  {}};
+                  "cases, the fastest tile with the most threads."};
   for (Source const &source : sources)
     for (Selection const &workload : workloads_of(source)) {
       std::vector<Reading> readings;
@@ -112,10 +108,9 @@ Section rates(Sources const &sources) {
 }
 
 Section runs_side_by_side(Sources const &sources) {
-  Section section{"Runs side by side",
-                  "The fastest kernel on each backend, at the largest size that several runs have.",
-                  {},
-                  {}};
+  Section section{
+      "Runs side by side",
+      "The fastest kernel on each backend, at the largest size that several runs have."};
   Selection all;
   std::map<CaseRecord const *, Source const *> source_of;
   auto const place = [](Case const &what) {
@@ -151,9 +146,7 @@ Section ratios_to_baseline(Sources const &sources) {
   Section section{"Ratio to KokkosBlas",
                   "Above 1 is faster than KokkosBlas::gemm on the same backend and threads. Each "
                   "name ends with the path that KokkosBlas took: native is Kokkos Kernels' own "
-                  "code, not a vendor's library.",
-                  {},
-                  {}};
+                  "code, not a vendor's library."};
   bool has_aat = false;
   for (Source const &source : sources)
     for (Selection const &workload : workloads_of(source)) {
@@ -175,8 +168,7 @@ Section ratios_to_baseline(Sources const &sources) {
 }
 
 Section energy(Sources const &sources) {
-  Section section{
-      "Energy", "The whole GPU board's, from its own counter; the host's is left out.", {}, {}};
+  Section section{"Energy", "The whole GPU board's, from its own counter; the host's is left out."};
   for (Source const &source : sources)
     for (Selection const &workload : workloads_of(source)) {
       std::vector<Reading> readings;

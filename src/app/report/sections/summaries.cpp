@@ -16,7 +16,7 @@ std::string count_cell(double count) { return fmt::format("{:.0f}", count); }
 template <class Finish>
 Table backends_side_by_side(Selection const &workload, std::vector<Column> const &more,
                             Finish const &finish) {
-  Table table{"", {numbers("size"), words("kernel")}, {}, {}};
+  Table table{"", {numbers("size"), words("kernel")}};
   std::vector<Selection> const backends = group_by(workload, describe_backend);
   for (Selection const &backend : backends)
     table.columns.push_back(numbers(describe_backend(backend.front()->what)));
@@ -38,26 +38,31 @@ Table backends_side_by_side(Selection const &workload, std::vector<Column> const
   return table;
 }
 
-Table three_way(Selection const &workload) {
+/// Adds the fastest backend, its gain over serial naive, and a last column from `last_cell`.
+template <class LastCell>
+Table fastest_backends(Selection const &workload, char const *last_name,
+                       LastCell const &last_cell) {
   return backends_side_by_side(
-      workload, {words("fastest"), numbers("vs serial naive"), numbers("vs openmp naive")},
-      [](Selection const &kernel, Selection const &problem) {
+      workload, {words("fastest"), numbers("vs serial naive"), numbers(last_name)},
+      [&](Selection const &kernel, Selection const &problem) {
         CaseRecord const *const best = fastest(kernel);
-        return std::vector{best != nullptr ? best->what.backend : "",
-                           speedup_cell(best, naive_on("serial", problem)),
-                           speedup_cell(best, naive_on("openmp", problem))};
+        if (best == nullptr)
+          return std::vector<std::string>(3);
+        return std::vector{best->what.backend, speedup_cell(best, naive_on("serial", problem)),
+                           last_cell(best, problem)};
       });
 }
 
+Table three_way(Selection const &workload) {
+  return fastest_backends(workload, "vs openmp naive", [](auto best, Selection const &problem) {
+    return speedup_cell(best, naive_on("openmp", problem));
+  });
+}
+
 Table cpu_vs_gpu(Selection const &workload) {
-  return backends_side_by_side(
-      workload, {words("fastest"), numbers("vs serial naive"), numbers("its largest error")},
-      [](Selection const &kernel, Selection const &problem) {
-        CaseRecord const *const best = fastest(kernel);
-        return std::vector{best != nullptr ? best->what.backend : "",
-                           speedup_cell(best, naive_on("serial", problem)),
-                           best != nullptr ? error_cell(best->max_abs_error) : ""};
-      });
+  return fastest_backends(workload, "its largest error", [](auto best, Selection const &) {
+    return error_cell(best->max_abs_error);
+  });
 }
 
 Table doubling(Selection const &workload) {
@@ -88,9 +93,7 @@ Table aat_tiling(Selection const &workload) {
   Table table{"",
               {numbers("size"), words("backend"), words("kernel"), numbers("threads"),
                numbers("accesses per thread"), numbers("operations per thread"), numbers("time"),
-               numbers("vs naive")},
-              {},
-              {}};
+               numbers("vs naive")}};
   for (Selection const &contest : by_contest(workload))
     for (CaseRecord const *const record : contest) {
       Case const &what = record->what;
@@ -111,9 +114,7 @@ Table aat_tiling(Selection const &workload) {
 Table cache_blocks(Selection const &workload) {
   Table table{"",
               {numbers("size"), words("backend"), words("kernel"), numbers("global reads"),
-               numbers("scratch reads per multiply-add"), numbers("time"), numbers("vs first")},
-              {},
-              {}};
+               numbers("scratch reads per multiply-add"), numbers("time"), numbers("vs first")}};
   for (Selection const &contest : by_contest(workload)) {
     for (CaseRecord const *const record : contest) {
       Case const &what = record->what;

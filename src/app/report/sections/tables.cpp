@@ -46,6 +46,8 @@ std::string labelled(char const *label, std::string const &value) {
 
 } // namespace
 
+std::string rate_unit(ScalarType type) { return type == ScalarType::i32 ? "GOP/s" : "GFLOP/s"; }
+
 std::string time_cell(CaseRecord const *record) {
   if (record == nullptr)
     return {};
@@ -71,13 +73,11 @@ Table problem_table(Selection const &problem) {
   Case const &first = problem.front()->what;
   Table table{describe_problem(first),
               {words("backend"), words("kernel"), words("path"), numbers("time"), numbers("spread"),
-               numbers(first.input.type == ScalarType::i32 ? "GOP/s" : "GFLOP/s"),
-               numbers("allocate"), numbers("upload"), numbers("compute"), numbers("download"),
-               numbers("communication"), numbers("memory a rank"), numbers("GFLOP/J"),
-               numbers("vs serial naive"), numbers("vs KokkosBlas"), numbers("max error"),
-               numbers("of limit"), words("verdict")},
-              {},
-              {}};
+               numbers(rate_unit(first.input.type)), numbers("allocate"), numbers("upload"),
+               numbers("compute"), numbers("download"), numbers("communication"),
+               numbers("memory a rank"), numbers("GFLOP/J"), numbers("vs serial naive"),
+               numbers("vs KokkosBlas"), numbers("max error"), numbers("of limit"),
+               words("verdict")}};
   CaseRecord const *const serial_naive = naive_on("serial", problem);
   bool has_ratio = false;
   for (CaseRecord const *const record : problem) {
@@ -111,9 +111,6 @@ Table problem_table(Selection const &problem) {
 }
 
 Table machine_table(RunRecord const &run) {
-  std::string backends;
-  for (std::string const &backend : run.backends)
-    backends = joined({backends, backend});
   auto const counted = [](int count, char const *unit) {
     return count == 0 ? "" : fmt::format("{} {}{}", count, unit, count == 1 ? "" : "s");
   };
@@ -126,7 +123,7 @@ Table machine_table(RunRecord const &run) {
   };
   add("build", joined({labelled("tilemul ", run.version), labelled("Kokkos ", run.kokkos),
                        run.compiler, labelled("CUDA ", run.cuda)}));
-  add("backends", backends);
+  add("backends", join(run.backends));
   add("host", joined({run.host, counted(static_cast<int>(run.hosts.size()), "rank"),
                       labelled("Slurm job ", run.slurm_job)}));
   add("CPU", joined({run.cpu, counted(run.cpus, "CPU"), run.isa, run.binding}));

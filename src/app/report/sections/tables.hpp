@@ -21,6 +21,9 @@ Table machine_table(RunRecord const &run);
 /// The line that a harness matches, such as "RESULT PASS ok=20 wrong=0 error=0 skipped=0".
 std::string result_line(Tally const &tally);
 
+/// "GFLOP/s", or "GOP/s" for integers.
+std::string rate_unit(ScalarType type);
+
 // Cells. Each is empty where there is nothing to show.
 
 /// The time of a case that passed, or else its status.
