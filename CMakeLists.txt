@@ -27,9 +27,11 @@ if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "tilemul needs Kokkos 3.4 or later, but found ${Kokkos_VERSION}")
 endif()
 
-if("CUDA" IN_LIST Kokkos_DEVICES)
+include(cmake/Instances.cmake)
+if("Cuda" IN_LIST tilemul_spaces)
   include(cmake/Cuda.cmake)
 endif()
+tilemul_write_config()
 
 # What users run or link, as opposed to tests and benchmarks.
 add_custom_target(tilemul_products)
@@ -41,15 +43,18 @@ endif()
 include(cmake/Package.cmake)
 
 if(TILEMUL_ENABLE_APP)
+  tilemul_require_signatures("The program, which validates in f64," f64)
   include(cmake/Mpi.cmake)
   add_subdirectory(src/app)
 endif()
 
 if(TILEMUL_ENABLE_TESTS)
+  tilemul_require_signatures(TILEMUL_ENABLE_TESTS ${tilemul_all_signatures})
   enable_testing()
   add_subdirectory(tests)
 endif()
 
 if(TILEMUL_ENABLE_BENCHMARKS)
+  tilemul_require_signatures(TILEMUL_ENABLE_BENCHMARKS ${tilemul_all_signatures})
   add_subdirectory(benchmarks)
 endif()

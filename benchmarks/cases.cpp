@@ -1,7 +1,7 @@
 #include "cases.hpp"
 
-#include <tilemul/core/kernel_names.hpp>
-#include <tilemul/portable/blocked_shapes.hpp>
+#include <tilemul/core/kernels.hpp>
+#include <tilemul/portable/blocked/tilings.hpp>
 
 #include <cmath>
 #include <random>
@@ -26,6 +26,15 @@ Case aat(char const *group, Kernel kernel, ScalarType type, Size size, std::vect
   return {group, Op::aat, {kernel}, type, size, std::move(peers)};
 }
 
+/// Every row of the table of kernels that runs on such a device, on both operations.
+void add_every_kernel(std::vector<Case> &cases, Index n, int capability) {
+  for (detail::KernelRow const &row : detail::kernel_table)
+    if (row.serves(detail::ScalarType::f32, capability)) {
+      cases.push_back(gemm("kernels", row.kernel, f32, cube(n)));
+      cases.push_back(aat("kernels", row.kernel, f32, cube(n), {Peer::kokkosblas}));
+    }
+}
+
 void add_portable(std::vector<Case> &cases) {
   cases.push_back(gemm("portable", Kernel::naive, f32, cube(4096)));
   cases.push_back(gemm("portable", Kernel::tiled, f32, cube(4096)));
@@ -40,7 +49,7 @@ void add_portable(std::vector<Case> &cases) {
     for (Trans const trans : {Trans::nn, Trans::nt, Trans::tn, Trans::tt})
       cases.push_back(
           {"layouts", Op::gemm, {Kernel::blocked}, f32, cube(4096), {Peer::vendor}, layout, trans});
-  for (auto const &[tile, rows, cols] : detail::portable::blocked_shapes) {
+  for (auto const &[tile, rows, cols] : detail::blocked::tilings) {
     cases.push_back(gemm("blocks", Kernel::blocked, f32, cube(4096)));
     cases.back().options = {Kernel::blocked, Fill::full, tile, rows, cols};
   }
@@ -106,6 +115,7 @@ std::string name(Case const &c) {
 
 std::vector<Case> host_cases() {
   std::vector<Case> cases;
+  add_every_kernel(cases, 512, 0);
   for (ScalarType const type : floats) {
     cases.push_back(gemm("vendor", Kernel::tuned, type, cube(2048)));
     for (Layout const layout : odd_layouts)
@@ -117,12 +127,13 @@ std::vector<Case> host_cases() {
   return cases;
 }
 
-std::vector<Case> gpu_cases() {
+std::vector<Case> gpu_cases(int capability) {
   std::vector<Case> cases;
   add_portable(cases);
   add_large(cases);
   for (ScalarType const type : floats)
     add_shapes(cases, type);
+  add_every_kernel(cases, 4096, capability);
   return cases;
 }
 

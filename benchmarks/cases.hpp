@@ -47,6 +47,6 @@ struct Case {
 std::string name(Case const &c);
 
 std::vector<Case> host_cases();
-std::vector<Case> gpu_cases();
+std::vector<Case> gpu_cases(int capability);
 
 } // namespace tilemul::bench

@@ -159,8 +159,11 @@ int main(int argc, char **argv) try {
     benchmark::AddCustomContext(library.name(), library.version());
   }
   benchmark::AddCustomContext("isa", std::string(detail::cpu::this_machine().isa.name));
-  TILEMUL_WITH_SERIAL(bench::register_cases<Kokkos::Serial>(libraries);)
-  TILEMUL_WITH_OPENMP(bench::register_cases<Kokkos::OpenMP>(libraries);)
+  detail::BuiltSpaces::for_each([&](auto tag) {
+    using Space = typename decltype(tag)::type;
+    if constexpr (detail::is_host_space<Space>)
+      bench::register_cases<Space>(libraries);
+  });
   benchmark::RunSpecifiedBenchmarks();
   return bench::any_wrong ? 1 : 0;
 } catch (std::exception const &error) {

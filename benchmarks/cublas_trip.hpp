@@ -15,11 +15,12 @@ class CublasTrip {
 public:
   explicit CublasTrip(detail::Problem<T> const &host)
       : host_(host), a_("a", host.m() * host.k()),
-        b_("b", host.coverage.symmetric ? 0 : host.k() * host.n()), c_("c", host.m() * host.n()) {}
+        b_("b", host.coverage.has_symmetry() ? 0 : host.k() * host.n()),
+        c_("c", host.m() * host.n()) {}
 
   void operator()() const {
     copy(a_.data(), host_.a.data, a_.size(), cudaMemcpyHostToDevice);
-    if (host_.coverage.symmetric) {
+    if (host_.coverage.has_symmetry()) {
       detail::Problem<T> on_device = host_;
       on_device.a.data = a_.data();
       on_device.c.data = c_.data();

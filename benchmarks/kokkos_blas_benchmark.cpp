@@ -7,6 +7,7 @@
 
 #include <app/backends/host_blas.hpp>
 #include <app/backends/kokkosblas.hpp>
+#include <tilemul/core/kernels.hpp>
 #include <tilemul/detail/multiply.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -50,7 +51,9 @@ Contender contender(Peer peer, Case const &c, std::shared_ptr<Product<Space, T>>
   case Peer::syrk: break;
   }
   return {"syrk", [=, space = Space{}] {
-            TILEMUL_WITH_CUDA(cublas_syrk(problem);)
+#ifdef KOKKOS_ENABLE_CUDA
+            cublas_syrk(problem);
+#endif
             space.fence();
           }};
 }
@@ -60,8 +63,10 @@ double operations(Case const &c) { return 2.0 * double(c.size.m * c.size.n * c.s
 template <class Space, class T>
 void run(benchmark::State &state, Case const &c) {
   Space const space;
-  if (auto const reason = detail::obstacle<Space, T>(space, c.options.kernel); !reason.empty())
-    return state.SkipWithError(std::string(reason).c_str());
+  std::string const obstacle = detail::obstacle(c.options.kernel, detail::SignatureOf<T>::type,
+                                                detail::SpaceTraits<Space>::capability(space));
+  if (!obstacle.empty())
+    return state.SkipWithError(obstacle.c_str());
   if (detail::is_host_space<Space>)
     app::set_blas_threads(space.concurrency());
 
@@ -89,7 +94,8 @@ int rounds(Case const &c, bool on_host) {
 template <class Space>
 void register_cases() {
   constexpr bool on_host = detail::is_host_space<Space>;
-  for (Case const &c : on_host ? host_cases() : gpu_cases())
+  for (Case const &c :
+       on_host ? host_cases() : gpu_cases(detail::SpaceTraits<Space>::capability(Space())))
     benchmark::RegisterBenchmark(
         (Space::name() + ("/" + name(c))).c_str(),
         [c](benchmark::State &state) {
@@ -109,8 +115,8 @@ int main(int argc, char **argv) try {
   if (benchmark::ReportUnrecognizedArguments(argc, argv))
     return 2;
   tilemul::app::require_independent_blas();
-#define TILEMUL_REGISTER(Space, unused) tilemul::bench::register_cases<Space>();
-  TILEMUL_FOR_EACH_SPACE(TILEMUL_REGISTER, 0)
+  tilemul::detail::BuiltSpaces::for_each(
+      [](auto tag) { tilemul::bench::register_cases<typename decltype(tag)::type>(); });
   benchmark::RunSpecifiedBenchmarks();
   return tilemul::bench::any_wrong ? 1 : 0;
 } catch (std::exception const &error) {

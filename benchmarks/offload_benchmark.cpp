@@ -5,7 +5,7 @@
 #include "paired.hpp"
 #include "product.hpp"
 
-#include <tilemul/detail/offload.hpp>
+#include <tilemul/detail/multiply.hpp>
 #include <tilemul/offload/trace.hpp>
 
 #include <iostream>

@@ -44,7 +44,12 @@ public:
       b = allocate(k, n, (col || layout == Layout::mixed) != transpose_b, step);
       app::Assign<Space, T, RandomEntries<T>>(b, right_).run(Space{}, "b");
     }
-    problem = {1, a.as_const(), b.as_const(), 0, allocate(m, n, col, step), {c.op == Op::aat}};
+    problem = {1,
+               a.as_const(),
+               b.as_const(),
+               0,
+               allocate(m, n, col, step),
+               {c.op == Op::aat ? detail::Structure::symmetric : detail::Structure::general}};
   }
 
   /// Whether entries along C's diagonal and far from it are within the limit of
@@ -82,8 +87,8 @@ private:
     std::conditional_t<std::is_integral_v<T>, T, long double> sum = 0;
     double magnitude = 0;
     for (Index p = 0; p < problem.k(); ++p) {
-      auto const term =
-          decltype(sum)(left_(i, p)) * (problem.coverage.symmetric ? left_(j, p) : right_(p, j));
+      auto const term = decltype(sum)(left_(i, p)) *
+                        (problem.coverage.has_symmetry() ? left_(j, p) : right_(p, j));
       sum += term;
       magnitude += std::fabs(double(term));
     }

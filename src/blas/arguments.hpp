@@ -83,7 +83,12 @@ struct Syrk {
   detail::Problem<T> problem() const {
     detail::MatrixRef<T const> const left = a.matrix(n, k, row_major);
     Fill const fill = triangle == Triangle::lower ? Fill::lower : Fill::upper;
-    return {alpha, left, left.transposed(), beta, c.matrix(n, n, row_major), {true, fill}};
+    return {alpha,
+            left,
+            left.transposed(),
+            beta,
+            c.matrix(n, n, row_major),
+            {detail::Structure::symmetric, fill}};
   }
 };
 

@@ -74,12 +74,8 @@ void start() try {
   std::fprintf(stderr, "tilemul: the GPU did not start, so the CPU is used: %s\n", error.what());
 }
 
-detail::Plan offload(detail::Problem<float> const &problem) {
-  return gpu.module->multiply_f32(problem);
-}
-detail::Plan offload(detail::Problem<double> const &problem) {
-  return gpu.module->multiply_f64(problem);
-}
+Plan offload(detail::Problem<float> const &problem) { return gpu.module->multiply_f32(problem); }
+Plan offload(detail::Problem<double> const &problem) { return gpu.module->multiply_f64(problem); }
 
 } // namespace
 

@@ -2,7 +2,7 @@
 
 #include <blas/gpu_module.hpp>
 
-#include <tilemul/detail/offload.hpp>
+#include <tilemul/detail/multiply.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -35,7 +35,7 @@ bool start() {
 }
 
 template <class T>
-detail::Plan multiply(detail::Problem<T> const &problem) {
+Plan multiply(detail::Problem<T> const &problem) {
   OffloadOptions options;
   options.fill = problem.coverage.fill;
   return detail::offload::multiply(Kokkos::DefaultExecutionSpace(), problem, options);

@@ -2,8 +2,8 @@
 
 // What libtilemul_blas finds in the module that holds Kokkos and the GPU's kernels.
 
-#include <tilemul/core/plan.hpp>
 #include <tilemul/core/problem.hpp>
+#include <tilemul/plan.hpp>
 
 namespace tilemul::blas {
 
@@ -12,8 +12,8 @@ struct GpuModule {
   /// Returns false if there is no GPU that the module can use.
   bool (*start)();
   /// These throw as offload_gemm does.
-  detail::Plan (*multiply_f32)(detail::Problem<float> const &);
-  detail::Plan (*multiply_f64)(detail::Problem<double> const &);
+  Plan (*multiply_f32)(detail::Problem<float> const &);
+  Plan (*multiply_f64)(detail::Problem<double> const &);
   void (*stop)();
 };
 

@@ -2,6 +2,7 @@
 
 #include <blas/gpu.hpp>
 #include <blas/threads.hpp>
+#include <tilemul/core/prologue.hpp>
 #include <tilemul/cpu/multiply.hpp>
 
 #include <cinttypes>
@@ -47,8 +48,6 @@ Settings const &settings() {
 /// C = beta·C, for a row-major C.
 template <class T>
 void scale(Problem<T> const &problem) {
-  if (problem.beta == T(1))
-    return;
   Fill const fill = problem.coverage.fill;
   for (Index i = 0; i < problem.m(); ++i) {
     Index const end = fill == Fill::lower ? i + 1 : problem.n();
@@ -57,29 +56,11 @@ void scale(Problem<T> const &problem) {
   }
 }
 
-struct Path {
-  std::string_view name;
-  bool on_gpu = false;
-};
-
-template <class T>
-Path multiply(Problem<T> const &problem, Threads const &threads) {
-  if (problem.c.empty())
-    return {"empty"};
-  if (problem.alpha == T(0) || problem.k() == 0) {
-    scale(problem);
-    return {"scale"};
-  }
-  if (is_worth_offloading(problem, threads))
-    if (std::string_view const name = multiply_on_gpu(problem); !name.empty())
-      return {name, true};
-  return {detail::cpu::multiply(settings().machine, threads, problem).path};
-}
-
-void log(char const *routine, Index m, Index n, Index k, Path path, int threads) {
-  std::string const place = path.on_gpu ? "device=gpu" : "threads=" + std::to_string(threads);
+void log(char const *routine, Index m, Index n, Index k, std::string_view path, bool on_gpu,
+         int threads) {
+  std::string const place = on_gpu ? "device=gpu" : "threads=" + std::to_string(threads);
   std::fprintf(stderr, "tilemul: %s m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " path=%s %s\n",
-               routine, m, n, k, std::string(path.name).c_str(), place.c_str());
+               routine, m, n, k, std::string(path).c_str(), place.c_str());
 }
 
 } // namespace
@@ -87,12 +68,19 @@ void log(char const *routine, Index m, Index n, Index k, Path path, int threads)
 template <class T>
 void route(char const *routine, Problem<T> const &problem) {
   Threads const threads;
-  Path const path = problem.c.is_row_major() ? multiply(problem, threads)
-                                             : multiply(problem.transposed(), threads);
+  bool on_gpu = false;
+  Plan const plan = detail::with_prologue(problem, scale<T>, [&](Problem<T> const &product) {
+    if (is_worth_offloading(product, threads))
+      if (std::string_view const path = multiply_on_gpu(product); !path.empty()) {
+        on_gpu = true;
+        return Plan{path};
+      }
+    return detail::cpu::multiply(settings().machine, threads, product);
+  });
   if (settings().verbose)
-    log(routine, problem.m(), problem.n(), problem.k(), path, threads.most_used());
+    log(routine, problem.m(), problem.n(), problem.k(), plan.path, on_gpu, threads.most_used());
   if (tilemul_blas_observer != nullptr)
-    tilemul_blas_observer(std::string(path.name).c_str(), path.on_gpu);
+    tilemul_blas_observer(std::string(plan.path).c_str(), on_gpu);
 }
 
 template void route(char const *, Problem<float> const &);

@@ -1,28 +1,36 @@
 configure_file(version.hpp.in ${PROJECT_BINARY_DIR}/include/tilemul/version.hpp)
 
+# The files that define the rows of core/kernels.hpp.
+set(kernel_files
+  portable/naive.hpp
+  portable/tiled.hpp
+  portable/blocked/launch.hpp
+  dispatch/tuned.hpp)
+list(TRANSFORM kernel_files REPLACE ".+" "#include <tilemul/\\0>\n")
+string(JOIN "" includes ${kernel_files})
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/tilemul/dispatch/kernel_files.hpp
+  CONTENT "${includes}")
+
 # Plain C++: it compiles in seconds and never meets nvcc.
 tilemul_add_library(tilemul_core OBJECT
   core/check.cpp
+  core/errors.cpp
+  core/kernels.cpp
   core/overlap.cpp
   core/plan.cpp
   core/problem.cpp
-  cuda/planner.cpp
-  portable/blocked_shapes.cpp)
+  cuda/plan/paths.cpp
+  cuda/plan/planner.cpp
+  portable/blocked/tilings.cpp)
 
 add_subdirectory(cpu)
 add_subdirectory(offload)
 
 tilemul_add_library(tilemul
-  cpu/tuned.cpp
-  multiply.cpp
-  offload/multiply.cpp
-  portable/blocked.cpp
-  portable/naive.cpp
-  portable/scale.cpp
-  portable/tiled.cpp
   $<TARGET_OBJECTS:tilemul_core>
   $<TARGET_OBJECTS:tilemul_offload>
   $<TARGET_OBJECTS:tilemul_cpu>)
+tilemul_instantiate(tilemul dispatch/instantiate.cpp SPACES ${tilemul_spaces})
 add_library(tilemul::tilemul ALIAS tilemul)
 target_link_libraries(tilemul PUBLIC Kokkos::kokkos)
 target_include_directories(tilemul PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -33,9 +41,11 @@ if(tilemul_cuda_arch)
 endif()
 
 install(TARGETS tilemul EXPORT tilemulTargets)
-install(FILES aat.hpp gemm.hpp offload.hpp options.hpp tilemul.hpp
+install(FILES aat.hpp gemm.hpp offload.hpp options.hpp plan.hpp tilemul.hpp
               ${PROJECT_BINARY_DIR}/include/tilemul/version.hpp
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilemul)
+install(FILES ${PROJECT_BINARY_DIR}/include/tilemul/core/config.hpp
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilemul/core)
 install(DIRECTORY core detail DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilemul
         FILES_MATCHING PATTERN "*.hpp")
 add_dependencies(tilemul_products tilemul)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tilemul/detail/multiply.hpp>
+#include <tilemul/detail/type_checks.hpp>
 #include <tilemul/detail/views.hpp>
 #include <tilemul/options.hpp>
 
@@ -15,11 +16,10 @@ template <class Space, class AView, class CView, detail::IfExecutionSpace<Space>
 void aat(Space const &space, char const *mode, typename CView::const_value_type &alpha,
          AView const &a, typename CView::const_value_type &beta, CView const &c,
          Options const &options = {}) {
-  if constexpr (detail::check_types<Space, CView, AView>())
-    detail::multiply(space,
-                     detail::aat_problem(mode, detail::to_scalar(alpha), detail::input(a),
-                                         detail::to_scalar(beta), detail::output(c), options.fill),
-                     options);
+  if constexpr (detail::check_types<Space, detail::Residence::with_the_space, AView, void, CView>())
+    detail::call_aat(mode, alpha, a, beta, c, options, [&](auto const &problem) {
+      return detail::multiply(space, problem, options);
+    });
 }
 
 /// The same on the default instance of C's execution space.

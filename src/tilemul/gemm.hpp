@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tilemul/detail/multiply.hpp>
+#include <tilemul/detail/type_checks.hpp>
 #include <tilemul/detail/views.hpp>
 #include <tilemul/options.hpp>
 
@@ -15,12 +16,11 @@ template <class Space, class AView, class BView, class CView, detail::IfExecutio
 void gemm(Space const &space, char const *mode_a, char const *mode_b,
           typename CView::const_value_type &alpha, AView const &a, BView const &b,
           typename CView::const_value_type &beta, CView const &c, Options const &options = {}) {
-  if constexpr (detail::check_types<Space, CView, AView, BView>())
-    detail::multiply(space,
-                     detail::gemm_problem(mode_a, mode_b, detail::to_scalar(alpha),
-                                          detail::input(a), detail::input(b),
-                                          detail::to_scalar(beta), detail::output(c)),
-                     options);
+  if constexpr (detail::check_types<Space, detail::Residence::with_the_space, AView, BView,
+                                    CView>())
+    detail::call_gemm(mode_a, mode_b, alpha, a, b, beta, c, options, [&](auto const &problem) {
+      return detail::multiply(space, problem, options);
+    });
 }
 
 /// The same on the default instance of C's execution space.

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <tilemul/plan.hpp>
+
 #include <cstddef>
 
 namespace tilemul {
 
 enum class Kernel {
   naive,   // one dot product per work item
-  tiled,   // square tiles in team scratch, one output per thread
+  tiled,   // tiles in team scratch, one output per thread
   blocked, // scratch tiles, and a register block of outputs per thread
   tuned,   // the fastest path in the scalar's own arithmetic or a wider one
   split,   // float on Hopper's 16-bit tensor cores, through high and low parts
@@ -23,6 +25,8 @@ struct Options {
   /// The register block, for blocked. 0 by 0 lets the kernel choose.
   int block_rows = 0;
   int block_cols = 0;
+  /// If not null, the call stores there how it was carried out.
+  Plan *plan = nullptr;
 };
 
 struct OffloadOptions : Options {

@@ -4,4 +4,5 @@
 #include <tilemul/gemm.hpp>
 #include <tilemul/offload.hpp>
 #include <tilemul/options.hpp>
+#include <tilemul/plan.hpp>
 #include <tilemul/version.hpp>

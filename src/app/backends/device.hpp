@@ -1,10 +1,11 @@
 #pragma once
 
-// What Kokkos does not tell about a device. The templates serve the host.
+// What Kokkos does not tell about a device. Each kind of GPU needs its own overloads.
 
 #include <app/compute/backend.hpp>
 #include <app/machine/memory.hpp>
 #include <app/support/errors.hpp>
+#include <tilemul/detail/spaces.hpp>
 
 #include <KokkosKernels_config.h>
 #include <Kokkos_Core.hpp>
@@ -19,22 +20,28 @@
 namespace tilemul::app {
 
 template <class Space>
+using IfHost = std::enable_if_t<detail::is_host_space<Space>, int>;
+
+template <class Space, IfHost<Space> = 0>
+void require_device(detail::SpaceTag<Space> /*space*/) {}
+
+template <class Space, IfHost<Space> = 0>
 std::optional<Gpu> describe_gpu(Space const & /*space*/) {
   return std::nullopt;
 }
 
-template <class Space>
+template <class Space, IfHost<Space> = 0>
 std::size_t free_memory(Space const & /*space*/) {
   return available_host_memory().bytes;
 }
 
-template <class Space>
+template <class Space, IfHost<Space> = 0>
 void forget_failed_allocation(Space const & /*space*/) {}
 
 #ifdef KOKKOS_ENABLE_CUDA
 
 /// Kokkos::initialize would abort or throw where this finds no device.
-inline void require_gpu() {
+inline void require_device(detail::SpaceTag<Kokkos::Cuda> /*space*/) {
   int count = 0;
   cudaError_t const status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0)
@@ -88,7 +95,7 @@ inline std::size_t free_memory(Kokkos::Cuda const & /*space*/) {
   return free;
 }
 
-/// Or the next launch would report it as its own failure.
+/// Clears CUDA's last error, which the next launch would otherwise report as its own.
 inline void forget_failed_allocation(Kokkos::Cuda const & /*space*/) { cudaGetLastError(); }
 
 #endif

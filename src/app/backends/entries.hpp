@@ -8,8 +8,8 @@
 
 namespace tilemul::app {
 
-/// Deals a matrix's entries out to work items, each of which gets part of one
-/// row: a run on the host, and on a GPU a comb, so that neighbours coalesce.
+/// Shares a matrix's entries among work items, each of which gets part of one row. The part is
+/// contiguous on the host, and strided on a GPU, so that neighbouring threads' accesses coalesce.
 template <class Space>
 class RowParts {
 public:
@@ -54,8 +54,8 @@ template <class Space, class T, class Value>
 class Assign {
 public:
   Assign(MatrixRef<T> const &matrix, Value const &value)
-      : flipped_(!matrix.is_row_major()), upright_(flipped_ ? matrix.transposed() : matrix),
-        parts_(upright_.rows, upright_.cols), value_(value) {}
+      : transposed_(!matrix.is_row_major()), row_major_(transposed_ ? matrix.transposed() : matrix),
+        parts_(row_major_.rows, row_major_.cols), value_(value) {}
 
   void run(Space const &space, char const *label) const {
     Kokkos::parallel_for(label, parts_.policy(space), *this);
@@ -64,13 +64,13 @@ public:
 
   KOKKOS_FUNCTION void operator()(Index item) const {
     parts_.for_each(item, [&](Index i, Index j) {
-      upright_(i, j) = value_(flipped_ ? j : i, flipped_ ? i : j);
+      row_major_(i, j) = value_(transposed_ ? j : i, transposed_ ? i : j);
     });
   }
 
 private:
-  bool flipped_;
-  MatrixRef<T> upright_;
+  bool transposed_;
+  MatrixRef<T> row_major_;
   RowParts<Space> parts_;
   Value value_;
 };

@@ -1,80 +1,41 @@
 #pragma once
 
 #include <app/backends/device.hpp>
-#include <app/backends/entries.hpp>
 #include <app/backends/host_blas.hpp>
-#include <app/backends/kokkosblas.hpp>
+#include <app/backends/operations.hpp>
 #include <app/backends/roof_kernels.hpp>
 #include <app/compute/backend.hpp>
 #include <app/support/errors.hpp>
 #include <app/support/text.hpp>
 #include <tilemul/detail/kokkos_compat.hpp>
-#include <tilemul/detail/multiply.hpp>
-#include <tilemul/detail/offload.hpp>
+#include <tilemul/detail/spaces.hpp>
 
+#include <array>
 #include <cstring>
 
 namespace tilemul::app {
 
-template <class Space, class T>
-class KokkosOperations final : public Operations<T> {
-public:
-  explicit KokkosOperations(Space const &space) : space_(space) {}
-
-  std::string_view obstacle(Kernel kernel) const override {
-    return detail::obstacle<Space, T>(space_, kernel);
-  }
-
-  Plan multiply(Problem<T> const &problem, Options const &options) override {
-    Plan const plan = detail::multiply(space_, problem, options);
-    space_.fence();
-    return plan;
-  }
-
-  Plan offload(Problem<T> const &problem, OffloadOptions const &options, Trace *trace) override {
-    return detail::offload::multiply(space_, problem, options, trace);
-  }
-
-  void kokkosblas(Problem<T> const &problem, Layout layout) override {
-    if constexpr (detail::is_host_space<Space>)
-      require_independent_blas();
-    kokkosblas_gemm(space_, problem, layout);
-    space_.fence();
-  }
-
-  std::string_view kokkosblas_path(Problem<T> const &problem, Layout layout) override {
-    return watch_kokkosblas(detail::is_host_space<Space>, [&] { kokkosblas(problem, layout); });
-  }
-
-  void generate(MatrixRef<T> const &matrix, Generator const &generator) override {
-    Assign<Space, T, Generated<T>>(matrix, {generator}).run(space_, "tilemul::generate");
-  }
-
-  void poison(MatrixRef<T> const &c, Expectation<T> const &expected) override {
-    Assign<Space, T, Poisoned<T>>(c, {expected}).run(space_, "tilemul::poison");
-  }
-
-  Deviation compare(MatrixRef<T const> const &c, Expectation<T> const &expected) override {
-    return compare_entries(space_, c, expected);
-  }
-
-  double spin(Index steps) override { return spin_on<T>(space_, steps); }
-
-private:
-  Space const &space_; // the backend's, which changes with the number of threads
-};
-
 template <class Space>
 class KokkosBackend final : public Backend {
+  using Traits = detail::SpaceTraits<Space>;
+
 public:
-  std::string_view name() const override { return name_; }
+  KokkosBackend() {
+    for (detail::Signature const &signature : detail::signatures)
+      detail::with_scalar(signature.type, [&](auto zero) {
+        if constexpr (detail::is_built<decltype(zero)>)
+          operations_[std::size_t(signature.type)] = make_operations<decltype(zero)>(space_);
+      });
+  }
+
+  std::string_view name() const override { return Traits::name; }
   std::optional<Gpu> const &gpu() const override { return gpu_; }
 
   int default_threads() const override { return default_threads_; }
-  bool has_thread_choice() const override { return is_openmp; }
+  bool has_thread_choice() const override { return Traits::has_thread_choice; }
 
   void use_threads(int threads) override {
-    if constexpr (is_openmp) {
+    if constexpr (Traits::has_thread_choice) {
       if (threads != space_.concurrency())
         space_ = detail::instance_with_threads<Space>(threads);
     }
@@ -91,8 +52,9 @@ public:
       return {owner, owner->data()};
     } catch (std::exception const &) { // its type depends on the version of Kokkos
       forget_failed_allocation(space_);
-      throw EnvironmentError("cannot allocate " + format_bytes(bytes) + " on " + name_ + ": " +
-                             format_bytes(available_memory()) + " are available");
+      throw EnvironmentError("cannot allocate " + format_bytes(bytes) + " on " +
+                             std::string(name()) + ": " + format_bytes(available_memory()) +
+                             " are available");
     }
   }
 
@@ -110,8 +72,6 @@ public:
 
 private:
   using Memory = typename Space::memory_space;
-  static constexpr bool is_openmp =
-      TILEMUL_WITH_OPENMP(std::is_same_v<Space, Kokkos::OpenMP> ||) false;
 
   template <class To, class From>
   void copy(void *to, void const *from, std::size_t bytes) const {
@@ -122,17 +82,17 @@ private:
                         Kokkos::View<char const *, From>(static_cast<char const *>(from), bytes));
   }
 
-  Operations<float> &operations(float /*tag*/) override { return f32_; }
-  Operations<double> &operations(double /*tag*/) override { return f64_; }
-  Operations<std::uint32_t> &operations(std::uint32_t /*tag*/) override { return i32_; }
+  AnyOperations &operations(detail::ScalarType type) override {
+    if (!operations_[std::size_t(type)])
+      throw InputError("this build has no type " + std::string(detail::name(type)) +
+                       ": add it to the CMake option TILEMUL_SIGNATURES");
+    return *operations_[std::size_t(type)];
+  }
 
   Space space_;
-  std::string name_ = lower_case(Space::name());
   std::optional<Gpu> gpu_ = describe_gpu(space_);
   int default_threads_ = gpu_ ? 0 : space_.concurrency();
-  KokkosOperations<Space, float> f32_{space_};
-  KokkosOperations<Space, double> f64_{space_};
-  KokkosOperations<Space, std::uint32_t> i32_{space_};
+  std::array<std::unique_ptr<AnyOperations>, detail::signatures.size()> operations_;
 };
 
 } // namespace tilemul::app

@@ -1,8 +1,7 @@
-// KokkosBlas compiles nine kernels for each space, scalar and layout that no
-// vendor serves, which takes minutes: keep everything else out of this file.
+// KokkosBlas compiles nine kernels for each layout, which is slow. CMake therefore compiles this
+// file once for each execution space and signature, and nothing else belongs in it.
 
 #include <app/backends/kokkosblas.hpp>
-#include <tilemul/detail/spaces.hpp>
 
 #include <KokkosBlas3_gemm.hpp>
 
@@ -69,8 +68,7 @@ void kokkosblas_gemm(Space const &space, detail::Problem<T> const &problem, Layo
   }
 }
 
-#define TILEMUL_INSTANTIATE(Space, T)                                                              \
-  template void kokkosblas_gemm(Space const &, detail::Problem<T> const &, Layout);
-TILEMUL_FOR_EACH_SPACE_AND_SCALAR(TILEMUL_INSTANTIATE)
+template void kokkosblas_gemm(TILEMUL_SPACE const &, detail::Problem<TILEMUL_SCALAR> const &,
+                              Layout);
 
 } // namespace tilemul::app

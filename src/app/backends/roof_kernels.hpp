@@ -4,7 +4,7 @@
 
 #include <app/machine/spin.hpp>
 #include <tilemul/detail/spaces.hpp>
-#include <tilemul/portable/unroll.hpp>
+#include <tilemul/portable/loop_hints.hpp>
 
 namespace tilemul::app {
 
@@ -27,16 +27,16 @@ struct DeviceSpin {
 
   KOKKOS_FUNCTION void operator()(Index item) const {
     T x[chains];
-    TILEMUL_UNROLL
+    TILEMUL_UNROLL_ON_GPU
     for (int chain = 0; chain < chains; ++chain)
       x[chain] = addend / static_cast<T>(item + chain + 1);
     for (Index step = 0; step < steps; ++step) {
-      TILEMUL_UNROLL
+      TILEMUL_UNROLL_ON_GPU
       for (int at = 0; at < chains * rounds; ++at)
         x[at % chains] = x[at % chains] * x[at % chains] + addend;
     }
     T sum = 0;
-    TILEMUL_UNROLL
+    TILEMUL_UNROLL_ON_GPU
     for (int chain = 0; chain < chains; ++chain)
       sum += x[chain];
     if (sum == addend && sink != nullptr)

@@ -7,7 +7,7 @@
 namespace tilemul::app {
 namespace {
 
-/// Kokkos renamed this flag. Take both spellings, so that job scripts outlive it.
+/// Kokkos renamed this flag. Accept both spellings, so that job scripts work with any version.
 std::string in_this_version(std::string const &flag) {
   std::string const name = flag.substr(0, flag.find('='));
   if (name == "--kokkos-threads" || name == "--kokkos-num-threads")
@@ -41,11 +41,11 @@ void initialize_kokkos(std::vector<std::string> const &flags) {
 } // namespace
 
 Runtime::Runtime(std::vector<std::string> const &kokkos_flags) {
-  TILEMUL_WITH_CUDA(require_gpu();)
+  detail::BuiltSpaces::for_each([](auto tag) { require_device(tag); });
   initialize_kokkos(kokkos_flags);
-// NOLINTNEXTLINE(bugprone-macro-parentheses): Space is a type
-#define TILEMUL_ADD_BACKEND(Space, list) (list).push_back(std::make_unique<KokkosBackend<Space>>());
-  TILEMUL_FOR_EACH_SPACE(TILEMUL_ADD_BACKEND, backends_)
+  detail::BuiltSpaces::for_each([&](auto tag) {
+    backends_.push_back(std::make_unique<KokkosBackend<typename decltype(tag)::type>>());
+  });
 }
 
 Runtime::~Runtime() {
@@ -69,8 +69,9 @@ Backends Runtime::backends() const {
 
 std::vector<std::string> backend_names() {
   std::vector<std::string> names;
-#define TILEMUL_ADD_NAME(Space, list) (list).push_back(lower_case(Space::name()));
-  TILEMUL_FOR_EACH_SPACE(TILEMUL_ADD_NAME, names)
+  detail::BuiltSpaces::for_each([&](auto tag) {
+    names.emplace_back(detail::SpaceTraits<typename decltype(tag)::type>::name);
+  });
   return names;
 }
 

@@ -4,7 +4,7 @@
 #include <app/machine/energy.hpp>
 #include <app/report/sections/tables.hpp>
 #include <app/support/text.hpp>
-#include <tilemul/core/kernel_names.hpp>
+#include <tilemul/core/kernels.hpp>
 
 #include <cstdio>
 
@@ -13,7 +13,7 @@ namespace {
 
 std::string kernels_of(Backend &backend) {
   std::string list;
-  for (detail::KernelName const &known : detail::kernel_names)
+  for (detail::KernelRow const &known : detail::kernel_table)
     if (backend.on<float>().obstacle(known.kernel).empty())
       list += std::string(known.name) + ", ";
   return list + std::string(baseline_kernel);

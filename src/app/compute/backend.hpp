@@ -5,9 +5,9 @@
 #include <app/compute/expectation.hpp>
 #include <app/compute/generator.hpp>
 #include <app/results/names.hpp>
-#include <tilemul/core/plan.hpp>
 #include <tilemul/core/problem.hpp>
 #include <tilemul/offload/trace.hpp>
+#include <tilemul/plan.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -18,18 +18,20 @@
 
 namespace tilemul::app {
 
-using detail::Plan;
 using detail::Problem;
 using detail::offload::Trace;
 
+class AnyOperations {
+public:
+  virtual ~AnyOperations() = default;
+};
+
 /// Work on matrices of T in a backend's memory. It has finished when a call returns.
 template <class T>
-class Operations {
+class Operations : public AnyOperations {
 public:
-  virtual ~Operations() = default;
-
   /// Why the kernel cannot run; empty if it can.
-  virtual std::string_view obstacle(Kernel kernel) const = 0;
+  virtual std::string obstacle(Kernel kernel) const = 0;
   virtual Plan multiply(Problem<T> const &problem, Options const &options) = 0;
   /// For matrices in host memory, through the task graph. `trace` may be null.
   virtual Plan offload(Problem<T> const &problem, OffloadOptions const &options, Trace *trace) = 0;
@@ -81,15 +83,14 @@ public:
   /// Adds a multiple of one array to another: two reads and a write for each element.
   virtual void stream(double *to, double const *from, Index count) = 0;
 
+  /// Throws InputError if the build left that type out.
   template <class T>
   Operations<T> &on() {
-    return operations(T{});
+    return static_cast<Operations<T> &>(operations(detail::SignatureOf<T>::type));
   }
 
 protected:
-  virtual Operations<float> &operations(float) = 0;
-  virtual Operations<double> &operations(double) = 0;
-  virtual Operations<std::uint32_t> &operations(std::uint32_t) = 0;
+  virtual AnyOperations &operations(detail::ScalarType type) = 0;
 };
 
 /// Those of a build, the fastest first. At least one is on the host.

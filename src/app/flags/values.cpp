@@ -1,7 +1,7 @@
 #include <app/flags/values.hpp>
 
 #include <app/support/errors.hpp>
-#include <tilemul/core/kernel_names.hpp>
+#include <tilemul/core/kernels.hpp>
 
 #include <fmt/core.h>
 
@@ -22,8 +22,8 @@ std::size_t parse_choice(std::string_view flag, std::string_view text,
 
 std::vector<std::string_view> library_kernel_names() {
   std::vector<std::string_view> names;
-  names.reserve(detail::kernel_names.size());
-  for (detail::KernelName const &kernel : detail::kernel_names)
+  names.reserve(detail::kernel_table.size());
+  for (detail::KernelRow const &kernel : detail::kernel_table)
     names.push_back(kernel.name);
   return names;
 }

@@ -90,7 +90,8 @@ Problem<T> Job::problem(Array const &result) const {
       b ? oriented(b->matrix<T const>(), b->shape.rank == 2 && transpose_b) : x.transposed();
   MatrixRef<T> const z =
       result.shape.rank == 2 ? result.matrix<T>() : row_major(result.data<T>(), x.rows, y.cols);
-  return {alpha.as<T>(), x, y, beta.as<T>(), z, detail::Coverage{!b, Fill::full}};
+  return {alpha.as<T>(), x, y,
+          beta.as<T>(),  z, {b ? detail::Structure::general : detail::Structure::symmetric}};
 }
 
 template Problem<float> Job::problem(Array const &) const;

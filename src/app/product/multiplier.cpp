@@ -26,7 +26,7 @@ Index slice_depth(Problem<T> const &problem) {
   constexpr double operations_per_slice = 2e11;
   constexpr Index least_depth = 2048;
   // With another alpha, the two triangles of A·Aᵀ might round their updates differently.
-  if (problem.c.empty() || (problem.coverage.symmetric && problem.alpha != 1))
+  if (problem.c.empty() || (problem.coverage.has_symmetry() && problem.alpha != 1))
     return problem.k();
   double const depth = operations_per_slice / (2 * static_cast<double>(problem.m() * problem.n()));
   return detail::round_up(static_cast<Index>(depth) + 1, least_depth);

@@ -1,7 +1,7 @@
 #include <app/results/case.hpp>
 
 #include <app/support/text.hpp>
-#include <tilemul/core/kernel_names.hpp>
+#include <tilemul/core/kernels.hpp>
 
 #include <fmt/core.h>
 
@@ -17,7 +17,7 @@ std::string describe_data(Case const &what) {
 
 Options Case::options() const {
   Options chosen{Kernel::tuned, Fill::full, tile, block.rows, block.cols};
-  for (detail::KernelName const &known : detail::kernel_names)
+  for (detail::KernelRow const &known : detail::kernel_table)
     if (known.name == kernel)
       chosen.kernel = known.kernel;
   return chosen;

@@ -4,7 +4,7 @@
 // whether or not a cache serves it. docs/program.md states the model.
 
 #include <app/results/case.hpp>
-#include <tilemul/core/plan.hpp>
+#include <tilemul/plan.hpp>
 
 #include <optional>
 
@@ -17,7 +17,7 @@ struct Accesses {
 };
 
 /// None for a path that has no model.
-inline std::optional<Accesses> count_accesses(Op op, Shape const &shape, detail::Plan const &plan) {
+inline std::optional<Accesses> count_accesses(Op op, Shape const &shape, Plan const &plan) {
   double const entries = 1.0 * shape.m * shape.n;
   if (plan.path == "naive")
     return Accesses{2 * entries * shape.k, entries, entries};

@@ -36,7 +36,7 @@ void add_kernels(Sweep const &sweep, Backend &backend, Case what, std::vector<Pl
   for (std::string const &kernel : sweep.kernels) {
     what.kernel = kernel;
     what.device_memory = what.transfers && !what.is_baseline() ? sweep.device_memory : 0;
-    std::string_view const obstacle =
+    std::string const obstacle =
         what.is_baseline() ? "" : backend.on<T>().obstacle(what.options().kernel);
     bool const has_block = kernel == "blocked";
     bool const has_tile = has_block || kernel == "tiled";

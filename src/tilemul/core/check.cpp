@@ -1,7 +1,6 @@
 #include <tilemul/core/check.hpp>
 
 #include <tilemul/core/errors.hpp>
-#include <tilemul/core/kernel_names.hpp>
 
 #include <string>
 
@@ -15,17 +14,17 @@ std::string shape(Footprint const &x) {
 void check_input(char const *name, Footprint const &input, Footprint const &c) {
   if (overlap(input, c))
     reject("C (", shape(c), ") overlaps ", name, " (", shape(input), "): their first entries are ",
-           c.first - input.first, " elements apart");
+           c.first - input.first, " bytes apart");
 }
 
 } // namespace
 
-void check_options(Options const &options, bool symmetric) {
-  if (static_cast<std::size_t>(options.kernel) >= kernel_names.size())
+void check_options(Options const &options, Coverage coverage, Target const &target) {
+  if (static_cast<std::size_t>(options.kernel) >= kernel_table.size())
     reject("there is no kernel number ", static_cast<int>(options.kernel));
   if (options.fill != Fill::full && options.fill != Fill::lower && options.fill != Fill::upper)
     reject("there is no fill number ", static_cast<int>(options.fill));
-  if (options.fill != Fill::full && !symmetric)
+  if (options.fill != Fill::full && !coverage.has_symmetry())
     reject("gemm writes all of C: fill ", options.fill == Fill::lower ? "lower" : "upper",
            " is for aat");
   if (options.tile < 0)
@@ -34,18 +33,22 @@ void check_options(Options const &options, bool symmetric) {
   if (!is_default && (options.block_rows <= 0 || options.block_cols <= 0))
     reject("the block must be positive, or 0x0 for the default, not ", options.block_rows, "x",
            options.block_cols);
+  if (!row(options.kernel).serves(target.type, target.capability))
+    reject("kernel ", name(options.kernel), " cannot run on ", target.space, ": ",
+           obstacle(options.kernel, target.type, target.capability));
 }
 
-void check_operands(Footprint const &a, Footprint const &b, Footprint const &c, bool symmetric) {
+void check_operands(Footprint const &a, Footprint const &b, Footprint const &c, bool is_aat) {
   if (a.cols != b.rows)
     reject("op(A) is ", shape(a), " and op(B) is ", shape(b), ": the inner dimensions differ");
   if (c.rows != a.rows || c.cols != b.cols)
-    reject("op(A) is ", shape(a), symmetric ? "" : " and op(B) is " + shape(b), ", so C must be ",
+    reject("op(A) is ", shape(a), is_aat ? "" : " and op(B) is " + shape(b), ", so C must be ",
            a.rows, "x", b.cols, ", not ", shape(c));
   if (overlaps_itself(c))
-    reject("C (", shape(c), ", strides ", c.row_stride, " and ", c.col_stride, ") overlaps itself");
+    reject("C (", shape(c), ", strides ", c.row_stride / c.entry_bytes, " and ",
+           c.col_stride / c.entry_bytes, ") overlaps itself");
   check_input("op(A)", a, c);
-  if (!symmetric)
+  if (!is_aat)
     check_input("op(B)", b, c);
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// The checks of a call's values. Each throws std::invalid_argument.
+
+#include <tilemul/core/kernels.hpp>
 #include <tilemul/core/overlap.hpp>
 #include <tilemul/core/problem.hpp>
 #include <tilemul/options.hpp>
@@ -8,24 +11,34 @@
 
 namespace tilemul::detail {
 
-void check_options(Options const &options, bool symmetric);
-void check_operands(Footprint const &a, Footprint const &b, Footprint const &c, bool symmetric);
+/// What a kernel is asked to multiply, and where.
+struct Target {
+  ScalarType type;
+  char const *space; // as Kokkos names it
+  int capability;    // as Devices counts it
+};
 
-/// Whether two matrices with entries lie in stretches of memory that do not meet.
-template <class T>
-bool lie_apart(MatrixRef<T const> const &x, MatrixRef<T> const &y) {
-  std::less<T const *> const before;
-  return before(&x(x.rows - 1, x.cols - 1), y.data) || before(&y(y.rows - 1, y.cols - 1), x.data);
+void check_options(Options const &options, Coverage coverage, Target const &target);
+void check_operands(Footprint const &a, Footprint const &b, Footprint const &c, bool is_aat);
+
+/// Whether one of two matrices, neither empty, ends before the other begins.
+template <class X, class Y>
+bool lie_apart(MatrixRef<X> const &x, MatrixRef<Y> const &y) {
+  std::less_equal<void const *> const not_after;
+  return not_after(&x(x.rows - 1, x.cols - 1) + 1, y.data) ||
+         not_after(&y(y.rows - 1, y.cols - 1) + 1, x.data);
 }
 
-/// Recognises the usual operands in a few instructions, which matters for tiny products.
+/// Accepts the usual operands in a few instructions, which matters for tiny products.
 template <class T>
 bool are_plainly_right(Problem<T> const &problem) {
-  auto const &[alpha, a, b, beta, c, coverage] = problem;
+  MatrixRef<T const> const &a = problem.a;
+  MatrixRef<T const> const &b = problem.b;
+  MatrixRef<OutputOf<T>> const &c = problem.c;
   bool const c_is_dense = (c.col_stride == 1 && c.row_stride >= c.cols) ||
                           (c.row_stride == 1 && c.col_stride >= c.rows);
   return a.cols == b.rows && c.rows == a.rows && c.cols == b.cols && !a.empty() && !b.empty() &&
-         c_is_dense && lie_apart(a, c) && lie_apart(b, c);
+         c_is_dense && problem.batch.count == 1 && lie_apart(a, c) && lie_apart(b, c);
 }
 
 inline bool are_defaults(Options const &options) {
@@ -33,14 +46,18 @@ inline bool are_defaults(Options const &options) {
          (options.tile | options.block_rows | options.block_cols) == 0;
 }
 
-/// Throws std::invalid_argument for a call that no kernel may run.
+/// Refuses a call that may not run, before anything is written.
 template <class T>
-void check(Problem<T> const &problem, Options const &options) {
+void check(Problem<T> const &problem, Options const &options, char const *space, int capability) {
   if (!are_defaults(options))
-    check_options(options, problem.coverage.symmetric);
-  if (!are_plainly_right(problem))
-    check_operands(footprint(problem.a), footprint(problem.b), footprint(problem.c),
-                   problem.coverage.symmetric);
+    check_options(options, problem.coverage, {SignatureOf<T>::type, space, capability});
+  if (are_plainly_right(problem))
+    return;
+  Batch const &batch = problem.batch;
+  check_operands(footprint(problem.a, batch.count, batch.a_stride),
+                 footprint(problem.b, batch.count, batch.b_stride),
+                 footprint(problem.c, batch.count, batch.c_stride),
+                 problem.coverage.has_symmetry() && problem.b_aliases_a());
 }
 
 } // namespace tilemul::detail

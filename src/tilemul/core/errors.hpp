@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <sstream>
 #include <stdexcept>
+#include <string>
 
 namespace tilemul::detail {
 
@@ -13,6 +14,10 @@ template <class... Parts>
   ((message << "tilemul: ") << ... << parts);
   throw std::invalid_argument(message.str());
 }
+
+/// Throws `error` again, with the labels that are not empty added to its message.
+[[noreturn]] void rethrow_with_labels(std::invalid_argument const &error, std::string const &a,
+                                      std::string const &b, std::string const &c);
 
 /// A call failed after it had begun to write C, so it cannot simply be made again.
 class PartlyWritten : public std::exception {

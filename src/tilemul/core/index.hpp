@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tilemul/core/host_device.hpp>
+#include <tilemul/core/macros.hpp>
 
 #include <cstdint>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tilemul/core/host_device.hpp>
 #include <tilemul/core/index.hpp>
+#include <tilemul/core/macros.hpp>
 
 namespace tilemul::detail {
 

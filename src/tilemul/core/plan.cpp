@@ -1,6 +1,6 @@
-#include <tilemul/core/plan.hpp>
+#include <tilemul/plan.hpp>
 
-namespace tilemul::detail {
+namespace tilemul {
 
 std::string to_string(Plan const &plan) {
   std::string text(plan.path);
@@ -13,4 +13,4 @@ std::string to_string(Plan const &plan) {
   return text;
 }
 
-} // namespace tilemul::detail
+} // namespace tilemul

@@ -4,17 +4,17 @@
 
 namespace tilemul::detail {
 
-bool is_transpose(char const *mode) {
+Mode parse_any_mode(char const *mode) {
   constexpr char const *rule = R"(a mode must be "N", "T" or "C", not )";
   if (mode == nullptr)
     reject(rule, "a null pointer");
   switch (mode[0]) {
   case 'N':
-  case 'n': return false;
+  case 'n': return Mode::plain;
   case 'T':
-  case 't':
+  case 't': return Mode::transpose;
   case 'C':
-  case 'c': return true;
+  case 'c': return Mode::conjugate_transpose;
   default: reject(rule, '"', mode, '"');
   }
 }

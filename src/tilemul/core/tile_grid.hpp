@@ -1,8 +1,10 @@
 #pragma once
 
+#include <tilemul/core/errors.hpp>
 #include <tilemul/core/index.hpp>
 
 #include <cmath>
+#include <limits>
 
 namespace tilemul::detail {
 
@@ -74,5 +76,13 @@ private:
   int edge_ = 1;
   bool triangle_ = false;
 };
+
+/// One team for each tile. Throws std::invalid_argument if a TeamPolicy cannot count that far.
+inline int league_size(TileGrid const &grid) {
+  constexpr int limit = std::numeric_limits<int>::max();
+  if (grid.count() > limit)
+    reject("tile ", grid.edge(), " gives ", grid.count(), " teams; the limit is ", limit);
+  return static_cast<int>(grid.count());
+}
 
 } // namespace tilemul::detail

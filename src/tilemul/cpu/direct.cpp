@@ -88,7 +88,7 @@ void multiply_direct(Context const &context, Problem<T> const &problem) {
                            cache_levels<T>(machine.caches, m, n, problem.k()));
 
   Partition const col_ranges = partition_columns(machine.microkernels<T>(), m, n, context.workers);
-  if (problem.coverage.symmetric)
+  if (problem.coverage.has_symmetry())
     multiply_triangle(context, problem, col_ranges);
   else
     multiply_grid(context, problem, col_ranges);

@@ -35,7 +35,7 @@ bool suits_dot_products(Microkernels<T> const &kernels, Problem<T> const &proble
   // Larger operands come from L2, whose bandwidth suffices only if B is A and its rows are whole
   // cache lines. Only the stride is tested: the result's bits must not depend on an address.
   bool const has_one_aligned_operand =
-      problem.coverage.symmetric && problem.a.row_stride * sizeof(T) % cache_line_bytes == 0;
+      problem.b_aliases_a() && problem.a.row_stride * sizeof(T) % cache_line_bytes == 0;
   return longer <= (has_one_aligned_operand ? max_extent_of_aligned_aat : max_extent) &&
          problem.k() >= longer * kernels.lanes;
 }
@@ -47,7 +47,7 @@ void multiply_by_dot_products(Machine const &machine, Problem<T> const &problem,
   Coverage const coverage = problem.coverage;
   Index const shorter = std::min(rows.size(), cols.size());
   bool const is_thin = shorter <= max_thin_extent;
-  bool const b_is_a = coverage.symmetric && rows.begin == cols.begin && rows.end == cols.end;
+  bool const b_is_a = problem.b_aliases_a() && rows.begin == cols.begin && rows.end == cols.end;
   Index kc_bytes =
       machine.caches.l2 / l2_divisor / (is_thin || b_is_a ? shorter : rows.size() + cols.size());
   if (!is_thin)

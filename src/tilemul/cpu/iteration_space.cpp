@@ -13,7 +13,7 @@ Index below_diagonal(Index end, Range cols) {
 
 Index computed_entries(Coverage coverage, Range rows, Range cols) {
   Index const all = rows.size() * cols.size();
-  if (!coverage.symmetric)
+  if (!coverage.has_symmetry())
     return all;
   Index const below = below_diagonal(rows.end, cols) - below_diagonal(rows.begin, cols);
   Range const diagonal = intersect(rows, cols);

@@ -13,7 +13,7 @@ inline bool computes_upper(Coverage coverage) { return coverage.fill == Fill::up
 
 /// The part of `rows` that has computed entries within `cols`.
 inline Range computed_rows(Coverage coverage, Range rows, Range cols) {
-  if (!coverage.symmetric)
+  if (!coverage.has_symmetry())
     return rows;
   return intersect(rows,
                    computes_upper(coverage) ? Range{0, cols.end} : Range{cols.begin, rows.end});

@@ -40,7 +40,7 @@ struct Machine {
       return isa.microkernels->f32;
     else if constexpr (std::is_same_v<T, double>)
       return isa.microkernels->f64;
-    else
+    else // any other T fails to convert
       return isa.microkernels->i32;
   }
 };

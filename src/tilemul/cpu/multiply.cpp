@@ -21,7 +21,7 @@ int useful_workers(Microkernels<T> const &kernels, Team const &team, Problem<T> 
   constexpr int max_threads_charged = 32;
   double const work = static_cast<double>(problem.m()) * static_cast<double>(problem.k()) *
                       static_cast<double>(ceil_div(problem.n(), kernels.lanes)) /
-                      (problem.coverage.symmetric ? 2 : 1);
+                      (problem.coverage.has_symmetry() ? 2 : 1);
   if (work < min_parallel_work)
     return 1;
   int const size = team.size();
@@ -101,8 +101,8 @@ __attribute__((noinline)) Plan plan_and_run(Machine const &machine, Team const &
   Context const context{machine, team, useful_workers(machine.microkernels<T>(), team, problem)};
   Plan plan{machine.isa.name};
   // With beta = 0 the two triangles are equal, so one is computed and then copied to the other.
-  if (problem.coverage.symmetric && problem.coverage.fill == Fill::full && problem.beta == T(0) &&
-      problem.c.col_stride == 1) {
+  if (problem.coverage.has_symmetry() && problem.coverage.fill == Fill::full &&
+      problem.beta == T(0) && problem.c.col_stride == 1) {
     Problem<T> lower = problem;
     lower.coverage.fill = Fill::lower;
     plan.splits = static_cast<int>(run_driver(context, lower));
@@ -119,7 +119,7 @@ template <class T>
 bool is_tiny(Problem<T> const &problem) {
   constexpr Index max_extent = 48;
   return problem.m() <= max_extent && problem.n() <= max_extent && problem.k() <= max_extent &&
-         problem.b.col_stride == 1 && problem.c.col_stride == 1 && !problem.coverage.symmetric;
+         problem.b.col_stride == 1 && problem.c.col_stride == 1 && !problem.coverage.has_symmetry();
 }
 
 } // namespace

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tilemul/core/plan.hpp>
 #include <tilemul/core/problem.hpp>
 #include <tilemul/cpu/machine.hpp>
 #include <tilemul/cpu/team.hpp>
+#include <tilemul/plan.hpp>
 
 namespace tilemul::detail::cpu {
 

@@ -93,7 +93,7 @@ private:
     if (next.ic == mc_blocks_.parts())
       return;
     bool const b_covers_a =
-        levels_.b_beyond_l2 && problem_.coverage.symmetric && mc_blocks_.parts() == 1;
+        levels_.b_beyond_l2 && problem_.b_aliases_a() && mc_blocks_.parts() == 1;
     Position const next_a = after({at.ic, at.pc, nc_blocks_.parts()});
     if (levels_.a_beyond_l2 && !b_covers_a && next_a.ic < mc_blocks_.parts())
       planner.add(part(problem_.a, mc_blocks_[next_a.ic], kc_blocks_[next_a.pc]), at.jc,
@@ -109,7 +109,7 @@ private:
 
   PrefetchPlan *schedule_prefetches(PrefetchPlanner &planner, RankKUpdate<T> const &update) const {
     Index const depth = update.depth.size();
-    if (!problem_.coverage.symmetric) { // the count of micro-tiles holds only for a rectangle
+    if (!problem_.coverage.has_symmetry()) { // the count of micro-tiles holds only for a rectangle
       Index const tiles =
           ceil_div(update.rows.size(), kernels_.mr) * ceil_div(update.cols.size(), kernels_.nr);
       if (PrefetchPlan *const plan = planner.every_step(tiles, depth))
@@ -172,7 +172,7 @@ private:
   /// Streaming stores pay for a C too large to cache that is written once, after little work.
   bool should_stream_c() const {
     return kernels_.store_fence && levels_.c_beyond_l3 && problem_.k() <= max_shallow_k &&
-           kc_blocks_.parts() == 1 && problem_.beta == T(0) && !problem_.coverage.symmetric &&
+           kc_blocks_.parts() == 1 && problem_.beta == T(0) && !problem_.coverage.has_symmetry() &&
            problem_.c.col_stride == 1 && has_aligned_rows(problem_.c);
   }
 

@@ -52,7 +52,8 @@ public:
         nc_blocks_(partition_n()), packs_a_(!problem.a.is_row_major() || is_worth_packing_a()),
         mc_blocks_(Partition::with_max_size(packs_a_ ? max_mc() : problem.m(), {0, problem.m()},
                                             kernels_.lanes)),
-        a_is_b_(packs_a_ && problem.coverage.symmetric && mc_blocks_.parts() == 1),
+        a_is_b_(packs_a_ && problem.coverage.has_symmetry() && problem.b_aliases_a() &&
+                mc_blocks_.parts() == 1),
         a_size_(packs_a_ ? panel_size(mc_blocks_.longest()) : 0),
         b_size_(a_is_b_ ? 0 : panel_size(nc_blocks_.longest())),
         workspace_((a_size_ + context.workers * b_size_) * size) {}

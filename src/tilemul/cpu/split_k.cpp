@@ -23,7 +23,7 @@ bool multiply_split_k(Context const &context, Problem<T> const &problem, Index p
     return MatrixRef<T>{workspace.data<T>() + part * m * row_stride, m, n, row_stride, 1};
   };
   Coverage computed = problem.coverage;
-  if (computed.symmetric && computed.fill == Fill::full)
+  if (computed.has_symmetry() && computed.fill == Fill::full)
     computed.fill = Fill::lower;
   Index const depth_each = problem.k() / std::min<Index>(parts, context.workers);
   CacheLevels const levels = cache_levels<T>(context.machine.caches, m, n, depth_each);

@@ -1,13 +1,59 @@
 #pragma once
 
-#include <tilemul/core/plan.hpp>
-#include <tilemul/core/problem.hpp>
+// Where the CPU path, which is plain C++, meets Kokkos: it lends the drivers an execution
+// space's threads.
+
+#include <tilemul/cpu/multiply.hpp>
+#include <tilemul/cpu/workspace.hpp>
+#include <tilemul/detail/spaces.hpp>
+
+#include <atomic>
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
 
 namespace tilemul::detail::cpu {
 
-/// The SIMD path on a host execution space. It takes a checked problem with work
-/// to do and a row-major C, and has finished when it returns.
+/// Kokkos launches nothing from inside a kernel: newer versions would deadlock.
+inline bool is_in_parallel_region() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_get_level() > 0;
+#else
+  return false;
+#endif
+}
+
+template <class Space>
+class SpaceTeam final : public Team {
+public:
+  explicit SpaceTeam(Space const &space) : space_(space) {}
+
+  int size() const override { return is_in_parallel_region() ? 1 : space_.concurrency(); }
+
+  void launch(int workers, Task task) const override {
+    using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
+    Kokkos::parallel_for("tilemul::tuned", Policy(space_, 0, workers).set_chunk_size(1), task);
+  }
+
+private:
+  Space const &space_;
+};
+
+inline void release_workspace_at_finalize() {
+  static std::atomic<bool> hooked{false};
+  if (!hooked.load(std::memory_order_relaxed) && !hooked.exchange(true))
+    Kokkos::push_finalize_hook([] {
+      Workspace::release_idle();
+      hooked = false;
+    });
+}
+
+/// Has finished when it returns.
 template <class Space, class T>
-Plan tuned(Space const &space, Problem<T> const &problem);
+Plan tuned(Space const &space, Problem<T> const &problem) {
+  release_workspace_at_finalize();
+  return multiply(this_machine(), SpaceTeam<Space>(space), problem);
+}
 
 } // namespace tilemul::detail::cpu

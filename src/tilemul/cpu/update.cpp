@@ -58,7 +58,7 @@ void apply_update(Microkernels<T> const &kernels, Problem<T> const &problem,
                                 update.streams_c};
   if (!kernels_can_write_c(problem))
     apply_through_buffer(kernels, problem, update, args);
-  else if (problem.coverage.symmetric)
+  else if (problem.coverage.has_symmetry())
     kernels.macrokernel_triangle(args,
                                  written_diagonals(problem.coverage, update.rows, update.cols));
   else
@@ -75,12 +75,12 @@ void add_sums(Problem<T> const &problem, T beta, Range rows, Range cols, T const
   };
   for (Index i = rows.begin; i < rows.end; ++i) {
     Range line = cols;
-    if (coverage.symmetric)
+    if (coverage.has_symmetry())
       line = intersect(cols, computes_upper(coverage) ? Range{i, cols.end} : Range{0, i + 1});
     if (!line.empty())
       add_line(line.size(), sum(i, line.begin), 1, beta, &c(i, line.begin), c.col_stride);
   }
-  if (coverage.symmetric && coverage.fill == Fill::full)
+  if (coverage.has_symmetry() && coverage.fill == Fill::full)
     for (Index j = cols.begin; j < cols.end; ++j)
       if (Range const line = intersect(rows, {j + 1, rows.end}); !line.empty())
         add_line(line.size(), sum(line.begin, j), sums_row_stride, beta, &c(j, line.begin),

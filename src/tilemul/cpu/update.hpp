@@ -26,14 +26,14 @@ bool has_aligned_rows(MatrixRef<T> const &matrix) {
 /// The micro-kernels store whole vectors along C's rows, and do not mirror a triangle.
 template <class T>
 bool kernels_can_write_c(Problem<T> const &problem) {
-  bool const mirrored = problem.coverage.symmetric && problem.coverage.fill == Fill::full;
+  bool const mirrored = problem.coverage.has_symmetry() && problem.coverage.fill == Fill::full;
   return problem.c.col_stride == 1 && !mirrored;
 }
 
 /// The computed entries of C(rows, cols), as diagonals counted from its top left corner.
 inline Diagonals written_diagonals(Coverage coverage, Range rows, Range cols) {
   Diagonals written{-rows.size(), cols.size()};
-  if (coverage.symmetric)
+  if (coverage.has_symmetry())
     (computes_upper(coverage) ? written.lowest : written.highest) = rows.begin - cols.begin;
   return written;
 }

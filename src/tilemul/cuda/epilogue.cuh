@@ -3,26 +3,37 @@
 // From a warp's sums to C, its mirror image, or a slot for partial sums.
 
 #include <tilemul/core/problem.hpp>
-#include <tilemul/cuda/families.hpp>
-#include <tilemul/cuda/schedule.hpp>
+#include <tilemul/cuda/plan/schedule.hpp>
 #include <tilemul/cuda/warp_sums.cuh>
 
 #include <type_traits>
 
 namespace tilemul::detail::cuda {
 
-/// What every kernel of a call is told. Sum is the type that it adds in.
+/// Makes a kernel's work depend on a flag that an earlier kernel sets, which spares the host
+/// from waiting for that kernel. Without a flag it is always true.
+struct Predicate {
+  bool const *flag = nullptr;
+  bool expected = true;
+
+  __device__ bool is_false() const { return flag != nullptr && *flag != expected; }
+};
+
+/// The parameters of all kernels of a call. Sum is the type that it adds in.
 template <class T, class Sum>
-struct Job {
+struct Params {
+  using Output = OutputOf<T>;
+
   Problem<T> problem;
   Schedule schedule;
   Sum *partial_sums;
-  Gate gate;
+  Predicate predicate;
 
-  /// The new value of an entry. Fusing by hand gives it and its mirror image the same bits.
-  __device__ T combined(Sum sum, T old = 0) const {
+  /// The new value of an entry. The explicit fma keeps the compiler from rounding an entry and
+  /// its mirror image differently.
+  __device__ Output combined(Sum sum, Output old = 0) const {
     if constexpr (std::is_floating_point_v<Sum>)
-      return static_cast<T>(fma(Sum(problem.alpha), sum, Sum(problem.beta) * Sum(old)));
+      return static_cast<Output>(fma(Sum(problem.alpha), sum, Sum(problem.beta) * Sum(old)));
     else
       return problem.alpha * sum + problem.beta * old;
   }
@@ -47,19 +58,19 @@ __device__ void store_pairs(Sums const &sums, T *corner, Index row_stride, Conve
 
 /// Updates those entries of `target` that exist and have col − row ≤ `diagonal`.
 /// The thread's first sum belongs to entry (0, 0).
-template <class T, class Sum, class Sums>
-__device__ void update(Job<T, Sum> const &job, Sums const &sums, MatrixRef<T> const &target,
-                       Index diagonal) {
+template <class Input, class Sum, class Sums, class T>
+__device__ void update(Params<Input, Sum> const &params, Sums const &sums,
+                       MatrixRef<T> const &target, Index diagonal) {
   constexpr int last_row = Sums::row_step(Sums::rows - 1);
   constexpr int last_col = Sums::col_step(Sums::cols - 1);
-  bool const reads_c = job.problem.beta != T(0);
+  bool const reads_c = params.problem.beta != T(0);
   if (!reads_c && last_row < target.rows && last_col < target.cols && last_col <= diagonal &&
       target.col_stride == 1 && target.row_stride % 2 == 0 &&
       reinterpret_cast<std::uintptr_t>(target.data) % sizeof(Pair<T>) == 0)
     return store_pairs(sums, target.data, target.row_stride,
-                       [&](Sum sum) { return job.combined(sum); });
+                       [&](Sum sum) { return params.combined(sum); });
 
-  // A read of C cannot overtake an earlier write, so the reads go in batches.
+  // The compiler may not move a read of C before a write to it, so the reads are grouped by hand.
   constexpr int batch = lesser(Sums::cols, 16);
 #pragma unroll
   for (int r = 0; r < Sums::rows; ++r) {
@@ -76,37 +87,37 @@ __device__ void update(Job<T, Sum> const &job, Sums const &sums, MatrixRef<T> co
 #pragma unroll
       for (int c = first; c < first + batch; ++c)
         if (Sums::col_step(c) < cols)
-          target(row, Sums::col_step(c)) = job.combined(sums(r, c), old[c - first]);
+          target(row, Sums::col_step(c)) = params.combined(sums(r, c), old[c - first]);
     }
   }
 }
 
 /// Writes the sums of the warp whose corner is (warp_row, warp_col) in the item's tile.
 template <class T, class Sum, class Sums>
-__device__ void write_sums(Job<T, Sum> const &job, WorkItem const &item, int warp_row, int warp_col,
-                           Sums const &sums) {
+__device__ void write_sums(Params<T, Sum> const &params, WorkItem const &item, int warp_row,
+                           int warp_col, Sums const &sums) {
   int const row = warp_row + Sums::first_row();
   int const col = warp_col + Sums::first_col();
   if (item.slot != WorkItem::whole) {
-    int const edge = job.schedule.edge();
-    return store_pairs(sums, job.partial_sums + (item.slot * edge + row) * edge + col, edge,
+    int const edge = params.schedule.edge();
+    return store_pairs(sums, params.partial_sums + (item.slot * edge + row) * edge + col, edge,
                        [](Sum sum) { return sum; });
   }
 
-  // The mirror image is the same write to Cᵀ. Either way a warp fills whole sectors.
-  Problem<T> const &problem = job.problem;
+  // The mirror image is the same write to Cᵀ. In both, a warp fills whole 32-byte sectors.
+  Problem<T> const &problem = params.problem;
   Index const i = item.origin.row + row;
   Index const j = item.origin.col + col;
   Fill const fill = problem.coverage.fill;
-  bool const symmetric = problem.coverage.symmetric;
+  bool const symmetric = problem.coverage.has_symmetry();
   int const first_side = fill == Fill::upper ? 1 : 0;
   int const last_side = symmetric && fill != Fill::lower ? 1 : 0;
 #pragma unroll 1
   for (int side = first_side; side <= last_side; ++side) {
-    MatrixRef<T> const c = side == 0 ? problem.c : problem.c.transposed();
+    auto const c = side == 0 ? problem.c : problem.c.transposed();
     // The diagonal itself is written once, from the first side.
     Index const diagonal = symmetric ? i - j - (side - first_side) : c.cols;
-    update(job, sums, c.block(i, j, c.rows - i, c.cols - j), diagonal);
+    update(params, sums, c.block(i, j, c.rows - i, c.cols - j), diagonal);
   }
 }
 

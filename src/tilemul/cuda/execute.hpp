@@ -1,14 +1,34 @@
 #pragma once
 
-#include <tilemul/core/plan.hpp>
+// From a plan to the code of its path.
+
+#include <tilemul/core/constants.hpp>
+#include <tilemul/core/errors.hpp>
 #include <tilemul/core/problem.hpp>
+#include <tilemul/cuda/plan/paths.hpp>
 #include <tilemul/cuda/runtime.hpp>
+#include <tilemul/plan.hpp>
 
 namespace tilemul::detail::cuda {
 
-/// Queues a checked problem with work to do, on the kernel that the plan names.
-/// Throws std::bad_alloc, before anything is written, if its workspace is not to be had.
+/// Ties a row of path_table to its code. The path's file defines the specialisation for
+/// TILEMUL_SCALAR, and CMake compiles that file once for each signature.
+template <Path, class T>
+void run(Problem<T> const &problem, Plan const &plan, Stream const &stream);
+
+/// Queues a checked problem with work to do, on the path that the plan names.
+/// Throws std::bad_alloc, before anything is written, if it cannot get its workspace.
 template <class T>
-void execute(Problem<T> const &problem, Plan const &plan, Stream const &stream);
+void execute(Problem<T> const &problem, Plan const &plan, Stream const &stream) {
+  check(cudaSetDevice(stream.device), "selecting the GPU");
+  with_constant<path_table.size()>(path_index(plan.path), [&](auto index) {
+    constexpr PathRow entry = path_table[decltype(index)::value];
+    // CMake compiles a path only for its types, and for GPUs that have its instructions.
+    if constexpr (entry.serves(SignatureOf<T>::type, TILEMUL_CUDA_ARCH))
+      run<entry.path>(problem, plan, stream);
+    else
+      reject("this build has no path ", plan.path, " for ", SignatureOf<T>::name);
+  });
+}
 
 } // namespace tilemul::detail::cuda

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tilemul/core/config.hpp>
 #include <tilemul/core/index.hpp>
 #include <tilemul/cuda/ptx/launch_order.cuh>
 #include <tilemul/cuda/runtime.hpp>

@@ -12,31 +12,31 @@ inline constexpr int most_reduce_threads = 1024;
 
 /// Threads along x take entries. Those along y share the parts of one entry.
 template <class T, class Sum>
-__global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Job<T, Sum> const job) {
+__global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Params<T, Sum> const params) {
   ptx::wait_for_earlier_kernels();
-  if (job.gate.is_closed())
+  if (params.predicate.is_false())
     return;
   // A warp takes a patch, which keeps its writes together in the mirror image too.
   constexpr int patch_rows = 4;
   constexpr int patch_cols = warp_size / patch_rows;
-  Schedule const &schedule = job.schedule;
+  Schedule const &schedule = params.schedule;
   int const edge = schedule.edge();
   int const entry = blockIdx.x * blockDim.x + threadIdx.x;
   int const patch = entry / warp_size;
   int const row = patch / (edge / patch_cols) * patch_rows + entry % warp_size / patch_cols;
   int const col = patch % (edge / patch_cols) * patch_cols + entry % patch_cols;
-  Problem<T> const &problem = job.problem;
+  Problem<T> const &problem = params.problem;
   TileOrigin const origin = schedule.split_origin(blockIdx.y);
   Index const i = origin.row + row;
   Index const j = origin.col + col;
   bool const is_needed =
-      i < problem.m() && j < problem.n() && (i >= j || !problem.coverage.symmetric);
+      i < problem.m() && j < problem.n() && (i >= j || !problem.coverage.has_symmetry());
 
   Sum sum = 0;
   int const parts = is_needed ? schedule.splits() : 0;
 #pragma unroll 8
   for (int part = threadIdx.y; part < parts; part += blockDim.y)
-    sum += job.partial_sums[(schedule.slot(blockIdx.y, part) * edge + row) * edge + col];
+    sum += params.partial_sums[(schedule.slot(blockIdx.y, part) * edge + row) * edge + col];
   __shared__ Sum shares[most_reduce_threads];
   shares[threadIdx.y * blockDim.x + threadIdx.x] = sum;
   __syncthreads();
@@ -45,8 +45,9 @@ __global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Job<T, Sum>
   for (int other = 1; other < blockDim.y; ++other)
     sum += shares[other * blockDim.x + threadIdx.x];
 
-  auto const put = [&](T &target) {
-    target = job.combined(sum, problem.beta == T(0) ? T(0) : target);
+  using Output = OutputOf<T>;
+  auto const put = [&](Output &target) {
+    target = params.combined(sum, problem.beta == Output(0) ? Output(0) : target);
   };
   if (problem.coverage.stores(i, j))
     put(problem.c(i, j));
@@ -55,16 +56,16 @@ __global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Job<T, Sum>
 }
 
 template <class T, class Sum>
-void reduce(Job<T, Sum> const &job, Stream const &stream) {
-  Schedule const &schedule = job.schedule;
+void reduce(Params<T, Sum> const &params, Stream const &stream) {
+  Schedule const &schedule = params.schedule;
   if (schedule.split_tiles() == 0)
     return;
-  // Few parts a thread keep all its reads in flight at once.
+  // With few parts for each thread, all of its reads can be in flight at once.
   int const splits = schedule.splits();
   unsigned const sharers = splits >= 128 ? most_reduce_threads / warp_size : splits >= 24 ? 8 : 1;
   unsigned const entries = sharers > 1 ? warp_size : 256;
   dim3 const blocks(schedule.edge() * schedule.edge() / entries, schedule.split_tiles());
-  launch<reduce_kernel<T, Sum>>(blocks, dim3(entries, sharers), 0, stream, job);
+  launch<reduce_kernel<T, Sum>>(blocks, dim3(entries, sharers), 0, stream, params);
 }
 
 } // namespace tilemul::detail::cuda

@@ -1,5 +1,7 @@
 #include <tilemul/cuda/runtime.hpp>
 
+#include <tilemul/core/config.hpp>
+
 #include <algorithm>
 #include <cstdint>
 #include <limits>

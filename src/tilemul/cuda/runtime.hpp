@@ -2,7 +2,7 @@
 
 // The library's dealings with the CUDA runtime.
 
-#include <tilemul/cuda/device.hpp>
+#include <tilemul/cuda/plan/device.hpp>
 
 #include <cuda_runtime_api.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tilemul/cuda/geometry.hpp>
+#include <tilemul/cuda/plan/geometry.hpp>
 
 namespace tilemul::detail::cuda {
 

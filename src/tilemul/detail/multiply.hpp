@@ -1,12 +1,11 @@
 #pragma once
 
-// The entry to compiled code, instantiated per execution space and scalar.
+// The entries to compiled code, which dispatch/instantiate.cpp defines for each execution
+// space and signature.
 
-#include <tilemul/core/plan.hpp>
 #include <tilemul/core/problem.hpp>
 #include <tilemul/options.hpp>
-
-#include <string_view>
+#include <tilemul/plan.hpp>
 
 namespace tilemul::detail {
 
@@ -14,8 +13,15 @@ namespace tilemul::detail {
 template <class Space, class T>
 Plan multiply(Space const &space, Problem<T> const &problem, Options const &options);
 
-/// Why the kernel cannot multiply T on `space`; empty if it can.
-template <class Space, class T>
-std::string_view obstacle(Space const &space, Kernel kernel);
+namespace offload {
 
+struct Trace; // offload/trace.hpp
+
+/// Checks the call and carries it out on `space`, for matrices in host memory.
+/// Returns the plan of its first kernel, once C is complete. Any thread may call it.
+template <class Space, class T>
+Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions const &options,
+              Trace *trace = nullptr);
+
+} // namespace offload
 } // namespace tilemul::detail

@@ -1,58 +1,125 @@
 #pragma once
 
-// The execution spaces that the library is compiled for. A new backend is one
-// more entry here: the portable kernels need nothing else.
+// The table of execution spaces. Every number that belongs to a kind of device stands here,
+// not in a kernel. A new backend needs a row, and its name in cmake/Instances.cmake.
 
-#include <tilemul/core/scalar.hpp>
+#include <tilemul/core/config.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <string_view>
 #include <type_traits>
-
-#ifdef KOKKOS_ENABLE_CUDA
-#define TILEMUL_WITH_CUDA(...) __VA_ARGS__
-#else
-#define TILEMUL_WITH_CUDA(...)
-#endif
-
-#ifdef KOKKOS_ENABLE_OPENMP
-#define TILEMUL_WITH_OPENMP(...) __VA_ARGS__
-#else
-#define TILEMUL_WITH_OPENMP(...)
-#endif
-
-#ifdef KOKKOS_ENABLE_SERIAL
-#define TILEMUL_WITH_SERIAL(...) __VA_ARGS__
-#else
-#define TILEMUL_WITH_SERIAL(...)
-#endif
-
-// These expand to X(Space, ...) for each space.
-#define TILEMUL_FOR_EACH_HOST_SPACE(X, ...)                                                        \
-  TILEMUL_WITH_OPENMP(X(Kokkos::OpenMP, __VA_ARGS__))                                              \
-  TILEMUL_WITH_SERIAL(X(Kokkos::Serial, __VA_ARGS__))
-#define TILEMUL_FOR_EACH_SPACE(X, ...)                                                             \
-  TILEMUL_WITH_CUDA(X(Kokkos::Cuda, __VA_ARGS__))                                                  \
-  TILEMUL_FOR_EACH_HOST_SPACE(X, __VA_ARGS__)
-
-// These expand to X(Space, T), for explicit instantiation.
-#define TILEMUL_FOR_EACH_SCALAR_ON(Space, X)                                                       \
-  X(Space, float) X(Space, double) X(Space, std::uint32_t)
-#define TILEMUL_FOR_EACH_SPACE_AND_SCALAR(X) TILEMUL_FOR_EACH_SPACE(TILEMUL_FOR_EACH_SCALAR_ON, X)
 
 namespace tilemul::detail {
 
+namespace offload {
 template <class Space>
-inline constexpr bool is_compiled_space = false;
+class HostSpaceDevice;
+class CudaDevice;
+} // namespace offload
 
-#define TILEMUL_DECLARE_SPACE(Space, value)                                                        \
-  template <>                                                                                      \
-  inline constexpr bool is_compiled_space<Space> = value;
-TILEMUL_FOR_EACH_SPACE(TILEMUL_DECLARE_SPACE, true)
-#undef TILEMUL_DECLARE_SPACE
+/// There is no default row, so code that meets a space without one does not compile.
+template <class Space>
+struct SpaceTraits;
+
+/// What the rows of the host's spaces share.
+template <class Space>
+struct HostSpaceTraits {
+  /// Whether it works in host memory, and has finished when a launch returns.
+  static constexpr bool is_host = true;
+  /// The threads and vector lanes that a team may have in all. Host threads gain nothing from
+  /// sharing a tile, so each is a team by itself.
+  static constexpr int max_team_size = 1;
+  /// The longest vector that a TeamPolicy may ask for. On the host the compiler makes the vectors.
+  static constexpr int max_vector_length = 1;
+  /// The bytes that one instruction can load, on every device of the kind.
+  static constexpr int load_bytes = 16;
+  /// The level of scratch for large tiles. The host's level 0 is no faster, only smaller.
+  static constexpr int scratch_level = 1;
+  /// The most tiles that an MDRangePolicy may have along its second index.
+  static constexpr int max_mdrange_tiles = 1 << 30;
+  /// How many teams of that many threads fit a processor, given each thread's registers.
+  static constexpr int resident_teams(int /*threads*/, int /*registers*/) { return 1; }
+  /// The number of cores or multiprocessors.
+  static int processors(Space const &space) { return space.concurrency(); }
+  /// The compute capability of an NVIDIA GPU, or 0.
+  static int capability(Space const & /*space*/) { return 0; }
+  /// Whether `tuned` may choose among the tensor-core paths of cuda/.
+  static constexpr bool has_cuda_paths = false;
+  /// Host memory that the space can copy from and to while the host goes on.
+  using PinnedSpace = Kokkos::HostSpace;
+  /// How the offload path queues copies and kernels.
+  using OffloadDevice = offload::HostSpaceDevice<Space>;
+};
+
+#ifdef KOKKOS_ENABLE_SERIAL
+template <>
+struct SpaceTraits<Kokkos::Serial> : HostSpaceTraits<Kokkos::Serial> {
+  static constexpr std::string_view name = "serial";
+  static constexpr bool has_thread_choice = false;
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_OPENMP
+template <>
+struct SpaceTraits<Kokkos::OpenMP> : HostSpaceTraits<Kokkos::OpenMP> {
+  static constexpr std::string_view name = "openmp";
+  static constexpr bool has_thread_choice = true;
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+struct SpaceTraits<Kokkos::Cuda> {
+  static constexpr std::string_view name = "cuda";
+  static constexpr bool has_thread_choice = false;
+  static constexpr bool is_host = false;
+  static constexpr int max_team_size = 1024;
+  static constexpr int max_vector_length = 32;
+  static constexpr int load_bytes = 16;
+  static constexpr int scratch_level = 0;
+  static constexpr int max_mdrange_tiles = 65535;
+
+  static constexpr int threads_per_multiprocessor = 2048;
+  static constexpr int registers_per_multiprocessor = 65536;
+  static constexpr int teams_per_multiprocessor = 16;
+
+  static constexpr int resident_teams(int threads, int registers) {
+    int const teams = registers_per_multiprocessor / registers / threads;
+    return teams < teams_per_multiprocessor ? teams : teams_per_multiprocessor;
+  }
+  static int processors(Kokkos::Cuda const &space) {
+    return (space.concurrency() + threads_per_multiprocessor - 1) / threads_per_multiprocessor;
+  }
+  static int capability(Kokkos::Cuda const &space);
+
+  static constexpr bool has_cuda_paths = true;
+  using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+  using OffloadDevice = offload::CudaDevice;
+};
+#endif
 
 template <class Space>
-inline constexpr bool is_host_space =
-    std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+inline constexpr bool is_host_space = SpaceTraits<Space>::is_host;
+
+/// Stands for a space where no instance of it is wanted yet.
+template <class Space>
+struct SpaceTag {
+  using type = Space;
+};
+
+template <class... Spaces>
+struct SpaceList {
+  template <class Space>
+  static constexpr bool contains = (std::is_same_v<Space, Spaces> || ...);
+
+  template <class Visit>
+  static void for_each(Visit const &visit) {
+    (visit(SpaceTag<Spaces>{}), ...);
+  }
+};
+
+/// The spaces that the library is compiled for, the fastest first.
+using BuiltSpaces = SpaceList<TILEMUL_BUILT_SPACES>;
 
 } // namespace tilemul::detail

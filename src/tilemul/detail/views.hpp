@@ -1,55 +1,17 @@
 #pragma once
 
-// From the caller's Views to the descriptors that compiled code takes.
+// Between the caller's Views and the descriptors that compiled code takes.
 
-#include <tilemul/core/matrix_ref.hpp>
-#include <tilemul/core/scalar.hpp>
-#include <tilemul/detail/spaces.hpp>
+#include <tilemul/core/errors.hpp>
+#include <tilemul/core/problem.hpp>
+#include <tilemul/options.hpp>
 
-#include <Kokkos_Core.hpp>
-
-#include <type_traits>
+#include <stdexcept>
 
 namespace tilemul::detail {
 
-template <class Space>
-using IfExecutionSpace = std::enable_if_t<Kokkos::is_execution_space<Space>::value, int>;
-
 template <class View>
-constexpr bool is_matrix_view() {
-  if constexpr (Kokkos::is_view<View>::value)
-    return static_cast<int>(View::rank) == 2;
-  else
-    return false;
-}
-
-template <class Space, class View>
-inline constexpr bool can_access =
-    Kokkos::SpaceAccessibility<Space, typename View::memory_space>::accessible;
-
-// Callers branch on the result, so that a mistake gives its sentence and no
-// further errors.
-template <class Space, class Output, class... Inputs>
-constexpr bool check_types() {
-  constexpr bool matrices = (is_matrix_view<Output>() && ... && is_matrix_view<Inputs>());
-  static_assert(matrices, "tilemul: every matrix must be a Kokkos::View of rank 2");
-  if constexpr (matrices) {
-    using T = typename Output::non_const_value_type;
-    constexpr bool writable = !std::is_const_v<typename Output::value_type>;
-    constexpr bool supported = is_supported_scalar<T>;
-    constexpr bool alike = (std::is_same_v<T, typename Inputs::non_const_value_type> && ...);
-    constexpr bool compiled = is_compiled_space<Space>;
-    constexpr bool accessible = (can_access<Space, Output> && ... && can_access<Space, Inputs>);
-    static_assert(writable, "tilemul: C must not be a View of const values");
-    static_assert(supported, "tilemul: the scalar type must be float, double or int32_t");
-    static_assert(alike, "tilemul: all matrices must have the same scalar type");
-    static_assert(compiled, "tilemul: the execution space must be Serial, OpenMP or Cuda");
-    static_assert(accessible,
-                  "tilemul: every matrix must be in memory that the execution space can access");
-    return writable && supported && alike && compiled && accessible;
-  }
-  return false;
-}
+using ScalarOfView = ScalarOf<typename View::non_const_value_type>;
 
 template <class T, class View>
 MatrixRef<T> matrix_ref(View const &view) {
@@ -58,14 +20,35 @@ MatrixRef<T> matrix_ref(View const &view) {
           static_cast<Index>(view.stride(1))};
 }
 
-template <class View>
-auto input(View const &view) {
-  return matrix_ref<Scalar<typename View::non_const_value_type> const>(view);
+/// Describes a call to gemm as a Problem, and hands it to `multiply`, which returns its Plan.
+/// Labels are read only after an error, because reading one allocates.
+template <class AView, class BView, class CView, class Multiply>
+void call_gemm(char const *mode_a, char const *mode_b, typename CView::const_value_type &alpha,
+               AView const &a, BView const &b, typename CView::const_value_type &beta,
+               CView const &c, Options const &options, Multiply const &multiply) try {
+  using T = ScalarOfView<AView>;
+  Plan const plan = multiply(gemm_problem<T>(
+      mode_a, mode_b, static_cast<OutputOf<T>>(alpha), matrix_ref<T const>(a),
+      matrix_ref<T const>(b), static_cast<OutputOf<T>>(beta), matrix_ref<OutputOf<T>>(c)));
+  if (options.plan != nullptr)
+    *options.plan = plan;
+} catch (std::invalid_argument const &error) {
+  rethrow_with_labels(error, a.label(), b.label(), c.label());
 }
 
-template <class View>
-auto output(View const &view) {
-  return matrix_ref<Scalar<typename View::non_const_value_type>>(view);
+/// The same for aat.
+template <class AView, class CView, class Multiply>
+void call_aat(char const *mode, typename CView::const_value_type &alpha, AView const &a,
+              typename CView::const_value_type &beta, CView const &c, Options const &options,
+              Multiply const &multiply) try {
+  using T = ScalarOfView<AView>;
+  Plan const plan = multiply(aat_problem<T>(mode, static_cast<OutputOf<T>>(alpha),
+                                            matrix_ref<T const>(a), static_cast<OutputOf<T>>(beta),
+                                            matrix_ref<OutputOf<T>>(c), options.fill));
+  if (options.plan != nullptr)
+    *options.plan = plan;
+} catch (std::invalid_argument const &error) {
+  rethrow_with_labels(error, a.label(), "", c.label());
 }
 
 } // namespace tilemul::detail

@@ -1,4 +1,4 @@
-# The offload path apart from multiply.cpp: plain C++, which nvcc need not compile.
+# The offload path apart from multiply.hpp: plain C++, which nvcc need not compile.
 tilemul_add_library(tilemul_offload OBJECT
   graph.cpp
   memory.cpp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tilemul/detail/spaces.hpp>
 #include <tilemul/offload/memory.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -22,6 +23,12 @@ Allocator allocator() {
           [](void *memory, std::size_t bytes) {
             MemorySpace().deallocate("tilemul::offload", memory, bytes);
           }};
+}
+
+template <class Space>
+Memory memory_for() {
+  return {allocator<typename SpaceTraits<Space>::PinnedSpace>(),
+          allocator<typename Space::memory_space>()};
 }
 
 } // namespace tilemul::detail::offload

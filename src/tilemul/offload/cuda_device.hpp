@@ -1,13 +1,9 @@
 #pragma once
 
-#include <tilemul/cuda/execute.hpp>
-#include <tilemul/cuda/planner.hpp>
-#include <tilemul/detail/multiply.hpp>
 #include <tilemul/offload/allocator.hpp>
 #include <tilemul/offload/copy_instance.hpp>
 #include <tilemul/offload/cuda_stream.hpp>
 
-#include <algorithm>
 #include <array>
 
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -28,7 +24,7 @@ public:
     CopyInstance uploader;
     CopyInstance downloader;
     EventPool events;
-    Memory memory{allocator<Kokkos::CudaHostPinnedSpace>(), allocator<Kokkos::CudaSpace>()};
+    Memory memory = memory_for<Kokkos::Cuda>();
   };
 
   CudaDevice(Kokkos::Cuda const &space, Resources &resources, bool is_traced)
@@ -44,34 +40,13 @@ public:
   /// Not what is free now, so that the same call gives the same bits.
   std::size_t default_budget() const { return space_.cuda_device_prop().totalGlobalMem / 4 * 3; }
 
-  template <class T>
-  Plan launch(Problem<T> const &problem, Options const &options, std::size_t workspace) {
-    if (options.kernel != Kernel::tuned && options.kernel != Kernel::split)
-      return detail::multiply(space_, problem, options);
-    Problem<T> const upright = problem.c.is_row_major() ? problem : problem.transposed();
-    cuda::Request request = cuda::request_for(upright);
-    request.may_split_floats = options.kernel == Kernel::split;
-    std::vector<cuda::Candidate> all =
-        cuda::candidates(request, cuda::describe(space_.cuda_device()));
-    std::stable_sort(all.begin(), all.end(),
-                     [](auto const &x, auto const &y) { return x.seconds < y.seconds; });
-    if (all.empty() || all.front().workspace <= workspace)
-      return detail::multiply(space_, problem, options);
-    for (cuda::Candidate const &candidate : all)
-      if (candidate.workspace == 0) {
-        cuda::execute(upright, candidate.plan, {space_.cuda_stream(), space_.cuda_device()});
-        return candidate.plan;
-      }
-    return detail::multiply(space_, problem, {Kernel::blocked, options.fill});
-  }
-
   Memory &memory() override { return resources_.memory; }
 
   void copy(Stream which, void *to, void const *from, std::size_t bytes) override {
     if (which == Stream::upload)
-      resources_.uploader.copy<Kokkos::CudaSpace, Kokkos::CudaHostPinnedSpace>(to, from, bytes);
+      resources_.uploader.copy<Kokkos::CudaSpace, Pinned>(to, from, bytes);
     else
-      resources_.downloader.copy<Kokkos::CudaHostPinnedSpace, Kokkos::CudaSpace>(to, from, bytes);
+      resources_.downloader.copy<Pinned, Kokkos::CudaSpace>(to, from, bytes);
   }
 
   Event record(Stream which) override { return {which, stream(which).record()}; }
@@ -101,6 +76,8 @@ public:
   }
 
 private:
+  using Pinned = SpaceTraits<Kokkos::Cuda>::PinnedSpace;
+
   CudaStream &stream(Stream which) { return streams_[std::size_t(which)]; }
 
   /// For a trace, ties the GPU's clock to the host's.

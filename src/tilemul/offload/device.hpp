@@ -3,10 +3,10 @@
 // The interface between the pipeline and an execution space, modelled on CUDA's streams
 // and events. It lets the pipeline compile without Kokkos, and be tested without a GPU.
 
-#include <tilemul/core/plan.hpp>
 #include <tilemul/core/problem.hpp>
 #include <tilemul/offload/memory.hpp>
 #include <tilemul/offload/thread_pool.hpp>
+#include <tilemul/plan.hpp>
 
 #include <chrono>
 #include <functional>

@@ -118,7 +118,7 @@ private:
     Plan const plan =
         launch_({params_.problem.alpha, tile(task->left, m, k).as_const(), right.as_const(),
                  T(task->depth.first == 0 ? 0 : 1), tile(task->slot, m, n),
-                 on_diagonal ? Coverage{true, Fill::lower} : Coverage{}},
+                 on_diagonal ? Coverage{Structure::symmetric, Fill::lower} : Coverage{}},
                 params_.workspace);
     if (plan_.path.empty())
       plan_ = plan;
@@ -273,8 +273,6 @@ Plan run_pipeline(Device &device, ThreadPool &pool, Launcher<T> const &launch,
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template Plan run_pipeline(Device &, ThreadPool &, Launcher<T> const &,                          \
                              PipelineParams<T> const &, std::vector<Task> &);
-TILEMUL_INSTANTIATE(float)
-TILEMUL_INSTANTIATE(double)
-TILEMUL_INSTANTIATE(std::uint32_t)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::offload

@@ -1,6 +1,7 @@
 #include <tilemul/offload/run.hpp>
 
 #include <tilemul/core/errors.hpp>
+#include <tilemul/core/prologue.hpp>
 #include <tilemul/offload/pipeline.hpp>
 #include <tilemul/offload/staging.hpp>
 
@@ -32,13 +33,16 @@ std::size_t chunk_bytes(Dimensions const &dims, Tiling const &tiling, Tuning con
   return std::max(longest_line, std::min(largest_tile, tuning.chunk_bytes));
 }
 
+/// The memory of earlier calls that a call may leave allocated though it does not need it.
+std::size_t most_kept(std::size_t budget) { return budget / 2; }
+
 /// Memory kept from an earlier call counts against this call's budget.
 void drop_surplus(Memory &memory, Dimensions const &dims, Tiling const &tiling,
                   std::size_t budget) {
   std::size_t total = 0;
   for (Operand const operand : operands)
     total += std::max(memory.ring(operand).size(), ring_bytes(dims, tiling, operand));
-  if (total > tile_bytes(dims, tiling) && total > budget / 2)
+  if (total > tile_bytes(dims, tiling) && total > most_kept(budget))
     memory.release_device();
 }
 
@@ -88,34 +92,27 @@ Trace prepare(Memory &memory, Dimensions const &dims, std::size_t &budget, Tunin
   }
 }
 
-} // namespace
+template <class T>
+void scale_on_host(Device &device, Problem<T> const &problem) {
+  ThreadPool::run(threads_for(device, problem), [&](ThreadPool &pool) {
+    pool.submit(scale<T>({problem.c, problem.beta, problem.coverage}));
+    while (!pool.retire())
+      pool.help();
+  });
+}
 
 template <class T>
-Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, std::size_t budget,
-         Tuning const &tuning, Trace *trace) {
+Plan multiply_in_tiles(Device &device, Launcher<T> const &launch, Problem<T> const &problem,
+                       std::size_t budget, Tuning const &tuning, Trace *trace) {
   Clock::time_point const origin = Clock::now();
-  if (trace != nullptr)
-    *trace = {};
-  if (problem.c.empty())
-    return {"empty"};
-  Problem<T> const upright = problem.c.is_row_major() ? problem : problem.transposed();
-  if (problem.alpha == T(0) || problem.k() == 0) {
-    if (problem.beta != T(1))
-      ThreadPool::run(threads_for(device, problem), [&](ThreadPool &pool) {
-        pool.submit(scale<T>({upright.c, upright.beta, upright.coverage}));
-        while (!pool.retire())
-          pool.help();
-      });
-    return {"scale"};
-  }
-
   Memory &memory = device.memory();
-  Dimensions const dims{problem.m(), problem.n(), problem.k(), problem.coverage.symmetric,
+  Dimensions const dims{problem.m(), problem.n(), problem.k(), problem.coverage.has_symmetry(),
                         sizeof(T)};
   Trace graph = prepare(memory, dims, budget, tuning, origin);
-  // As much as earlier calls can have left, lest what they did leave change the kernels' plans.
-  std::size_t const held = std::max(graph.device_bytes, budget / 2);
-  PipelineParams<T> const params{dims.symmetric ? upright : problem,
+  // Assume the most that earlier calls may have left allocated. The workspace, and with it the
+  // plan and the bits of the result, then does not depend on which calls came before.
+  std::size_t const held = std::max(graph.device_bytes, most_kept(budget));
+  PipelineParams<T> const params{problem,
                                  dims,
                                  graph.tiling,
                                  chunk_bytes(dims, graph.tiling, tuning),
@@ -137,11 +134,27 @@ Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, s
   return plan;
 }
 
+} // namespace
+
+template <class T>
+Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, std::size_t budget,
+         Tuning const &tuning, Trace *trace) {
+  if (trace != nullptr)
+    *trace = {};
+  // The pipeline needs a row-major C only to mirror it. Otherwise it gets the problem the way
+  // round that the caller gave it, so that traces and errors speak of the caller's A and B.
+  bool const transposes_back = !problem.c.is_row_major() && !problem.coverage.has_symmetry();
+  return with_prologue(
+      problem, [&](Problem<T> const &product) { scale_on_host(device, product); },
+      [&](Problem<T> const &product) {
+        return multiply_in_tiles(device, launch, transposes_back ? product.transposed() : product,
+                                 budget, tuning, trace);
+      });
+}
+
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template Plan run(Device &, Launcher<T> const &, Problem<T> const &, std::size_t,                \
                     Tuning const &, Trace *);
-TILEMUL_INSTANTIATE(float)
-TILEMUL_INSTANTIATE(double)
-TILEMUL_INSTANTIATE(std::uint32_t)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::offload

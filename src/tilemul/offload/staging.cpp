@@ -70,8 +70,8 @@ void store(MatrixRef<T const> const &sums, Index row, Index col, Destination<T> 
   for (Index i = 0; i < sums.rows; ++i) {
     Index const up_to_diagonal = row + i - col + 1;
     update_line(&sums(i, 0),
-                to.coverage.symmetric ? std::min(sums.cols, up_to_diagonal) : sums.cols, row + i,
-                col, to);
+                to.coverage.has_symmetry() ? std::min(sums.cols, up_to_diagonal) : sums.cols,
+                row + i, col, to);
   }
 }
 
@@ -132,7 +132,7 @@ PoolTask gather(MatrixRef<T const> from, MatrixRef<T> to) {
 template <class T>
 PoolTask merge(MatrixRef<T const> sums, Index row, Index col, Destination<T> to) {
   if (MatrixRef<T> const part = to.c.block(row, col, sums.rows, sums.cols);
-      !to.coverage.symmetric && is_dense(sums) && is_dense(part)) {
+      !to.coverage.has_symmetry() && is_dense(sums) && is_dense(part)) {
     sums = as_one_row(sums);
     to.c = as_one_row(part);
     row = col = 0;
@@ -143,7 +143,7 @@ PoolTask merge(MatrixRef<T const> sums, Index row, Index col, Destination<T> to)
                            [=](Index i, Index j, Index rows, Index cols) {
                              store(sums.block(i, j, rows, cols), row + i, col + j, to);
                            });
-  if (to.coverage.symmetric && to.coverage.fill != Fill::lower)
+  if (to.coverage.has_symmetry() && to.coverage.fill != Fill::lower)
     mirrored = for_each_item(sums.rows, sums.cols, mirror_width,
                              [=](Index i, Index j, Index rows, Index cols) {
                                if (col + j < row + i + rows)
@@ -169,8 +169,6 @@ PoolTask scale(Destination<T> const &to) {
   template PoolTask gather(MatrixRef<T const>, MatrixRef<T>);                                      \
   template PoolTask merge(MatrixRef<T const>, Index, Index, Destination<T>);                       \
   template PoolTask scale(Destination<T> const &);
-TILEMUL_INSTANTIATE(float)
-TILEMUL_INSTANTIATE(double)
-TILEMUL_INSTANTIATE(std::uint32_t)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::offload

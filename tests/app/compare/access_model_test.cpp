@@ -1,14 +1,9 @@
 // Runs the real kernels on a scalar that counts where it is read and written.
 
 #include <app/study/access_model.hpp>
-#include <tilemul/portable/blocked_kernel.hpp>
-
-// The kernels' own sources, without their instantiations for the library's scalars.
-#undef TILEMUL_FOR_EACH_SPACE_AND_SCALAR
-#define TILEMUL_FOR_EACH_SPACE_AND_SCALAR(X)
-#include <tilemul/portable/naive.cpp> // NOLINT(bugprone-suspicious-include)
-#undef TILEMUL_INSTANTIATE
-#include <tilemul/portable/tiled.cpp> // NOLINT(bugprone-suspicious-include)
+#include <tilemul/portable/blocked.hpp>
+#include <tilemul/portable/naive.hpp>
+#include <tilemul/portable/tiled.hpp>
 
 #include <gtest/gtest.h>
 
@@ -18,7 +13,6 @@
 namespace tilemul::app {
 namespace {
 
-namespace portable = detail::portable;
 using Space = Kokkos::Serial;
 
 struct Region {
@@ -72,6 +66,18 @@ private:
   int value_;
 };
 
+} // namespace
+} // namespace tilemul::app
+
+template <>
+struct tilemul::detail::SignatureOf<tilemul::app::Counted> {
+  using Accumulator = app::Counted;
+  using Output = app::Counted;
+};
+
+namespace tilemul::app {
+namespace {
+
 using Problem = detail::Problem<Counted>;
 
 template <class Multiply>
@@ -82,12 +88,17 @@ void expect_model(Op op, Shape const &shape, Multiply const &multiply) {
   detail::MatrixRef<Counted const> const a{inputs.data(), m, k, k, 1};
   detail::MatrixRef<Counted const> const b{inputs.data() + m * k, k, n, n, 1};
   Problem const problem{
-      1, a, op == Op::aat ? a.transposed() : b, 0, {c.data(), m, n, n, 1}, {op == Op::aat}};
+      1,
+      a,
+      op == Op::aat ? a.transposed() : b,
+      0,
+      {c.data(), m, n, n, 1},
+      {op == Op::aat ? detail::Structure::symmetric : detail::Structure::general}};
   factors = {inputs.data(), inputs.data() + inputs.size()};
   product = {c.data(), c.data() + c.size()};
   multiplications = 0;
 
-  detail::Plan const plan = multiply(problem);
+  Plan const plan = multiply(problem);
   SCOPED_TRACE(std::string(name(op)) + ", " + to_string(plan) + ", n = " + std::to_string(n));
   Accesses const model = count_accesses(op, shape, plan).value();
   EXPECT_EQ(factors.accesses, model.reads);
@@ -112,34 +123,38 @@ void expect_model(Multiply const &multiply) {
 }
 
 template <int Edge, int R, int C>
-detail::Plan blocked(Problem const &problem) {
-  portable::BlockedKernel<Space, Counted, Edge, R, C, 1>::launch(Space(), problem);
+Plan blocked(Problem const &problem) {
+  detail::blocked::BlockedKernel<Space, Counted, Edge, R, C, detail::blocked::Loads<1>>::launch(
+      Space(), problem);
   return {"blocked", Edge, R, C};
 }
 
 /// One step of k for a GPU's thread, with `factors` standing in for scratch.
 template <int Edge, int R, int C>
 void expect_scratch_model() {
-  using Block = portable::RegisterBlock<Counted, Edge, R, C, false>;
+  using Block = detail::blocked::RegisterBlock<Space, Counted, Edge, R, C>;
   using Panel = Kokkos::View<Counted[1][Edge], Kokkos::LayoutRight, Kokkos::HostSpace,
                              Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
   alignas(16) Counted scratch[2 * Edge];
   factors = {scratch, scratch + 2 * Edge};
   multiplications = 0;
   Block block;
-  block.accumulate(Block::read(0, Panel(scratch), Panel(scratch + Edge), 0));
+  block.accumulate(Block::load(0, Panel(scratch), Panel(scratch + Edge), 0));
   EXPECT_EQ(multiplications, R * C);
   EXPECT_EQ(factors.accesses / multiplications, scratch_reads_per_multiply_add({R, C}));
 }
 
 TEST(AccessModel, Naive) {
-  expect_model([](Problem const &problem) { return portable::naive(Space(), problem, {}); });
+  expect_model([](Problem const &problem) {
+    return launch(detail::KernelTag<Kernel::naive>{}, Space(), problem, {});
+  });
 }
 
 TEST(AccessModel, Tiled) {
   for (int const tile : {8, 16, 32})
     expect_model([=](Problem const &problem) {
-      return portable::tiled(Space(), problem, {Kernel::tiled, Fill::full, tile});
+      return launch(detail::KernelTag<Kernel::tiled>{}, Space(), problem,
+                    {Kernel::tiled, Fill::full, tile});
     });
 }
 

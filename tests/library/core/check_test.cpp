@@ -12,7 +12,11 @@ void expect_refusal(Action const &action, char const *message) {
   EXPECT_THAT(action, testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(message)));
 }
 
-Footprint dense(Index first, Index rows, Index cols) { return {first, rows, cols, cols, 1}; }
+Footprint dense(Index first, Index rows, Index cols) { return {first, 1, rows, cols, cols, 1}; }
+
+void check_for_gemm(Options const &options) {
+  check_options(options, Coverage{}, {ScalarType::f32, "Serial", 0});
+}
 
 TEST(Check, ShapesAreNamed) {
   expect_refusal([] { check_operands(dense(0, 3, 4), dense(100, 5, 6), dense(200, 3, 6), false); },
@@ -28,26 +32,28 @@ TEST(Check, OverlapIsNamed) {
                  "overlaps op(B)");
   expect_refusal(
       [] {
-        check_operands(dense(0, 3, 3), dense(0, 3, 3), {50, 3, 3, 2, 1}, false);
+        check_operands(dense(0, 3, 3), dense(0, 3, 3), {50, 1, 3, 3, 2, 1}, false);
       },
       "overlaps itself");
 }
 
 TEST(Check, ModesAreThoseOfBlas) {
   for (char const *mode : {"N", "n", "No transpose"})
-    EXPECT_FALSE(is_transpose(mode));
-  for (char const *mode : {"T", "t", "C", "c"})
-    EXPECT_TRUE(is_transpose(mode));
-  expect_refusal([] { is_transpose("X"); }, R"(not "X")");
-  expect_refusal([] { is_transpose(""); }, R"(not "")");
-  expect_refusal([] { is_transpose(nullptr); }, "null");
+    EXPECT_EQ(parse_mode(mode), Mode::plain);
+  for (char const *mode : {"T", "t"})
+    EXPECT_EQ(parse_mode(mode), Mode::transpose);
+  for (char const *mode : {"C", "c"})
+    EXPECT_EQ(parse_mode(mode), Mode::conjugate_transpose);
+  expect_refusal([] { parse_mode("X"); }, R"(not "X")");
+  expect_refusal([] { parse_mode(""); }, R"(not "")");
+  expect_refusal([] { parse_mode(nullptr); }, "null");
 }
 
 TEST(Check, OptionsAreNamed) {
-  expect_refusal([] { check_options({Kernel::tuned, Fill::lower}, false); }, "is for aat");
-  expect_refusal([] { check_options({Kernel::tiled, Fill::full, -4}, false); }, "not -4");
-  expect_refusal([] { check_options({Kernel::blocked, Fill::full, 0, 4, 0}, false); }, "not 4x0");
-  expect_refusal([] { check_options({static_cast<Kernel>(9)}, false); }, "kernel number 9");
+  expect_refusal([] { check_for_gemm({Kernel::tuned, Fill::lower}); }, "is for aat");
+  expect_refusal([] { check_for_gemm({Kernel::tiled, Fill::full, -4}); }, "not -4");
+  expect_refusal([] { check_for_gemm({Kernel::blocked, Fill::full, 0, 4, 0}); }, "not 4x0");
+  expect_refusal([] { check_for_gemm({static_cast<Kernel>(99)}); }, "kernel number 99");
 }
 
 } // namespace

@@ -22,7 +22,7 @@ struct Products {
   Call<float> call = make_call<float>({Op::gemm, 700, 690, 90}, random);
   std::vector<Matrix<float>> results{callers, call.c};
 
-  detail::Plan run(Index caller) {
+  Plan run(Index caller) {
     return detail::multiply(Host(), problem_of(call, results[caller]), Options{});
   }
 

@@ -7,10 +7,11 @@
 namespace tilemul::detail::cpu {
 namespace {
 
-constexpr Coverage coverages[] = {{}, {true, Fill::lower}, {true, Fill::upper}};
+constexpr Coverage coverages[] = {
+    {}, {Structure::symmetric, Fill::lower}, {Structure::symmetric, Fill::upper}};
 
 bool is_computed(Coverage coverage, Index i, Index j) {
-  return !coverage.symmetric || (computes_upper(coverage) ? i <= j : i >= j);
+  return !coverage.has_symmetry() || (computes_upper(coverage) ? i <= j : i >= j);
 }
 
 TEST(IterationSpace, CountsTheComputedEntriesOfAnySubmatrix) {

@@ -1,7 +1,9 @@
-#include <tilemul/cuda/planner.hpp>
+#include <tilemul/cuda/plan/paths.hpp>
+#include <tilemul/cuda/plan/planner.hpp>
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -14,10 +16,10 @@ constexpr Device a100{80, 108, true, 1.41e9, 2.0e12, 163 * kib};
 constexpr Device l40{89, 142, false, 2.49e9, 0.86e12, 99 * kib};
 constexpr Device v100{70, 80, true, 1.53e9, 0.9e12, 96 * kib};
 
-Request cube(ScalarKind scalar, Index n) { return {scalar, n, n, n}; }
+Request cube(ScalarType scalar, Index n) { return {scalar, n, n, n}; }
 
 Request opted_in(Request request) {
-  request.may_split_floats = true;
+  request.accuracy = Accuracy::bounded;
   return request;
 }
 
@@ -26,30 +28,50 @@ std::string_view path_for(Request const &request, Device const &device) {
 }
 
 TEST(Planner, UsesWhatTheDeviceHas) {
-  EXPECT_EQ(path_for(cube(ScalarKind::f64, 4096), h100), path::dmma);
-  EXPECT_EQ(path_for(cube(ScalarKind::i32, 4096), h100), path::limbs);
-  EXPECT_EQ(path_for(cube(ScalarKind::f64, 4096), a100), path::dmma);
-  EXPECT_EQ(path_for(cube(ScalarKind::i32, 4096), a100), path::imma);
-  EXPECT_EQ(path_for(cube(ScalarKind::i32, 4096), l40), path::imma);
-  EXPECT_EQ(path_for(cube(ScalarKind::f32, 4096), l40), "none");
-  for (ScalarKind const scalar : {ScalarKind::f32, ScalarKind::f64, ScalarKind::i32})
+  EXPECT_EQ(path_for(cube(ScalarType::f64, 4096), h100), "dmma");
+  EXPECT_EQ(path_for(cube(ScalarType::i32, 4096), h100), "limbs");
+  EXPECT_EQ(path_for(cube(ScalarType::f64, 4096), a100), "dmma");
+  EXPECT_EQ(path_for(cube(ScalarType::i32, 4096), a100), "imma");
+  EXPECT_EQ(path_for(cube(ScalarType::i32, 4096), l40), "imma");
+  EXPECT_EQ(path_for(cube(ScalarType::f32, 4096), l40), "none");
+  for (ScalarType const scalar : {ScalarType::f32, ScalarType::f64, ScalarType::i32})
     EXPECT_EQ(path_for(cube(scalar, 4096), v100), "none");
 }
 
+TEST(Planner, HasSpeedsForEveryTypeOfEveryPath) {
+  auto const &speeds = h100_calibration.speeds;
+  for (PathRow const &row : path_table)
+    for (Signature const &each : signatures)
+      EXPECT_EQ(row.types.contains(each.type), std::any_of(speeds.begin(), speeds.end(),
+                                                           [&](Speed const &speed) {
+                                                             return speed.path == row.name &&
+                                                                    speed.type == each.type;
+                                                           }))
+          << row.name << " for " << each.name;
+}
+
+TEST(Planner, TakesTheBestPlanWithinACallersWorkspace) {
+  Request request = cube(ScalarType::i32, 4096);
+  request.max_workspace = 2 * 4096 * 4096 * sizeof(int);
+  EXPECT_EQ(path_for(request, h100), "limbs");
+  --request.max_workspace;
+  EXPECT_EQ(path_for(request, h100), "imma");
+}
+
 TEST(Planner, SplitsFloatsOnlyWhenAskedAndWorthIt) {
-  EXPECT_EQ(path_for(cube(ScalarKind::f32, 4096), h100), path::dmma);
-  EXPECT_EQ(path_for(opted_in(cube(ScalarKind::f32, 4096)), h100), path::split);
-  EXPECT_EQ(path_for(opted_in(cube(ScalarKind::f32, 64)), h100), path::dmma);
+  EXPECT_EQ(path_for(cube(ScalarType::f32, 4096), h100), "dmma");
+  EXPECT_EQ(path_for(opted_in(cube(ScalarType::f32, 4096)), h100), "split");
+  EXPECT_EQ(path_for(opted_in(cube(ScalarType::f32, 64)), h100), "dmma");
 }
 
 TEST(Planner, GivesSmallProblemsSmallTiles) {
-  EXPECT_EQ(choose_plan(cube(ScalarKind::f64, 100), h100)->tile, 32);
-  EXPECT_EQ(choose_plan(cube(ScalarKind::f64, 8192), h100)->tile, 128);
+  EXPECT_EQ(choose_plan(cube(ScalarType::f64, 100), h100)->tile, 32);
+  EXPECT_EQ(choose_plan(cube(ScalarType::f64, 8192), h100)->tile, 128);
 }
 
 TEST(Planner, CutsALongKToOccupyEveryMultiprocessor) {
-  for (ScalarKind const scalar : {ScalarKind::f32, ScalarKind::f64, ScalarKind::i32}) {
-    Plan const plan = *choose_plan({scalar, 64, 64, 1'000'000, true}, h100);
+  for (ScalarType const scalar : {ScalarType::f32, ScalarType::f64, ScalarType::i32}) {
+    Plan const plan = *choose_plan({scalar, 64, 64, 1'000'000, true, true}, h100);
     EXPECT_GE(plan.splits * plan.split_tiles, h100.multiprocessors * 9 / 10) << to_string(plan);
   }
 }
@@ -60,17 +82,16 @@ TEST(Planner, KeepsToTheWorkspaceLimitAndCanDoWithout) {
     return std::lround(std::exp2(std::uniform_real_distribution(0.0, 20.0)(random)));
   };
   for (int trial = 0; trial < 2000; ++trial) {
-    Request request = opted_in({static_cast<ScalarKind>(trial % 3), side(), side(), side()});
-    request.may_split_floats = request.scalar == ScalarKind::f32;
-    double const inputs = double(request.m + request.n) * double(request.k) *
-                          (request.scalar == ScalarKind::f64 ? 8 : 4);
+    Request request = opted_in({static_cast<ScalarType>(trial % 3), side(), side(), side()});
+    double const inputs =
+        double(request.m + request.n) * double(request.k) * signature(request.type).input_bytes;
     for (Candidate const &candidate : candidates(request, h100))
       ASSERT_LE(double(candidate.workspace), 1.25 * inputs + 32 * kib * kib);
 
-    request.may_use_workspace = false;
+    request.max_workspace = 0;
     Plan const frugal = choose_plan(request, h100).value();
     ASSERT_EQ(frugal.splits, 1);
-    ASSERT_TRUE(frugal.path == path::dmma || frugal.path == path::imma);
+    ASSERT_TRUE(frugal.path == "dmma" || frugal.path == "imma");
   }
 }
 

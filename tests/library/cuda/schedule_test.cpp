@@ -1,4 +1,4 @@
-#include <tilemul/cuda/schedule.hpp>
+#include <tilemul/cuda/plan/schedule.hpp>
 
 #include <gtest/gtest.h>
 

@@ -14,7 +14,7 @@ protected:
   bool falls_back() const {
     Matrix<float> const result = result_of(call_);
     EXPECT_EQ(find_fault(call_, result), "");
-    return same_bits(result, run({"Cuda", {}, detail::Plan{"dmma", 32}}, call_).c);
+    return same_bits(result, run({"Cuda", {}, Plan{"dmma", 32}}, call_).c);
   }
 
   /// Multiplies entry (i, j) by two to the power exponent(i, j).

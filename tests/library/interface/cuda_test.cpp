@@ -3,7 +3,7 @@
 #include <library/interface/support.hpp>
 
 #include <tilemul/cuda/execute.hpp>
-#include <tilemul/cuda/planner.hpp>
+#include <tilemul/cuda/plan/planner.hpp>
 
 #include <atomic>
 #include <future>
@@ -160,11 +160,12 @@ void expect_right_everywhere(Index m, Index n, Index k) {
     x.multiply(space, kernel);
     EXPECT_EQ(x.wrong(), 0) << "kernel " << static_cast<int>(kernel);
   }
-  auto const problem = detail::gemm_problem<detail::Scalar<T>>(
-      "N", "N", 1, detail::input(x.a), detail::input(x.b), 0, detail::output(x.c));
-  gpu::Request request = gpu::request_for(problem);
+  using Scalar = detail::ScalarOf<T>;
+  auto const problem = detail::gemm_problem<Scalar>(
+      "N", "N", 1, detail::matrix_ref<Scalar const>(x.a), detail::matrix_ref<Scalar const>(x.b), 0,
+      detail::matrix_ref<Scalar>(x.c));
+  gpu::Request request = gpu::request_for(problem, detail::Accuracy::bounded, SIZE_MAX);
   request.m = request.n = request.k = 4096; // a size that every path is offered for
-  request.may_split_floats = true;
   for (gpu::Candidate const &candidate :
        gpu::candidates(request, gpu::describe(space.cuda_device())))
     if (candidate.plan.splits == 1) {

@@ -2,25 +2,31 @@
 
 // Small whole numbers in Views, whose products are exact in every type.
 
+#include <tilemul/core/kernels.hpp>
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/tilemul.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <gtest/gtest.h>
 
-#include <array>
+#include <algorithm>
+#include <vector>
 
 namespace tilemul::test {
 
 using detail::Index;
 
-#define TILEMUL_LIST_SPACE(Space, unused) , Space
-template <class Ignored, class... Spaces>
-using TypesAfter = testing::Types<Spaces...>;
-using EverySpace = TypesAfter<void TILEMUL_FOR_EACH_SPACE(TILEMUL_LIST_SPACE, 0)>;
+using EverySpace = testing::Types<TILEMUL_BUILT_SPACES>;
 
-inline constexpr std::array everywhere_kernels{Kernel::naive, Kernel::tiled, Kernel::blocked,
-                                               Kernel::tuned};
+/// The kernels that have no limits on types and devices.
+inline std::vector<Kernel> const everywhere_kernels = [] {
+  std::vector<Kernel> kernels;
+  for (detail::KernelRow const &row : detail::kernel_table)
+    if (std::all_of(detail::signatures.begin(), detail::signatures.end(),
+                    [&](auto const &signature) { return row.serves(signature.type, 0); }))
+      kernels.push_back(row.kernel);
+  return kernels;
+}();
 
 KOKKOS_INLINE_FUNCTION int left_entry(Index i, Index p) {
   return static_cast<int>((3 * i + 5 * p) % 7) - 3;

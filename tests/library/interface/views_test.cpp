@@ -11,6 +11,7 @@ namespace tilemul::test {
 namespace {
 
 using testing::ElementsAre;
+using testing::EndsWith;
 using testing::HasSubstr;
 using testing::StartsWith;
 using testing::ThrowsMessage;
@@ -77,6 +78,61 @@ TYPED_TEST(Views, AMistakeThrowsBeforeAnythingIsWritten) {
   EXPECT_THAT([&] { aat("N", 1, c, 0, c); },
               ThrowsMessage<std::invalid_argument>(HasSubstr("overlaps")));
   EXPECT_EQ(wrong_entries(space, c, 7, Product::aat), 0);
+}
+
+TYPED_TEST(Views, AnErrorGivesTheLabels) {
+  Matrix<TypeParam> const a("weights", 5, 7);
+  Matrix<TypeParam> const c("outputs", 5, 5);
+  Matrix<TypeParam> const unlabelled(a.data(), 5, 7);
+  EXPECT_THAT([&] { gemm("N", "N", 1, a, unlabelled, 0, c); },
+              ThrowsMessage<std::invalid_argument>(
+                  EndsWith(R"(dimensions differ (A is "weights", C is "outputs"))")));
+  EXPECT_THAT([&] { aat("N", 1, unlabelled, 0, unlabelled); },
+              ThrowsMessage<std::invalid_argument>(EndsWith("not 5x7")));
+  Matrix<Kokkos::HostSpace> const host("on the host", 5, 7);
+  EXPECT_THAT([&] { offload_aat(TypeParam(), "N", 1, host, 0, host); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr(R"(C is "on the host")")));
+}
+
+TYPED_TEST(Views, ACallerCanAskForThePlan) {
+  Matrix<TypeParam> const a("a", 5, 7);
+  Matrix<TypeParam> const c("c", 5, 5);
+  Plan plan;
+  OffloadOptions options{{Kernel::blocked, Fill::full, 32, 4, 8, &plan}};
+  gemm("N", "T", 1, a, a, 0, c, options);
+  EXPECT_EQ(to_string(plan), "blocked, tile 32, block 4x8");
+  aat("N", 0, a, 0, c, options);
+  EXPECT_EQ(to_string(plan), "scale");
+  EXPECT_THROW(aat("T", 1, a, 0, c, options), std::invalid_argument);
+  EXPECT_EQ(plan.path, "scale");
+
+  Matrix<Kokkos::HostSpace> const host_a("a", 5, 7);
+  Matrix<Kokkos::HostSpace> const host_c("c", 5, 5);
+  options.kernel = Kernel::naive;
+  offload_gemm(TypeParam(), "N", "T", 1, host_a, host_a, 0, host_c, options);
+  EXPECT_EQ(plan.path, "naive");
+}
+
+TYPED_TEST(Views, AProblemMayBeABatch) {
+  constexpr Index count = 3;
+  TypeParam const space;
+  Matrix<TypeParam> const a("a", count * 9, 13);
+  Matrix<TypeParam> const b("b", 13, 11);
+  Matrix<TypeParam, float, Kokkos::LayoutLeft> const c("c", count * 9, 11);
+  fill(space, a, Operand::left);
+  fill(space, b, Operand::right);
+  detail::Problem<float> problem{1, detail::matrix_ref<float const>(a).block(0, 0, 9, 13),
+                                 detail::matrix_ref<float const>(b), 0,
+                                 detail::matrix_ref<float>(c).block(0, 0, 9, 11)};
+  problem.batch = {count, 9 * 13, 0, 9};
+  for (Kernel const kernel : everywhere_kernels) {
+    spoil(space, c);
+    detail::multiply(space, problem, {kernel});
+    EXPECT_EQ(wrong_entries(space, c, 13), 0) << detail::name(kernel);
+  }
+  problem.batch.c_stride = 8;
+  EXPECT_THAT([&] { detail::multiply(space, problem, {}); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("overlaps itself")));
 }
 
 /// Address space, of which the host backs only the pages that are touched. Null if there is none.

@@ -2,6 +2,8 @@
 
 #include <library/support/subjects.hpp>
 
+#include <tilemul/core/kernels.hpp>
+
 namespace tilemul::test {
 namespace {
 
@@ -83,8 +85,8 @@ TEST_P(Contract, MoreThan65535TilesAlongOneSide) {
 }
 
 TEST_P(Contract, TimesTheIdentityIsExact) {
-  if (GetParam().method.options.kernel == Kernel::split)
-    GTEST_SKIP() << "split does not promise exact products";
+  if (detail::row(GetParam().method.options.kernel).accuracy != detail::Accuracy::native)
+    GTEST_SKIP() << "this kernel does not promise exact products";
   with_type([&](auto zero) {
     using T = decltype(zero);
     Call<T> call = make_call<T>({Op::gemm, 70, 90, 90}, random_);
@@ -108,7 +110,7 @@ TEST_P(Contract, RepeatsGiveTheSameBits) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(Catalog, Contract, testing::ValuesIn(catalog_subjects()), subject_name);
+INSTANTIATE_TEST_SUITE_P(Kernels, Contract, testing::ValuesIn(kernel_subjects()), subject_name);
 
 } // namespace
 } // namespace tilemul::test

@@ -13,7 +13,7 @@ using testing::HasSubstr;
 class OptionsOn : public testing::TestWithParam<std::string> {
 protected:
   template <class T = float>
-  static detail::Plan plan_for(Options const &options) {
+  static Plan plan_for(Options const &options) {
     Random random(1);
     return run({GetParam(), options}, make_call<T>({Op::gemm, 5, 6, 7}, random)).plan;
   }

@@ -2,7 +2,7 @@
 
 #include <library/support/subjects.hpp>
 
-#include <tilemul/portable/blocked_shapes.hpp>
+#include <tilemul/portable/blocked/tilings.hpp>
 
 namespace tilemul::test {
 namespace {
@@ -45,6 +45,23 @@ TEST_P(Property, AatIsSymmetricBitForBit) {
   });
 }
 
+TEST_P(Property, SymmetryAndAliasingAreIndependent) {
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    for (auto const &[n, k] : {std::pair(24, 700), std::pair(330, 70)}) {
+      Call<T> call = make_call<T>({Op::gemm, n, n, k, false, true}, random_);
+      call.b = call.a;
+      call.aliasing = Aliasing::b_is_a;
+      expect_right(call);
+      // A·(2A)ᵀ is symmetric, but a kernel that read A in place of B would halve it.
+      for (T &value : call.b.storage)
+        value *= 2;
+      call.aliasing = Aliasing::none_but_symmetric;
+      expect_right(call);
+    }
+  });
+}
+
 TEST_P(Property, InfAndNanReachOnlyTheirOwnRowOrColumn) {
   with_type([&](auto zero) {
     using T = decltype(zero);
@@ -59,19 +76,20 @@ TEST_P(Property, InfAndNanReachOnlyTheirOwnRowOrColumn) {
 std::vector<Subject> sized_subjects() {
   std::vector<Subject> subjects;
   for (std::string const &space : spaces())
-    for (Type const type : {Type::f32, Type::f64, Type::i32}) {
-      for (int const tile : {1, 7, 16})
-        if (type == Type::f32)
+    for (detail::Signature const &signature : detail::signatures) {
+      ScalarType const type = signature.type;
+      for (int const tile : {1, 7, 16, 20})
+        if (type == ScalarType::f32)
           subjects.push_back({{space, {Kernel::tiled, Fill::full, tile}}, type});
       // The host spaces share their code, so one of them stands for both.
       if (space != "OpenMP")
-        for (auto const &[tile, rows, cols] : detail::portable::blocked_shapes)
+        for (auto const &[tile, rows, cols] : detail::blocked::tilings)
           subjects.push_back({{space, {Kernel::blocked, Fill::full, tile, rows, cols}}, type});
     }
   return subjects;
 }
 
-INSTANTIATE_TEST_SUITE_P(Catalog, Property, testing::ValuesIn(catalog_subjects()), subject_name);
+INSTANTIATE_TEST_SUITE_P(Kernels, Property, testing::ValuesIn(kernel_subjects()), subject_name);
 INSTANTIATE_TEST_SUITE_P(Forced, Property, testing::ValuesIn(forced_subjects()), subject_name);
 INSTANTIATE_TEST_SUITE_P(Sized, Property, testing::ValuesIn(sized_subjects()), subject_name);
 

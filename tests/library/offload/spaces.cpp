@@ -1,23 +1,14 @@
 #include <library/offload/spaces.hpp>
 
 #include <library/offload/support.hpp>
+#include <library/support/spaces.hpp>
 
 #include <tilemul/offload.hpp>
 
 #include <atomic>
-#include <stdexcept>
 
 namespace tilemul::test {
 namespace {
-
-template <class Function>
-void with_space(std::string const &name, Function const &function) {
-#define TILEMUL_TRY_SPACE(Space, unused)                                                           \
-  if (name == Space::name())                                                                       \
-    return function(Space());
-  TILEMUL_FOR_EACH_SPACE(TILEMUL_TRY_SPACE, 0)
-  throw std::logic_error("no execution space " + name);
-}
 
 template <class Value, class T>
 auto view_of(detail::MatrixRef<T> const &x) {
@@ -40,14 +31,11 @@ void count(Kokkos::Tools::SpaceHandle /*space*/, char const *label, void const *
 
 } // namespace
 
-std::vector<std::string> space_names() {
-#define TILEMUL_NAME_SPACE(Space, unused) Space::name(),
-  return {TILEMUL_FOR_EACH_SPACE(TILEMUL_NAME_SPACE, 0)};
-}
+std::vector<std::string> space_names() { return built_space_names(); }
 
 template <class T>
 Matrix<T> offload(std::string const &space, Call<T> const &call, OffloadOptions options) {
-  using Value = std::conditional_t<std::is_integral_v<T>, std::int32_t, T>;
+  using Value = detail::ValueOf<T>;
   Matrix<T> result = call.c;
   auto const a = view_of<Value const>(call.a.within(call.a.storage.data()));
   auto const b = view_of<Value const>(call.b.within(call.b.storage.data()));

@@ -2,33 +2,35 @@
 
 #include <library/support/call.hpp>
 
-#include <tilemul/core/plan.hpp>
+#include <tilemul/core/signatures.hpp>
+#include <tilemul/plan.hpp>
 
 #include <optional>
 #include <string>
 
 namespace tilemul::test {
 
+using detail::ScalarType;
+
 /// What to run a call with.
 struct Method {
   std::string space; // as Kokkos names it
   Options options = {};
   /// On Cuda, the plan to run in place of the planner's.
-  std::optional<detail::Plan> forced = {};
+  std::optional<Plan> forced = {};
 };
 
 template <class T>
 struct Outcome {
   Matrix<T> c;
-  detail::Plan plan;
+  Plan plan;
 };
 
 /// The names of the execution spaces in this build.
 std::vector<std::string> spaces();
 
 /// Why the method cannot run on this machine; empty if it can.
-template <class T>
-std::string obstacle(Method const &method);
+std::string obstacle(Method const &method, ScalarType type);
 
 /// Copies the call's storage to the space, multiplies there, and copies C back.
 template <class T>

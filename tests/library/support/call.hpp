@@ -83,6 +83,13 @@ private:
 
 enum class Op { gemm, aat };
 
+/// For gemm: the two combinations of aliasing and symmetry that neither gemm nor aat has by itself.
+enum class Aliasing {
+  as_usual,
+  b_is_a,             // op(B), which must equal op(A)ᵀ, is read from A's memory
+  none_but_symmetric, // the kernel is told that the product is symmetric, which it must be
+};
+
 /// T is the library's own scalar: integers are unsigned.
 template <class T>
 struct Call {
@@ -95,6 +102,7 @@ struct Call {
   Matrix<T> b; // not used by aat
   Matrix<T> c;
   Fill fill = Fill::full;
+  Aliasing aliasing = Aliasing::as_usual;
 };
 
 /// All that decides a call's shapes. For aat, n is m.

@@ -1,45 +1,34 @@
 #include <library/support/subjects.hpp>
 
-#include <tilemul/core/kernel_names.hpp>
-#include <tilemul/cuda/geometry.hpp>
-
-#include <array>
+#include <tilemul/core/kernels.hpp>
+#include <tilemul/cuda/plan/calibration.hpp>
 
 namespace tilemul::test {
 
-std::vector<Subject> catalog_subjects() {
+std::vector<Subject> kernel_subjects() {
   std::vector<Subject> subjects;
   for (std::string const &space : spaces())
-    for (auto const &[kernel, name] : detail::kernel_names)
-      for (Type const type : {Type::f32, Type::f64, Type::i32})
-        // options_test.cpp checks that split is refused everywhere else.
-        if (kernel != Kernel::split || (space == "Cuda" && type == Type::f32))
-          subjects.push_back({{space, {kernel}}, type});
+    for (detail::KernelRow const &row : detail::kernel_table)
+      for (detail::Signature const &signature : detail::signatures)
+        // Which GPU there is shows only later. options_test.cpp checks the refusals.
+        if (row.types.contains(signature.type) && (space == "Cuda" || row.devices.contains(0)))
+          subjects.push_back({{space, {row.kernel}}, signature.type});
   return subjects;
 }
 
 std::vector<Subject> forced_subjects() {
-  namespace path = detail::cuda::path;
   std::vector<Subject> subjects;
   if (spaces().front() != "Cuda")
     return subjects;
-  auto const add = [&](std::string_view name, int tile, Type type) {
-    constexpr Index split_tiles = 2; // so that larger problems have whole tiles too
+  constexpr Index split_tiles = 2; // so that larger problems have whole tiles too
+  for (detail::cuda::Speed const &speed : detail::cuda::h100_calibration.speeds)
     for (int const splits : {1, 3})
-      subjects.push_back({{"Cuda", {}, detail::Plan{name, tile, 0, 0, splits, split_tiles}}, type});
-  };
-  for (Type const type : {Type::f32, Type::f64})
-    for (int const tile : {32, 64, 128})
-      add(path::dmma, tile, type);
-  for (int const tile : {32, 64})
-    add(path::imma, tile, Type::i32);
-  add(path::limbs, detail::cuda::wgmma_geometry::edge, Type::i32);
-  add(path::split, detail::cuda::wgmma_geometry::edge, Type::f32);
+      subjects.push_back(
+          {{"Cuda", {}, Plan{speed.path, speed.tile, 0, 0, splits, split_tiles}}, speed.type});
   return subjects;
 }
 
 std::string subject_name(testing::TestParamInfo<Subject> const &info) {
-  constexpr std::array<char const *, 3> type_names{"f32", "f64", "i32"};
   Method const &method = info.param.method;
   std::string name = method.space + "_";
   if (method.forced)
@@ -52,12 +41,11 @@ std::string subject_name(testing::TestParamInfo<Subject> const &info) {
   if (method.options.block_rows > 0)
     name += "_" + std::to_string(method.options.block_rows) + "x" +
             std::to_string(method.options.block_cols);
-  return name + "_" + type_names[static_cast<std::size_t>(info.param.type)];
+  return name + "_" + std::string(detail::name(info.param.type));
 }
 
 void SubjectTest::SetUp() {
-  std::string reason;
-  with_type([&](auto zero) { reason = obstacle<decltype(zero)>(GetParam().method); });
+  std::string const reason = obstacle(GetParam().method, GetParam().type);
   if (!reason.empty())
     GTEST_SKIP() << reason;
 }

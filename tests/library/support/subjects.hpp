@@ -9,15 +9,13 @@
 
 namespace tilemul::test {
 
-enum class Type { f32, f64, i32 };
-
 struct Subject {
   Method method;
-  Type type;
+  ScalarType type;
 };
 
-/// The catalog × spaces × types.
-std::vector<Subject> catalog_subjects();
+/// Every kernel, on every space and type that its row may serve.
+std::vector<Subject> kernel_subjects();
 
 /// Every tensor-core path and tile, with whole tiles and with k cut; none without Cuda.
 std::vector<Subject> forced_subjects();
@@ -33,11 +31,7 @@ protected:
   /// Calls `body` with a zero of the subject's scalar type.
   template <class Body>
   void with_type(Body const &body) {
-    switch (GetParam().type) {
-    case Type::f32: return body(float{});
-    case Type::f64: return body(double{});
-    case Type::i32: return body(std::uint32_t{});
-    }
+    detail::with_scalar(GetParam().type, body);
   }
 
   template <class T>

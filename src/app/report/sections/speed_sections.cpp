@@ -2,7 +2,7 @@
 
 #include <app/report/sections/tables.hpp>
 #include <app/support/text.hpp>
-#include <tilemul/core/kernel_names.hpp>
+#include <tilemul/core/kernels.hpp>
 
 #include <fmt/core.h>
 
@@ -81,10 +81,10 @@ void add_point(Plot &plot, Series const &style, Point const &point) {
 }
 
 int colour_of(std::string const &kernel) {
-  for (detail::KernelName const &known : detail::kernel_names)
+  for (detail::KernelRow const &known : detail::kernel_table)
     if (known.name == kernel)
       return static_cast<int>(known.kernel);
-  return detail::kernel_names.size() + (kernel == baseline_kernel ? 0 : 1);
+  return detail::kernel_table.size() + (kernel == baseline_kernel ? 0 : 1);
 }
 
 std::string hover_text(CaseRecord const &record) {

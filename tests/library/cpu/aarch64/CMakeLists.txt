@@ -5,6 +5,8 @@ project(tilemul_aarch64 LANGUAGES CXX)
 cmake_path(SET PROJECT_SOURCE_DIR NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../../..)
 set(TILEMUL_WARNINGS_AS_ERRORS ON)
 include(${PROJECT_SOURCE_DIR}/cmake/Targets.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Instances.cmake)
+tilemul_write_config()
 add_subdirectory(${PROJECT_SOURCE_DIR}/src/tilemul/cpu cpu)
 target_compile_options(tilemul_cpu PRIVATE -O2)
 

@@ -1,0 +1,108 @@
+// CMake compiles this file once for each execution space and signature.
+
+#include <app/backends/operations.hpp>
+
+#include <app/backends/entries.hpp>
+#include <app/backends/host_blas.hpp>
+#include <app/backends/kokkosblas.hpp>
+#include <app/backends/roof_kernels.hpp>
+#include <tilemul/core/kernels.hpp>
+#include <tilemul/tilemul.hpp>
+
+namespace tilemul::app {
+
+/// A View of the matrix, of the type that a caller of the library would have.
+template <class Memory, class T>
+auto user_view(MatrixRef<T> const &matrix) {
+  using Value = detail::ValueOf<std::remove_const_t<T>>;
+  using Element = std::conditional_t<std::is_const_v<T>, Value const, Value>;
+  return Kokkos::View<Element **, Kokkos::LayoutStride, Memory, Kokkos::MemoryUnmanaged>(
+      reinterpret_cast<Element *>(matrix.data),
+      Kokkos::LayoutStride(matrix.rows, matrix.row_stride, matrix.cols, matrix.col_stride));
+}
+
+/// Products go through the library's public functions, so the program times what users get.
+template <class Space, class T>
+class KokkosOperations final : public Operations<T> {
+public:
+  explicit KokkosOperations(Space const &space) : space_(space) {}
+
+  std::string obstacle(Kernel kernel) const override {
+    return detail::obstacle(kernel, detail::SignatureOf<T>::type,
+                            detail::SpaceTraits<Space>::capability(space_));
+  }
+
+  Plan multiply(Problem<T> const &problem, Options const &chosen) override {
+    using Memory = typename Space::memory_space;
+    Plan plan;
+    Options const options = completed(chosen, problem, plan);
+    auto const a = user_view<Memory>(problem.a);
+    auto const b = user_view<Memory>(problem.b);
+    auto const c = user_view<Memory>(problem.c);
+    if (problem.coverage.has_symmetry())
+      tilemul::aat(space_, "N", problem.alpha, a, problem.beta, c, options);
+    else
+      tilemul::gemm(space_, "N", "N", problem.alpha, a, b, problem.beta, c, options);
+    space_.fence();
+    return plan;
+  }
+
+  Plan offload(Problem<T> const &problem, OffloadOptions const &chosen, Trace *trace) override {
+    if (trace != nullptr) // the public functions give no trace
+      return detail::offload::multiply(space_, problem, chosen, trace);
+    Plan plan;
+    OffloadOptions const options = completed(chosen, problem, plan);
+    auto const a = user_view<Kokkos::HostSpace>(problem.a);
+    auto const b = user_view<Kokkos::HostSpace>(problem.b);
+    auto const c = user_view<Kokkos::HostSpace>(problem.c);
+    if (problem.coverage.has_symmetry())
+      tilemul::offload_aat(space_, "N", problem.alpha, a, problem.beta, c, options);
+    else
+      tilemul::offload_gemm(space_, "N", "N", problem.alpha, a, b, problem.beta, c, options);
+    return plan;
+  }
+
+  void kokkosblas(Problem<T> const &problem, Layout layout) override {
+    if constexpr (detail::is_host_space<Space>)
+      require_independent_blas();
+    kokkosblas_gemm(space_, problem, layout);
+    space_.fence();
+  }
+
+  std::string_view kokkosblas_path(Problem<T> const &problem, Layout layout) override {
+    return watch_kokkosblas(detail::is_host_space<Space>, [&] { kokkosblas(problem, layout); });
+  }
+
+  void generate(MatrixRef<T> const &matrix, Generator const &generator) override {
+    Assign<Space, T, Generated<T>>(matrix, {generator}).run(space_, "tilemul::generate");
+  }
+
+  void poison(MatrixRef<T> const &c, Expectation<T> const &expected) override {
+    Assign<Space, T, Poisoned<T>>(c, {expected}).run(space_, "tilemul::poison");
+  }
+
+  Deviation compare(MatrixRef<T const> const &c, Expectation<T> const &expected) override {
+    return compare_entries(space_, c, expected);
+  }
+
+  double spin(Index steps) override { return spin_on<T>(space_, steps); }
+
+private:
+  template <class AnyOptions>
+  static AnyOptions completed(AnyOptions options, Problem<T> const &problem, Plan &plan) {
+    options.fill = problem.coverage.fill;
+    options.plan = &plan;
+    return options;
+  }
+
+  Space const &space_; // the backend's, which changes with the number of threads
+};
+
+template <class T, class Space>
+std::unique_ptr<Operations<T>> make_operations(Space const &space) {
+  return std::make_unique<KokkosOperations<Space, T>>(space);
+}
+
+template std::unique_ptr<Operations<TILEMUL_SCALAR>> make_operations(TILEMUL_SPACE const &);
+
+} // namespace tilemul::app

@@ -1,0 +1,8 @@
+#pragma once
+
+// KOKKOS_FUNCTION for headers that kernels use but that must not include Kokkos.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define TILEMUL_HOST_DEVICE __host__ __device__
+#else
+#define TILEMUL_HOST_DEVICE
+#endif

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <tilemul/cuda/epilogue.cuh>
+#include <tilemul/cuda/runtime.hpp>
+
+namespace tilemul::detail::cuda {
+
+/// Queues a dmma plan that does nothing if the predicate turns out false. Paths with a guard
+/// fall back on it.
+template <class T>
+void run_dmma_if(Predicate predicate, Problem<T> const &problem, Plan const &plan,
+                 Stream const &stream);
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,60 @@
+#pragma once
+
+// The numbers in the planner's model of a GPU that were fitted to measurements. After changing
+// a kernel, run benchmarks/fit_planner, which prints them anew in this form.
+
+#include <tilemul/core/signatures.hpp>
+
+#include <array>
+#include <string_view>
+
+namespace tilemul::detail::cuda {
+
+/// How fast a path runs with one type and tile.
+struct Speed {
+  std::string_view path;
+  ScalarType type;
+  int tile;
+  /// The multiply-adds in a clock cycle of a multiprocessor that never waits.
+  double rate;
+  /// The share of that rate which is left if the operands do not allow 16-byte copies.
+  double unaligned;
+  /// The share of the time for which a single thread block keeps a multiprocessor busy.
+  double busy;
+  /// The cycles that a tile takes to fill the pipeline and to write its sums.
+  double overhead;
+};
+
+struct Calibration {
+  std::array<Speed, 10> speeds;
+  /// What a further kernel launch adds.
+  double launch_seconds;
+  /// What the reduction of a split-k adds, apart from its memory traffic.
+  double reduction_seconds;
+  /// The shares of the memory's bandwidth that the reduction and the packing reach.
+  double reduction_efficiency;
+  double packing_efficiency;
+};
+
+// clang-format off
+inline constexpr Calibration h100_calibration{
+  {{
+    {"dmma", ScalarType::f32, 128, /*rate=*/115, /*unaligned=*/0.88, /*busy=*/1.00, /*overhead=*/7200},
+    {"dmma", ScalarType::f32, 64, /*rate=*/112, /*unaligned=*/0.81, /*busy=*/0.76, /*overhead=*/3500},
+    {"dmma", ScalarType::f32, 32, /*rate=*/100, /*unaligned=*/0.70, /*busy=*/0.53, /*overhead=*/2800},
+    {"dmma", ScalarType::f64, 128, /*rate=*/108, /*unaligned=*/0.91, /*busy=*/1.00, /*overhead=*/10100},
+    {"dmma", ScalarType::f64, 64, /*rate=*/93, /*unaligned=*/0.92, /*busy=*/0.79, /*overhead=*/3700},
+    {"dmma", ScalarType::f64, 32, /*rate=*/56, /*unaligned=*/0.96, /*busy=*/0.81, /*overhead=*/2600},
+    {"imma", ScalarType::i32, 64, /*rate=*/110, /*unaligned=*/0.74, /*busy=*/1.00, /*overhead=*/4500},
+    {"imma", ScalarType::i32, 32, /*rate=*/93, /*unaligned=*/0.78, /*busy=*/0.73, /*overhead=*/3000},
+    {"limbs", ScalarType::i32, 256, /*rate=*/350, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/16800},
+    {"split", ScalarType::f32, 256, /*rate=*/709, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/42800},
+  }},
+  /*launch_seconds=*/1.2e-06,
+  /*reduction_seconds=*/4.2e-06,
+  /*reduction_efficiency=*/0.85,
+  /*packing_efficiency=*/0.64,
+};
+// clang-format on
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,93 @@
+#pragma once
+
+// The sizes that the planner and the kernels must agree on.
+
+#include <tilemul/core/problem.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace tilemul::detail::cuda {
+
+inline constexpr int warp_size = 32;
+
+inline constexpr int wide_copy_bytes = 16;
+
+/// Whether both operands have contiguous lines that all start on a wide copy's boundary.
+template <class T>
+bool allows_wide_copies(Problem<T> const &problem) {
+  auto const allows = [](MatrixRef<T const> const &operand) {
+    MatrixRef<T const> const lines = operand.is_row_major() ? operand : operand.transposed();
+    return lines.col_stride == 1 && lines.row_stride * sizeof(T) % wide_copy_bytes == 0 &&
+           reinterpret_cast<std::uintptr_t>(lines.data) % wide_copy_bytes == 0;
+  };
+  return allows(problem.a) && allows(problem.b.transposed());
+}
+
+/// A tile of the kernel that multiplies with mma.sync.
+struct MmaGeometry {
+  int edge;
+  int warps_down;
+  int warps_across;
+  int stages;   // of the pipeline through shared memory
+  int resident; // blocks on a multiprocessor
+  int scalar_bytes;
+
+  constexpr int threads() const { return warps_down * warps_across * warp_size; }
+  /// The values of k in a stage: a cache line of them.
+  constexpr int depth() const { return 128 / scalar_bytes; }
+
+  // A panel lies in shared memory as it lies in the operand: along k, or across
+  // it. These paddings keep a warp's reads of a fragment in different banks.
+  constexpr int pitch_along_k() const { return depth() + 4; }
+  constexpr int pitch_across_k() const { return edge + 32 / scalar_bytes; }
+
+  constexpr int panel_size() const {
+    return std::max(edge * pitch_along_k(), depth() * pitch_across_k());
+  }
+
+  constexpr std::size_t shared_bytes() const { return 2 * stages * panel_size() * scalar_bytes; }
+};
+
+constexpr MmaGeometry dmma_geometry(int edge, int scalar_bytes) {
+  if (edge == 128)
+    return {edge, 2, 4, 4, 1, scalar_bytes};
+  if (edge == 64)
+    return {edge, 2, 2, 3, 3, scalar_bytes};
+  return {edge, 2, 2, 3, 5, scalar_bytes};
+}
+
+constexpr MmaGeometry imma_geometry(int edge) {
+  if (edge == 64)
+    return {edge, 2, 4, 4, 1, 4};
+  return {edge, 2, 2, 3, 3, 4};
+}
+
+/// The kernels that multiply with wgmma. They read operands that were packed
+/// into slabs of 128 rows by 128 bytes.
+namespace wgmma_geometry {
+inline constexpr int slab_rows = 128;
+inline constexpr int slab_row_bytes = 128;
+inline constexpr int slab_bytes = slab_rows * slab_row_bytes;
+inline constexpr int cluster_size = 2;
+inline constexpr int edge = cluster_size * slab_rows; // of a cluster's tile
+inline constexpr int packed_depth = 128;              // k is padded to a multiple
+
+/// How a path packs its operands.
+struct Packing {
+  int depth;       // the values of k in a row of a slab
+  int value_bytes; // of one value, over all planes
+
+  constexpr std::size_t bytes(Index rows, Index k) const {
+    return value_bytes * round_up(rows, edge) * round_up(k, packed_depth);
+  }
+};
+
+/// Four planes, each with one byte of every value.
+inline constexpr Packing limbs_packing{slab_row_bytes, 4};
+/// One plane, with both 2-byte halves of every value.
+inline constexpr Packing split_packing{slab_row_bytes / 4, 4};
+} // namespace wgmma_geometry
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,72 @@
+#include <tilemul/cuda/plan/paths.hpp>
+
+#include <algorithm>
+
+namespace tilemul::detail::cuda {
+namespace {
+
+namespace wg = wgmma_geometry;
+
+std::optional<CostModel> model_mma(Request const &request, Device const &device, Speed const &speed,
+                                   MmaGeometry const &geometry, int sum_bytes) {
+  int const resident =
+      std::min(geometry.resident, static_cast<int>(device.shared_memory / geometry.shared_bytes()));
+  if (resident == 0)
+    return std::nullopt;
+  // The calibration is Hopper's. Other generations have about half its peak in a cycle.
+  double const generation = hopper.contains(device.capability) ? 1 : 0.5;
+  double const rate = speed.rate * generation * (request.wide_copies ? 1 : speed.unaligned);
+  return CostModel{geometry.depth(), device.multiprocessors, resident, rate, sum_bytes};
+}
+
+CostModel model_wgmma(Request const &request, Device const &device, Speed const &speed,
+                      Calibration const &calibration, wg::Packing packing, int input_sweeps,
+                      int extra_launches) {
+  CostModel model{packing.depth, device.multiprocessors / wg::cluster_size, /*resident=*/1,
+                  speed.rate * wg::cluster_size, /*partial_sum_bytes=*/4};
+  model.packed_bytes = packing.bytes(request.m, request.k) +
+                       (request.b_aliases_a ? 0 : packing.bytes(request.n, request.k));
+  double const traffic =
+      input_sweeps * request.input_bytes() + static_cast<double>(model.packed_bytes);
+  model.packing_seconds = extra_launches * calibration.launch_seconds +
+                          traffic / (calibration.packing_efficiency * device.bandwidth);
+  return model;
+}
+
+} // namespace
+
+std::optional<CostModel> model_dmma(Request const &request, Device const &device,
+                                    Speed const &speed, Calibration const & /*calibration*/) {
+  // After Hopper, ordinary f32 is twice as fast as the FP64 tensor cores.
+  if (!device.has_fast_f64 ||
+      (request.type == ScalarType::f32 && device.capability > hopper.newest))
+    return std::nullopt;
+  std::optional<CostModel> model =
+      model_mma(request, device, speed,
+                dmma_geometry(speed.tile, signature(request.type).input_bytes), sizeof(double));
+  // In the smallest tile, a warp has no patch that lies wholly above the diagonal.
+  if (model && speed.tile > 32)
+    model->diagonal_saving = 0.25;
+  return model;
+}
+
+std::optional<CostModel> model_imma(Request const &request, Device const &device,
+                                    Speed const &speed, Calibration const & /*calibration*/) {
+  return model_mma(request, device, speed, imma_geometry(speed.tile), sizeof(std::uint32_t));
+}
+
+std::optional<CostModel> model_limbs(Request const &request, Device const &device,
+                                     Speed const &speed, Calibration const &calibration) {
+  return model_wgmma(request, device, speed, calibration, wg::limbs_packing, /*input_sweeps=*/1,
+                     /*extra_launches=*/2);
+}
+
+std::optional<CostModel> model_split(Request const &request, Device const &device,
+                                     Speed const &speed, Calibration const &calibration) {
+  if (!device.has_fast_f64) // it falls back on dmma
+    return std::nullopt;
+  return model_wgmma(request, device, speed, calibration, wg::split_packing, /*input_sweeps=*/2,
+                     /*extra_launches=*/5);
+}
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,73 @@
+#pragma once
+
+// The table of tensor-core paths, among which the kernels tuned and split choose. A new path
+// needs a row here, a row in calibration.hpp for each type and tile, its file, and a line in CMake.
+
+#include <tilemul/core/kernels.hpp>
+#include <tilemul/cuda/plan/calibration.hpp>
+#include <tilemul/cuda/plan/device.hpp>
+#include <tilemul/cuda/plan/request.hpp>
+
+#include <array>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+
+namespace tilemul::detail::cuda {
+
+enum class Path { dmma, imma, limbs, split };
+
+/// The cost and the workspace of a path with one tile, for one request. A processor is what
+/// runs a work item: a multiprocessor, or a cluster of them.
+struct CostModel {
+  int depth; // the values of k in a step of its main loop
+  int processors;
+  int resident;          // work items on a processor at once
+  double rate;           // a busy processor's multiply-adds in a cycle
+  int partial_sum_bytes; // of one sum, if k is cut
+  /// The share of its work that a tile on the diagonal of A·Aᵀ skips.
+  double diagonal_saving = 0;
+  /// The workspace and the time of what runs before the main kernel.
+  std::size_t packed_bytes = 0;
+  double packing_seconds = 0;
+};
+
+/// Returns none if the path is not to run on this device with that tile.
+using Modeller = std::optional<CostModel>(Request const &, Device const &, Speed const &,
+                                          Calibration const &);
+Modeller model_dmma, model_imma, model_limbs, model_split;
+
+struct PathRow {
+  Path path;
+  std::string_view name;
+  TypeSet types;
+  Devices devices;
+  Accuracy accuracy;
+  Modeller *model;
+
+  constexpr bool serves(ScalarType type, int capability) const {
+    return types.contains(type) && devices.contains(capability);
+  }
+};
+
+inline constexpr std::array path_table{
+    // On the FP64 tensor cores.
+    PathRow{Path::dmma, "dmma", TypeSet{ScalarType::f32, ScalarType::f64}, from_ampere,
+            Accuracy::native, model_dmma},
+    // On the INT8 tensor cores, cut into bytes in registers.
+    PathRow{Path::imma, "imma", TypeSet{ScalarType::i32}, from_ampere, Accuracy::native,
+            model_imma},
+    // The same, cut into bytes beforehand.
+    PathRow{Path::limbs, "limbs", TypeSet{ScalarType::i32}, hopper, Accuracy::native, model_limbs},
+    // On the FP16 tensor cores, cut into halves beforehand.
+    PathRow{Path::split, "split", TypeSet{ScalarType::f32}, hopper, Accuracy::bounded, model_split},
+};
+
+constexpr std::size_t path_index(std::string_view name) {
+  for (std::size_t index = 0; index < path_table.size(); ++index)
+    if (path_table[index].name == name)
+      return index;
+  throw std::logic_error("tilemul: a plan names no path");
+}
+
+} // namespace tilemul::detail::cuda

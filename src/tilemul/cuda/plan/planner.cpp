@@ -1,0 +1,108 @@
+#include <tilemul/cuda/plan/planner.hpp>
+
+#include <tilemul/cuda/plan/paths.hpp>
+#include <tilemul/cuda/plan/schedule.hpp>
+
+#include <algorithm>
+
+namespace tilemul::detail::cuda {
+namespace {
+
+/// The cycles that the busiest processor takes for its share of `items` equal work items.
+double cycles(CostModel const &model, Speed const &speed, Index items, Index steps) {
+  double const work = static_cast<double>(steps) * model.depth * speed.tile * speed.tile;
+  auto const wave_of = [&](Index blocks) {
+    if (blocks == 0)
+      return 0.0;
+    double idle = 1; // the processor waits only while all of its blocks do
+    for (Index block = 0; block < blocks; ++block)
+      idle *= 1 - speed.busy;
+    return static_cast<double>(blocks) * work / (model.rate * (1 - idle)) + speed.overhead;
+  };
+  Index const share = ceil_div(items, model.processors);
+  Index const full_waves = share / model.resident;
+  return static_cast<double>(full_waves) * wave_of(model.resident) +
+         wave_of(share % model.resident);
+}
+
+Candidate estimate(Request const &request, Device const &device, Calibration const &calibration,
+                   CostModel const &model, Speed const &speed, Plan plan) {
+  Schedule const schedule(plan, request.m, request.n, request.k, request.has_symmetry, model.depth);
+  plan.splits = schedule.splits();
+  // What diagonal tiles skip shortens the run only if all tiles are cut: a whole one takes longest.
+  double work_left = 1;
+  if (request.has_symmetry && request.b_aliases_a && schedule.whole_tiles() == 0)
+    work_left -= model.diagonal_saving * static_cast<double>(ceil_div(request.m, speed.tile)) /
+                 static_cast<double>(schedule.split_tiles());
+  double const multiplying =
+      (cycles(model, speed, schedule.whole_tiles(), schedule.steps()) +
+       work_left * cycles(model, speed, schedule.slots(), schedule.steps_per_part())) /
+      device.clock;
+
+  std::size_t const partial_bytes = schedule.partial_sums() * model.partial_sum_bytes;
+  double const reducing = partial_bytes == 0
+                              ? 0
+                              : calibration.reduction_seconds +
+                                    static_cast<double>(partial_bytes) /
+                                        (calibration.reduction_efficiency * device.bandwidth);
+  return {plan, model.packing_seconds + multiplying + reducing, model.packed_bytes + partial_bytes};
+}
+
+/// Calls visit(splits, tiles) for each way to cut the tiles of the last, incomplete wave along
+/// k, so that their parts fill one or more whole waves.
+template <class Visit>
+void for_each_split_k(Request const &request, int tile, int processors, Visit const &visit) {
+  constexpr int most_waves = 6;
+  constexpr int shortest_part = 64;
+  Index const tail =
+      TileGrid(request.m, request.n, tile, request.has_symmetry).count() % processors;
+  Index previous = 1;
+  for (int waves = 1; waves <= most_waves && tail > 0; ++waves) {
+    Index const splits = lesser(waves * processors / tail, request.k / shortest_part);
+    if (splits > previous)
+      visit(static_cast<int>(splits), tail);
+    previous = std::max(previous, splits);
+  }
+}
+
+} // namespace
+
+std::size_t workspace_limit(Request const &request) {
+  constexpr double share_of_inputs = 1.25;
+  constexpr std::size_t allowance = std::size_t{16} << 20;
+  return std::min(request.max_workspace,
+                  static_cast<std::size_t>(share_of_inputs * request.input_bytes()) + allowance);
+}
+
+std::vector<Candidate> candidates(Request const &request, Device const &device,
+                                  Calibration const &calibration) {
+  std::vector<Candidate> all;
+  for (Speed const &speed : calibration.speeds) {
+    if (speed.type != request.type)
+      continue;
+    PathRow const &path = path_table[path_index(speed.path)];
+    if (!path.serves(request.type, device.capability) || path.accuracy > request.accuracy)
+      continue;
+    std::optional<CostModel> const model = path.model(request, device, speed, calibration);
+    if (!model)
+      continue;
+    auto const consider = [&](int splits, Index split_tiles) {
+      Candidate const candidate = estimate(request, device, calibration, *model, speed,
+                                           {path.name, speed.tile, 0, 0, splits, split_tiles});
+      if (candidate.workspace <= workspace_limit(request))
+        all.push_back(candidate);
+    };
+    consider(1, 0);
+    for_each_split_k(request, speed.tile, model->processors, consider);
+  }
+  return all;
+}
+
+std::optional<Plan> choose_plan(Request const &request, Device const &device) {
+  std::vector<Candidate> const all = candidates(request, device);
+  auto const best = std::min_element(
+      all.begin(), all.end(), [](auto const &x, auto const &y) { return x.seconds < y.seconds; });
+  return best == all.end() ? std::nullopt : std::optional(best->plan);
+}
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,33 @@
+#pragma once
+
+// Picks the path, the tile and the split of k that a model of the GPU says is fastest.
+
+#include <tilemul/cuda/plan/calibration.hpp>
+#include <tilemul/cuda/plan/device.hpp>
+#include <tilemul/cuda/plan/request.hpp>
+#include <tilemul/plan.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace tilemul::detail::cuda {
+
+struct Candidate {
+  Plan plan;
+  double seconds; // predicted
+  std::size_t workspace;
+};
+
+/// No plan takes more workspace than this: a little over the size of the inputs, unless the
+/// request allows less.
+std::size_t workspace_limit(Request const &request);
+
+/// The plans worth considering that this device can run. The calibration changes their
+/// predicted times only.
+std::vector<Candidate> candidates(Request const &request, Device const &device,
+                                  Calibration const &calibration = h100_calibration);
+
+/// The best of them; none if the device has no tensor cores for the product.
+std::optional<Plan> choose_plan(Request const &request, Device const &device);
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <tilemul/core/kernels.hpp>
+#include <tilemul/core/problem.hpp>
+#include <tilemul/cuda/plan/geometry.hpp>
+
+#include <cstddef>
+#include <limits>
+
+namespace tilemul::detail::cuda {
+
+/// All that a plan depends on, apart from the device.
+struct Request {
+  ScalarType type;
+  Index m;
+  Index n;
+  Index k;
+  bool has_symmetry = false;
+  bool b_aliases_a = false;
+  bool wide_copies = true;
+  Accuracy accuracy = Accuracy::native; // the least that the caller accepts
+  std::size_t max_workspace = std::numeric_limits<std::size_t>::max();
+
+  double input_bytes() const {
+    return static_cast<double>(m + (b_aliases_a ? 0 : n)) * static_cast<double>(k) *
+           signature(type).input_bytes;
+  }
+};
+
+template <class T>
+Request request_for(Problem<T> const &problem, Accuracy accuracy, std::size_t max_workspace) {
+  return {SignatureOf<T>::type,
+          problem.m(),
+          problem.n(),
+          problem.k(),
+          problem.coverage.has_symmetry(),
+          problem.b_aliases_a(),
+          allows_wide_copies(problem),
+          accuracy,
+          max_workspace};
+}
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,151 @@
+// i32 on Hopper's INT8 tensor cores, exact modulo 2³².
+//
+// Packing cuts each value into four byte limbs, a plane each. As in imma.cu, the
+// product is the sum of Aᵢ·Bⱼ·256^(i+j) over i + j < 4. Horner's rule over i + j
+// keeps that in one set of sums. Packing also finds how many limbs the values
+// need: ten products become four for 16 bits and one for 8.
+
+#include <tilemul/cuda/bytes.cuh>
+#include <tilemul/cuda/execute.hpp>
+#include <tilemul/cuda/wgmma/kernel.cuh>
+
+namespace tilemul::detail::cuda {
+namespace {
+
+/// The OR of all values of an operand, with negative ones complemented but for
+/// their sign. Its highest bits tell what integer type would hold them all.
+struct Range {
+  static constexpr std::uint32_t sign = 1U << 31;
+  std::uint32_t bits;
+
+  __device__ static std::uint32_t bits_of(std::uint32_t value) {
+    return (value & sign) != 0 ? ~value | sign : value;
+  }
+
+  __device__ bool has_negatives() const { return (bits & sign) != 0; }
+
+  __device__ int limbs() const {
+    int const width = 32 - __clz(bits & ~sign) + (has_negatives() ? 1 : 0);
+    return max(1, (width + limb_bits - 1) / limb_bits);
+  }
+
+  /// In two's complement only the top limb carries the sign.
+  __device__ bool is_signed(int limb) const { return has_negatives() && limb == limbs() - 1; }
+};
+
+struct PackLimbs {
+  static constexpr int depth = wg::limbs_packing.depth;
+  static constexpr int run = 16;
+  static constexpr bool backwards = true;
+  PackedOperand packed;
+  Range *range;
+
+  __device__ void operator()(Index x, Index p, std::uint32_t const (&v)[run]) const {
+    Limbs const words[4] = {{v[0], v[1], v[2], v[3]},
+                            {v[4], v[5], v[6], v[7]},
+                            {v[8], v[9], v[10], v[11]},
+                            {v[12], v[13], v[14], v[15]}};
+#pragma unroll
+    for (int limb = 0; limb < limb_count; ++limb)
+      packed.chunk(limb, x, p / depth, p % depth / run) = {
+          words[0].limbs[limb], words[1].limbs[limb], words[2].limbs[limb], words[3].limbs[limb]};
+
+    std::uint32_t bits = 0;
+#pragma unroll
+    for (std::uint32_t const value : v)
+      bits |= Range::bits_of(value);
+    bits = __reduce_or_sync(~0U, bits);
+    // A stale read only costs an atomic that was not needed.
+    if (threadIdx.x % warp_size == 0 && (bits & ~range->bits) != 0)
+      atomicOr(&range->bits, bits);
+  }
+};
+
+struct LimbsMethod {
+  using Value = std::uint32_t;
+  using Sum = std::uint32_t;
+  using Fragments = Sum[wg::edge / 8][4];
+  static constexpr wg::Packing packing = wg::limbs_packing;
+  Both<Range const *> ranges;
+
+  /// The pairs of limbs, heaviest first.
+  template <class Visit>
+  __device__ void for_each_pass(Visit const &visit) const {
+    int const a_limbs = ranges.a->limbs();
+    int const b_limbs = ranges.b->limbs();
+#pragma unroll 1
+    for (int weight = min(limb_count - 1, a_limbs + b_limbs - 2); weight >= 0; --weight)
+#pragma unroll 1
+      for (int i = max(0, weight - b_limbs + 1); i <= min(weight, a_limbs - 1); ++i)
+        visit(i, weight - i);
+  }
+
+  __device__ void consume(Consumer &consumer, WorkItem const &item, ConsumerSums<Sum> &sums) const {
+    Fragments &fragments = sums.fragments[0];
+    Range const a = *ranges.a;
+    Range const b = *ranges.b;
+    int const steps = static_cast<int>(item.steps);
+    int weight = limb_count - 1;
+    for_each_pass([&](int i, int j) {
+#pragma unroll
+      for (int entry = 0; entry < wg::edge / 2; ++entry)
+        fragments[entry / 4][entry % 4] <<= limb_bits * (weight - (i + j));
+      weight = i + j;
+      if (a.is_signed(i))
+        b.is_signed(j) ? pass<true, true>(consumer, steps, fragments)
+                       : pass<true, false>(consumer, steps, fragments);
+      else
+        b.is_signed(j) ? pass<false, true>(consumer, steps, fragments)
+                       : pass<false, false>(consumer, steps, fragments);
+    });
+  }
+
+  __device__ void epilogue(Params<Value, Sum> const &params, WorkItem const &item, int warp_row,
+                           ConsumerSums<Sum> const &sums) const {
+    write_sums(params, item, warp_row, 0, sums);
+  }
+
+  template <bool SignedA, bool SignedB>
+  __device__ static void pass(Consumer &consumer, int steps, Fragments &sums) {
+    constexpr int product_bytes = 32;
+    ptx::pin(sums);
+#pragma unroll 1
+    for (int step = 0; step < steps; ++step) {
+      auto const [a, b] = consumer.acquire();
+      ptx::wgmma_fence();
+#pragma unroll
+      for (int byte = 0; byte < wg::slab_row_bytes; byte += product_bytes)
+        ptx::wgmma_bytes<SignedA, SignedB>(sums, a + byte, b + byte);
+      ptx::wgmma_commit();
+      ptx::wgmma_wait<1>(); // this step's products stay in flight
+      if (step > 0)
+        consumer.release();
+    }
+    ptx::wgmma_wait<0>();
+    ptx::pin(sums);
+    consumer.release();
+  }
+};
+
+} // namespace
+
+template <>
+void run<Path::limbs>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
+                      Stream const &stream) {
+  Schedule const schedule = schedule_for<LimbsMethod>(problem, plan);
+  PackedLayout const layout(problem, LimbsMethod::packing);
+  std::size_t const ranges_offset =
+      layout.bytes() + schedule.partial_sums() * sizeof(std::uint32_t);
+  Workspace const workspace(ranges_offset + 2 * sizeof(Range), stream);
+  Both<PackedOperand> const packed = layout.in(workspace);
+  Range *const a_range = workspace.at<Range>(ranges_offset);
+  Range *const b_range = problem.b_aliases_a() ? a_range : a_range + 1;
+
+  check(cudaMemsetAsync(a_range, 0, 2 * sizeof(Range), stream.handle), "clearing workspace");
+  sweep(problem, Both<PackLimbs>{{packed.a, a_range}, {packed.b, b_range}}, stream);
+  Params<std::uint32_t, std::uint32_t> const params{
+      problem, schedule, workspace.at<std::uint32_t>(layout.bytes()), Predicate{}};
+  run_wgmma(params, packed, LimbsMethod{{a_range, b_range}}, stream);
+}
+
+} // namespace tilemul::detail::cuda

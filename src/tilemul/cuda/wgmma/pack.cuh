@@ -1,0 +1,150 @@
+#pragma once
+
+// Packing for the wgmma kernels. Whatever an operand's strides, alignment and
+// size, its packed form is whole slabs, each laid out as the tensor cores read
+// it, so that one bulk copy fetches a slab. An operand is indexed (x, p), with p
+// along k: A as it is, B transposed.
+
+#include <tilemul/core/problem.hpp>
+#include <tilemul/cuda/launch.cuh>
+#include <tilemul/cuda/plan/geometry.hpp>
+
+#include <algorithm>
+
+namespace tilemul::detail::cuda {
+
+namespace wg = wgmma_geometry;
+
+/// Slabs by plane, then by x, then along k.
+struct PackedOperand {
+  char *data;
+  Index slabs_down;
+  Index steps; // slabs along k
+
+  PackedOperand(char *memory, Index rows, Index k, int depth)
+      : data(memory), slabs_down(round_up(rows, wg::edge) / wg::slab_rows),
+        steps(round_up(k, wg::packed_depth) / depth) {}
+
+  __device__ char *slab(int plane, Index x, Index step) const {
+    return data + ((plane * slabs_down + x / wg::slab_rows) * steps + step) * wg::slab_bytes;
+  }
+
+  /// One of the eight chunks of row x in a slab, swizzled as ptx::MatrixDescriptor says.
+  __device__ uint4 &chunk(int plane, Index x, Index step, int index) const {
+    int const row = x % wg::slab_rows;
+    return reinterpret_cast<uint4 *>(slab(plane, x, step) +
+                                     row * wg::slab_row_bytes)[index ^ row % 8];
+  }
+};
+
+/// A value for A and one for B. If B aliases A they are the same, and A is packed once.
+template <class Value>
+struct Both {
+  Value a;
+  Value b;
+};
+
+template <class T>
+Both<MatrixRef<T const>> operands_of(Problem<T> const &problem) {
+  return {problem.a, problem.b.transposed()};
+}
+
+/// Places both packed operands at the start of the workspace.
+class PackedLayout {
+public:
+  template <class T>
+  PackedLayout(Problem<T> const &problem, wg::Packing packing)
+      : packing_(packing), m_(problem.m()), n_(problem.n()), k_(problem.k()),
+        b_offset_(problem.b_aliases_a() ? 0 : packing.bytes(m_, k_)) {}
+
+  std::size_t bytes() const { return b_offset_ + packing_.bytes(n_, k_); }
+
+  Both<PackedOperand> in(Workspace const &workspace) const {
+    return {{workspace.at<char>(0), m_, k_, packing_.depth},
+            {workspace.at<char>(b_offset_), n_, k_, packing_.depth}};
+  }
+
+private:
+  wg::Packing packing_;
+  Index m_, n_, k_;
+  std::size_t b_offset_;
+};
+
+namespace sweep_patch {
+inline constexpr int rows = 32;
+inline constexpr int depth = wg::packed_depth;
+inline constexpr int threads = 256;
+
+template <class T>
+__host__ __device__ Index count(MatrixRef<T const> const &operand) {
+  return round_up(operand.rows, wg::edge) / rows * ceil_div(operand.cols, depth);
+}
+} // namespace sweep_patch
+
+/// Reads a patch of an operand along its contiguous direction, then hands each
+/// thread runs of Visitor::run values along k: visitor(x, p, values). The
+/// neighbouring lanes of a warp have the rest of the patch's row x.
+template <class T, class Visitor>
+__global__ void __launch_bounds__(sweep_patch::threads)
+    sweep_kernel(Both<MatrixRef<T const>> const operands, Both<Visitor> const visitors) {
+  using namespace sweep_patch;
+  ptx::wait_for_earlier_kernels();
+  // A sweep that runs backwards starts with what the one before it left in the L2
+  // cache, and ends with what the product reads first.
+  unsigned const side = Visitor::backwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
+  unsigned const block = Visitor::backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  MatrixRef<T const> const operand = side == 0 ? operands.a : operands.b;
+  Visitor const visitor = side == 0 ? visitors.a : visitors.b;
+  if (block >= count(operand))
+    return;
+
+  // Consecutive blocks follow the contiguous direction too.
+  bool const along_k = operand.is_row_major();
+  auto const per_line = static_cast<unsigned>(along_k ? ceil_div(operand.cols, depth)
+                                                      : round_up(operand.rows, wg::edge) / rows);
+  Index const first_x = Index{along_k ? block / per_line : block % per_line} * rows;
+  Index const first_p = Index{along_k ? block % per_line : block / per_line} * depth;
+  int const xs = static_cast<int>(lesser<Index>(operand.rows - first_x, rows));
+  int const ps = static_cast<int>(lesser<Index>(operand.cols - first_p, depth));
+
+  __shared__ T patch[rows][depth + 1]; // odd, so that columns cross all banks
+  constexpr int reads = rows * depth / threads;
+  int const x = along_k ? threadIdx.x / depth : threadIdx.x % rows;
+  int const p = along_k ? threadIdx.x % depth : threadIdx.x / rows;
+  int const x_step = along_k ? threads / depth : 0;
+  int const p_step = along_k ? 0 : threads / rows;
+  T const *const from = &operand(first_x + x, first_p + p);
+  Index const from_step = x_step * operand.row_stride + p_step * operand.col_stride;
+  T held[reads];
+#pragma unroll
+  for (int read = 0; read < reads; ++read)
+    held[read] =
+        x + read * x_step < xs && p + read * p_step < ps ? __ldg(from + read * from_step) : T(0);
+#pragma unroll
+  for (int read = 0; read < reads; ++read)
+    patch[x + read * x_step][p + read * p_step] = held[read];
+  __syncthreads();
+
+  constexpr int runs_per_row = depth / Visitor::run;
+#pragma unroll
+  for (int pass = 0; pass < rows * runs_per_row / threads; ++pass) {
+    int const row = (pass * threads + threadIdx.x) / runs_per_row;
+    int const start = threadIdx.x % runs_per_row * Visitor::run;
+    T values[Visitor::run];
+#pragma unroll
+    for (int v = 0; v < Visitor::run; ++v)
+      values[v] = patch[row][start + v];
+    visitor(first_x + row, first_p + start, values);
+  }
+}
+
+/// Visits all of both operands, padding included, which reads as zeros.
+template <class T, class Visitor>
+void sweep(Problem<T> const &problem, Both<Visitor> const &visitors, Stream const &stream) {
+  Both<MatrixRef<T const>> const operands = operands_of(problem);
+  dim3 const blocks(std::max(sweep_patch::count(operands.a), sweep_patch::count(operands.b)),
+                    problem.b_aliases_a() ? 1 : 2);
+  launch<sweep_kernel<T, Visitor>>(blocks, sweep_patch::threads, 0, stream, operands, visitors);
+}
+
+} // namespace tilemul::detail::cuda

@@ -1,0 +1,115 @@
+#pragma once
+
+// The checks of a call's types. Callers branch on the result, so that a mistake gives one
+// sentence, which names the argument and the fix, and no further errors.
+
+#include <tilemul/core/signatures.hpp>
+#include <tilemul/detail/spaces.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <type_traits>
+
+namespace tilemul::detail {
+
+template <class Space>
+using IfExecutionSpace = std::enable_if_t<Kokkos::is_execution_space<Space>::value, int>;
+
+/// Where a call needs its matrices to be.
+enum class Residence { with_the_space, on_the_host };
+
+enum class Mistake {
+  none,
+  dual_view,
+  not_a_view,
+  vector,
+  other_rank,
+  inaccessible,
+  not_on_the_host
+};
+
+template <class Type, class = void>
+inline constexpr bool is_dual_view = false;
+template <class Type>
+inline constexpr bool is_dual_view<Type, std::void_t<typename Type::t_dev, typename Type::t_host>> =
+    true;
+
+template <class Space, class View>
+inline constexpr bool can_access =
+    Kokkos::SpaceAccessibility<Space, typename View::memory_space>::accessible;
+
+template <class Space, Residence Where, class View>
+constexpr Mistake mistake_in() {
+  if constexpr (is_dual_view<View>)
+    return Mistake::dual_view;
+  else if constexpr (!Kokkos::is_view<View>::value)
+    return Mistake::not_a_view;
+  else if constexpr (constexpr int rank = static_cast<int>(View::rank); rank != 2)
+    return rank == 1 ? Mistake::vector : Mistake::other_rank;
+  else if constexpr (Where == Residence::with_the_space)
+    return can_access<Space, View> ? Mistake::none : Mistake::inaccessible;
+  else
+    return can_access<Kokkos::DefaultHostExecutionSpace, View> ? Mistake::none
+                                                               : Mistake::not_on_the_host;
+}
+
+// A macro, because the message of a static_assert must be a literal.
+#define TILEMUL_CHECK_MATRIX(name, mistake)                                                        \
+  static_assert((mistake) != Mistake::dual_view, "tilemul: " name " is a DualView: pass " name     \
+                                                 ".view_device() or " name ".view_host()");        \
+  static_assert((mistake) != Mistake::not_a_view,                                                  \
+                "tilemul: " name " is not a Kokkos::View: wrap its data in an unmanaged View");    \
+  static_assert((mistake) != Mistake::vector,                                                      \
+                "tilemul: " name " has rank 1: pass a View of rank 2 with one row or column");     \
+  static_assert((mistake) != Mistake::other_rank,                                                  \
+                "tilemul: " name " must have rank 2: select a matrix with Kokkos::subview");       \
+  static_assert((mistake) != Mistake::inaccessible,                                                \
+                "tilemul: " name " is in memory that the execution space cannot access: copy it "  \
+                "there, or call offload_gemm or offload_aat on host Views");                       \
+  static_assert((mistake) != Mistake::not_on_the_host,                                             \
+                "tilemul: " name " is not in host memory: call gemm or aat on device Views")
+
+template <class A, class B, class C>
+constexpr bool check_scalars() {
+  static_assert(
+      has_signature<A>,
+      "tilemul: the scalar type of A must be float, double or int32_t: convert the matrices");
+  if constexpr (has_signature<A>) {
+    constexpr bool built = is_built<ScalarOf<A>>;
+    constexpr bool b_fits = std::is_same_v<B, A>;
+    constexpr bool c_fits = std::is_same_v<C const, ValueOf<OutputOf<ScalarOf<A>>> const>;
+    constexpr bool writable = !std::is_const_v<C>;
+    static_assert(built,
+                  "tilemul: the scalar type of A was left out of this build of tilemul: add it "
+                  "to the CMake option TILEMUL_SIGNATURES");
+    static_assert(b_fits,
+                  "tilemul: the scalar type of B differs from that of A: convert one of them");
+    static_assert(c_fits,
+                  "tilemul: the scalar type of C differs from that of A: convert one of them");
+    static_assert(writable, "tilemul: C is a View of const values: pass one that can be written");
+    return built && b_fits && c_fits && writable;
+  }
+  return false;
+}
+
+/// BView is void for a call that has no B.
+template <class Space, Residence Where, class AView, class BView, class CView>
+constexpr bool check_types() {
+  using Right = std::conditional_t<std::is_void_v<BView>, AView, BView>;
+  constexpr bool built = BuiltSpaces::contains<Space>;
+  constexpr Mistake in_a = mistake_in<Space, Where, AView>();
+  constexpr Mistake in_b = mistake_in<Space, Where, Right>();
+  constexpr Mistake in_c = mistake_in<Space, Where, CView>();
+  static_assert(built, "tilemul: the execution space must be Serial, OpenMP or Cuda");
+  TILEMUL_CHECK_MATRIX("A", in_a);
+  TILEMUL_CHECK_MATRIX("B", std::is_void_v<BView> ? Mistake::none : in_b);
+  TILEMUL_CHECK_MATRIX("C", in_c);
+  if constexpr (built && in_a == Mistake::none && in_b == Mistake::none && in_c == Mistake::none)
+    return check_scalars<typename AView::non_const_value_type, typename Right::non_const_value_type,
+                         typename CView::value_type>();
+  return false;
+}
+
+#undef TILEMUL_CHECK_MATRIX
+
+} // namespace tilemul::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+// The way of a call from its checks to its kernel.
+
+#include <tilemul/core/check.hpp>
+#include <tilemul/core/constants.hpp>
+#include <tilemul/core/kernels.hpp>
+#include <tilemul/core/prologue.hpp>
+#include <tilemul/detail/kokkos_compat.hpp>
+#include <tilemul/detail/multiply.hpp>
+#include <tilemul/detail/spaces.hpp>
+#include <tilemul/portable/scale.hpp>
+
+// The code of each row of kernel_table.
+#include <tilemul/dispatch/kernel_files.hpp>
+
+#include <cstddef>
+#include <limits>
+
+namespace tilemul::detail {
+
+/// Most kernels allocate nothing, and so need not be told how much they may.
+template <Kernel Which, class Space, class T>
+Plan launch(KernelTag<Which> kernel, Space const &space, Problem<T> const &problem,
+            Options const &options, std::size_t /*max_workspace*/) {
+  return launch(kernel, space, problem, options);
+}
+
+/// Queues a checked problem, which may allocate so many bytes in the space's memory.
+template <class Space, class T>
+Plan enqueue(Space const &space, Problem<T> const &problem, Options const &options,
+             std::size_t max_workspace) {
+  auto const run_kernel = [&](Problem<T> const &product) {
+    Plan plan;
+    with_constant<kernel_table.size()>(static_cast<std::size_t>(options.kernel), [&](auto index) {
+      constexpr KernelRow entry = kernel_table[decltype(index)::value];
+      if constexpr (entry.types.contains(SignatureOf<T>::type))
+        plan = launch(KernelTag<entry.kernel>{}, space, product, options, max_workspace);
+    });
+    return plan;
+  };
+  return with_prologue(
+      problem, [&](Problem<T> const &product) { scale(space, product); }, run_kernel);
+}
+
+template <class Space, class T>
+Plan multiply(Space const &space, Problem<T> const &problem, Options const &options) {
+  check(problem, options, Space::name(), SpaceTraits<Space>::capability(space));
+  ScopedRegion const region(problem.coverage.has_symmetry() ? std::string("tilemul::aat")
+                                                            : std::string("tilemul::gemm"));
+  return enqueue(space, problem, options, std::numeric_limits<std::size_t>::max());
+}
+
+} // namespace tilemul::detail

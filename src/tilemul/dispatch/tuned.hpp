@@ -1,0 +1,40 @@
+#pragma once
+
+// The kernels tuned and split: the fastest path that the space has in their accuracy class.
+
+#include <tilemul/core/kernels.hpp>
+#include <tilemul/cpu/tuned.hpp>
+#include <tilemul/cuda/dispatch.hpp>
+#include <tilemul/detail/spaces.hpp>
+#include <tilemul/portable/blocked/launch.hpp>
+
+#include <optional>
+
+namespace tilemul::detail {
+
+template <class Space, class T>
+Plan launch_fastest(Accuracy accuracy, Space const &space, Problem<T> const &problem,
+                    std::size_t max_workspace) {
+  if constexpr (is_host_space<Space>) {
+    return cpu::tuned(space, problem);
+  } else {
+    if constexpr (SpaceTraits<Space>::has_cuda_paths)
+      if (std::optional<Plan> const plan = cuda::dispatch(space, problem, accuracy, max_workspace))
+        return *plan;
+    return launch(KernelTag<Kernel::blocked>{}, space, problem, Options{});
+  }
+}
+
+template <class Space, class T>
+Plan launch(KernelTag<Kernel::tuned> /*kernel*/, Space const &space, Problem<T> const &problem,
+            Options const & /*options*/, std::size_t max_workspace) {
+  return launch_fastest(row(Kernel::tuned).accuracy, space, problem, max_workspace);
+}
+
+template <class Space, class T>
+Plan launch(KernelTag<Kernel::split> /*kernel*/, Space const &space, Problem<T> const &problem,
+            Options const & /*options*/, std::size_t max_workspace) {
+  return launch_fastest(row(Kernel::split).accuracy, space, problem, max_workspace);
+}
+
+} // namespace tilemul::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+// Where the offload path, which is plain C++, meets an execution space and its kernels.
+
+#include <tilemul/dispatch/multiply.hpp>
+#include <tilemul/offload/host_space_device.hpp>
+#include <tilemul/offload/resource_pool.hpp>
+#include <tilemul/offload/run.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <tilemul/offload/cuda_device.hpp>
+#endif
+
+namespace tilemul::detail::offload {
+
+template <class Space, class T, class Resources>
+Plan run_on(Space const &space, Resources &resources, Problem<T> const &problem,
+            OffloadOptions const &options, Trace *trace) {
+  typename SpaceTraits<Space>::OffloadDevice device(space, resources, trace != nullptr);
+  Launcher<T> const launch = [&](Problem<T> const &tiles, std::size_t workspace) {
+    Plan const plan = enqueue(space, tiles, options, workspace);
+    if constexpr (is_host_space<Space>)
+      space.fence();
+    return plan;
+  };
+  std::size_t const budget =
+      options.device_memory > 0 ? options.device_memory : device.default_budget();
+  return run(device, launch, problem, budget, Tuning{}, trace);
+}
+
+template <class Space, class T>
+Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions const &options,
+              Trace *trace) {
+  check(problem, options, Space::name(), SpaceTraits<Space>::capability(space));
+  ScopedRegion const region(problem.coverage.has_symmetry() ? "tilemul::offload_aat"
+                                                            : "tilemul::offload_gemm");
+  space.fence(); // earlier work may be writing the matrices
+  auto &pool = ResourcePool<typename SpaceTraits<Space>::OffloadDevice::Resources>::instance();
+  // A call that throws does not release its resources to the pool, which frees them.
+  auto lease = pool.acquire(space);
+  Plan const plan = run_on(space, lease.front(), problem, options, trace);
+  pool.release(lease);
+  return plan;
+}
+
+} // namespace tilemul::detail::offload

@@ -1,0 +1,139 @@
+#pragma once
+
+// Lesson 3, the blocked kernel: each thread keeps a block of R × C sums in registers.
+//
+// The tiled kernel reads scratch twice for each multiply-add. Here R values of A and C values of
+// B feed R·C multiply-adds, so the arithmetic units become the limit. This file is the
+// algorithm. The files in blocked/ hold its parts:
+//
+//   register_block.hpp   which sums a thread owns, and their rank-1 update
+//   panel_loader.hpp     from memory to scratch, with prefetching
+//   epilogue.hpp         from registers to C
+//   launch.hpp           the choice among the compiled tilings
+
+#include <tilemul/core/problem.hpp>
+#include <tilemul/core/tile_grid.hpp>
+#include <tilemul/detail/spaces.hpp>
+#include <tilemul/portable/blocked/epilogue.hpp>
+#include <tilemul/portable/blocked/panel_loader.hpp>
+#include <tilemul/portable/blocked/register_block.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace tilemul::detail::blocked {
+
+/// A team computes a tile of Edge × Edge entries of C. Loads says how A and B can be read.
+template <class Space, class T, int Edge, int R, int C, class Loads>
+struct BlockedKernel {
+  using Traits = SpaceTraits<Space>;
+  using Sum = AccumulatorOf<T>;
+  using Block = RegisterBlock<Space, Sum, Edge, R, C>;
+
+  /// A GPU thread owns one block of the tile. A host thread is a team by itself and owns them all.
+  static constexpr int threads = Traits::is_host ? 1 : Block::per_tile;
+  static constexpr int blocks_per_thread = Block::per_tile / threads;
+
+  // The policy. It asks for as many teams on a multiprocessor as leave each thread registers for
+  // its block and as much again, so that one team computes while another waits at a barrier.
+  static constexpr int registers_per_thread = R * C * sizeof(Sum) <= 256 ? 128 : 256;
+  using Bounds =
+      Kokkos::LaunchBounds<threads, Traits::resident_teams(threads, registers_per_thread)>;
+  using Policy = Kokkos::TeamPolicy<Space, Bounds>;
+  using Team = typename Policy::member_type;
+
+  // A panel is the part of A or B that a tile needs for `depth` values of k. On a GPU that is 64
+  // bytes of each row, but the smallest tile needs 16 values to give every thread one to load.
+  static constexpr int depth = Traits::is_host ? 64 : Edge == 16 ? 16 : 64 / sizeof(Sum);
+  static constexpr int pitch = Edge + packet_width<Space, Sum>; // padded against bank conflicts
+  using Panel = Kokkos::View<Sum[depth][pitch], Kokkos::LayoutRight,
+                             typename Space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
+
+  // A buffer holds a panel of A and one of B. A GPU fills one buffer while it reads another.
+  static constexpr int panel_size = depth * pitch;
+  static constexpr int buffer_size = 2 * panel_size;
+  static constexpr std::size_t scratch_bytes =
+      (Traits::is_host ? 1 : 2) * buffer_size * sizeof(Sum);
+
+  MatrixRef<T const> a;            // m × k
+  MatrixRef<T const> b_transposed; // n × k, so that one loader serves both
+  Epilogue<Space, OutputOf<T>> epilogue;
+  TileGrid grid;
+
+  static void launch(Space const &space, Problem<T> const &problem) {
+    TileGrid const grid(problem.m(), problem.n(), Edge, problem.coverage.has_symmetry());
+    Policy policy(space, league_size(grid), threads);
+    policy.set_scratch_size(Traits::scratch_level,
+                            Kokkos::PerTeam(scratch_bytes + Traits::load_bytes));
+    Kokkos::parallel_for("tilemul::blocked", policy,
+                         BlockedKernel{problem.a, problem.b.transposed(),
+                                       Epilogue<Space, OutputOf<T>>(problem), grid});
+  }
+
+  // The body, which every thread of a team runs.
+  KOKKOS_FUNCTION void operator()(Team const &team) const {
+    int const thread = Traits::is_host ? 0 : team.team_rank();
+    TileOrigin const origin = grid[team.league_rank()];
+    Sum *const scratch =
+        static_cast<Sum *>(team.team_scratch(+Traits::scratch_level)
+                               .get_shmem_aligned(+scratch_bytes, +Traits::load_bytes));
+
+    Block blocks[blocks_per_thread];
+    if constexpr (Traits::is_host)
+      multiply_on_host(origin, scratch, blocks);
+    else
+      multiply_on_gpu(team, origin, scratch, blocks[0]);
+    for (int mine = 0; mine < blocks_per_thread; ++mine)
+      epilogue.store(blocks[mine], thread + mine, origin);
+  }
+
+private:
+  /// The algorithm in its plain form: copy two panels, multiply them, go on along k.
+  KOKKOS_FUNCTION void multiply_on_host(TileOrigin origin, Sum *scratch, Block *blocks) const {
+    Panel const a_panel(scratch);
+    Panel const b_panel(scratch + panel_size);
+    for (Index p = first_panel_start(a.cols, depth); p < a.cols; p += depth) {
+      copy_panel<Edge, depth>(a, origin.row, p, a_panel);
+      copy_panel<Edge, depth>(b_transposed, origin.col, p, b_panel);
+      Block::template accumulate_panels<depth, pitch>(blocks, a_panel.data(), b_panel.data());
+    }
+  }
+
+  /// The same, as a software pipeline. Few threads fit a multiprocessor when each has so many
+  /// registers, so they cannot hide each other's waits, and every read must start early:
+  /// the next panels are prefetched from memory, and the next fragments from scratch.
+  KOKKOS_FORCEINLINE_FUNCTION void multiply_on_gpu(Team const &team, TileOrigin origin,
+                                                   Sum *scratch, Block &block) const {
+    int const thread = team.team_rank();
+    PanelLoader<T, Edge, depth, threads, Loads::width, Loads::a> a_loader(a, origin.row, thread);
+    PanelLoader<T, Edge, depth, threads, Loads::width, Loads::b> b_loader(b_transposed, origin.col,
+                                                                          thread);
+    int buffer = 0; // the offset of the one in use
+    auto const publish_panels = [&] {
+      a_loader.store(Panel(scratch + buffer));
+      b_loader.store(Panel(scratch + buffer + panel_size));
+      team.team_barrier();
+    };
+    auto const load_fragments = [&](int p) {
+      return Block::load(thread, Panel(scratch + buffer), Panel(scratch + buffer + panel_size), p);
+    };
+
+    publish_panels();
+    auto fragments = load_fragments(0);
+    for (auto panels = static_cast<int>(ceil_div(a.cols, depth)); panels > 0; --panels) {
+      a_loader.prefetch_if(panels > 1);
+      b_loader.prefetch_if(panels > 1);
+      TILEMUL_UNROLL_ON_GPU
+      for (int p = 1; p <= depth; ++p) {
+        if (p == depth) { // the next fragments are the first of the next panels
+          buffer ^= buffer_size;
+          publish_panels();
+        }
+        auto const next = load_fragments(p % depth);
+        block.accumulate(fragments);
+        fragments = next;
+      }
+    }
+  }
+};
+
+} // namespace tilemul::detail::blocked

@@ -1,0 +1,98 @@
+#pragma once
+
+// From a thread's register block to C, and for A·Aᵀ to the mirror image as well.
+
+#include <tilemul/core/problem.hpp>
+#include <tilemul/core/tile_grid.hpp>
+#include <tilemul/portable/blocked/packet.hpp>
+#include <tilemul/portable/loop_hints.hpp>
+
+namespace tilemul::detail::blocked {
+
+/// A copy of a block's sums that a loop may index by variables. Indexing the block itself so
+/// would move it out of registers for the whole kernel.
+template <class T, int R, int C>
+class IndexableCopy {
+public:
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION explicit IndexableCopy(Block const &block) {
+    TILEMUL_UNROLL_ON_GPU
+    for (int entry = 0; entry < R * C; ++entry)
+      values_[entry ^ bank_swap] = block(entry / C, entry % C);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(unsigned r, unsigned c) const {
+    return values_[r * C + (c ^ bank_swap)];
+  }
+
+private:
+  /// NVIDIA's registers lie in an even and an odd bank. A plain copy makes the compiler put each
+  /// sum in the same bank as its operand from B, and the main loop's multiply-adds then conflict.
+  /// Swapping neighbours puts them in different banks.
+  static constexpr int bank_swap = C > 1 ? 1 : 0;
+
+  T values_[R * C];
+};
+
+template <class Space, class T>
+class Epilogue {
+public:
+  template <class Input>
+  explicit Epilogue(Problem<Input> const &problem)
+      : c_(problem.c), alpha_(problem.alpha), beta_(problem.beta), coverage_(problem.coverage),
+        can_store_packets_(beta_ == T(0) && coverage_.fill == Fill::full &&
+                           has_packet_rows<packet_width<Space, T>>(c_)) {}
+
+  /// Writes block number `number` of the tile at `origin`.
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Block const &block, int number, TileOrigin origin) const {
+    using Rows = typename Block::Rows;
+    using Cols = typename Block::Cols;
+    constexpr int R = Block::rows;
+    constexpr int C = Block::cols;
+    bool const is_interior =
+        origin.row + Block::edge <= c_.rows && origin.col + Block::edge <= c_.cols;
+    IndexableCopy<T, R, C> const sums(block);
+    auto const product = [&](int r, int c) { return alpha_ * sums(r, c); };
+    auto const i = [&](int r) { return origin.row + Block::tile_row(number, r); };
+    auto const j = [&](int c) { return origin.col + Block::tile_col(number, c); };
+
+    if (!can_store_packets_ || !is_interior) {
+      for (int entry = 0; entry < R * C; ++entry)
+        store_entry(i(entry / C), j(entry % C), product(entry / C, entry % C));
+      return;
+    }
+    TILEMUL_NO_UNROLL_ON_GPU
+    for (int r = 0; r < R; ++r)
+      for (int c = 0; c < C; c += Block::col_packet)
+        Cols::at(c_(i(r), j(c))) = Cols::of([&](int lane) { return product(r, c + lane); });
+    // A tile on the diagonal is its own mirror image.
+    if (coverage_.has_symmetry() && origin.row != origin.col) {
+      TILEMUL_NO_UNROLL_ON_GPU
+      for (int c = 0; c < C; ++c)
+        for (int r = 0; r < R; r += Block::row_packet)
+          Rows::at(c_(j(c), i(r))) = Rows::of([&](int lane) { return product(r + lane, c); });
+    }
+  }
+
+private:
+  KOKKOS_FUNCTION void store_entry(Index i, Index j, T product) const {
+    if (i < c_.rows && j < c_.cols && coverage_.stores(i, j))
+      update(c_(i, j), product);
+    if (i < c_.rows && coverage_.mirrors(i, j))
+      update(c_(j, i), product);
+  }
+
+  /// With beta = 0 the old entry must not be read: it may be NaN.
+  KOKKOS_FUNCTION void update(T &entry, T product) const {
+    entry = beta_ == T(0) ? product : product + beta_ * entry;
+  }
+
+  MatrixRef<T> c_;
+  T alpha_;
+  T beta_;
+  Coverage coverage_;
+  bool can_store_packets_;
+};
+
+} // namespace tilemul::detail::blocked

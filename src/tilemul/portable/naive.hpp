@@ -1,0 +1,77 @@
+#pragma once
+
+// Lesson 1, the naive kernel: one work item for each entry of C.
+//
+// A work item reads a whole row of A and a whole column of B from memory, which is two reads
+// for each multiply-add. The later kernels exist to lower that ratio.
+
+#include <tilemul/core/kernels.hpp>
+#include <tilemul/core/problem.hpp>
+#include <tilemul/detail/spaces.hpp>
+#include <tilemul/portable/view_of.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace tilemul::detail {
+
+template <class Space, class T>
+struct NaiveKernel {
+  using Sum = AccumulatorOf<T>;
+  using Output = OutputOf<T>;
+
+  // The Views. They are unmanaged because the memory is the caller's.
+  template <class Value>
+  using Matrix = Kokkos::View<Value **, Kokkos::LayoutStride, typename Space::memory_space,
+                              Kokkos::MemoryUnmanaged>;
+  Matrix<T const> a; // m × k
+  Matrix<T const> b; // k × n
+  Matrix<Output> c;  // m × n
+  Output alpha;
+  Output beta;
+  Coverage coverage; // all of C, unless aat was asked for one triangle
+
+  // The body, which Kokkos calls once for each entry of C. The column comes first because the
+  // policy's first index runs fastest: neighbouring GPU threads then touch neighbouring
+  // addresses of B and C, and the hardware coalesces their accesses into one.
+  KOKKOS_FUNCTION void operator()(Index j, Index i) const {
+    if (!coverage.includes(i, j))
+      return;
+    // For A·Aᵀ, B is Aᵀ. Neighbouring threads then read addresses that lie a whole row of A
+    // apart, and nothing coalesces.
+    Index const k = a.extent(1);
+    Sum sum = 0;
+    for (Index p = 0; p < k; ++p)
+      sum += Sum(a(i, p)) * Sum(b(p, j));
+    // With beta = 0 the old entry must not be read: it may be NaN.
+    c(i, j) = beta == Output(0) ? alpha * sum : alpha * sum + beta * c(i, j);
+  }
+};
+
+template <class Space, class T>
+Plan launch(KernelTag<Kernel::naive> /*kernel*/, Space const &space, Problem<T> const &problem,
+            Options const & /*options*/) {
+  NaiveKernel<Space, T> const kernel{view_of<Space>(problem.a),
+                                     view_of<Space>(problem.b),
+                                     view_of<Space>(problem.c),
+                                     problem.alpha,
+                                     problem.beta,
+                                     problem.coverage};
+
+  // The policy: a range of two dimensions, cut into tiles. On a GPU a tile is a thread block.
+  constexpr Index tile_rows = 16;
+  constexpr Index tile_cols = 32;
+  using FirstIndexFastest = Kokkos::Rank<2, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
+  using Policy = Kokkos::MDRangePolicy<Space, FirstIndexFastest, Kokkos::IndexType<Index>,
+                                       Kokkos::LaunchBounds<tile_rows * tile_cols, 1>>;
+
+  // The launch. A GPU limits the height of its grid, so a C of over a million rows takes several.
+  constexpr Index rows_per_launch = tile_rows * SpaceTraits<Space>::max_mdrange_tiles;
+  for (Index top = 0; top < problem.m(); top += rows_per_launch) {
+    Index const bottom = lesser(problem.m(), top + rows_per_launch);
+    Policy const policy(space, {Index{0}, top}, {problem.n(), bottom}, {tile_cols, tile_rows});
+    Kokkos::parallel_for("tilemul::naive", policy, kernel);
+  }
+  return {"naive"};
+}
+
+} // namespace tilemul::detail
