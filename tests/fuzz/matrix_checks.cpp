@@ -51,11 +51,11 @@ void check_round_trip(io::Array const &array, io::Format format) {
 } // namespace
 
 void check_matrix_file(std::string const &bytes, io::ReadOptions options) {
-  options.block_bytes = 1 << 12;
+  options.chunk_bytes = 1 << 12;
   std::optional<io::Array> const array = read(bytes, options);
-  if (!array || array->shape.count() > 1000) // slow, and short of memory at another point
+  if (!array || array->extents.count() > 1000) // slow, and short of memory at another point
     return;
-  options.block_bytes = 1 + bytes.size() % 13;
+  options.chunk_bytes = 1 + bytes.size() % 13;
   std::optional<io::Array> const again = read(bytes, options);
   require(again && written(*again, io::Format::npy) == written(*array, io::Format::npy),
           "the size of blocks does not matter");
@@ -63,7 +63,7 @@ void check_matrix_file(std::string const &bytes, io::ReadOptions options) {
   check_round_trip(*array, io::Format::npy);
   if (array->element != io::Element::u64)
     check_round_trip(*array, io::Format::mtx);
-  if (!is_integer(array->element) && array->shape.count() > 0)
+  if (!is_integer(array->element) && array->extents.count() > 0)
     check_round_trip(*array, bytes.size() % 2 == 0 ? io::Format::csv : io::Format::txt);
 }
 

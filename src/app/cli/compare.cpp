@@ -29,7 +29,7 @@ constexpr char const *footer =
 
 using CasePlan = std::vector<PlannedCase>;
 
-/// Refuses at once a run in which nothing fits.
+/// Throws EnvironmentError if not one case fits in memory.
 void require_memory(CasePlan const &plan, Runner const &runner) {
   std::string first;
   for (PlannedCase const &planned : plan) {
@@ -54,7 +54,7 @@ RunRecord describe_run(Backends const &backends, CasePlan const &plan) {
   return run;
 }
 
-/// On the first rank, the cases that the run ends with: `earlier` ones and those each rank lacks.
+/// On rank 0, how many cases the finished run will have: `earlier` ones and those still to run.
 std::uint64_t count_planned(CasePlan const &plan, Cases const &earlier, RankGroup &group) {
   std::set<decltype(CaseRecord().key())> held;
   for (CaseRecord const &record : earlier)
@@ -69,7 +69,7 @@ std::uint64_t count_planned(CasePlan const &plan, Cases const &earlier, RankGrou
 }
 
 /// Prints a table as each problem is finished. Returns a record for each case and rank.
-/// The first rank alone prints and has them.
+/// Only rank 0 prints, and only it gets the records.
 Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outputs &outputs,
                 std::optional<GraphFile> &graph, RunRecord const &run, RankGroup &group) {
   std::map<decltype(CaseRecord().key()), CaseRecord> finished;
@@ -124,9 +124,9 @@ ExitCode conclude(Cases const &cases) {
   Tally tally;
   tally.add(cases);
   if (tally.wrong == 0 && !tally.passed()) {
-    Status const culprit = tally.error > 0 ? Status::error : Status::skipped;
+    Status const cause = tally.error > 0 ? Status::error : Status::skipped;
     CaseRecord const &first = *where(select_all(cases), [&](CaseRecord const &record) {
-                                 return record.status == culprit;
+                                 return record.status == cause;
                                }).front();
     std::fprintf(stderr, "tilemul: %s%s: %s\n", tally.ok == 0 ? "no case completed; " : "",
                  describe(first.what).c_str(), first.reason.c_str());
@@ -139,7 +139,7 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGr
   CompareRequest const request = parse_request(flags);
   Runtime const runtime(invocation.kokkos_flags);
   CasePlan const plan = plan_cases(request.sweep, runtime.backends());
-  Runner runner(runtime.backends(), request.method);
+  Runner runner(runtime.backends(), request.settings);
   require_memory(plan, runner);
   require_same_plan(group, plan);
 
@@ -147,7 +147,7 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGr
   run.command = invocation.command_line;
   run.label = flags.label.value_or("");
   run.preset = request.preset;
-  run.seed = request.method.seed;
+  run.seed = request.settings.seed;
   Outputs outputs(group.is_root() ? flags.output : std::vector<std::string>());
   std::optional<GraphFile> graph;
   if (group.is_root() && flags.graph)
@@ -171,7 +171,7 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGr
     warn("no case ran the task graph, so " + *flags.graph + " is not written");
   for (Table const &summary : preset_summary(run.preset, typical_ranks(select_all(cases))))
     print(summary);
-  return conclude(outputs.run().cases); // as the pages do, with earlier cases outside this plan
+  return conclude(outputs.run().cases); // like the reports, this counts resumed cases too
 }
 
 } // namespace

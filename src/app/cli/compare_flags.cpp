@@ -44,7 +44,7 @@ std::vector<int> parse_counts(char const *flag, List const &lists, int most) {
   });
 }
 
-/// Kokkos 3 crashes beyond 512, and any version if OpenMP starts fewer than it asked for.
+/// Kokkos 3 crashes with over 512 threads, and any version if OpenMP grants fewer than asked.
 int most_threads() {
   char const *const variable = std::getenv("OMP_THREAD_LIMIT");
   int const limit = variable != nullptr ? std::atoi(variable) : 0;
@@ -52,7 +52,7 @@ int most_threads() {
   return limit > 0 ? std::min(limit, most) : most;
 }
 
-Block parse_block(std::string_view text) {
+RegisterBlock parse_block(std::string_view text) {
   auto const [rows, cols] = parse_pair("--block", text, "ROWSxCOLUMNS, such as 8x4", 1024);
   return {rows, cols};
 }
@@ -71,7 +71,7 @@ CompareFlags defaults() {
   return flags;
 }
 
-void fill_gaps(CompareFlags &flags, CompareFlags const &from) {
+void fill_unset(CompareFlags &flags, CompareFlags const &from) {
   using F = CompareFlags;
   for (List F::*const list : {&F::op, &F::backend, &F::kernel, &F::type, &F::size, &F::layout,
                               &F::trans, &F::init, &F::tile, &F::block})
@@ -102,28 +102,29 @@ void parse_lists(CompareFlags const &flags, Sweep &sweep) {
     sweep.device_memory = parse_bytes("--device-memory", *flags.device_memory);
 }
 
-Method parse_method(CompareFlags const &flags, std::vector<Shape> const &shapes) {
-  Method method;
-  method.seed = parse_seed(flags.seed);
+RunSettings parse_settings(CompareFlags const &flags, std::vector<Shape> const &shapes) {
+  RunSettings settings;
+  settings.seed = parse_seed(flags.seed);
   if (flags.repeat)
-    method.sampling.repeat = parse_integer("--repeat", *flags.repeat, 1, 10'000'000);
+    settings.sampling.repeat = parse_integer("--repeat", *flags.repeat, 1, 10'000'000);
   if (flags.min_time)
-    method.sampling.min_time = parse_amount("--min-time", *flags.min_time);
+    settings.sampling.min_time = parse_amount("--min-time", *flags.min_time);
   if (flags.case_limit)
-    method.sampling.case_limit = parse_amount("--case-limit", *flags.case_limit);
-  if (double &limit = method.sampling.case_limit; limit > 0 && method.sampling.min_time > limit) {
+    settings.sampling.case_limit = parse_amount("--case-limit", *flags.case_limit);
+  if (double &limit = settings.sampling.case_limit;
+      limit > 0 && settings.sampling.min_time > limit) {
     if (flags.case_limit)
       throw InputError(fmt::format("--min-time {} does not fit in --case-limit {}", *flags.min_time,
                                    *flags.case_limit));
-    limit = *method.sampling.min_time;
+    limit = *settings.sampling.min_time;
   }
-  // Only reports show the roofs, and tiny products, which stay in a cache, meet neither.
+  // Only reports show a roofline, and it says nothing about products that fit in a cache.
   auto const is_large = [](Shape const &shape) {
     return shape.operations() >= Shape{128, 128, 128}.operations();
   };
-  method.measure_roofs =
+  settings.measure_roofs =
       !flags.output.empty() && std::any_of(shapes.begin(), shapes.end(), is_large);
-  return method;
+  return settings;
 }
 
 void check_graph(std::string const &path, Sweep const &sweep) {
@@ -134,8 +135,8 @@ void check_graph(std::string const &path, Sweep const &sweep) {
     throw InputError("--graph: kokkosblas copies and multiplies in sequence, with no task graph");
 }
 
-/// A flag that no case would heed is more likely a mistake than a wish.
-void warn_of_idle_flags(CompareFlags const &typed, Sweep const &sweep) {
+/// A flag that affects no case is probably a mistake.
+void warn_of_unused_flags(CompareFlags const &typed, Sweep const &sweep) {
   auto const has = [](List const &names, char const *name) {
     return std::count(names.begin(), names.end(), name) > 0;
   };
@@ -188,15 +189,15 @@ CompareRequest parse_request(CompareFlags flags) {
   if (flags.preset) {
     Preset const &preset = find_preset(*flags.preset);
     request.preset = preset.name;
-    fill_gaps(flags, preset.flags());
+    fill_unset(flags, preset.flags());
   }
-  fill_gaps(flags, defaults());
+  fill_unset(flags, defaults());
   parse_lists(flags, request.sweep);
   request.sweep.ops_named = !typed.op.empty() || flags.op != defaults().op;
   request.sweep.kernels_named = !typed.kernel.empty();
   request.sweep.tiles_named = typed.tile == flags.tile && typed.block == flags.block;
   request.sweep.transfers_named = typed.transfers;
-  request.method = parse_method(flags, request.sweep.shapes);
+  request.settings = parse_settings(flags, request.sweep.shapes);
 
   check_output_names(flags.output);
   auto const is_log = [](std::string const &path) {
@@ -206,7 +207,7 @@ CompareRequest parse_request(CompareFlags flags) {
     throw InputError("--resume needs the results so far: give -o FILE.jsonl");
   if (flags.graph)
     check_graph(*flags.graph, request.sweep);
-  warn_of_idle_flags(typed, request.sweep);
+  warn_of_unused_flags(typed, request.sweep);
   return request;
 }
 

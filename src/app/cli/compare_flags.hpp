@@ -8,7 +8,7 @@
 
 namespace tilemul::app {
 
-/// As typed. What was not given is empty.
+/// The flags as the user typed them. Those that were not given are empty.
 struct CompareFlags {
   using List = std::vector<std::string>;
   using Value = std::optional<std::string>;
@@ -24,11 +24,11 @@ struct CompareFlags {
 
 struct CompareRequest {
   Sweep sweep;
-  Method method;
+  RunSettings settings;
   std::string preset;
 };
 
-/// Fills the gaps from the preset, then from the defaults. Throws InputError.
+/// Takes unset flags from the preset, then from the defaults. Throws InputError.
 CompareRequest parse_request(CompareFlags flags);
 
 } // namespace tilemul::app

@@ -13,7 +13,7 @@
 namespace tilemul::app {
 namespace {
 
-ExitCode hand_over(DistributedFlags const & /*flags*/, Invocation const &invocation) {
+ExitCode exec_distributed(DistributedFlags const & /*flags*/, Invocation const &invocation) {
   std::string const program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("tilemul-distributed");
   std::vector<char const *> words{program.c_str()};
@@ -29,6 +29,6 @@ ExitCode hand_over(DistributedFlags const & /*flags*/, Invocation const &invocat
 
 } // namespace
 
-Command distributed_command() { return describe_distributed(hand_over); }
+Command distributed_command() { return describe_distributed(exec_distributed); }
 
 } // namespace tilemul::app

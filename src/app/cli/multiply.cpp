@@ -18,7 +18,7 @@ namespace tilemul::app {
 namespace {
 
 using io::Array;
-using product::Job;
+using product::Expression;
 
 constexpr char const *about_files =
     "Inputs are .npy, Matrix Market or delimited text, gzipped or not; '-' is standard input.\n"
@@ -54,18 +54,18 @@ Array read_input(InputFile const &file) {
   return array;
 }
 
-Job read_job(ProductFlags const &flags, ProductRequest const &request) {
-  Job job;
-  job.a = read_input(request.inputs.front());
+Expression read_expression(ProductFlags const &flags, ProductRequest const &request) {
+  Expression expr;
+  expr.a = read_input(request.inputs.front());
   if (flags.b)
-    job.b = read_input(request.inputs[1]);
+    expr.b = read_input(request.inputs[1]);
   if (flags.add)
-    job.c = read_input(request.inputs.back());
-  job.transpose_a = flags.transpose_a;
-  job.transpose_b = flags.transpose_b;
-  job.alpha = request.alpha;
-  job.beta = request.beta;
-  return job;
+    expr.c = read_input(request.inputs.back());
+  expr.transpose_a = flags.transpose_a;
+  expr.transpose_b = flags.transpose_b;
+  expr.alpha = request.alpha;
+  expr.beta = request.beta;
+  return expr;
 }
 
 bool is_an_input(std::string const &path, ProductRequest const &request) {
@@ -77,12 +77,12 @@ bool is_an_input(std::string const &path, ProductRequest const &request) {
 
 void write_result(Array const &result, io::Format format, AtomicFile &output, bool replaces_input) {
   std::optional<ProgressTimer> progress;
-  if (!output.is_stream()) // or it might be drawn into the matrix
+  if (!output.is_stream()) // on a terminal, progress would be mixed into the matrix
     progress.emplace("writing " + output.name());
   write_array(
       result, format, [&](std::string_view bytes) { output.write(bytes); },
       progress ? progress->listener() : nullptr);
-  if (replaces_input) // any other output could be computed again
+  if (replaces_input) // the old content would be lost for good in a power cut
     output.sync();
   output.commit();
 }
@@ -97,17 +97,17 @@ ExitCode run_product(ProductFlags const &flags, Invocation const &invocation) {
                                  request.options, flags.verify);
 
   Stopwatch const reading;
-  Job job = read_job(flags, request);
+  Expression expr = read_expression(flags, request);
   std::string times = "read " + format_seconds(reading.seconds());
-  std::string const operands = to_string(job.left()) + " times " + to_string(job.right());
+  std::string const operands = to_string(expr.left()) + " times " + to_string(expr.right());
 
-  Array const result = product::compute(std::move(job), request.type, multiplier);
+  Array const result = product::compute(std::move(expr), request.type, multiplier);
   times += ", " + multiplier.times();
   Stopwatch const writing;
   write_result(result, format, output, is_an_input(output_path, request));
   times += ", write " + format_seconds(writing.seconds());
 
-  fmt::print(stderr, "tilemul: {} gives {} in {}: {}\n", operands, to_string(result.shape),
+  fmt::print(stderr, "tilemul: {} gives {} in {}: {}\n", operands, to_string(result.extents),
              multiplier.method(result.element), times);
   return ExitCode::ok;
 }

@@ -13,7 +13,7 @@
 namespace tilemul::app {
 namespace {
 
-product::Factor parse_factor(std::string_view flag, std::string const &text) {
+product::Coefficient parse_coefficient(std::string_view flag, std::string const &text) {
   char *end = nullptr;
   double const value = std::strtod(text.c_str(), &end);
   if (text.empty() || *end != '\0' || !std::isfinite(value))
@@ -109,8 +109,8 @@ ProductRequest parse_request(ProductFlags const &flags) {
   if (flags.beta && !flags.add)
     throw InputError("--beta scales the matrix of --add, and there is none");
   ProductRequest request{parse_inputs(flags),
-                         parse_factor("--alpha", flags.alpha.value_or("1")),
-                         parse_factor("--beta", flags.beta.value_or(flags.add ? "1" : "0")),
+                         parse_coefficient("--alpha", flags.alpha.value_or("1")),
+                         parse_coefficient("--beta", flags.beta.value_or(flags.add ? "1" : "0")),
                          std::nullopt,
                          flags.backend ? parse_backend(*flags.backend) : backend_names().front(),
                          {}};

@@ -4,11 +4,11 @@
 
 #include <app/flags/command.hpp>
 #include <app/io/read_options.hpp>
-#include <app/product/job.hpp>
+#include <app/product/expression.hpp>
 
 namespace tilemul::app {
 
-/// As they were typed.
+/// The flags as the user typed them.
 struct ProductFlags {
   std::optional<std::string> a, b, add, output;
   bool transpose_a = false;
@@ -27,9 +27,9 @@ struct InputFile {
 };
 
 struct ProductRequest {
-  std::vector<InputFile> inputs; // A, then B and C where there are such
-  product::Factor alpha;
-  product::Factor beta;
+  std::vector<InputFile> inputs; // A, then B and C if they are given
+  product::Coefficient alpha;
+  product::Coefficient beta;
   std::optional<ScalarType> type;
   std::string backend;
   OffloadOptions options;

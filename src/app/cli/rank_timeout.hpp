@@ -1,6 +1,6 @@
 #pragma once
 
-// The flag of every command that screens ranks.
+// --rank-timeout, which compare and soak share.
 
 #include <app/flags/command.hpp>
 #include <app/flags/values.hpp>

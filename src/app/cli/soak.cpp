@@ -44,7 +44,7 @@ struct SoakRequest {
   double duration;
   double interval;
   std::uint64_t seed;
-  Case what; // but for its threads
+  Case what; // its thread count is set once the backend has started
 };
 
 SoakRequest parse_request(SoakFlags const &flags) {
@@ -114,14 +114,14 @@ ExitCode soak(SoakFlags const &flags, Invocation const &invocation, RankGroup &g
   run.mode = soak_mode;
   run.seed = request.seed;
   run.planned = group.size();
-  CaseRecord blank;
-  blank.what = request.what;
-  blank.what.threads = backend.default_threads();
-  blank.host = run.host;
-  blank.rank = group.rank();
-  blank.gpu_uuid = backend.on_host() ? "" : run.gpu_uuid;
-  Soaker soaker(backend, blank, request.seed);
-  run.warnings = timing_warnings(run, {}, blank.what.threads); // no BLAS is timed
+  CaseRecord initial;
+  initial.what = request.what;
+  initial.what.threads = backend.default_threads();
+  initial.host = run.host;
+  initial.rank = group.rank();
+  initial.gpu_uuid = backend.on_host() ? "" : run.gpu_uuid;
+  Soaker soaker(backend, initial, request.seed);
+  run.warnings = timing_warnings(run, {}, initial.what.threads); // no BLAS is timed
   if (!backend.on_host() && !soaker.has_sensors())
     run.warnings.emplace_back("NVML does not answer, so throttling goes unreported");
 
@@ -130,7 +130,7 @@ ExitCode soak(SoakFlags const &flags, Invocation const &invocation, RankGroup &g
     outputs.start(run);
     for (std::string const &warning : run.warnings)
       warn(warning);
-    print(to_text(machine_table(run)) + '\n' + describe(blank.what) + ": GFLOP/s of each rank\n");
+    print(to_text(machine_table(run)) + '\n' + describe(initial.what) + ": GFLOP/s of each rank\n");
   }
   run_intervals(request, soaker, outputs, group);
   Cases const ranks = gather(group, soaker.total());

@@ -43,7 +43,7 @@ Transport *open_transport() {
 } // namespace
 
 Launch this_launch() {
-  // Slurm's come last: mpirun in a Slurm job passes on those of its own daemons.
+  // Slurm's variables come last: under mpirun in a Slurm job, they describe mpirun's daemons.
   return {first_set({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}).value_or(0),
           first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}).value_or(1),
           first_set({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}).has_value()};

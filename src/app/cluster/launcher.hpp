@@ -1,6 +1,6 @@
 #pragma once
 
-// What mpirun or srun has told this process, and the way to the other ranks.
+// What mpirun or srun has told this process, and the connection to the other ranks.
 
 #include <app/cluster/transport.hpp>
 
@@ -12,10 +12,10 @@ struct Launch {
   bool offers_pmi = false; // without which MPI cannot start
 };
 
-/// From the environment. A batch script that runs the program directly is no launcher.
+/// From the environment. A program that a batch script runs directly counts as one rank.
 Launch this_launch();
 
-/// Null if the process is on its own; with a warning, if the launcher started others.
+/// Null if the process runs alone. Warns if the launcher started others that it cannot reach.
 /// Throws EnvironmentError if MPI cannot be loaded, or does not see the launcher's ranks.
 Transport *connect(Launch const &launch);
 

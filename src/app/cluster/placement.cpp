@@ -53,7 +53,7 @@ std::string name_ranks(RankInfos const &infos, std::vector<int> const &ranks) {
   return join(names);
 }
 
-/// The ranks that have each of the values which `values_of` gives for a member.
+/// For each value that `values_of` gives for some rank, the ranks that have it.
 template <class ValuesOf>
 std::map<std::string, std::vector<int>> ranks_by_value(RankInfos const &infos,
                                                        ValuesOf const &values_of) {
@@ -92,7 +92,7 @@ void warn_of_sharing(RankInfos const &infos, Warnings &warnings) {
                          " share a core: start fewer ranks, or have the launcher bind them");
 }
 
-/// Names the ranks that differ from the most.
+/// Names the ranks whose CPU or GPU differs from the majority's.
 void warn_of_differences(RankInfos const &infos, Warnings &warnings) {
   auto const compare = [&](auto const &describe) {
     auto const kinds = ranks_by_value(

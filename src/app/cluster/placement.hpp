@@ -1,13 +1,13 @@
 #pragma once
 
-// Gives each rank a GPU and cores of its own, and says where that failed.
+// Gives each rank a GPU and cores of its own, and warns where ranks still share them.
 
 #include <app/cluster/rank_group.hpp>
 #include <app/results/records.hpp>
 
 namespace tilemul::app {
 
-/// Runs `job` on every rank, each in its place. Kokkos must start inside it.
+/// Runs `body` on every rank, after choosing its GPU and cores. Kokkos must start inside it.
 ExitCode on_every_rank(std::vector<std::string> const &kokkos_flags, double timeout,
                        std::function<ExitCode(RankGroup &)> const &body);
 
@@ -16,11 +16,11 @@ struct RankInfo {
   std::vector<std::string> cores;
 };
 
-/// Rank 0's record with the hosts and warnings of all, and warnings of what ranks share or
-/// do not have in common.
+/// Rank 0's record with the hosts and warnings of all, and new warnings if ranks share
+/// hardware or have different hardware.
 RunRecord merge_ranks(std::vector<RankInfo> const &infos);
 
-/// Every rank calls it. The first gets merge_members of them all.
+/// Every rank calls it. Rank 0 gets merge_ranks of them all.
 RunRecord describe_job(RankGroup &group, RunRecord const &mine);
 
 } // namespace tilemul::app

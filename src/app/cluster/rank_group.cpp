@@ -113,7 +113,7 @@ RankGroup::Texts RankGroup::exchange_at_root(Envelope const &mine, Texts const &
   }
   for (int to = 1; to < size(); ++to)
     send(to, {failure, replies.empty() ? "" : replies[to]});
-  // A rank that takes no reply will be missed in the next round.
+  // If a rank never receives its reply, the next round reports it as missing.
   wait_for(limit, [&] { return transport_->is_flushed(); });
   if (failure != ExitCode::ok)
     throw Stopped{failure};

@@ -2,9 +2,9 @@
 
 // The ranks of a job; without a launcher, this process alone.
 //
-// Ranks meet in rounds: each sends rank 0 one message and waits for its reply.
+// Ranks communicate in rounds: each sends rank 0 one message and waits for its reply.
 // A rank that has failed takes part in the next round with its error, so all
-// stop together. One that does not come is named, and the job is aborted.
+// stop together. If a rank does not answer, it is named and the job is aborted.
 
 #include <app/cluster/launcher.hpp>
 #include <app/support/errors.hpp>
@@ -19,27 +19,27 @@ class RankGroup {
 public:
   using Texts = std::vector<std::string>; // by rank
 
-  /// A rank may be late by `timeout` seconds, beyond what slowness explains.
+  /// A rank may be late by `timeout` seconds, beyond an allowance for slower nodes.
   explicit RankGroup(double timeout);
 
-  /// Runs `job`, ends MPI, and returns rank 0's exit code on every rank. Rank 0
-  /// prints the failure of any. On its own, a process just runs `job`.
+  /// Runs `body`, ends MPI, and returns rank 0's exit code on every rank. Rank 0
+  /// prints the failure of any. On its own, a process just runs `body`.
   ExitCode run(std::function<ExitCode()> const &body);
 
   int rank() const { return launch_.rank; }
   int size() const { return transport_ != nullptr ? launch_.size : 1; }
-  /// The one that prints and writes files.
+  /// Whether this is the rank that prints and writes files.
   bool is_root() const { return transport_ == nullptr || rank() == 0; }
-  /// Known to the first alone, and only within run.
+  /// The host of each rank. Only the root knows them, and only within run().
   Texts const &hosts() const { return hosts_; }
 
   // Every rank calls these, in the same order.
 
-  /// Everyone's text on the first rank, and none on the others.
+  /// Returns the texts of all ranks on the root, and nothing on the others.
   Texts gather(std::string const &mine);
-  /// This rank's part of the first's texts.
+  /// This rank's item of the root's texts.
   std::string scatter(Texts const &texts);
-  /// The first rank's text.
+  /// The root's text.
   std::string broadcast(std::string const &text);
 
 private:

@@ -13,7 +13,7 @@ struct Message {
   std::string text;
 };
 
-/// No call waits for another rank, but for opening and closing.
+/// No call waits for another rank, except opening and closing.
 class Transport {
 public:
   virtual ~Transport() = default;
@@ -22,7 +22,7 @@ public:
   virtual int size() const = 0;
 
   virtual void send(int to, std::string text) = 0;
-  /// Whether all that was sent has left. Asking moves it along.
+  /// Whether all sends have completed. Calling this also lets MPI make progress on them.
   virtual bool is_flushed() = 0;
   virtual std::optional<Message> receive() = 0;
 

@@ -28,7 +28,7 @@ struct Limit {
   }
 };
 
-/// Integers must be equal. Any limit below 1 says so, and keeps the ratio finite.
+/// Integers must be equal. A limit between 0 and 1 demands that, and keeps the error ratio finite.
 inline constexpr double integer_limit = 0.5;
 
 /// How far a value is from the expected one: infinitely, if either is NaN.
@@ -62,7 +62,7 @@ struct Expectation {
     }
   }
 
-  /// A value that cannot pass for entry (i, j).
+  /// A value that fails the check of entry (i, j), so that an entry that is never written shows.
   TILEMUL_HOST_DEVICE T poison([[maybe_unused]] Index i, [[maybe_unused]] Index j) const {
     if constexpr (std::is_integral_v<T>)
       return ~product(i, j);

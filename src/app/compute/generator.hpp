@@ -18,7 +18,7 @@ TILEMUL_HOST_DEVICE constexpr std::uint64_t scramble(std::uint64_t x) {
 }
 
 /// A matrix as a function of (i, j), so that every backend and layout sees the
-/// same entries, and any of them can be had without the rest.
+/// same entries, and any entry can be computed on its own.
 struct Generator {
   std::uint64_t key = 0;
   int digits = 0;         // the binary digits of a floating-point entry

@@ -9,13 +9,13 @@
 
 namespace tilemul::app {
 
-/// The left and right factors as they are multiplied, whatever their storage.
+/// Generate op(A) and op(B), whatever their storage.
 /// For A·Aᵀ, `b` is not used.
-struct Factors {
+struct Generators {
   Generator a;
   Generator b;
 
-  Factors(Input const &input, std::uint64_t seed) {
+  Generators(Input const &input, std::uint64_t seed) {
     int const digits = input.type == ScalarType::f32 ? std::numeric_limits<float>::digits
                                                      : std::numeric_limits<double>::digits;
     bool const constant = input.init == Init::constant;
@@ -24,7 +24,7 @@ struct Factors {
   }
 };
 
-/// The elements that A, B and C take up. A double, because sizes are not yet known to be sane.
+/// The elements that A, B and C take up. Doubles, because a size may still overflow an integer.
 struct ElementCounts {
   double a;
   double b;
@@ -49,13 +49,13 @@ public:
       : input_(input), storage_(storage), counts_(input, storage), a_(backend, counts_.a),
         b_(backend, counts_.b), c_(backend, counts_.c) {}
 
-  void generate(Backend &backend, Factors const &factors) const {
-    backend.on<T>().generate(a(input_.shape), factors.a);
+  void generate(Backend &backend, Generators const &generators) const {
+    backend.on<T>().generate(a(input_.shape), generators.a);
     if (input_.op == Op::gemm)
-      backend.on<T>().generate(b(input_.shape), factors.b);
+      backend.on<T>().generate(b(input_.shape), generators.b);
   }
 
-  void upload_factors(Backend &device, Operands const &host) const {
+  void upload_inputs(Backend &device, Operands const &host) const {
     device.upload(a_.data(), host.a_.data(), Index(counts_.a) * sizeof(T));
     if (input_.op == Op::gemm)
       device.upload(b_.data(), host.b_.data(), Index(counts_.b) * sizeof(T));
@@ -67,7 +67,7 @@ public:
 
   Problem<T> problem() const { return packed(input_.shape); }
 
-  /// A smaller product with the strides of the whole, which caches feel alike.
+  /// A smaller product that keeps the strides of the whole, and so its cache conflicts.
   Problem<T> corner(Shape const &part) const {
     Problem<T> const whole = problem();
     return {whole.alpha, whole.a.block(0, 0, part.m, part.k), whole.b.block(0, 0, part.k, part.n),
@@ -82,7 +82,7 @@ public:
     return detail::gemm_problem<T>("N", "N", 1, a(part).as_const(), b(part).as_const(), 0, c);
   }
 
-  /// The Views that KokkosBlas gets. A·Aᵀ has no B to lie the other way.
+  /// The layout of the Views that KokkosBlas gets. A·Aᵀ has no B, so `mixed` means `row`.
   Layout view_layout() const {
     bool const has_no_b = input_.op == Op::aat && storage_.layout == Layout::mixed;
     return has_no_b ? Layout::row : storage_.layout;

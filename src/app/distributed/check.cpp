@@ -15,7 +15,7 @@ namespace {
 
 using Vector = std::vector<double>;
 
-constexpr Index suspect_rows = 3;
+constexpr Index rechecked_rows = 3;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// M·x and |M|·|x|.
@@ -24,7 +24,7 @@ struct Sums {
   Vector magnitude;
 };
 
-Vector my_part(Vector const &whole, Cyclic const &indices) {
+Vector my_part(Vector const &whole, BlockCyclic const &indices) {
   Vector part(indices.count());
   for (Index i = 0; i < Index(part.size()); ++i)
     part[i] = whole[indices.global(i)];
@@ -74,7 +74,7 @@ void add_along_columns(Matrix<T> const &matrix, Vector const &x, Sums &sums) {
 
 /// Every rank has all of x, and gets all of the sums. No BLAS takes part.
 template <class T>
-Sums times(Factor<T> const &matrix, Vector const &x) {
+Sums times(Operand<T> const &matrix, Vector const &x) {
   Sums sums{Vector(matrix.rows()), Vector(matrix.rows())};
   if (matrix.is_transposed)
     add_along_columns(matrix.stored, my_part(x, matrix.stored.rows), sums);
@@ -86,10 +86,10 @@ Sums times(Factor<T> const &matrix, Vector const &x) {
 }
 
 template <class T>
-Vector row_of(Factor<T> const &matrix, Index row) {
+Vector row_of(Operand<T> const &matrix, Index row) {
   Matrix<T> const &stored = matrix.stored;
-  Cyclic const &across = matrix.is_transposed ? stored.cols : stored.rows;
-  Cyclic const &along = matrix.is_transposed ? stored.rows : stored.cols;
+  BlockCyclic const &across = matrix.is_transposed ? stored.cols : stored.rows;
+  BlockCyclic const &along = matrix.is_transposed ? stored.rows : stored.cols;
   Vector entries(along.extent);
   if (across.is_mine(row))
     for (Index j = 0, i = across.local(row); j < along.count(); ++j)
@@ -99,10 +99,10 @@ Vector row_of(Factor<T> const &matrix, Index row) {
   return entries;
 }
 
-/// No two are alike, so that wrong entries do not cancel, and they make up for the
-/// sizes of B's columns, so that a large column does not hide a small one.
+/// The checksum's weights. They are random, so that wrong entries do not cancel, and divided by
+/// the 1-norms of B's columns, so that a large column does not hide an error in a small one.
 template <class T>
-Vector weights(Factor<T> const &b, std::uint64_t seed) {
+Vector weights(Operand<T> const &b, std::uint64_t seed) {
   constexpr double least_size = 1e-290;
   Generator const random{scramble(~seed), std::numeric_limits<double>::digits};
   Vector x = times(b.transposed(), Vector(b.rows(), 1)).magnitude;
@@ -120,8 +120,8 @@ double ratio_of(double error, double limit) {
 }
 
 template <class T>
-Vector discrepancies(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c,
-                     std::uint64_t seed) {
+Vector relative_residuals(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c,
+                          std::uint64_t seed) {
   Vector const x = weights(b, seed);
   Sums const expected = times(a, times(b, x).value);
   Vector rows = times<T>({c}, x).value;
@@ -133,17 +133,17 @@ Vector discrepancies(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c,
 } // namespace
 
 template <class T>
-Verdict check_product(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c, Data data,
+Verdict check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c, Data data,
                       std::uint64_t seed) {
-  Vector suspicion = discrepancies(a, b, c, seed);
+  Vector residuals = relative_residuals(a, b, c, seed);
   Limit const limit =
       data == Data::generated ? random_data_limit<T>(a.cols()) : worst_case_limit<T>(a.cols() + 2);
   Verdict mine;
-  for (Index round = 0; round < std::min(suspect_rows, a.rows()); ++round) {
+  for (Index round = 0; round < std::min(rechecked_rows, a.rows()); ++round) {
     // MPI does not promise that a sum has the same bits on every rank.
     Index const i = Index(max_over_ranks(
-        double(std::max_element(suspicion.begin(), suspicion.end()) - suspicion.begin())));
-    suspicion[i] = -1;
+        double(std::max_element(residuals.begin(), residuals.end()) - residuals.begin())));
+    residuals[i] = -1;
     Sums const expected = times(b.transposed(), row_of(a, i));
     for (Index local = 0; c.rows.is_mine(i) && local < c.cols.count(); ++local) {
       Index const j = c.cols.global(local);
@@ -162,9 +162,9 @@ Verdict check_product(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c
           broadcast(mine.worst, rank_of_max(mine.error_ratio))};
 }
 
-template Verdict check_product(Factor<float> const &, Factor<float> const &, Matrix<float> const &,
-                               Data, std::uint64_t);
-template Verdict check_product(Factor<double> const &, Factor<double> const &,
+template Verdict check_product(Operand<float> const &, Operand<float> const &,
+                               Matrix<float> const &, Data, std::uint64_t);
+template Verdict check_product(Operand<double> const &, Operand<double> const &,
                                Matrix<double> const &, Data, std::uint64_t);
 
 } // namespace tilemul::app::distributed

@@ -14,19 +14,19 @@
 namespace tilemul::app::distributed {
 
 enum class Data {
-  generated, // errors behave as random, and get the sharp limit
-  users,     // only the textbook bound is sound
+  generated,  // rounding errors are random, so the tighter limit applies
+  from_files, // only the textbook bound is sound
 };
 
-/// Over the rows that were computed again. All ranks get the same.
+/// The worst errors in the rows that were computed again. It is the same on all ranks.
 struct Verdict {
   double error_ratio = 0; // at most 1 passes
   double max_abs_error = 0;
-  std::string worst; // the entry with that ratio, and who holds it
+  std::string worst; // the entry with that ratio, and the rank that holds it
 };
 
 template <class T>
-Verdict check_product(Factor<T> const &a, Factor<T> const &b, Matrix<T> const &c, Data data,
+Verdict check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c, Data data,
                       std::uint64_t seed);
 
 } // namespace tilemul::app::distributed

@@ -65,7 +65,7 @@ ExitCode with_mpi(std::function<ExitCode()> const &body) {
     print_error(with_place(error.what()));
     MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.code()));
   }
-  // A launcher kills the job when the first rank fails, so none leaves before all is said.
+  // A launcher kills the job when the first rank fails, so none exits until all have printed.
   std::fflush(stdout);
   barrier();
   MPI_Finalize();

@@ -1,6 +1,6 @@
 #pragma once
 
-// All ranks of the job. Each function is called by all of them, in the same order.
+// Collective operations on MPI_COMM_WORLD: every rank must call them, in the same order.
 
 #include <app/support/errors.hpp>
 
@@ -13,7 +13,7 @@ namespace tilemul::app::distributed {
 int my_rank();
 int rank_count();
 
-/// Starts MPI, runs `job` and ends MPI. A failure is printed once, and ends every rank.
+/// Starts MPI, runs `body` and ends MPI. A failure is printed once, and ends every rank.
 ExitCode with_mpi(std::function<ExitCode()> const &body);
 
 /// Runs a step that may fail on some ranks only. If it does, all of them throw the same error.

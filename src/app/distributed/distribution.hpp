@@ -1,6 +1,6 @@
 #pragma once
 
-// How matrices are dealt to ranks.
+// ScaLAPACK's 2-D block-cyclic distribution.
 
 #include <tilemul/core/index.hpp>
 
@@ -10,8 +10,8 @@ namespace tilemul::app::distributed {
 
 using detail::Index;
 
-/// One extent, dealt block by block to `owners` in turn, as one of them sees it.
-struct Cyclic {
+/// One dimension of a matrix, whose blocks go to `owners` ranks in turn, as rank `me` sees it.
+struct BlockCyclic {
   Index extent;
   Index block;
   int owners;
@@ -29,13 +29,13 @@ struct Cyclic {
 };
 
 /// Ranks fill the grid row by row.
-struct GridShape {
+struct ProcessGrid {
   int rows = 1;
   int cols = 1;
 };
 
 /// The grid on which a rank receives the least of A and B for an m × n product.
-inline GridShape choose_grid(int ranks, Index m, Index n) {
+inline ProcessGrid choose_grid(int ranks, Index m, Index n) {
   auto const received = [&](int rows) { return m * (ranks / rows) + n * rows; };
   int best = 1;
   for (int rows = 2; rows <= ranks; ++rows)
@@ -44,14 +44,14 @@ inline GridShape choose_grid(int ranks, Index m, Index n) {
   return {best, ranks / best};
 }
 
-/// Small enough to spread a narrow matrix evenly, but no smaller: MPI-IO pays for each run.
-inline Index choose_block(GridShape grid, Index shortest) {
+/// Small enough to spread a narrow matrix evenly, but no smaller: small blocks slow MPI-IO.
+inline Index choose_block(ProcessGrid grid, Index shortest) {
   return std::clamp<Index>(shortest / (4 * std::max(grid.rows, grid.cols)), 8, 64);
 }
 
 /// The part of k that a rank multiplies at a time. Deep panels make fast local
 /// products, but they should add only a quarter to the memory that A and B take.
-inline Index choose_panel_depth(GridShape grid, Index k) {
+inline Index choose_panel_depth(ProcessGrid grid, Index k) {
   constexpr Index grain = 64;
   Index const affordable = k / (4 * std::max(grid.rows, grid.cols));
   return std::clamp<Index>(detail::round_up(affordable, grain), grain, 4096);

@@ -27,7 +27,7 @@ struct Library {
 
 Library library;
 LocalWork work;
-bool is_largest = false; // the call that is running
+bool is_largest = false; // whether the running call is the largest so far
 int panel_depth = 32;    // ScaLAPACK's own
 
 template <class Function>
@@ -37,7 +37,7 @@ bool find(void *handle, char const *symbol, Function *&function) {
 }
 
 template <class Call>
-void account(double m, double n, double k, Call const &call) {
+void time_call(double m, double n, double k, Call const &call) {
   is_largest = m * n * k > work.largest;
   work.largest = std::max(work.largest, m * n * k);
   work.seconds += seconds_of(call);
@@ -63,13 +63,14 @@ LocalWork take_local_work() { return std::exchange(work, {}); }
                           int const *k, T const *alpha, T const *a, int const *lda, T const *b,    \
                           int const *ldb, T const *beta, std::add_pointer_t<T> c,                  \
                           int const *ldc) {                                                        \
-    account(*m, *n, *k,                                                                            \
-            [&] { library.gemm(mode_a, mode_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc); });  \
+    time_call(*m, *n, *k, [&] {                                                                    \
+      library.gemm(mode_a, mode_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);                  \
+    });                                                                                            \
   }                                                                                                \
   extern "C" void syrk##_(char const *fill, char const *mode, int const *n, int const *k,          \
                           T const *alpha, T const *a, int const *lda, T const *beta,               \
                           std::add_pointer_t<T> c, int const *ldc) {                               \
-    account(*n, *n, *k, [&] { library.syrk(fill, mode, n, k, alpha, a, lda, beta, c, ldc); });     \
+    time_call(*n, *n, *k, [&] { library.syrk(fill, mode, n, k, alpha, a, lda, beta, c, ldc); });   \
   }
 TILEMUL_PASS_ON(float, sgemm, ssyrk)
 TILEMUL_PASS_ON(double, dgemm, dsyrk)

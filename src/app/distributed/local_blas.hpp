@@ -23,7 +23,7 @@ struct LocalWork {
   Index calls = 0;
   double seconds = 0;
   double largest = 0; // m·n·k
-  std::string path;   // of that call, if the library tells
+  std::string path;   // of that call, if the library reports it
   bool on_gpu = false;
 };
 

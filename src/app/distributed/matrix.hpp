@@ -8,12 +8,12 @@ namespace tilemul::app::distributed {
 
 /// This rank's place among the others.
 struct Placement {
-  GridShape grid;
+  ProcessGrid grid;
   int rank;
   Index block;
 
-  Cyclic rows(Index extent) const { return {extent, block, grid.rows, rank / grid.cols}; }
-  Cyclic cols(Index extent) const { return {extent, block, grid.cols, rank % grid.cols}; }
+  BlockCyclic rows(Index extent) const { return {extent, block, grid.rows, rank / grid.cols}; }
+  BlockCyclic cols(Index extent) const { return {extent, block, grid.cols, rank % grid.cols}; }
 };
 
 /// This rank's blocks of a matrix, packed row by row.
@@ -43,8 +43,8 @@ public:
     }
   }
 
-  Cyclic const rows;
-  Cyclic const cols;
+  BlockCyclic const rows;
+  BlockCyclic const cols;
 
 private:
   Index width_;
@@ -53,11 +53,11 @@ private:
 
 /// A matrix, or its transpose.
 template <class T>
-struct Factor {
+struct Operand {
   Matrix<T> const &stored;
   bool is_transposed = false;
 
-  Factor transposed() const { return {stored, !is_transposed}; }
+  Operand transposed() const { return {stored, !is_transposed}; }
   Index rows() const { return (is_transposed ? stored.cols : stored.rows).extent; }
   Index cols() const { return transposed().rows(); }
 };

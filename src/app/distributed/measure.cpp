@@ -36,9 +36,9 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   Index const depth = choose_panel_depth(request.grid, k);
   use_panel_depth(depth);
   product.multiply(std::min(k, depth)); // one panel starts threads, connections and the GPU
-  bool const reaches_us = max_over_ranks(double(take_local_work().calls)) > 0;
+  bool const calls_our_blas = max_over_ranks(double(take_local_work().calls)) > 0;
   collectively([&] {
-    if (!reaches_us)
+    if (!calls_our_blas)
       throw EnvironmentError("this ScaLAPACK has a BLAS built in, and would not run tilemul's: "
                              "build with Netlib's ScaLAPACK");
   });

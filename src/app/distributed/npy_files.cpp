@@ -114,7 +114,7 @@ void write_npy(std::string const &path, Matrix<T> const &matrix) {
   std::string const header = io::format_npy_header({fmt::format("{}f{}", native_order, sizeof(T)),
                                                     false,
                                                     {matrix.rows.extent, matrix.cols.extent}});
-  std::optional<AtomicFile> output; // rank 0 makes the file, and puts it in its place
+  std::optional<AtomicFile> output; // rank 0 makes the file, and renames it at the end
   collectively([&] {
     if (my_rank() == 0)
       output.emplace(path).write(header);

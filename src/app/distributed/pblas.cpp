@@ -63,7 +63,7 @@ struct Range {
   int size() const { return int(end - begin); }
   int corner() const { return int(begin) + first; }
 
-  /// Cut between two blocks. The first half is empty if there is only one.
+  /// Cuts at a block boundary. The first half is empty if the range is a single block.
   std::array<Range, 2> halves(Index block) const {
     Index const middle = begin + detail::ceil_div(end - begin, block) / 2 * block;
     return {{{begin, middle}, {middle, end}}};
@@ -71,7 +71,7 @@ struct Range {
 };
 
 template <class T>
-void multiply_part(int context, Factor<T> const &a, Factor<T> const &b, Matrix<T> &c, Range rows,
+void multiply_part(int context, Operand<T> const &a, Operand<T> const &b, Matrix<T> &c, Range rows,
                    Range cols, Index depth) {
   int const m = rows.size();
   int const n = cols.size();
@@ -91,9 +91,9 @@ void multiply_part(int context, Factor<T> const &a, Factor<T> const &b, Matrix<T
 constexpr int most_halvings = 3;
 constexpr int least_to_halve = 1000;
 
-/// At least the upper triangle of a square on the diagonal of A·Aᵀ.
+/// Computes at least the upper triangle of a square on the diagonal of A·Aᵀ.
 template <class T>
-void multiply_triangle(int context, Factor<T> const &a, Matrix<T> &c, Range square, Index depth,
+void multiply_triangle(int context, Operand<T> const &a, Matrix<T> &c, Range square, Index depth,
                        int halvings) {
   auto const [head, tail] = square.halves(c.rows.block);
   if (halvings == 0 || square.size() < least_to_halve || head.size() == 0)
@@ -103,8 +103,8 @@ void multiply_triangle(int context, Factor<T> const &a, Matrix<T> &c, Range squa
   multiply_triangle(context, a, c, tail, depth, halvings - 1);
 }
 
-/// Copies the upper triangle of a square into the lower one. PBLAS transposes only
-/// what does not overlap its image, so this halves down to single blocks.
+/// Copies the upper triangle of a square into the lower one. PBLAS cannot transpose onto
+/// an overlapping region, so this recurses down to single blocks.
 template <class T>
 void mirror(int context, Matrix<T> &c, Range square) {
   if (auto const [head, tail] = square.halves(c.rows.block); head.size() > 0) {
@@ -128,7 +128,7 @@ void mirror(int context, Matrix<T> &c, Range square) {
 
 } // namespace
 
-Pblas::Pblas(GridShape grid) {
+Pblas::Pblas(ProcessGrid grid) {
   int rank = 0;
   int ranks = 0;
   Cblacs_pinfo(&rank, &ranks);
@@ -140,12 +140,12 @@ Pblas::Pblas(GridShape grid) {
 Pblas::~Pblas() { Cblacs_gridexit(context_); }
 
 template <class T>
-void Pblas::gemm(Factor<T> const &a, Factor<T> const &b, Matrix<T> &c, Index depth) const {
+void Pblas::gemm(Operand<T> const &a, Operand<T> const &b, Matrix<T> &c, Index depth) const {
   multiply_part(context_, a, b, c, {0, a.rows()}, {0, b.cols()}, depth);
 }
 
 template <class T>
-void Pblas::syrk(Factor<T> const &a, Matrix<T> &c, Index depth) const {
+void Pblas::syrk(Operand<T> const &a, Matrix<T> &c, Index depth) const {
   int const n = int(a.rows());
   int const k = int(depth);
   routine<T>(pssyrk_, pdsyrk_)("L", a.is_transposed ? "N" : "T", &n, &k, &one<T>, a.stored.data(),
@@ -154,7 +154,7 @@ void Pblas::syrk(Factor<T> const &a, Matrix<T> &c, Index depth) const {
 }
 
 template <class T>
-void Pblas::aat(Factor<T> const &a, Matrix<T> &c, Index depth) const {
+void Pblas::aat(Operand<T> const &a, Matrix<T> &c, Index depth) const {
   Range const all{0, a.rows()};
   if (all.size() < least_to_halve)
     syrk(a, c, depth);
@@ -164,9 +164,9 @@ void Pblas::aat(Factor<T> const &a, Matrix<T> &c, Index depth) const {
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template void Pblas::gemm(Factor<T> const &, Factor<T> const &, Matrix<T> &, Index) const;       \
-  template void Pblas::syrk(Factor<T> const &, Matrix<T> &, Index) const;                          \
-  template void Pblas::aat(Factor<T> const &, Matrix<T> &, Index) const;
+  template void Pblas::gemm(Operand<T> const &, Operand<T> const &, Matrix<T> &, Index) const;     \
+  template void Pblas::syrk(Operand<T> const &, Matrix<T> &, Index) const;                         \
+  template void Pblas::aat(Operand<T> const &, Matrix<T> &, Index) const;
 TILEMUL_INSTANTIATE(float)
 TILEMUL_INSTANTIATE(double)
 

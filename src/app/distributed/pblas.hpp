@@ -8,22 +8,22 @@ namespace tilemul::app::distributed {
 
 class Pblas {
 public:
-  explicit Pblas(GridShape grid);
+  explicit Pblas(ProcessGrid grid);
   ~Pblas();
   Pblas(Pblas const &) = delete;
   Pblas &operator=(Pblas const &) = delete;
 
   /// C = A·B, over the first `depth` columns of A.
   template <class T>
-  void gemm(Factor<T> const &a, Factor<T> const &b, Matrix<T> &c, Index depth) const;
+  void gemm(Operand<T> const &a, Operand<T> const &b, Matrix<T> &c, Index depth) const;
 
   /// The upper triangle of C = A·Aᵀ, by PBLAS's own routine.
   template <class T>
-  void syrk(Factor<T> const &a, Matrix<T> &c, Index depth) const;
+  void syrk(Operand<T> const &a, Matrix<T> &c, Index depth) const;
 
   /// Both triangles of C = A·Aᵀ, over the first `depth` columns of A.
   template <class T>
-  void aat(Factor<T> const &a, Matrix<T> &c, Index depth) const;
+  void aat(Operand<T> const &a, Matrix<T> &c, Index depth) const;
 
 private:
   int context_ = 0;

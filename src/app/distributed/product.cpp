@@ -11,7 +11,7 @@
 namespace tilemul::app::distributed {
 namespace {
 
-/// Linux grants any allocation and kills later, so this asks first. The ranks of a
+/// Linux overcommits and kills the process later, so check first. The ranks of a
 /// node are added up, as they usually share its memory and one cgroup.
 void require_memory(Request const &request, Placement const &place) {
   auto const [m, n, k] = request.input.shape;
@@ -52,7 +52,7 @@ Product<T>::Product(Request const &request) : request_(request), pblas_(request.
     else
       read_npy(request.files[file], matrix);
   };
-  Factors const generators(request.input, request.seed);
+  Generators const generators(request.input, request.seed);
   fill(*a_, 0, generators.a);
   if (b_)
     fill(*b_, 1, generators.b);
@@ -78,7 +78,7 @@ void Product<T>::multiply(Index depth) {
 
 template <class T>
 Verdict Product<T>::check() const {
-  return check_product(a(), b(), *c_, request_.files.empty() ? Data::generated : Data::users,
+  return check_product(a(), b(), *c_, request_.files.empty() ? Data::generated : Data::from_files,
                        request_.seed);
 }
 

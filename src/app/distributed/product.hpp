@@ -19,10 +19,10 @@ public:
   /// Fills C with NaN, so that an entry that is not written shows.
   void poison();
 
-  /// Over the first `depth` terms of each sum.
+  /// Multiplies only the first `depth` columns of A and rows of B.
   void multiply(Index depth);
 
-  /// For A·Aᵀ, one triangle as a plain ScaLAPACK program gets it. It is there to be timed against.
+  /// For A·Aᵀ, one triangle as a plain ScaLAPACK program gets it. Benchmarks compare with it.
   void multiply_by_syrk() { pblas_.syrk(a(), *c_, a().cols()); }
 
   Verdict check() const;
@@ -31,8 +31,8 @@ public:
 
 private:
   bool is_transposed(std::size_t file) const;
-  Factor<T> a() const { return {*a_, is_transposed(0)}; }
-  Factor<T> b() const { return b_ ? Factor<T>{*b_, is_transposed(1)} : a().transposed(); }
+  Operand<T> a() const { return {*a_, is_transposed(0)}; }
+  Operand<T> b() const { return b_ ? Operand<T>{*b_, is_transposed(1)} : a().transposed(); }
 
   Request const &request_;
   Pblas pblas_;

@@ -46,7 +46,7 @@ ScalarType type_of(DistributedFlags const &flags, std::vector<NpyInput> const &f
   return all_f32 ? ScalarType::f32 : ScalarType::f64;
 }
 
-GridShape parse_grid(std::string const &text, int ranks) {
+ProcessGrid parse_grid(std::string const &text, int ranks) {
   auto const [rows, cols] = parse_pair("--grid", text, "PxQ", most_in_int);
   if (Index const needed = Index{rows} * cols; needed != ranks)
     throw InputError(
@@ -73,7 +73,7 @@ void sort_outputs(DistributedFlags const &flags, Request &request) {
 }
 
 /// Rank 0 has the largest share of every matrix, whichever way round it is stored.
-void require_countable(Request const &request) {
+void require_int_indices(Request const &request) {
   Placement const first{request.grid, 0, request.block};
   auto const require = [&](Index rows, Index cols) {
     double const entries = double(first.rows(rows).count()) * double(first.cols(cols).count());
@@ -114,7 +114,7 @@ Request parse_request(DistributedFlags const &flags, int ranks) {
   if (flags.repeat)
     request.repeats = int(parse_integer("--repeat", *flags.repeat, 1, 1'000'000));
   sort_outputs(flags, request);
-  require_countable(request);
+  require_int_indices(request);
   return request;
 }
 

@@ -10,7 +10,7 @@ namespace tilemul::app::distributed {
 struct Request {
   Input input;
   std::vector<NpyInput> files; // none if the inputs are generated
-  GridShape grid;
+  ProcessGrid grid;
   Index block = 0;
   std::uint64_t seed = 1;
   int repeats = 1;

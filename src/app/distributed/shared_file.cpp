@@ -10,8 +10,8 @@
 namespace tilemul::app::distributed {
 namespace {
 
-/// The items of one extent that are this rank's, spanning the whole extent.
-MPI_Datatype my_share(Cyclic const &indices, MPI_Datatype item) {
+/// An MPI type that selects this rank's items of one dimension, and spans all of that dimension.
+MPI_Datatype my_share(BlockCyclic const &indices, MPI_Datatype item) {
   MPI_Aint start = 0;
   MPI_Aint item_bytes = 0;
   MPI_Type_get_extent(item, &start, &item_bytes);
@@ -43,20 +43,20 @@ SharedFile::~SharedFile() {
     MPI_File_close(&file_);
 }
 
-void SharedFile::view(std::size_t start, MPI_Datatype entry, Cyclic const &rows,
-                      Cyclic const &cols) {
+void SharedFile::view(std::size_t start, MPI_Datatype entry, BlockCyclic const &rows,
+                      BlockCyclic const &cols) {
   entry_ = entry;
   position_ = 0;
   if (rows.count() == 0 || cols.count() == 0)
     return require(MPI_File_set_view(file_, 0, entry, entry, "native", MPI_INFO_NULL));
 
-  // One turn of the rows' cycle, which MPI repeats. It lists every run of a view in memory.
+  // Describe one cycle of row blocks and let MPI repeat it: it keeps a view's whole list in memory.
   MPI_Datatype row = my_share(cols, entry);
-  MPI_Datatype turn = my_share({rows.block * rows.owners, rows.block, rows.owners, rows.me}, row);
-  MPI_Type_commit(&turn);
+  MPI_Datatype cycle = my_share({rows.block * rows.owners, rows.block, rows.owners, rows.me}, row);
+  MPI_Type_commit(&cycle);
   int const code =
-      MPI_File_set_view(file_, MPI_Offset(start), entry, turn, "native", MPI_INFO_NULL);
-  MPI_Type_free(&turn);
+      MPI_File_set_view(file_, MPI_Offset(start), entry, cycle, "native", MPI_INFO_NULL);
+  MPI_Type_free(&cycle);
   MPI_Type_free(&row);
   require(code);
 }

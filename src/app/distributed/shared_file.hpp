@@ -22,7 +22,8 @@ public:
   SharedFile &operator=(SharedFile const &) = delete;
 
   /// Shows this rank its entries of the row-major matrix at byte `start`, one after another.
-  void view(std::size_t start, MPI_Datatype entry, Cyclic const &rows, Cyclic const &cols);
+  void view(std::size_t start, MPI_Datatype entry, BlockCyclic const &rows,
+            BlockCyclic const &cols);
 
   /// Reads or writes the next `count` entries.
   void transfer(void *entries, Index count);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Both executables describe `distributed` from here: tilemul hands it on, and
-// tilemul-distributed carries it out.
+// Both executables describe `distributed` from here: tilemul for its help,
+// and tilemul-distributed to run it.
 
 #include <app/flags/command.hpp>
 

@@ -44,25 +44,25 @@ inline std::size_t size_of(Element element) {
 }
 
 /// A vector is held as one column, and a scalar as one entry.
-struct Shape {
+struct Extents {
   Index rows = 0;
   Index cols = 0;
   int rank = 2;
 
   Index count() const { return rows * cols; }
-  Shape transposed() const { return rank == 2 ? Shape{cols, rows, rank} : *this; }
+  Extents transposed() const { return rank == 2 ? Extents{cols, rows, rank} : *this; }
 };
 
 /// "3x4", "a vector of 3" or "a scalar".
-std::string to_string(Shape const &shape);
+std::string to_string(Extents const &extents);
 
 /// Whether the bytes of such an array, in the widest element, can be counted in an Index.
-bool is_addressable(Shape const &shape);
+bool is_addressable(Extents const &extents);
 
 /// A dense matrix, in the type and the order that its file has.
 struct Array {
   std::string name; // for messages
-  Shape shape;
+  Extents extents;
   Element element = Element::f64;
   bool column_major = false;
   Storage storage;
@@ -79,8 +79,8 @@ struct Array {
 
   template <class T>
   MatrixRef<T> matrix() const {
-    return {data<T>(), shape.rows, shape.cols, column_major ? 1 : shape.cols,
-            column_major ? shape.rows : 1};
+    return {data<T>(), extents.rows, extents.cols, column_major ? 1 : extents.cols,
+            column_major ? extents.rows : 1};
   }
 
   /// Such as "row 2, column 1", counted from 1, for the entry at an offset in the storage.

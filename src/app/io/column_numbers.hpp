@@ -5,7 +5,7 @@
 
 namespace tilemul::app::io {
 
-/// Watches cells go by, to tell whether they number columns or rows rather than hold data.
+/// Tells whether a sequence of cells is a numbering of columns or rows, rather than data.
 class ColumnNumbers {
 public:
   /// None for a cell that is not written as a plain integer.

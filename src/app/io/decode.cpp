@@ -39,7 +39,7 @@ public:
 private:
   /// Appending to a .gz file, as pigz and bgzip do, gives it several members.
   bool start_member() {
-    while (packed_.starts_with("\0"sv)) // the padding of tapes
+    while (packed_.starts_with("\0"sv)) // gzip allows zeros as padding
       packed_.skip(1);
     if (packed_.peek(1).empty())
       return false;

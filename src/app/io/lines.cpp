@@ -24,42 +24,42 @@ void unify_line_ends(char *at, char *last) {
 
 } // namespace
 
-bool Lines::append_lines(Block &block, std::size_t bytes) {
+bool Lines::append_lines(Chunk &chunk, std::size_t bytes) {
   constexpr char dos_end_of_file = '\x1A';
   std::string const what = "a line of " + input_.name();
-  std::size_t const start = block.last;
-  block.storage.grow_to(start + unfinished_line_.size(), what);
-  block.last += unfinished_line_.copy(block.storage.data() + start, none);
+  std::size_t const start = chunk.last;
+  chunk.storage.grow_to(start + unfinished_line_.size(), what);
+  chunk.last += unfinished_line_.copy(chunk.storage.data() + start, none);
   unfinished_line_.clear();
 
   for (bool is_whole = false; !is_whole;) {
-    block.storage.grow_to(block.last + bytes, what);
-    char *const text = block.storage.data();
-    std::string_view const fresh(text + block.last, input_.read(text + block.last, bytes));
+    chunk.storage.grow_to(chunk.last + bytes, what);
+    char *const text = chunk.storage.data();
+    std::string_view const fresh(text + chunk.last, input_.read(text + chunk.last, bytes));
     std::size_t const whole = whole_lines_in(fresh);
     if (fresh.size() < bytes) {
-      block.last += fresh.size();
-      if (block.last > start && text[block.last - 1] == dos_end_of_file)
-        --block.last;
-      if (block.last > start && text[block.last - 1] != '\n')
-        text[block.last++] = '\n';
+      chunk.last += fresh.size();
+      if (chunk.last > start && text[chunk.last - 1] == dos_end_of_file)
+        --chunk.last;
+      if (chunk.last > start && text[chunk.last - 1] != '\n')
+        text[chunk.last++] = '\n';
       is_whole = true;
     } else if (whole > 0) {
-      block.last += whole;
+      chunk.last += whole;
       unfinished_line_ = fresh.substr(whole);
       is_whole = true;
     } else {
-      block.last += bytes;
+      chunk.last += bytes;
     }
   }
-  unify_line_ends(block.storage.data() + start, block.storage.data() + block.last);
-  return block.last > start;
+  unify_line_ends(chunk.storage.data() + start, chunk.storage.data() + chunk.last);
+  return chunk.last > start;
 }
 
 bool Lines::look_further() {
   constexpr std::size_t first_look = 1 << 16;
   std::size_t const seen = ahead_.last - ahead_.first;
-  return append_lines(ahead_, std::max(std::min(block_bytes_, first_look), seen / 2));
+  return append_lines(ahead_, std::max(std::min(chunk_bytes_, first_look), seen / 2));
 }
 
 void Lines::skip_to(char const *place) {
@@ -67,13 +67,13 @@ void Lines::skip_to(char const *place) {
   ahead_.first = place - ahead_.storage.data();
 }
 
-bool Lines::take(Block &block) {
+bool Lines::take(Chunk &chunk) {
   if (ahead_.first != ahead_.last) {
-    block = std::exchange(ahead_, {});
+    chunk = std::exchange(ahead_, {});
     return true;
   }
-  block.first = block.last = 0;
-  return append_lines(block, block_bytes_);
+  chunk.first = chunk.last = 0;
+  return append_lines(chunk, chunk_bytes_);
 }
 
 } // namespace tilemul::app::io

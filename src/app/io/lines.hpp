@@ -1,6 +1,6 @@
 #pragma once
 
-// Text is read in blocks of whole lines, so that threads can parse them and memory stays bounded.
+// Text is read in chunks of whole lines, so that threads can parse them and memory stays bounded.
 
 #include <app/io/input.hpp>
 #include <app/io/pipeline.hpp>
@@ -12,7 +12,7 @@
 namespace tilemul::app::io {
 
 /// Whole lines. Each ends with '\n', whatever it ended with in the file.
-struct Block {
+struct Chunk {
   Storage storage;
   std::size_t first = 0;
   std::size_t last = 0;
@@ -39,12 +39,12 @@ inline std::string_view line_at(char const *first, char const *last) {
 
 class Lines {
 public:
-  Lines(Input &input, std::size_t block_bytes) : input_(input), block_bytes_(block_bytes) {}
+  Lines(Input &input, std::size_t chunk_bytes) : input_(input), chunk_bytes_(chunk_bytes) {}
 
   Input const &input() const { return input_; }
 
   /// The lines that have been looked at but not consumed.
-  Block const &ahead() const { return ahead_; }
+  Chunk const &ahead() const { return ahead_; }
   /// Adds at least one line to them, and may move them. False at the end.
   bool look_further();
   /// Consumes the lines ahead that lie before `place`.
@@ -55,26 +55,26 @@ public:
   }
 
   /// Parses all remaining lines on several threads. A Parser has:
-  ///   Parsed, what a block holds, with a clear();
+  ///   Parsed, what a chunk holds, with a clear();
   ///   parse_line(first, last, parsed), which returns where the next line starts;
-  ///   add(parsed, block), which is called for one block at a time, in order.
+  ///   add(parsed, chunk), which is called for one chunk at a time, in order.
   template <class Parser>
   void parse_rest(Parser &parser);
 
 private:
-  bool append_lines(Block &block, std::size_t bytes);
-  bool take(Block &block);
+  bool append_lines(Chunk &chunk, std::size_t bytes);
+  bool take(Chunk &chunk);
 
   Input &input_;
-  std::size_t block_bytes_;
-  Block ahead_{{}, 0, 0, 1};
+  std::size_t chunk_bytes_;
+  Chunk ahead_{{}, 0, 0, 1};
   std::string unfinished_line_;
 };
 
 template <class Parser>
 void Lines::parse_rest(Parser &parser) {
   struct Piece {
-    Block block;
+    Chunk chunk;
     typename Parser::Parsed parsed;
     std::int64_t lines;
     std::optional<BadLine> bad_line;
@@ -85,7 +85,7 @@ void Lines::parse_rest(Parser &parser) {
     piece.parsed.clear();
     std::int64_t lines = 0;
     try {
-      for (char const *at = piece.block.begin(), *end = piece.block.end(); at != end; ++lines)
+      for (char const *at = piece.chunk.begin(), *end = piece.chunk.end(); at != end; ++lines)
         at = std::as_const(parser).parse_line(at, end, piece.parsed);
     } catch (BadLine &bad_line) {
       piece.bad_line = std::move(bad_line);
@@ -93,17 +93,17 @@ void Lines::parse_rest(Parser &parser) {
     piece.lines = lines;
   };
   auto const add = [&](Piece &piece) {
-    piece.block.first_line = next_line;
+    piece.chunk.first_line = next_line;
     next_line += piece.lines;
     try {
-      parser.add(piece.parsed, piece.block);
+      parser.add(piece.parsed, piece.chunk);
     } catch (BadLine &earlier) {
       piece.bad_line = std::move(earlier);
     }
     if (piece.bad_line)
-      input_.fail_at_line(piece.block.line_of(piece.bad_line->place), piece.bad_line->problem);
+      input_.fail_at_line(piece.chunk.line_of(piece.bad_line->place), piece.bad_line->problem);
   };
-  run_pipeline<Piece>([&](Piece &piece) { return take(piece.block); }, parse, add);
+  run_pipeline<Piece>([&](Piece &piece) { return take(piece.chunk); }, parse, add);
 }
 
 } // namespace tilemul::app::io

@@ -1,28 +1,28 @@
 #include <app/io/mtx.hpp>
 
-#include <app/io/growing.hpp>
+#include <app/io/growable.hpp>
 #include <app/io/mtx_header.hpp>
 #include <app/io/mtx_line.hpp>
 
 namespace tilemul::app::io {
 namespace {
 
-/// Where the block's entry of this number is.
-char const *place_of_entry(Block const &block, Index number) {
-  char const *at = block.begin();
-  while (MtxLine(at, block.end()).is_done() || number-- > 0)
-    at += line_at(at, block.end()).size() + 1;
+/// The start of the line that holds the chunk's entry `number`, counted from 0.
+char const *place_of_entry(Chunk const &chunk, Index number) {
+  char const *at = chunk.begin();
+  while (MtxLine(at, chunk.end()).is_done() || number-- > 0)
+    at += line_at(at, chunk.end()).size() + 1;
   return at;
 }
 
-/// Holds a file to the number of entries that its header promises.
+/// Checks that a file has the number of entries that its header promises.
 class EntryCount {
 public:
   explicit EntryCount(MtxHeader const &header) : header_(header) {}
 
-  void add(Index count, Block const &block) {
+  void add(Index count, Chunk const &chunk) {
     if (count > header_.entries - seen_)
-      throw BadLine{place_of_entry(block, header_.entries - seen_),
+      throw BadLine{place_of_entry(chunk, header_.entries - seen_),
                     fmt::format("expected the end of the file after the {} entries that line {} "
                                 "promises",
                                 header_.entries, header_.size_line)};
@@ -43,7 +43,7 @@ private:
 
 template <class T>
 struct ArrayParser {
-  using Parsed = Growing<T>;
+  using Parsed = Growable<T>;
 
   char const *parse_line(char const *first, char const *last, Parsed &parsed) const {
     MtxLine line(first, last);
@@ -55,13 +55,13 @@ struct ArrayParser {
     return next;
   }
 
-  void add(Parsed const &parsed, Block const &block) {
-    count.add(parsed.size(), block);
+  void add(Parsed const &parsed, Chunk const &chunk) {
+    count.add(parsed.size(), chunk);
     values.append(parsed);
   }
 
   EntryCount count;
-  Growing<T> values;
+  Growable<T> values;
 };
 
 template <class T>
@@ -70,7 +70,7 @@ struct CoordinateParser {
     Index offset;
     T value;
   };
-  using Parsed = Growing<Entry>;
+  using Parsed = Growable<Entry>;
 
   char const *parse_line(char const *first, char const *last, Parsed &parsed) const {
     MtxLine line(first, last);
@@ -86,14 +86,14 @@ struct CoordinateParser {
     return next;
   }
 
-  void add(Parsed const &parsed, Block const &block) {
-    count.add(parsed.size(), block);
+  void add(Parsed const &parsed, Chunk const &chunk) {
+    count.add(parsed.size(), chunk);
     for (Entry const &entry : parsed) {
       T &sum = matrix[entry.offset];
       if constexpr (!std::is_integral_v<T>)
         sum += entry.value;
       else if (__builtin_add_overflow(sum, entry.value, &sum))
-        throw BadLine{place_of_entry(block, &entry - parsed.begin()),
+        throw BadLine{place_of_entry(chunk, &entry - parsed.begin()),
                       "the sum of this entry and its duplicates overflows 64 bits"};
     }
   }
@@ -116,7 +116,7 @@ void unpack_triangle(T *matrix, MtxHeader const &header) {
   }
 }
 
-/// Files give either triangle. One that gives both would come out doubled.
+/// A symmetric file may give either triangle. If it gave both, mirroring would double them.
 template <class T>
 void mirror(Input const &input, MatrixRef<T> const &matrix, MtxSymmetry symmetry) {
   auto const mirror_pair = [&](Index i, Index j) {
@@ -142,13 +142,13 @@ template <class T>
 void read_body(Lines &lines, MtxHeader const &header, Array &array) {
   if (header.is_coordinate) {
     array.allocate();
-    std::fill_n(array.data<T>(), array.shape.count(), T(0));
+    std::fill_n(array.data<T>(), array.extents.count(), T(0));
     CoordinateParser<T> parser{header, EntryCount(header), array.data<T>()};
     lines.parse_rest(parser);
     parser.count.require_all(lines.input());
   } else {
-    ArrayParser<T> parser{EntryCount(header), Growing<T>(array.description())};
-    parser.values.expect(static_cast<double>(array.shape.count()));
+    ArrayParser<T> parser{EntryCount(header), Growable<T>(array.description())};
+    parser.values.expect(static_cast<double>(array.extents.count()));
     lines.parse_rest(parser);
     parser.count.require_all(lines.input());
     array.storage = parser.values.release();
@@ -176,7 +176,7 @@ Array read_mtx(Lines &lines) {
 
   bool const is_real = header.field == MtxField::real;
   Array array{input.name(), header.shape, is_real ? Element::f64 : Element::i64, true, {}};
-  require_memory(static_cast<double>(array.shape.count() * size_of(array.element)),
+  require_memory(static_cast<double>(array.extents.count() * size_of(array.element)),
                  array.description());
   if (is_real)
     read_body<double>(lines, header, array);

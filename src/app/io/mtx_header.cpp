@@ -27,7 +27,7 @@ bool is_banner(std::string_view line) {
          lower_case(without_leading(line, "% \t").substr(0, banner_word.size())) == banner_word;
 }
 
-/// A few more than any line of the header has.
+/// The first words of a line: a few more than a valid header line has.
 std::vector<std::string> first_words(std::string_view line) {
   std::istringstream stream(lower_case(line.substr(0, 1000)));
   std::vector<std::string> words;
@@ -78,7 +78,7 @@ void parse_sizes(std::string_view line, MtxHeader &header) {
                                            header.is_coordinate ? "rows, columns and entries"
                                                                 : "rows and columns",
                                            excerpt(line))};
-  Shape const shape = header.shape = {sizes[0], sizes[1]};
+  Extents const shape = header.shape = {sizes[0], sizes[1]};
   if (!is_addressable(shape))
     throw BadLine{line.data(), "claims " + to_string(shape) + ", which no memory can hold"};
   if (header.symmetry != MtxSymmetry::general && shape.rows != shape.cols)
@@ -108,7 +108,7 @@ bool has_mtx_banner(std::string_view text) {
 
 MtxHeader read_mtx_header(Lines &lines) {
   MtxHeader header;
-  Block const &ahead = lines.ahead();
+  Chunk const &ahead = lines.ahead();
   bool has_banner = false;
   while (header.size_line == 0) {
     if (ahead.begin() == ahead.end() && !lines.look_further())

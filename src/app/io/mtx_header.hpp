@@ -14,7 +14,7 @@ struct MtxHeader {
   bool is_coordinate = false;
   MtxField field = MtxField::real;
   MtxSymmetry symmetry = MtxSymmetry::general;
-  Shape shape;
+  Extents shape;
   Index entries = 0; // the lines that follow
   std::int64_t size_line = 0;
 };

@@ -56,11 +56,11 @@ Dtype dtype_of(Input const &input, std::string_view descr) {
                          kind_in_words(code), excerpt(descr)));
 }
 
-Shape shape_of(Input const &input, std::vector<Index> const &extents) {
+Extents shape_of(Input const &input, std::vector<Index> const &extents) {
   if (extents.size() != 1 && extents.size() != 2)
     input.fail(fmt::format("holds a {}-D array of shape {}; expected a matrix or a vector",
                            extents.size(), format_tuple(extents)));
-  Shape const shape{extents[0], extents.size() == 2 ? extents[1] : 1, int(extents.size())};
+  Extents const shape{extents[0], extents.size() == 2 ? extents[1] : 1, int(extents.size())};
   if (!is_addressable(shape))
     input.fail(fmt::format("its header claims the shape {}, which no file or memory can hold",
                            format_tuple(extents)));
@@ -109,7 +109,7 @@ Array read_npy(Input &input, Notes &notes) {
   NpyHeader const header = read_npy_header(input);
   Dtype const dtype = dtype_of(input, header.descr);
   Array array{input.name(), shape_of(input, header.shape), dtype.element, header.fortran_order, {}};
-  Index const count = array.shape.count();
+  Index const count = array.extents.count();
   std::size_t const bytes = count * dtype.size();
   std::size_t const start = input.offset();
   auto const require_all = [&](std::size_t present) {
@@ -146,12 +146,12 @@ Array read_npy(Input &input, Notes &notes) {
 }
 
 std::string npy_header_of(Array const &array) {
-  std::vector<Index> extents{array.shape.rows, array.shape.cols};
-  extents.resize(array.shape.rank);
+  std::vector<Index> extents{array.extents.rows, array.extents.cols};
+  extents.resize(array.extents.rank);
   auto const holds_element = [&](Dtype const &dtype) { return dtype.element == array.element; };
   std::string_view const code = std::find_if(dtypes.begin(), dtypes.end(), holds_element)->code;
   return format_npy_header(
-      {native_order + std::string(code), array.column_major && array.shape.rank == 2, extents});
+      {native_order + std::string(code), array.column_major && array.extents.rank == 2, extents});
 }
 
 } // namespace tilemul::app::io

@@ -6,7 +6,7 @@
 
 namespace tilemul::app::io {
 
-/// Maps a file that can be used as it lies. Booleans become u8, and halves f32.
+/// Maps the file into memory if its entries need no conversion. Booleans become u8, and halves f32.
 Array read_npy(Input &input, Notes &notes);
 
 /// What precedes the array's storage in its .npy file.

@@ -25,11 +25,11 @@ std::optional<double> parse_plain(std::string_view text, char decimal) {
 }
 
 /// Rewrites a number in C's syntax.
-class Respelling {
+class Normalizer {
 public:
   static constexpr std::size_t longest = 100;
 
-  Respelling(std::string_view text, Notation notation) : rest_(text), notation_(notation) {}
+  Normalizer(std::string_view text, Notation notation) : rest_(text), notation_(notation) {}
 
   std::optional<double> value() {
     sign();
@@ -120,7 +120,7 @@ std::optional<double> parse_number(std::string_view text, Notation notation) {
     return std::nullopt;
   if (std::optional<double> const value = parse_plain(text, notation.decimal))
     return value;
-  return text.size() <= Respelling::longest ? Respelling(text, notation).value() : std::nullopt;
+  return text.size() <= Normalizer::longest ? Normalizer(text, notation).value() : std::nullopt;
 }
 
 std::optional<std::int64_t> parse_plain_integer(std::string_view text) {

@@ -16,12 +16,12 @@ using namespace std::string_view_literals;
 
 constexpr char const *expected_formats = "expected .npy, Matrix Market or delimited text";
 
-struct Foreign {
+struct KnownFormat {
   std::string_view magic;
   std::string_view what;
 };
 
-constexpr std::array<Foreign, 11> foreign_formats{{
+constexpr std::array<KnownFormat, 11> foreign_formats{{
     {"PK\3\4", "a zip archive, such as .npz or .xlsx"},
     {"\xD0\xCF\x11\xE0", "an Excel workbook"},
     {"\x89HDF", "an HDF5 file"},
@@ -35,8 +35,8 @@ constexpr std::array<Foreign, 11> foreign_formats{{
     {"\xFF\xFE\0\0"sv, "UTF-32 text"},
 }};
 
-/// Text whose lines of numbers are not the rows of its matrix, and the line that shows it.
-constexpr std::array<Foreign, 6> false_tables{{
+/// Text formats that look like a table but would be misread as one, each with its telltale line.
+constexpr std::array<KnownFormat, 6> false_tables{{
     {"%MatrixMarket", "a Matrix Market banner after other text"},
     {"\n# type: sparse", "a sparse matrix in Octave's own form"},
     {"\n# type: diagonal", "a diagonal matrix in Octave's own form"},
@@ -46,7 +46,7 @@ constexpr std::array<Foreign, 6> false_tables{{
 }};
 
 void refuse_false_tables(Input const &input, std::string_view start) {
-  for (Foreign const &form : false_tables)
+  for (KnownFormat const &form : false_tables)
     if (std::size_t const at = start.find(form.magic); at != std::string_view::npos)
       input.fail_at_line(1 + std::count(start.begin(), start.begin() + at + 1, '\n'),
                          fmt::format("has {}; {}", form.what, expected_formats));
@@ -58,7 +58,7 @@ Array read_array(Input input, ReadOptions const &options, Notes &notes) {
   input = decompressed(std::move(input));
   if (input.starts_with(npy_magic))
     return read_npy(input, notes);
-  for (Foreign const &format : foreign_formats)
+  for (KnownFormat const &format : foreign_formats)
     if (input.starts_with(format.magic))
       input.fail(fmt::format("is {}; {}", format.what, expected_formats));
 
@@ -71,7 +71,7 @@ Array read_array(Input input, ReadOptions const &options, Notes &notes) {
   bool const is_mtx = has_mtx_banner(start);
   if (!is_mtx)
     refuse_false_tables(input, start);
-  Lines lines(input, options.block_bytes);
+  Lines lines(input, options.chunk_bytes);
   return is_mtx ? read_mtx(lines) : read_table(lines, options, notes);
 }
 

@@ -15,7 +15,7 @@ struct ReadOptions {
   std::optional<bool> index_column;
 
   /// How much text a thread takes at a time: with its values, it stays in the L2 cache.
-  std::size_t block_bytes = 1 << 19;
+  std::size_t chunk_bytes = 1 << 19;
 };
 
 /// What a reader skipped or assumed, for the user to check.

@@ -22,7 +22,7 @@ public:
   virtual std::size_t read(char *to, std::size_t bytes) = 0;
   /// How many bytes there are in all, if that is known beforehand.
   virtual std::optional<std::size_t> size() const { return std::nullopt; }
-  /// A part of the bytes where they lie; empty if they must be read.
+  /// Maps a range of the bytes into memory; empty if this source cannot be mapped.
   virtual Storage map(std::size_t /*offset*/, std::size_t /*bytes*/) { return {}; }
 };
 

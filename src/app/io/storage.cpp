@@ -20,14 +20,14 @@ namespace {
 
 constexpr std::size_t mib = 1 << 20;
 
-/// One fault for 2 MiB in place of 512. The advice covers whole pages, since
+/// Huge pages take one page fault per 2 MiB in place of 512. The advice covers whole pages, since
 /// realloc can remap a block only while all of it has the same advice.
-void prefer_huge_pages([[maybe_unused]] char *block, [[maybe_unused]] std::size_t bytes) {
+void prefer_huge_pages([[maybe_unused]] char *memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   if (bytes < 4 * mib)
     return;
-  std::size_t const lead = reinterpret_cast<std::uintptr_t>(block) % sysconf(_SC_PAGESIZE);
-  madvise(block - lead, lead + bytes + sizeof(void *), MADV_HUGEPAGE);
+  std::size_t const lead = reinterpret_cast<std::uintptr_t>(memory) % sysconf(_SC_PAGESIZE);
+  madvise(memory - lead, lead + bytes + sizeof(void *), MADV_HUGEPAGE);
 #endif
 }
 
@@ -42,7 +42,7 @@ void report_lost_input(int /*signal*/) {
 
 void require_memory(double bytes, std::string_view what) {
   constexpr double too_small_to_ask = 2 * mib;
-  constexpr double workspace = 32 * mib; // for kernels' panels and the readers' blocks
+  constexpr double workspace = 32 * mib; // for kernels' panels and the readers' chunks
   if (bytes < too_small_to_ask)
     return;
   AvailableMemory const available = available_host_memory();
@@ -53,11 +53,11 @@ void require_memory(double bytes, std::string_view what) {
                                        format_bytes(usable)));
 }
 
-void Storage::Release::operator()(char *block) const {
+void Storage::Release::operator()(char *memory) const {
   if (mapped_bytes != 0)
-    munmap(block, mapped_bytes);
+    munmap(memory, mapped_bytes);
   else
-    std::free(block);
+    std::free(memory);
 }
 
 Storage Storage::map(int descriptor, std::size_t offset, std::size_t bytes) {
@@ -65,7 +65,7 @@ Storage Storage::map(int descriptor, std::size_t offset, std::size_t bytes) {
   void *const file =
       mmap(nullptr, offset + bytes, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
   if (file != MAP_FAILED) {
-    storage.block_ = {static_cast<char *>(file), Release{offset + bytes, offset}};
+    storage.memory_ = {static_cast<char *>(file), Release{offset + bytes, offset}};
     storage.size_ = bytes;
     std::signal(SIGBUS, report_lost_input);
   }
@@ -81,19 +81,19 @@ void Storage::resize(std::size_t bytes, std::string_view what) {
   }
   if (bytes > size_)
     require_memory(static_cast<double>(bytes - size_), what);
-  char *const old = block_.release();
-  char *const block = static_cast<char *>(std::realloc(old, std::max<std::size_t>(bytes, 1)));
-  block_.reset(block != nullptr ? block : old);
-  if (block == nullptr)
+  char *const old = memory_.release();
+  char *const memory = static_cast<char *>(std::realloc(old, std::max<std::size_t>(bytes, 1)));
+  memory_.reset(memory != nullptr ? memory : old);
+  if (memory == nullptr)
     throw EnvironmentError(fmt::format("{} needs {} of memory, which the system refused", what,
                                        format_bytes(static_cast<double>(bytes))));
   size_ = bytes;
-  prefer_huge_pages(block, bytes);
+  prefer_huge_pages(memory, bytes);
 }
 
 void Storage::grow_to(std::size_t bytes, std::string_view what) {
-  // Steps of at least 2 MiB are ones that require_memory looks at.
-  if (bytes > size_ || !block_)
+  // Grow by at least 2 MiB, because require_memory does not check smaller requests.
+  if (bytes > size_ || !memory_)
     resize(std::max(bytes, size_ + std::max(size_ / 8, std::min(size_, 2 * mib))), what);
 }
 

@@ -25,7 +25,7 @@ char *format_entry(char *to, T value) {
   } else {
     double const wide = std::isnan(value) ? NAN : value; // "-nan" stops some readers
     char *const end = fmt::format_to(to, FMT_COMPILE("{}"), wide);
-    // As in Python, 3.0 is not written like an integer, and so never like a column's number.
+    // Write 3.0 and not 3, as Python does, so that a row is never taken for column numbers.
     bool const is_whole = std::all_of(to + 1, end, [](char c) { return c >= '0' && c <= '9'; });
     return is_whole ? std::copy_n(".0", 2, end) : end;
   }
@@ -99,7 +99,8 @@ void write_text(MatrixRef<T const> const &matrix, Format format, Sink const &sin
 void write_npy(Array const &array, Sink const &sink, OnProgress const &on_progress) {
   constexpr std::size_t between_reports = 64 << 20;
   sink(npy_header_of(array));
-  std::string_view const bytes(array.storage.data(), array.shape.count() * size_of(array.element));
+  std::string_view const bytes(array.storage.data(),
+                               array.extents.count() * size_of(array.element));
   for (std::size_t at = 0; at < bytes.size(); at += between_reports) {
     if (on_progress)
       on_progress(static_cast<double>(at) / static_cast<double>(bytes.size()));

@@ -10,7 +10,7 @@
 
 namespace tilemul::app {
 
-/// The one of a comma-separated list that falls to a rank of the node.
+/// Picks a GPU from a comma-separated list, round-robin by the rank's number on its node.
 inline std::string gpu_for(std::string const &visible, unsigned long local_rank) {
   std::vector<std::string> const gpus = split(visible, ',');
   return gpus.empty() ? "" : gpus[local_rank % gpus.size()];

@@ -81,7 +81,7 @@ Telemetry Sensors::watch(std::function<void()> const &work) const {
   // A reading takes milliseconds, in which the GPU must not idle: hence the thread.
   std::future<Telemetry> watcher;
   {
-    std::promise<void> working; // its end, however that comes, makes the future ready
+    std::promise<void> working; // destroying it makes the future ready, even if `work` throws
     watcher = std::async(std::launch::async, watch_until, working.get_future());
     work();
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// A GPU's clock, power and temperature, and why it is held back, through NVML.
+// A GPU's clock, power and temperature, and why it is throttled, through NVML.
 
 #include <app/results/records.hpp>
 

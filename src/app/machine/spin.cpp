@@ -5,7 +5,7 @@
 namespace tilemul::app {
 namespace {
 
-/// Enough to hide the latency of two units, and few enough for 16 registers.
+/// Independent FMA chains: enough to hide the latency of two units, yet within 16 registers.
 constexpr int chains = 12;
 
 template <class T, int Bytes>

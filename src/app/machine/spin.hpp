@@ -8,7 +8,7 @@ namespace tilemul::app {
 
 using detail::Index;
 
-/// Spinning repeats x·x + this, which no compiler can fold and which stays finite.
+/// The peak-rate loop repeats x = x·x + addend, which no compiler can fold and which stays finite.
 template <class T>
 constexpr T spin_addend() {
   return std::is_integral_v<T> ? T(12345) : T(0.1);

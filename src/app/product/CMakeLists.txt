@@ -1,7 +1,7 @@
 tilemul_add_library(tilemul_file_product STATIC
   convert.cpp
   exact.cpp
-  job.cpp
+  expression.cpp
   multiplier.cpp
   precision.cpp
   verify.cpp)

@@ -45,7 +45,7 @@ void convert_entries(Array const &to, Array const &from, Element from_element) {
   io::with_element(from_element, [&](auto from_zero) {
     auto const run = [&](auto to_zero) {
       convert_entries<decltype(to_zero), decltype(from_zero)>(
-          to.storage.data(), from.storage.data(), to.shape.count());
+          to.storage.data(), from.storage.data(), to.extents.count());
     };
     switch (to.element) {
     case Element::i32: return run(std::int32_t{});
@@ -58,20 +58,20 @@ void convert_entries(Array const &to, Array const &from, Element from_element) {
 }
 
 template <class Passes>
-void require_all(Array const &array, Passes const &passes, std::string_view complaint) {
+void require_all(Array const &array, Passes const &passes, std::string_view problem) {
   io::with_element(array.element, [&](auto zero) {
     auto const *const first = array.data<decltype(zero)>();
-    auto const *const last = first + array.shape.count();
+    auto const *const last = first + array.extents.count();
     if (auto const *const bad = std::find_if_not(first, last, passes); bad != last)
       throw InputError(
-          fmt::format("{}, {}: {} {}", array.name, array.place_of(bad - first), *bad, complaint));
+          fmt::format("{}, {}: {} {}", array.name, array.place_of(bad - first), *bad, problem));
   });
 }
 
 } // namespace
 
 Array converted_copy(Array const &array, Element to) {
-  Array copy{array.name, array.shape, to, array.column_major, {}};
+  Array copy{array.name, array.extents, to, array.column_major, {}};
   copy.allocate();
   convert_entries(copy, array, array.element);
   return copy;
@@ -97,7 +97,7 @@ double largest_magnitude(Array const &array) {
     auto const *const entries = array.data<decltype(zero)>();
     auto least = zero;
     auto most = zero;
-    for (Index at = 0, count = array.shape.count(); at < count; ++at) {
+    for (Index at = 0, count = array.extents.count(); at < count; ++at) {
       least = std::min(least, entries[at]);
       most = std::max(most, entries[at]);
     }

@@ -83,24 +83,24 @@ void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
   verify_seconds_ += watch.seconds();
 }
 
-Array Multiplier::run(Job job, ScalarType type) {
+Array Multiplier::run(Expression expr, ScalarType type) {
   Element const element = element_of(type);
-  Shape const shape = job.result_shape();
-  for (Array *const array : job.arrays())
+  Extents const extents = expr.result_extents();
+  for (Array *const array : expr.arrays())
     convert(*array, element);
 
-  Array result{"the result", shape, element, job.c && job.c->column_major, {}};
-  if (job.c)
+  Array result{"the result", extents, element, expr.c && expr.c->column_major, {}};
+  if (expr.c)
     result.storage =
-        verifies_ ? converted_copy(*job.c, element).storage : std::move(job.c->storage);
+        verifies_ ? converted_copy(*expr.c, element).storage : std::move(expr.c->storage);
   result.allocate();
 
   with_scalar(type, [&](auto zero) {
     using T = decltype(zero);
-    Problem<T> const problem = job.problem<T>(result);
+    Problem<T> const problem = expr.problem<T>(result);
     multiply(problem);
     if (verifies_)
-      verify(problem, job.c ? job.c->data<T const>() : nullptr);
+      verify(problem, expr.c ? expr.c->data<T const>() : nullptr);
   });
   types_ += (types_.empty() ? "" : " and ") + std::string(name(type));
   return result;

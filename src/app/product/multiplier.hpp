@@ -1,10 +1,10 @@
 #pragma once
 
-#include <app/product/job.hpp>
+#include <app/product/expression.hpp>
 
 namespace tilemul::app::product {
 
-/// Runs jobs on a backend, and keeps account of what ran.
+/// Evaluates expressions on a backend, and records their paths and times.
 class Multiplier {
 public:
   /// `host` verifies what is too large for a GPU to verify at once.
@@ -12,7 +12,7 @@ public:
       : backend_(backend), host_(host), options_(options), verifies_(verifies) {}
 
   /// Converts the arrays to `type`, whatever that loses, and computes in it.
-  Array run(Job job, ScalarType type);
+  Array run(Expression expr, ScalarType type);
 
   /// Such as "f64 on openmp, path avx512", or "i64 through f64 on cuda, path dmma".
   std::string method(Element result) const;
@@ -20,7 +20,7 @@ public:
   std::string times() const;
 
 private:
-  /// A host backend does when it is given a budget, as a GPU would.
+  /// Whether the task graph runs: always on a GPU, and on the host if --device-memory is given.
   bool offloads() const { return !backend_.on_host() || options_.device_memory != 0; }
 
   template <class T>

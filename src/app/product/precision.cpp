@@ -13,18 +13,18 @@ namespace {
 
 bool fits_f32(Element element) { return element == Element::f32 || size_of(element) <= 2; }
 
-bool survives_f32(Factor const &factor) {
-  return factor.value == 0 || std::isnormal(static_cast<float>(factor.value));
+bool survives_f32(Coefficient const &coefficient) {
+  return coefficient.value == 0 || std::isnormal(static_cast<float>(coefficient.value));
 }
 
-/// Refuses what the user's choice of type cannot be meant to do.
-void check_choice(Job &job, ScalarType type) {
-  for (auto const &[flag, factor] : {std::pair{"--alpha", job.alpha}, {"--beta", job.beta}})
-    if ((type == ScalarType::i32 && !factor.whole) ||
-        (type == ScalarType::f32 && !survives_f32(factor)))
+/// Refuses values that --type would not just round, but overflow or truncate.
+void check_choice(Expression &expr, ScalarType type) {
+  for (auto const &[flag, coefficient] : {std::pair{"--alpha", expr.alpha}, {"--beta", expr.beta}})
+    if ((type == ScalarType::i32 && !coefficient.whole) ||
+        (type == ScalarType::f32 && !survives_f32(coefficient)))
       throw InputError(
-          fmt::format("{}: {} is not a value of --type {}", flag, factor.value, name(type)));
-  for (Array const *const array : job.arrays()) {
+          fmt::format("{}: {} is not a value of --type {}", flag, coefficient.value, name(type)));
+  for (Array const *const array : expr.arrays()) {
     if (type == ScalarType::i32)
       require_whole(*array);
     if (type == ScalarType::f32)
@@ -34,26 +34,26 @@ void check_choice(Job &job, ScalarType type) {
 
 } // namespace
 
-Array compute(Job job, std::optional<ScalarType> type, Multiplier &multiplier) {
-  job.result_shape(); // a wrong shape is the first thing to hear of
+Array compute(Expression expr, std::optional<ScalarType> type, Multiplier &multiplier) {
+  expr.result_extents(); // report mismatched dimensions before any other error
   if (type) {
-    check_choice(job, *type);
-    return multiplier.run(std::move(job), *type);
+    check_choice(expr, *type);
+    return multiplier.run(std::move(expr), *type);
   }
 
-  std::vector<Array *> const arrays = job.arrays();
+  std::vector<Array *> const arrays = expr.arrays();
   auto const all_elements = [&](bool (*test)(Element)) {
     return std::all_of(arrays.begin(), arrays.end(),
                        [&](Array const *array) { return test(array->element); });
   };
   bool const has_floats = !all_elements(io::is_integer);
-  if (!has_floats && job.alpha.whole && job.beta.whole)
-    return exact_product(std::move(job), multiplier);
-  if (has_floats && all_elements(fits_f32) && survives_f32(job.alpha) && survives_f32(job.beta))
-    return multiplier.run(std::move(job), ScalarType::f32);
+  if (!has_floats && expr.alpha.whole && expr.beta.whole)
+    return exact_product(std::move(expr), multiplier);
+  if (has_floats && all_elements(fits_f32) && survives_f32(expr.alpha) && survives_f32(expr.beta))
+    return multiplier.run(std::move(expr), ScalarType::f32);
   for (Array const *const array : arrays)
     require_exact_in_f64(*array);
-  return multiplier.run(std::move(job), ScalarType::f64);
+  return multiplier.run(std::move(expr), ScalarType::f64);
 }
 
 } // namespace tilemul::app::product

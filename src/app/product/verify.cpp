@@ -31,14 +31,16 @@ double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T c
     return 0;
   Index const entries = (problem.m() + problem.n()) * problem.k() +
                         (std::is_integral_v<T> ? 1 : 2) * problem.m() * problem.n();
-  // OpenBLAS waits for ever for address space for its buffer, of which it touches little.
+  // Under a ulimit, leave room for OpenBLAS's buffer: it hangs if it cannot map one.
   bool const is_ulimited = available_host_memory().limited_by.rfind("ulimit", 0) == 0;
   double const blas_buffer = is_ulimited ? 128 << 20 : 0;
   io::require_memory(static_cast<double>(entries) * sizeof(W) + blas_buffer, "--verify");
   HostReference<T> const reference = reference_of_host_matrices(backend, problem.a, problem.b);
 
-  // A factor of 0 hides even a NaN.
-  auto const term = [](W factor, W value) { return factor == W(0) ? W(0) : factor * value; };
+  // As in BLAS, a factor of 0 gives 0 even if the value is NaN.
+  auto const term = [](W coefficient, W value) {
+    return coefficient == W(0) ? W(0) : coefficient * value;
+  };
   // alpha and beta each add a rounding. split rounds its products too, which shows at small k.
   Limit const limit =
       worst_case_limit<T>(problem.k() + (kernel == Kernel::split ? 16 : 2), problem.alpha);

@@ -50,13 +50,13 @@ std::string to_dot(RunRecord const &run, CaseRecord const &record, Trace const &
 void GraphFile::offer(CaseRecord const &record, Trace const &trace) {
   if (!record.passed() || trace.tasks.empty())
     return;
-  std::pair const merit(record.what.input.shape.operations(), *record.gflops);
-  if (best_ >= merit)
+  std::pair const priority(record.what.input.shape.operations(), *record.gflops);
+  if (best_ >= priority)
     return;
   if (!best_)
     file_.back_up();
   file_.replace(to_dot(run_, record, trace));
-  best_ = merit;
+  best_ = priority;
 }
 
 } // namespace tilemul::app

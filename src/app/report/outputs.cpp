@@ -51,7 +51,7 @@ void require_same_setting(std::string const &path, RunRecord const &then, RunRec
   require("ranks on", join(then.hosts, " "), join(now.hosts, " "));
 }
 
-/// The tables show these as they show new ones, and the verdict counts even those they lack.
+/// Resumed cases look like new ones in the tables and count in the verdict, so tell the user.
 void announce_earlier_cases(std::string const &path, Run const &earlier) {
   Tally tally;
   tally.add(earlier.cases);
@@ -127,7 +127,7 @@ void Outputs::resume(RunRecord const &record) {
 
 void Outputs::start(RunRecord const &record) {
   if (resumed_ != nullptr)
-    unannounced_.emplace(record).resumed = true;
+    unwritten_resumption_.emplace(record).resumed = true;
   else
     runs_.front().record = record;
   for (Output &output : outputs_) {
@@ -140,16 +140,16 @@ void Outputs::start(RunRecord const &record) {
     if (!output.is_page())
       output.file.append(render(runs_, output.format));
   }
-  // A new plan cannot wait for a case: there may be none, or a kill may come first.
-  if (unannounced_ && record.planned != run().planned())
-    append_to_logs(announce_resumption());
+  // Record a changed plan now: no case may follow, or the run may be killed before one ends.
+  if (unwritten_resumption_ && record.planned != run().planned())
+    append_to_logs(take_resumption_line());
 }
 
-std::string Outputs::announce_resumption() {
-  if (!unannounced_)
+std::string Outputs::take_resumption_line() {
+  if (!unwritten_resumption_)
     return {};
-  RunRecord const &resumption = runs_.front().resumptions.emplace_back(*unannounced_);
-  unannounced_.reset();
+  RunRecord const &resumption = runs_.front().resumptions.emplace_back(*unwritten_resumption_);
+  unwritten_resumption_.reset();
   return json_line(resumption);
 }
 
@@ -160,21 +160,21 @@ void Outputs::append_to_logs(std::string const &lines) {
 }
 
 void Outputs::add(CaseRecord const &record) {
-  Run &growing = runs_.front();
-  auto const resumed_end = growing.cases.begin() + resumed_cases_;
-  auto const tried = std::find_if(growing.cases.begin(), resumed_end, [&](CaseRecord const &old) {
+  Run &current = runs_.front();
+  auto const resumed_end = current.cases.begin() + resumed_cases_;
+  auto const tried = std::find_if(current.cases.begin(), resumed_end, [&](CaseRecord const &old) {
     return old.rank == record.rank && old.what.key() == record.what.key();
   });
   bool const is_retry = tried != resumed_end;
   if (is_retry && tried->status == record.status)
     return; // it still cannot run
-  (is_retry ? *tried : growing.cases.emplace_back()) = record;
-  append_to_logs(announce_resumption() + json_line(record));
+  (is_retry ? *tried : current.cases.emplace_back()) = record;
+  append_to_logs(take_resumption_line() + json_line(record));
   for (Output &output : outputs_) {
     if (output.format == ResultsFormat::csv && is_retry && output.file.is_regular())
       output.file.replace(render(runs_, output.format));
     else if (output.format == ResultsFormat::csv)
-      output.file.append(csv_line(growing.record, record));
+      output.file.append(csv_line(current.record, record));
   }
   refresh_pages();
 }

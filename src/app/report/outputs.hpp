@@ -28,8 +28,8 @@ public:
   /// Fails now, not after the run, for a file that cannot be written.
   explicit Outputs(std::vector<std::string> const &paths);
 
-  /// Takes the run that the first .jsonl file ends with, if any, to go on with it.
-  /// Throws InputError if its times cannot stand beside those of `record`.
+  /// Takes the run that the first .jsonl file ends with, if any, to continue it.
+  /// Throws InputError if its settings differ from those of `record`.
   void resume(RunRecord const &record);
   void start(RunRecord const &record);
   void add(CaseRecord const &record);
@@ -49,8 +49,8 @@ private:
     LockedFile file;
   };
 
-  /// The resumption's own line, the first time; then nothing.
-  std::string announce_resumption();
+  /// The line that records the resumption, on the first call; empty afterwards.
+  std::string take_resumption_line();
   void append_to_logs(std::string const &lines);
   void refresh_pages();
   void write_pages();
@@ -60,7 +60,7 @@ private:
   Output *resumed_ = nullptr;
   std::size_t resumed_bytes_ = 0;
   std::size_t resumed_cases_ = 0;
-  std::optional<RunRecord> unannounced_; // a resumption, until it has a case or a plan of its own
+  std::optional<RunRecord> unwritten_resumption_; // written once it adds a case or changes the plan
   Stopwatch age_;
   double page_seconds_ = 0;
 };

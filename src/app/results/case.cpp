@@ -28,7 +28,7 @@ std::string to_string(Shape const &shape) {
                          : fmt::format("{}x{}x{}", shape.m, shape.n, shape.k);
 }
 
-std::string to_string(Block const &block) {
+std::string to_string(RegisterBlock const &block) {
   return block.rows == 0 ? "" : fmt::format("{}x{}", block.rows, block.cols);
 }
 

@@ -26,8 +26,8 @@ struct Shape {
   auto key() const { return std::tuple(m, n, k); }
 };
 
-/// A register block; 0 by 0 leaves the choice to the kernel.
-struct Block {
+/// The entries of C that one thread keeps in registers; 0 by 0 leaves the choice to the kernel.
+struct RegisterBlock {
   int rows = 0;
   int cols = 0;
 };
@@ -59,7 +59,7 @@ struct Case {
   int threads = 0; // 0 on a GPU
   std::string kernel;
   int tile = 0;
-  Block block;
+  RegisterBlock block;
   bool transfers = false;          // from host memory to host memory
   std::uint64_t device_memory = 0; // the task graph's budget; 0 for its own choice
   // Only for a product across MPI ranks.
@@ -82,7 +82,7 @@ struct Case {
 /// "1024" or "64x64x1000000", as --size spells it.
 std::string to_string(Shape const &shape);
 /// Such as "8x4"; empty for the kernel's own choice.
-std::string to_string(Block const &block);
+std::string to_string(RegisterBlock const &block);
 
 /// Such as "gemm f32, row NN".
 std::string describe_workload(Case const &what);

@@ -24,7 +24,7 @@ std::string cell(std::string const &value) {
   return quoted + '"';
 }
 
-std::string cell(Block const &value) { return to_string(value); }
+std::string cell(RegisterBlock const &value) { return to_string(value); }
 
 std::string cell(Measured const &value) {
   return value && std::isfinite(*value) ? fmt::format("{}", *value) : "";

@@ -25,7 +25,7 @@ struct Writer {
   void operator()(char const *field, Value const &value) const {
     if constexpr (std::is_enum_v<Value>)
       object[field] = std::string(name(value));
-    else if constexpr (std::is_same_v<Value, Block>)
+    else if constexpr (std::is_same_v<Value, RegisterBlock>)
       object[field] = to_string(value);
     else if constexpr (std::is_same_v<Value, Measured>)
       object[field] = value && std::isfinite(*value) ? Json(*value) : Json(nullptr);
@@ -54,7 +54,7 @@ bool read(Json const &json, Trans &value) { return read_name(json, trans_names, 
 bool read(Json const &json, Init &value) { return read_name(json, init_names, value); }
 bool read(Json const &json, Status &value) { return read_name(json, status_names, value); }
 
-bool read(Json const &json, Block &value) {
+bool read(Json const &json, RegisterBlock &value) {
   auto const text = json.get<std::string>();
   return text.empty() || (std::sscanf(text.c_str(), "%4dx%4d", &value.rows, &value.cols) == 2 &&
                           value.rows > 0 && value.cols > 0);

@@ -29,8 +29,8 @@ struct RunRecord {
   std::string mode{compare_mode};
   std::string preset;
   std::uint64_t seed = 0;
-  bool resumed = false;      // it goes on with the run before it in the file
-  std::uint64_t planned = 0; // the cases of all ranks that it ends with, earlier ones included
+  bool resumed = false;      // it continues the run before it in the file
+  std::uint64_t planned = 0; // the cases that it will have when finished, over all ranks
   std::string compiler;
   std::string kokkos;
   std::vector<std::string> backends;
@@ -116,7 +116,7 @@ struct Sample {
   std::string host;
   int rank = 0;
   std::string gpu_uuid;
-  Measured elapsed; // at its end
+  Measured elapsed; // seconds, at the end of the interval
   Measured gflops;
   std::uint64_t products = 0;
   std::uint64_t corrupt = 0;

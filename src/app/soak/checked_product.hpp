@@ -21,11 +21,11 @@ template <class T>
 class CheckedProduct {
 public:
   /// `backend` must be ready for work.
-  CheckedProduct(Backend &backend, Input const &input, Factors const &factors)
-      : backend_(backend), reference_(backend, input, factors), operands_(backend, input, {}),
+  CheckedProduct(Backend &backend, Input const &input, Generators const &generators)
+      : backend_(backend), reference_(backend, input, generators), operands_(backend, input, {}),
         spare_(backend, input.shape.m * input.shape.n), problem_(operands_.problem()),
-        standard_(row_major(spare_.data(), input.shape.m, input.shape.n)) {
-    operands_.generate(backend, factors);
+        golden_(row_major(spare_.data(), input.shape.m, input.shape.n)) {
+    operands_.generate(backend, generators);
   }
 
   static double bytes(Input const &input) {
@@ -46,7 +46,7 @@ public:
   }
 
 private:
-  using Word = std::uint32_t; // for which the backends compare exactly
+  using Word = std::uint32_t; // results are compared as integers, bit for bit
   static constexpr Index words_per_entry = std::is_same_v<T, double> ? 2 : 1;
 
   static MatrixRef<Word> words(MatrixRef<T> const &matrix) {
@@ -54,14 +54,14 @@ private:
                      matrix.cols * words_per_entry);
   }
 
-  Expectation<Word> same_bits() const { return {words(standard_).as_const(), {}, {}}; }
+  Expectation<Word> same_bits() const { return {words(golden_).as_const(), {}, {}}; }
 
   Verdict validate(Plan const &plan) {
     Verdict verdict = reference_.judge(backend_, problem_.c.as_const());
     if (verdict.status == Status::ok) {
       validated_ = verdict;
       validated_plan_ = to_string(plan);
-      std::swap(problem_.c, standard_);
+      std::swap(problem_.c, golden_);
     }
     return verdict;
   }
@@ -74,7 +74,7 @@ private:
     Index const j = found.col / words_per_entry;
     return {Status::wrong,
             fmt::format("entry ({}, {}) has the bits {:#x}, and had {:#x} in the validated product",
-                        i, j, bits_at(&problem_.c(i, j)), bits_at(&standard_(i, j))),
+                        i, j, bits_at(&problem_.c(i, j)), bits_at(&golden_(i, j))),
             validated_->deviation};
   }
 
@@ -89,7 +89,7 @@ private:
   Operands<T> operands_;
   Buffer<T> spare_;
   Problem<T> problem_;
-  MatrixRef<T> standard_; // the validated product, in the one of two buffers that is not C
+  MatrixRef<T> golden_; // the validated product; it and C swap buffers
   std::optional<Verdict> validated_;
   std::string validated_plan_;
 };

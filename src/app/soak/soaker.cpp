@@ -19,13 +19,14 @@ std::function<Checked()> prepare(Backend &backend, Case const &what, std::uint64
         "{} needs {} of {} memory, and {} are available", describe_problem(what),
         format_bytes(needed), backend.on_host() ? "host" : "GPU", format_bytes(available)));
   auto const product =
-      std::make_shared<CheckedProduct<T>>(backend, what.input, Factors(what.input, seed));
+      std::make_shared<CheckedProduct<T>>(backend, what.input, Generators(what.input, seed));
   return [product] { return (*product)(); };
 }
 
 } // namespace
 
-Soaker::Soaker(Backend &backend, CaseRecord blank, std::uint64_t seed) : total_(std::move(blank)) {
+Soaker::Soaker(Backend &backend, CaseRecord initial, std::uint64_t seed)
+    : total_(std::move(initial)) {
   backend.use_threads(total_.what.threads);
   product_ = with_scalar(total_.what.input.type, [&](auto zero) {
     return prepare<decltype(zero)>(backend, total_.what, seed);
@@ -42,7 +43,7 @@ double Soaker::run_one(Sample &sample) {
   ++sample.products;
   if (verdict.status != Status::ok && sample.corrupt++ == 0)
     sample.reason = fmt::format("product {}: {}", products_, verdict.reason);
-  if (total_.status == Status::ok) { // the first fault stands
+  if (total_.status == Status::ok) { // keep the first fault
     total_.status = verdict.status;
     total_.reason = sample.reason;
     total_.max_abs_error = verdict.deviation.max_abs_error;

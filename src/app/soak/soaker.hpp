@@ -1,6 +1,6 @@
 #pragma once
 
-// Keeps one backend busy with checked products, and keeps the score.
+// Keeps one backend busy with checked products, and records rates and faults.
 
 #include <app/machine/sensors.hpp>
 #include <app/soak/checked_product.hpp>
@@ -9,9 +9,9 @@ namespace tilemul::app {
 
 class Soaker {
 public:
-  /// Computes the reference. `blank` gives the case and where it runs.
+  /// Computes the reference. `initial` gives the case and where it runs.
   /// Throws EnvironmentError if the matrices do not fit.
-  Soaker(Backend &backend, CaseRecord blank, std::uint64_t seed);
+  Soaker(Backend &backend, CaseRecord initial, std::uint64_t seed);
 
   bool has_sensors() const { return sensors_.has_value(); }
 
@@ -22,7 +22,7 @@ public:
   CaseRecord const &total() const { return total_; }
 
 private:
-  /// Returns its seconds.
+  /// Runs and checks one product, and returns its time in seconds.
   double run_one(Sample &sample);
 
   std::function<Checked()> product_;

@@ -34,7 +34,7 @@ inline std::optional<Accesses> count_accesses(Op op, Shape const &shape, Plan co
 }
 
 /// In the blocked kernel, R + C values from scratch feed R·C multiply-adds.
-inline double scratch_reads_per_multiply_add(Block const &block) {
+inline double scratch_reads_per_multiply_add(RegisterBlock const &block) {
   return 1.0 / block.rows + 1.0 / block.cols;
 }
 

@@ -31,7 +31,7 @@ double measure_peak(Backend &backend, ScalarType type) {
         with_scalar(type, [&](auto zero) { return backend.on<decltype(zero)>().spin(steps); });
     double const seconds = watch.seconds();
     best = std::max(best, operations / seconds / 1e9);
-    // A slow start or a busy machine must not pass for enough work.
+    // Judge the length by the best rate so far, so that a slow trial does not end the search early.
     if (operations / (best * 1e9) < long_enough || steps < 256)
       steps *= 4;
     else

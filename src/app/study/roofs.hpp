@@ -6,7 +6,7 @@
 
 namespace tilemul::app {
 
-/// Multiply-adds on the vector units, in GFLOP/s. Tensor cores can pass it.
+/// Multiply-adds on the vector units, in GFLOP/s. Tensor cores can exceed it.
 double measure_peak(Backend &backend, ScalarType type);
 
 /// In GB/s, on arrays that no cache holds. None if there is too little memory for such arrays.

@@ -2,8 +2,8 @@
 
 #include <app/machine/memory.hpp>
 #include <app/study/access_model.hpp>
-#include <app/study/product.hpp>
 #include <app/study/roofs.hpp>
+#include <app/study/timed_call.hpp>
 #include <app/support/errors.hpp>
 #include <app/support/text.hpp>
 
@@ -53,8 +53,8 @@ void record_verdict(Verdict const &verdict, CaseRecord &record) {
 
 } // namespace
 
-Runner::Runner(Backends backends, Method const &method)
-    : backends_(std::move(backends)), method_(method) {
+Runner::Runner(Backends backends, RunSettings const &settings)
+    : backends_(std::move(backends)), settings_(settings) {
   for (Backend *const backend : backends_) {
     (backend->on_host() ? host_bytes_ : gpu_bytes_) = backend->available_memory();
     if (backend->gpu())
@@ -90,19 +90,19 @@ std::string Runner::shortage(Case const &what) const {
   return {};
 }
 
-void Runner::release_what_differs(Case const &what) {
+void Runner::drop_stale_cache(Case const &what) {
   auto const placement = [](Case const &of) {
     return std::tuple(of.storage.key(), of.backend, of.threads, of.transfers);
   };
   if (!previous_ || previous_->input.key() != what.input.key()) {
-    held_ = {};
+    cached_ = {};
     for (Backend *const backend : backends_)
       (backend->on_host() ? host_bytes_ : gpu_bytes_) = backend->available_memory();
-    with_scalar(what.input.type, [&](auto zero) { held_.emplace<Held<decltype(zero)>>(); });
+    with_scalar(what.input.type, [&](auto zero) { cached_.emplace<Cached<decltype(zero)>>(); });
   } else if (placement(*previous_) != placement(what)) {
-    // New threads too get new matrices, which they are the first to touch.
+    // A new thread count also gets new matrices, so that first touch places their pages.
     with_scalar(what.input.type,
-                [&](auto zero) { std::get<Held<decltype(zero)>>(held_).operands.reset(); });
+                [&](auto zero) { std::get<Cached<decltype(zero)>>(cached_).operands.reset(); });
   }
   previous_ = what;
 }
@@ -124,57 +124,57 @@ void Runner::add_roofs(CaseRecord &record) {
 template <class T>
 void Runner::measure(CaseRecord &record) {
   Case const &what = record.what;
-  Sampling const &sampling = method_.sampling;
+  Sampling const &sampling = settings_.sampling;
   Backend &backend = backend_of(what);
   bool const offloads = what.transfers && !backend.on_host();
-  Backend &home = offloads ? fastest_host() : backend; // whose memory has the matrices
-  Factors const factors(what.input, method_.seed);
+  Backend &owner = offloads ? fastest_host() : backend; // whose memory has the matrices
+  Generators const generators(what.input, settings_.seed);
   auto const use_threads = [&] {
-    home.use_threads(offloads ? home.default_threads() : what.threads);
+    owner.use_threads(offloads ? owner.default_threads() : what.threads);
   };
 
-  Held<T> &held = std::get<Held<T>>(held_);
+  Cached<T> &cached = std::get<Cached<T>>(cached_);
   use_threads();
-  if (!held.operands)
-    held.operands.emplace(home, what.input, what.storage).generate(home, factors);
-  Product<T> product(backend, what, *held.operands);
-  double const predicted = product.predict(sampling);
+  if (!cached.operands)
+    cached.operands.emplace(owner, what.input, what.storage).generate(owner, generators);
+  TimedCall<T> timed_call(backend, what, *cached.operands);
+  double const predicted = timed_call.predict(sampling);
   if (double const total = predict_case(predicted, sampling);
       sampling.case_limit > 0 && total > sampling.case_limit) {
     record.reason = fmt::format("it is predicted to pass --case-limit {:g}", sampling.case_limit);
     return;
   }
 
-  if (!held.reference) {
+  if (!cached.reference) {
     bool const on_gpu = !backend.on_host() && case_bytes(what) <= gpu_bytes_;
     Backend &fastest = on_gpu ? backend : fastest_host();
     fastest.use_threads(fastest.default_threads());
-    held.reference.emplace(fastest, what.input, factors);
+    cached.reference.emplace(fastest, what.input, generators);
     use_threads();
   }
 
   double const min_time = least_time(sampling);
   bool const is_long = predicted >= long_call_seconds;
   if (!is_long)
-    warm_up(min_time, std::ref(product));
+    warm_up(min_time, std::ref(timed_call));
   // After the warm-up, so that the verdict is on what the timed calls wrote.
-  MatrixRef<T> const c = held.operands->problem().c;
-  held.reference->poison(home, c);
-  product.start_over(is_long);
-  record_samples(sample(sampling, min_time, std::ref(product)), record);
-  record_verdict(held.reference->judge(home, c.as_const()), record);
-  record_plan(product.plan(), record);
+  MatrixRef<T> const c = cached.operands->problem().c;
+  cached.reference->poison(owner, c);
+  timed_call.reset_phases(is_long);
+  record_samples(sample(sampling, min_time, std::ref(timed_call)), record);
+  record_verdict(cached.reference->judge(owner, c.as_const()), record);
+  record_plan(timed_call.plan(), record);
 
-  // Tracing and reading the energy counter both disturb short calls, so they get their own.
-  if (what.transfers && !product.has_phases()) {
-    product.start_over(true);
-    sample_for(min_time / 4, std::ref(product));
+  // Tracing and reading the energy counter both disturb short calls, so they get extra calls.
+  if (what.transfers && !timed_call.has_phases()) {
+    timed_call.reset_phases(true);
+    sample_for(min_time / 4, std::ref(timed_call));
   }
-  product.record_phases(record);
-  trace_ = product.trace();
-  product.start_over(false);
+  timed_call.record_phases(record);
+  trace_ = timed_call.trace();
+  timed_call.reset_phases(false);
   if (meter_ && !backend.on_host() && min_time >= usual_min_time)
-    record_energy(*meter_, std::ref(product), record);
+    record_energy(*meter_, std::ref(timed_call), record);
 }
 
 CaseRecord Runner::run(Case const &what) {
@@ -182,11 +182,11 @@ CaseRecord Runner::run(Case const &what) {
   record.what = what;
   trace_ = {};
   try {
-    release_what_differs(what);
+    drop_stale_cache(what);
     record.reason = shortage(what);
     if (!record.reason.empty())
       return record;
-    if (method_.measure_roofs && what.input.op == Op::gemm && !what.transfers)
+    if (settings_.measure_roofs && what.input.op == Op::gemm && !what.transfers)
       add_roofs(record);
     with_scalar(what.input.type, [&](auto zero) { measure<decltype(zero)>(record); });
   } catch (std::invalid_argument const &refusal) { // by the library, before it did anything
@@ -194,7 +194,7 @@ CaseRecord Runner::run(Case const &what) {
   } catch (std::exception const &) {
     record.status = Status::error;
     record.reason = current_error().what();
-    previous_.reset(); // what is held may be half made
+    previous_.reset(); // the cache may be half built
   }
   return record;
 }

@@ -12,7 +12,7 @@
 
 namespace tilemul::app {
 
-struct Method {
+struct RunSettings {
   std::uint64_t seed = 1;
   Sampling sampling;
   bool measure_roofs = false;
@@ -21,7 +21,7 @@ struct Method {
 /// Keeps the reference and the matrices for as long as cases in a row share them.
 class Runner {
 public:
-  Runner(Backends backends, Method const &method);
+  Runner(Backends backends, RunSettings const &settings);
 
   /// Why the case does not fit in memory; empty if it does.
   std::string shortage(Case const &what) const;
@@ -34,25 +34,25 @@ public:
 
 private:
   template <class T>
-  struct Held {
+  struct Cached {
     std::optional<Reference<T>> reference;
     std::optional<Operands<T>> operands;
   };
 
   Backend &backend_of(Case const &what) const;
   Backend &fastest_host() const;
-  void release_what_differs(Case const &what);
+  void drop_stale_cache(Case const &what);
   void add_roofs(CaseRecord &record);
   template <class T>
   void measure(CaseRecord &record);
 
   Backends backends_;
-  Method method_;
+  RunSettings settings_;
   std::optional<EnergyMeter> meter_;
   std::optional<Case> previous_;
   Trace trace_;
-  std::variant<std::monostate, Held<float>, Held<double>, Held<std::uint32_t>> held_;
-  // While nothing is held.
+  std::variant<std::monostate, Cached<float>, Cached<double>, Cached<std::uint32_t>> cached_;
+  // The memory that is available while nothing is cached.
   double host_bytes_ = 0;
   double gpu_bytes_ = 0;
   std::map<std::tuple<std::string, int>, Measured> bandwidths_;

@@ -21,9 +21,9 @@ double quantile(std::vector<double> const &sorted, double fraction) {
 
 double predict_call(Shape const &whole, Sampling const &sampling,
                     std::function<void(Shape const &)> const &call) {
-  // Overheads and idle threads make a small part look slow. So it may condemn the whole
-  // only if it ran for a while, and was hardly faster than the part before it.
-  constexpr double telling_seconds = 0.05;
+  // Overheads and idle threads make a small part look slow. So trust a long prediction
+  // only if the part ran for a while, and its rate was hardly better than the previous part's.
+  constexpr double significant_seconds = 0.05;
   constexpr double longest_part = 1;
   double before = std::numeric_limits<double>::infinity();
   for (Index edge = 32;; edge *= 2) {
@@ -34,10 +34,10 @@ double predict_call(Shape const &whole, Sampling const &sampling,
     double const first = time(); // which may have loaded a library or started threads
     double const seconds = std::min(first, time());
     double const predicted = seconds * whole.operations() / part.operations();
-    bool const harmless = predicted < long_call_seconds &&
+    bool const is_short = predicted < long_call_seconds &&
                           !is_over(predict_case(predicted, sampling), sampling.case_limit);
-    bool const settled = seconds >= telling_seconds && predicted > 0.75 * before;
-    if (harmless || settled || seconds >= longest_part || part.key() == whole.key())
+    bool const settled = seconds >= significant_seconds && predicted > 0.75 * before;
+    if (is_short || settled || seconds >= longest_part || part.key() == whole.key())
       return predicted;
     before = predicted;
   }
@@ -76,7 +76,7 @@ std::vector<double> sample(Sampling const &sampling, double min_time,
         sampling.repeat
             ? samples.size() >= static_cast<std::size_t>(*sampling.repeat)
             : samples.size() >= usual_repeats || elapsed >= long_call_seconds || out_of_time;
-    // A time that fits in the limit is served in full, even if the last call ends beyond it.
+    // If min_time is within the case limit, reach it even if the last call ends past the limit.
     bool const cut_short = out_of_time && is_over(min_time, sampling.case_limit);
     enough = repeated && (elapsed >= min_time || cut_short || samples.size() >= most_repeats);
   }

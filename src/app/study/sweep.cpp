@@ -32,7 +32,8 @@ std::string tile_obstacle(Backend &backend, Options const &options) {
 
 /// The kernels, tiles and blocks for one backend.
 template <class T>
-void add_kernels(Sweep const &sweep, Backend &backend, Case what, std::vector<PlannedCase> &ways) {
+void add_kernels(Sweep const &sweep, Backend &backend, Case what,
+                 std::vector<PlannedCase> &variants) {
   for (std::string const &kernel : sweep.kernels) {
     what.kernel = kernel;
     what.device_memory = what.transfers && !what.is_baseline() ? sweep.device_memory : 0;
@@ -41,7 +42,7 @@ void add_kernels(Sweep const &sweep, Backend &backend, Case what, std::vector<Pl
     bool const has_block = kernel == "blocked";
     bool const has_tile = has_block || kernel == "tiled";
     for (int const tile : has_tile ? sweep.tiles : std::vector{0})
-      for (Block const block : has_block ? sweep.blocks : std::vector{Block{}}) {
+      for (RegisterBlock const block : has_block ? sweep.blocks : std::vector{RegisterBlock{}}) {
         what.tile = tile;
         what.block = block;
         std::string reason;
@@ -50,19 +51,20 @@ void add_kernels(Sweep const &sweep, Backend &backend, Case what, std::vector<Pl
         else if (tile > 0 || block.rows > 0)
           reason = tile_obstacle<T>(backend, what.options());
         if (reason.empty() || (obstacle.empty() ? sweep.tiles_named : sweep.kernels_named))
-          ways.push_back({what, reason});
+          variants.push_back({what, reason});
       }
   }
 }
 
-/// Every way to compute a product of this type: cases without their problem.
-std::vector<PlannedCase> ways_for(ScalarType type, Sweep const &sweep, Backends const &backends) {
+/// Every combination of backend, threads, kernel and tile for this type. The problem is left unset.
+std::vector<PlannedCase> variants_for(ScalarType type, Sweep const &sweep,
+                                      Backends const &backends) {
   Backends chosen;
   std::copy_if(backends.begin(), backends.end(), std::back_inserter(chosen), [&](Backend *backend) {
     return std::count(sweep.backends.begin(), sweep.backends.end(), backend->name()) > 0;
   });
   bool const host_transfers = sweep.transfers_named && chosen.front()->on_host();
-  std::vector<PlannedCase> ways;
+  std::vector<PlannedCase> variants;
   for (Backend *const backend : chosen) {
     bool const choose = backend->has_thread_choice() && !sweep.threads.empty();
     backend->use_threads(backend->default_threads());
@@ -72,25 +74,26 @@ std::vector<PlannedCase> ways_for(ScalarType type, Sweep const &sweep, Backends 
       what.threads = threads;
       what.transfers = backend->on_host() ? host_transfers : sweep.transfers;
       with_scalar(type,
-                  [&](auto zero) { add_kernels<decltype(zero)>(sweep, *backend, what, ways); });
+                  [&](auto zero) { add_kernels<decltype(zero)>(sweep, *backend, what, variants); });
     }
   }
-  return ways;
+  return variants;
 }
 
-void add_input(Input const &input, Sweep const &sweep, std::vector<PlannedCase> const &ways,
+void add_input(Input const &input, Sweep const &sweep, std::vector<PlannedCase> const &variants,
                std::vector<PlannedCase> &plan) {
-  bool const misshapen = input.op == Op::aat && input.shape.m != input.shape.n;
-  if (misshapen && !sweep.ops_named)
+  bool const is_not_square = input.op == Op::aat && input.shape.m != input.shape.n;
+  if (is_not_square && !sweep.ops_named)
     return;
-  if (plan.size() + 1.0 * ways.size() * sweep.layouts.size() * sweep.transposes.size() > most_cases)
+  if (plan.size() + 1.0 * variants.size() * sweep.layouts.size() * sweep.transposes.size() >
+      most_cases)
     throw InputError(fmt::format("the lists make more than {:.0f} cases", most_cases));
   for (Layout const layout : sweep.layouts)
     for (Trans const trans : sweep.transposes)
-      for (PlannedCase planned : ways) {
+      for (PlannedCase planned : variants) {
         planned.what.input = input;
         planned.what.storage = {layout, trans};
-        if (misshapen)
+        if (is_not_square)
           planned.obstacle = "aat needs M = N, not " + to_string(input.shape);
         plan.push_back(planned);
       }
@@ -117,11 +120,11 @@ void require_one(std::vector<PlannedCase> const &plan, Selects const &selects) {
 std::vector<PlannedCase> plan_cases(Sweep const &sweep, Backends const &backends) {
   std::vector<PlannedCase> plan;
   for (ScalarType const type : sweep.types) {
-    std::vector<PlannedCase> const ways = ways_for(type, sweep, backends);
+    std::vector<PlannedCase> const variants = variants_for(type, sweep, backends);
     for (Op const op : sweep.ops)
       for (Init const init : sweep.inits)
         for (Shape const &shape : sweep.shapes)
-          add_input({op, type, init, shape}, sweep, ways, plan);
+          add_input({op, type, init, shape}, sweep, variants, plan);
   }
 
   // A value given twice counts once.
@@ -136,7 +139,7 @@ std::vector<PlannedCase> plan_cases(Sweep const &sweep, Backends const &backends
   require_one(plan, [](Case const & /*what*/) { return true; });
   for (int const tile : sweep.tiles)
     require_one(plan, [&](Case const &what) { return tile > 0 && what.tile == tile; });
-  for (Block const block : sweep.blocks)
+  for (RegisterBlock const block : sweep.blocks)
     require_one(plan, [&](Case const &what) {
       return block.rows > 0 && what.block.rows == block.rows && what.block.cols == block.cols;
     });

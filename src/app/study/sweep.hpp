@@ -20,7 +20,7 @@ struct Sweep {
   std::vector<int> threads; // empty for each backend's default
   std::vector<std::string> kernels;
   std::vector<int> tiles{0};
-  std::vector<Block> blocks{Block{}};
+  std::vector<RegisterBlock> blocks{RegisterBlock{}};
   bool transfers = false;
   std::uint64_t device_memory = 0;
 
@@ -29,7 +29,7 @@ struct Sweep {
   bool ops_named = false;
   bool kernels_named = false;
   bool tiles_named = false;
-  // The host has nothing to transfer, so it takes the trip only if asked to in a run with no GPU.
+  // The host has nothing to transfer, so it runs the task graph only on request, with no GPU.
   bool transfers_named = false;
 };
 

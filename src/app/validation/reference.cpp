@@ -24,19 +24,19 @@ void multiply_panels(Backend &backend, Input const &input, Generator const &left
   Shape const panel = panel_of(input.shape, entries);
   Buffer<W> const a_panel(backend, panel.m * panel.k);
   Buffer<W> const b_panel(backend, panel.k * n);
-  Operations<W> &on = backend.on<W>();
+  Operations<W> &operations = backend.on<W>();
   for (Index p = 0; p < k; p += panel.k) {
     MatrixRef<W> const b = row_major(b_panel.data(), std::min(panel.k, k - p), n);
     if (input.op == Op::aat)
-      on.generate(b.transposed(), left.from(0, p));
+      operations.generate(b.transposed(), left.from(0, p));
     else
-      on.generate(b, right.from(p, 0));
+      operations.generate(b, right.from(p, 0));
     for (Index i = 0; i < m; i += panel.m) {
       MatrixRef<W> const a = row_major(a_panel.data(), std::min(panel.m, m - i), b.rows);
-      on.generate(a, left.from(i, p));
+      operations.generate(a, left.from(i, p));
       W const beta = p == 0 ? 0 : 1;
-      on.kokkosblas({1, a.as_const(), b.as_const(), beta, row_major(c + i * n, a.rows, n), {}},
-                    Layout::row);
+      operations.kokkosblas(
+          {1, a.as_const(), b.as_const(), beta, row_major(c + i * n, a.rows, n), {}}, Layout::row);
     }
   }
 }
@@ -51,14 +51,14 @@ void copy_between(Backend &target, W *to, Backend &source, W const *from, Index 
 }
 
 template <class T>
-std::string describe_fault(Deviation const &fault, char const *truth) {
+std::string describe_fault(Deviation const &fault, char const *expected_from) {
   std::string const entry = fmt::format("entry ({}, {})", fault.row, fault.col);
   if (std::is_integral_v<T>)
-    return fmt::format("{} differs from {}", entry, truth);
+    return fmt::format("{} differs from {}", entry, expected_from);
   if (std::isinf(fault.error_ratio))
     return entry + " is not finite, or was never written";
   return fmt::format("{} is {} times the limit away from {}", entry,
-                     format_number(fault.error_ratio), truth);
+                     format_number(fault.error_ratio), expected_from);
 }
 
 } // namespace
@@ -73,9 +73,10 @@ double reference_bytes(Input const &input) {
 }
 
 template <class T>
-Reference<T>::Reference(Backend &backend, Input const &input, Factors const &factors, Index panel)
+Reference<T>::Reference(Backend &backend, Input const &input, Generators const &generators,
+                        Index panel)
     : shape_(input.shape), uniform_(input.init == Init::constant),
-      limit_(random_data_limit<T>(shape_.k)), spots_(choose_spots<T>(input, factors)) {
+      limit_(random_data_limit<T>(shape_.k)), spots_(choose_spots<T>(input, generators)) {
   Copy const &copy = (backend.on_host() ? on_host_ : on_gpu_).emplace(allocate_on(backend));
   if (uniform_) { // every entry is known exactly
     auto const entry = static_cast<Wide<T>>(spots_.front().value);
@@ -84,9 +85,9 @@ Reference<T>::Reference(Backend &backend, Input const &input, Factors const &fac
       backend.upload(copy.magnitude.data(), &spots_.front().magnitude, sizeof(double));
     return;
   }
-  multiply_panels(backend, input, factors.a, factors.b, panel, copy.product.data());
+  multiply_panels(backend, input, generators.a, generators.b, panel, copy.product.data());
   if (!std::is_integral_v<T>)
-    multiply_panels(backend, input, factors.a.absolute(), factors.b.absolute(), panel,
+    multiply_panels(backend, input, generators.a.absolute(), generators.b.absolute(), panel,
                     copy.magnitude.data());
   own_deviation_ = compare_spots(backend, expectation_on(backend).product, spots_,
                                  random_data_limit<Wide<T>>(shape_.k));

@@ -6,7 +6,7 @@
 
 namespace tilemul::app {
 
-/// The memory that a reference takes while it is computed, which is the most.
+/// The peak memory of a reference, which it reaches while it is computed.
 double reference_bytes(Input const &input);
 
 struct Verdict {
@@ -23,10 +23,10 @@ public:
   static constexpr Index default_panel = Index{1} << 26;
 
   /// Computes on `backend`, which must be ready for work.
-  Reference(Backend &backend, Input const &input, Factors const &factors,
+  Reference(Backend &backend, Input const &input, Generators const &generators,
             Index panel = default_panel);
 
-  // `c` is in the memory of `backend`, which may be another than computed the reference.
+  // `c` is in the memory of `backend`, which need not be the one that computed the reference.
 
   /// Fills C with values that cannot pass.
   void poison(Backend &backend, MatrixRef<T> const &c);
@@ -45,7 +45,7 @@ private:
   Shape shape_;
   bool uniform_; // all entries are equal, and one is stored
   Limit limit_;
-  std::vector<Spot<T>> spots_;
+  std::vector<SpotCheck<T>> spots_;
   std::optional<Copy> on_host_;
   std::optional<Copy> on_gpu_;
   Deviation own_deviation_; // from the spots

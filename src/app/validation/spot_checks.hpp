@@ -10,23 +10,23 @@
 namespace tilemul::app {
 
 template <class T>
-struct Spot {
+struct SpotCheck {
   Index row;
   Index col;
   std::conditional_t<std::is_integral_v<T>, T, long double> value;
   double magnitude; // (|A||B|)ij
 };
 
-/// The corners, and up to 60 more entries: fewer where k makes them dear.
+/// The corners, and up to 60 more entries: fewer if k is so large that they would be slow.
 template <class T>
-std::vector<Spot<T>> choose_spots(Input const &input, Factors const &factors);
+std::vector<SpotCheck<T>> choose_spots(Input const &input, Generators const &generators);
 
 /// The worst of the spots in a matrix in the backend's memory. Entry is T or Wide<T>.
 template <class T, class Entry>
 Deviation compare_spots(Backend &backend, MatrixRef<Entry const> const &matrix,
-                        std::vector<Spot<T>> const &spots, Limit const &limit) {
+                        std::vector<SpotCheck<T>> const &spots, Limit const &limit) {
   Deviation worst;
-  for (Spot<T> const &spot : spots) {
+  for (SpotCheck<T> const &spot : spots) {
     Entry entry{};
     backend.download(&entry, &matrix(spot.row, spot.col), sizeof entry);
     double const error = distance(entry, spot.value);

@@ -35,8 +35,8 @@ struct Trial {
   Trial(Backend &on, Op op, Shape shape, Storage storage = {}, Init init = Init::random,
         Index panel = Reference<T>::default_panel)
       : backend(on), input{op, type_of<T>, init, shape}, operands(backend, input, storage),
-        reference(backend, input, Factors(input, 7), panel), problem(operands.problem()) {
-    operands.generate(backend, Factors(input, 7));
+        reference(backend, input, Generators(input, 7), panel), problem(operands.problem()) {
+    operands.generate(backend, Generators(input, 7));
     reference.poison(backend, problem.c);
   }
 
@@ -198,17 +198,17 @@ INSTANTIATE_TEST_SUITE_P(, Validation, testing::ValuesIn(backend_names()),
 
 TEST(Generator, FillsTheOpenIntervalAndFollowsTheSeed) {
   Input const input{Op::gemm, ScalarType::f32, Init::random, {}};
-  Factors const factors(input, 1);
+  Generators const generators(input, 1);
   float least = 0;
   float most = 0;
   for (Index i = 0; i < 10'000; ++i) {
-    least = std::min(least, factors.a.at<float>(i, i % 7));
-    most = std::max(most, factors.a.at<float>(i, i % 7));
-    ASSERT_EQ(factors.a.at<double>(i, 3), factors.a.at<float>(i, 3));
+    least = std::min(least, generators.a.at<float>(i, i % 7));
+    most = std::max(most, generators.a.at<float>(i, i % 7));
+    ASSERT_EQ(generators.a.at<double>(i, 3), generators.a.at<float>(i, 3));
   }
   EXPECT_TRUE(least > -1 && least < -0.99 && most > 0.99 && most < 1);
-  EXPECT_NE(factors.a.at<float>(2, 3), factors.b.at<float>(2, 3));
-  EXPECT_NE(factors.a.at<float>(2, 3), Factors(input, 2).a.at<float>(2, 3));
+  EXPECT_NE(generators.a.at<float>(2, 3), generators.b.at<float>(2, 3));
+  EXPECT_NE(generators.a.at<float>(2, 3), Generators(input, 2).a.at<float>(2, 3));
 }
 
 } // namespace

@@ -13,7 +13,7 @@ TEST(Distribution, EveryIndexHasOneOwnerAndOnePlace) {
   for (Index const extent : {1, 5, 12, 13, 29})
     for (int const owners : {1, 2, 3, 6})
       for (int me = 0; me < owners; ++me) {
-        Cyclic const mine{extent, 4, owners, me};
+        BlockCyclic const mine{extent, 4, owners, me};
         Index found = 0;
         for (Index global = 0; global < extent; ++global)
           if (mine.is_mine(global)) {
@@ -35,7 +35,7 @@ TEST(Distribution, TheGridFollowsTheShapeOfTheProduct) {
 }
 
 TEST(Distribution, ANarrowMatrixIsSpreadToo) {
-  Cyclic const columns{32, choose_block({1, 2}, 32), 2, 0};
+  BlockCyclic const columns{32, choose_block({1, 2}, 32), 2, 0};
   EXPECT_EQ(columns.count(), 16);
 }
 

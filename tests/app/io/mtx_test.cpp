@@ -16,7 +16,7 @@ TEST(Mtx, ArraysAreInColumnOrder) {
             (Rows{{1, 2, 3}, {2, 4, 5}, {3, 5, 6}}));
   EXPECT_EQ(read(mtx("array integer skew-symmetric", "3 3\n1\n2\n3\n")).rows,
             (Rows{{0, -1, -2}, {1, 0, -3}, {2, 3, 0}}));
-  EXPECT_EQ(to_string(read(mtx("array real general", "0 3\n")).array.shape), "0x3");
+  EXPECT_EQ(to_string(read(mtx("array real general", "0 3\n")).array.extents), "0x3");
 }
 
 TEST(Mtx, CoordinatesAreSummedAndMirrored) {
@@ -47,7 +47,7 @@ TEST(Mtx, IntegersStayExact) {
 TEST(Mtx, LooseSpellings) {
   std::string const plain = mtx("coordinate real general", "1 2 2\n1 1 15\n1 2 -0.5\n");
   io::ReadOptions options;
-  options.block_bytes = 3;
+  options.chunk_bytes = 3;
   for (std::string const &text : std::vector<std::string>{
            "%matrixmarket MATRIX Coordinate Double General\r%\r\r1 2 2\r1 1 1.5D+01\r1 2 -.5",
            "\xEF\xBB\xBF\n% made by\n %% MatrixMarket\tmatrix coordinate real general\r\n\r\n"

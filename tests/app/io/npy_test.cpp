@@ -59,9 +59,9 @@ TEST(Npy, ReadsEveryVersionAndSpellingOfTheHeader) {
 }
 
 TEST(Npy, ReadsVectorsAndEmptyMatrices) {
-  io::Shape const vector = read(npy_file("<f8", "(6,)", six_doubles)).array.shape;
+  io::Extents const vector = read(npy_file("<f8", "(6,)", six_doubles)).array.extents;
   EXPECT_EQ(to_string(vector), "a vector of 6");
-  EXPECT_EQ(to_string(read(npy_file("<f8", "(0, 3)", "")).array.shape), "0x3");
+  EXPECT_EQ(to_string(read(npy_file("<f8", "(0, 3)", "")).array.extents), "0x3");
 }
 
 TEST(Npy, NotesASecondArray) {

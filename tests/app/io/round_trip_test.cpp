@@ -21,7 +21,7 @@ io::Array random_array(std::mt19937_64 &random, io::Element element, Index longe
   array.allocate();
   bool const is_small = random() % 2 == 0;
   io::with_element(element, [&](auto value) {
-    for (Index at = 0; at < array.shape.count(); ++at) {
+    for (Index at = 0; at < array.extents.count(); ++at) {
       std::uint64_t const bits = random();
       std::memcpy(&value, &bits, sizeof value);
       array.data<decltype(value)>()[at] = is_small ? static_cast<decltype(value)>(bits % 3) : value;
@@ -32,11 +32,11 @@ io::Array random_array(std::mt19937_64 &random, io::Element element, Index longe
 
 /// Only delimited text turns i64 into f64.
 void expect_same(io::Array const &array, io::Array const &back) {
-  ASSERT_EQ(to_string(back.shape), to_string(array.shape));
+  ASSERT_EQ(to_string(back.extents), to_string(array.extents));
   io::with_element(array.element, [&](auto zero) {
     io::with_element(back.element, [&](auto back_zero) {
-      for (Index i = 0; i < array.shape.rows; ++i)
-        for (Index j = 0; j < array.shape.cols; ++j) {
+      for (Index i = 0; i < array.extents.rows; ++i)
+        for (Index j = 0; j < array.extents.cols; ++j) {
           using Back = decltype(back_zero);
           auto const before = static_cast<Back>(array.matrix<decltype(zero)>()(i, j));
           Back const after = back.matrix<Back>()(i, j);
@@ -58,7 +58,7 @@ TEST(RoundTrip, EveryFormatKeepsEveryValue) {
         std::string const bytes = written(array, static_cast<io::Format>(format));
         SCOPED_TRACE("seed " + std::to_string(seed) + ":\n" + bytes.substr(0, 300));
         io::ReadOptions options;
-        options.block_bytes = 1 + random() % 5000;
+        options.chunk_bytes = 1 + random() % 5000;
         expect_same(array, read(seed % 3 == 0 ? gzipped(bytes) : bytes, options).array);
       }
     }

@@ -59,7 +59,7 @@ TEST(Samples, ReadAsTheirSourcesList) {
       continue;
     }
     Read const result = read(bytes);
-    EXPECT_THAT(to_string(result.array.shape), testing::AnyOf(shape, "a vector of " + shape));
+    EXPECT_THAT(to_string(result.array.extents), testing::AnyOf(shape, "a vector of " + shape));
     expect_sum(result.rows, false, record.at("sum"));
     expect_sum(result.rows, true, record.at("sum of value*(1-based row-major position)"));
     EXPECT_EQ(read(gzipped(bytes)).rows, result.rows);

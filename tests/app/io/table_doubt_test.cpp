@@ -133,8 +133,8 @@ TEST(TableDamage, FarBelowTheSampleWhateverTheBlocks) {
   for (int row = 0; row < 5000; ++row)
     rows += "5;6;7\r\n";
   io::ReadOptions options;
-  for (std::size_t const block_bytes : {5, 64, 1000, 1 << 20}) {
-    options.block_bytes = block_bytes;
+  for (std::size_t const chunk_bytes : {5, 64, 1000, 1 << 20}) {
+    options.chunk_bytes = chunk_bytes;
     EXPECT_EQ(read(rows + "0,5;1;2\n", options).rows.size(), 5001);
     for (char const *bad : {"5;x;7\n", "5;6\n", ";;\n", "1.234;6;7\n"})
       EXPECT_THAT(refusal((rows + bad).append(rows).append("y\n"), options),

@@ -87,9 +87,9 @@ using TableForm = testing::TestWithParam<Form>;
 TEST_P(TableForm, GivesTheSameMatrix) {
   Form const &form = GetParam();
   io::ReadOptions options;
-  for (std::size_t const block_bytes : {1, 7, 4096}) {
-    options.block_bytes = block_bytes;
-    Read const result = read(block_bytes == 7 ? gzipped(form.text) : form.text, options);
+  for (std::size_t const chunk_bytes : {1, 7, 4096}) {
+    options.chunk_bytes = chunk_bytes;
+    Read const result = read(chunk_bytes == 7 ? gzipped(form.text) : form.text, options);
     EXPECT_EQ(result.rows, matrix);
     EXPECT_THAT(result.notes, HasSubstr(form.note));
     EXPECT_EQ(result.notes.empty(), *form.note == '\0') << result.notes;

@@ -98,7 +98,7 @@ TEST_P(Multiply, VectorsAsNumPyDoes) {
   put_rows("row", {{1, 1, 1}});
   auto const expect = [&](std::string const &words, int rank, Rows const &rows) {
     Read const result = verified(words);
-    EXPECT_EQ(result.array.shape.rank, rank) << words;
+    EXPECT_EQ(result.array.extents.rank, rank) << words;
     EXPECT_EQ(result.rows, rows) << words;
   };
   expect("multiply x wide", 1, {{9}, {12}, {15}});
@@ -112,7 +112,7 @@ TEST_P(Multiply, VectorsAsNumPyDoes) {
 TEST_P(Multiply, EmptyMatrices) {
   put("none", npy_file("<f8", "(2, 0)", ""));
   EXPECT_EQ(verified("aat none").rows, (Rows{{0, 0}, {0, 0}}));
-  EXPECT_EQ(to_string(verified("aat none --transpose").array.shape), "0x0");
+  EXPECT_EQ(to_string(verified("aat none --transpose").array.extents), "0x0");
 }
 
 TEST_P(Multiply, NanStaysInItsRowAndAFactorOfZeroHidesIt) {

@@ -22,7 +22,7 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-/// Each language has its own, but they look alike: #VALUE!, #WERT!, #NAME?, #N/A, #N/D, #NV.
+/// Spreadsheet errors differ by language, but look alike: #VALUE!, #WERT!, #NAME?, #N/A, #NV.
 bool starts_with_spreadsheet_error(std::string_view text) {
   std::string_view const word = text.substr(0, text.find_first_of(",;|\t "));
   if (word.size() < 3 || word[0] != '#' || std::any_of(word.begin(), word.end(), is_lower))
@@ -54,7 +54,7 @@ void Cells::skip_padding() {
     rest_.remove_prefix(1);
 }
 
-/// Not so in "Sample #1", nor in 1.#INF.
+/// A '#' starts no comment in "Sample #1" or in 1.#INF.
 bool Cells::starts_comment(std::size_t at) const {
   if (rest_[at] != '#' || starts_with_spreadsheet_error(rest_.substr(at, 20)))
     return false;

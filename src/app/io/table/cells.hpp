@@ -39,7 +39,7 @@ bool is_blank_line(std::string_view line);
 /// A code fence, or a line that starts with '#' but not with a spreadsheet's error, such as #N/A.
 bool is_comment_line(std::string_view line);
 
-/// NA, null, #DIV/0! and their kind.
+/// NA, null, #DIV/0! and the like.
 bool marks_missing_value(std::string_view text);
 /// A word or a date, as opposed to a number that went wrong, such as 12kg or $5.
 bool is_name(std::string_view text);

@@ -8,14 +8,14 @@ namespace tilemul::app::io {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
-constexpr std::size_t telling_length = 1 << 14;
+constexpr std::size_t compared_length = 1 << 14;
 
-/// A comma also sits inside numbers and a space inside names, so they lose a tie.
+/// In order of preference. Commas also occur in numbers and spaces in names, so they come last.
 constexpr std::string_view delimiters = ";\t,| ";
 
-/// Enough of a very long line to judge it by.
+/// The start of a very long line, which is enough to find its delimiter.
 std::string_view first_cells(std::string_view line, char delimiter) {
-  return line.substr(0, line.find(delimiter, telling_length));
+  return line.substr(0, line.find(delimiter, compared_length));
 }
 
 /// Rows of several cells count first; the rest helps to report a damaged file sensibly.
@@ -23,12 +23,12 @@ std::tuple<Index, Index> score(Sample const &sample, char delimiter, ReadOptions
   Index rows = 0;
   Index numbers = 0;
   for (SampleLine const &text : sample.lines) {
-    if (text.text.substr(0, telling_length).find(delimiter) == none)
+    if (text.text.substr(0, compared_length).find(delimiter) == none)
       continue;
     LineProfile const line({first_cells(text.text, delimiter), text.number}, delimiter);
     if (delimiter == options.decimal && line.rest.quoted == 0)
       continue;
-    // What another delimiter would cut into numbers is no name of a row.
+    // A first cell that another delimiter would cut into numbers is not a row name.
     bool const starts_uncut = line.first_kind == Kind::other && !line.first.is_quoted &&
                               line.first.text.find_first_of(delimiters) != none &&
                               line.first.text.find_first_not_of("0123456789+-.eEdD;\t,| ") == none;
@@ -98,7 +98,7 @@ Notation find_notation(Input const &input, Sample const &sample, TableLayout con
 
   // Semicolons come from locales with a decimal comma.
   char const usual = layout.delimiter == ';' ? ',' : '.';
-  // A spreadsheet that shows 2 would show 1.5, unless 1.500 is thousands.
+  // A spreadsheet that writes 2 would write 1.5 and not 1.500, so that may mean 1500.
   bool const shows_thousands =
       (layout.delimiter == '\t' || layout.delimiter == ';' || layout.width == 1) &&
       evidence.has_integers && evidence.has_padded_doubt;
@@ -113,8 +113,8 @@ Notation find_notation(Input const &input, Sample const &sample, TableLayout con
   return {usual, false};
 }
 
-void question_decimal_commas(Input const &input, std::vector<LineProfile> const &lines,
-                             Notes &notes) {
+void check_for_decimal_commas(Input const &input, std::vector<LineProfile> const &lines,
+                              Notes &notes) {
   auto const is_digits = [](std::string_view text) {
     return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
   };

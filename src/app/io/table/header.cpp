@@ -1,5 +1,5 @@
-// Which lines above the rows may be skipped. A damaged first row must not pass for one of them:
-// whatever is in doubt is left for the parser of rows to refuse.
+// Finds the titles and headers above the rows. A damaged first row must not be skipped as one,
+// so a doubtful line counts as a row, and the row parser reports it.
 
 #include <app/io/number.hpp>
 #include <app/io/table/survey.hpp>
@@ -40,7 +40,7 @@ bool is_text_above_rows(Survey const &survey, std::size_t at) {
            (line.first_kind == Kind::name && !survey.rows_have_names && stands_apart);
   }
 
-  Tally const &values = survey.rows_have_names ? line.rest : line.all;
+  CellCounts const &values = survey.rows_have_names ? line.rest : line.all;
   if (values.words == 0 && line.padded_width >= width) // a row of gaps, or "Title,,"
     return survey.headers.empty() && values.marked_missing == 0 && width > 1;
   if (width == 1 && line.width == 1 && !line.blank_follows) { // such as "12kg" or "about 12"
@@ -51,19 +51,19 @@ bool is_text_above_rows(Survey const &survey, std::size_t at) {
 }
 
 /// pandas names columns 0, 1, 2, and tables often have years there.
-bool has_column_numbers(Tally const &cells) {
+bool has_column_numbers(CellCounts const &cells) {
   return cells.sequence.count_from_zero() || cells.sequence.are_years();
 }
 
-/// For a first line that would make a good row. Refuses or notes where it may be a header.
+/// Checks a first line that parses as a row, and throws or adds a note if it may be a header.
 bool settles_as_header(Survey const &survey, LineProfile const &line, Body const &below) {
-  Tally const &names = survey.rows_have_names ? line.rest : line.all;
-  Tally values = below.other_columns;
+  CellCounts const &names = survey.rows_have_names ? line.rest : line.all;
+  CellCounts values = below.other_columns;
   if (!survey.rows_have_names)
     values.add(below.first_column);
   bool const are_floats = values.plain_integers == 0;
   if (has_column_numbers(names)) {
-    // Whatever wrote 4.0 below would have written 0.0 here.
+    // A program that wrote 4.0 in the rows below would have written 0.0 here, if this were data.
     if (are_floats && values.wholes_with_point > 0 && names.numbers > 2)
       return true;
     if (are_floats || (names.numbers > 1 && survey.layout.delimiter != whitespace))
@@ -78,7 +78,7 @@ bool settles_as_header(Survey const &survey, LineProfile const &line, Body const
   return false;
 }
 
-/// For a line with numbers in it, which is a row unless something sets it apart.
+/// A line with numbers in it counts as a row unless it clearly differs from the rows below.
 bool is_header_of_numbers(Survey const &survey, LineProfile const &line, Body const &below) {
   Index const width = survey.layout.width;
   bool const is_indexed =

@@ -8,7 +8,7 @@
 namespace tilemul::app::io {
 namespace {
 
-/// What pandas and R call an index that went through a file and back.
+/// The column names that pandas and R give an index after saving and loading it again.
 bool is_lost_index_name(std::string_view name) { return name == "Unnamed: 0" || name == "...1"; }
 
 bool suggests_index(std::string_view name) {
@@ -24,7 +24,7 @@ bool is_surely_index(Survey const &survey, Body const &body) {
       (!survey.headers.empty() &&
        std::all_of(survey.headers.begin(), survey.headers.end(), has_no_name)))
     return true;
-  Tally const &first = body.first_column;
+  CellCounts const &first = body.first_column;
   bool const counts = first.sequence.count_from_zero() || first.sequence.count_from_one();
   if (counts && body.rows > 1 &&
       std::any_of(survey.headers.begin(), survey.headers.end(), has_no_name))
@@ -40,8 +40,8 @@ bool is_surely_index(Survey const &survey, Body const &body) {
 
 /// A column of integers may be an index or data.
 void question_first_column(Survey const &survey, Body const &body) {
-  Tally const &first = body.first_column;
-  Tally const &others = body.other_columns;
+  CellCounts const &first = body.first_column;
+  CellCounts const &others = body.other_columns;
   if (body.rows < 2 || first.plain_integers < body.rows)
     return;
   bool const from_zero = first.sequence.count_from_zero();

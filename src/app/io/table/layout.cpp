@@ -9,7 +9,7 @@
 namespace tilemul::app::io {
 namespace {
 
-/// The first line of the width that holds the most numbers. Lines that could be rows come first.
+/// Finds the width whose lines hold the most numbers, preferring valid rows, and its first line.
 LineProfile const *typical_row(std::vector<LineProfile> const &lines) {
   std::map<Index, std::pair<Index, Index>> numbers_by_width;
   for (LineProfile const &line : lines) {

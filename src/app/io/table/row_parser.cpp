@@ -10,7 +10,7 @@ namespace tilemul::app::io {
 namespace {
 
 constexpr double largest_safe_integer = 0x1p53;
-constexpr std::size_t telling_length = 1000; // of a line, to know it again
+constexpr std::size_t compared_length = 1000; // of a line, to recognise the first row
 
 bool names_a_total(std::string_view name) {
   constexpr std::array<std::string_view, 5> names{"total", "totals", "grand total", "sum", "summe"};
@@ -36,9 +36,10 @@ void RowParser::Parsed::clear() {
 
 RowParser::RowParser(Input const &input, TableLayout const &layout, Notation notation,
                      ReadOptions const &options, std::string_view first_row)
-    : input_(input), layout_(layout), notation_(notation), questions_totals_(!options.index_column),
+    : input_(input), layout_(layout), notation_(notation),
+      checks_for_totals_(!options.index_column),
       blank_is_missing_(layout.width == 1 && options.delimiter != whitespace),
-      first_row_(first_row.substr(0, telling_length)),
+      first_row_(first_row.substr(0, compared_length)),
       columns_(layout.width - (layout.has_index ? 1 : 0)),
       file_bytes_(input.remaining() ? input.offset() + *input.remaining() : 0),
       values_(input.name()) {}
@@ -66,14 +67,14 @@ char const *RowParser::parse_plain_row(char const *at, char const *last, double 
   return *at == '\n' ? at + 1 : nullptr;
 }
 
-/// Null if the line may be no row.
+/// The position after the row's name; null if the line may not be a row.
 char const *RowParser::after_row_name(char const *first, char const *last) const {
   std::string_view const line = line_at(first, last);
   Cells cells(line, layout_.delimiter);
   Cell name;
   if (is_comment_line(line) || !cells.next(name))
     return nullptr;
-  if (questions_totals_ && names_a_total(name.text))
+  if (checks_for_totals_ && names_a_total(name.text))
     throw BadLine{first, excerpt(name.text) + " looks like a sum of the rows: remove the line, or "
                                               "pass --index-column yes to keep it as a row"};
   return cells.position();
@@ -95,7 +96,7 @@ bool RowParser::parse_any_row(std::string_view line, double *values, Parsed &par
     }
     std::optional<double> const value = parse_number(cell.text, notation_);
     if (!value)
-      throw BadLine{line.data(), complaint(cell, seen, line)};
+      throw BadLine{line.data(), problem_with(cell, seen, line)};
     if (is_rounded_integer(cell.text, *value))
       keep_first(parsed.rounded_integer, line.data());
     values[seen - skipped] = *value;
@@ -103,7 +104,7 @@ bool RowParser::parse_any_row(std::string_view line, double *values, Parsed &par
   if (filled == 0)
     return false;
   if (first_empty >= 0)
-    throw BadLine{line.data(), complaint({}, first_empty, line)};
+    throw BadLine{line.data(), problem_with({}, first_empty, line)};
   if (filled != layout_.width) {
     bool const may_be_one_column = layout_.delimiter == ',' && filled + layout_.width == 3;
     throw BadLine{line.data(),
@@ -117,7 +118,7 @@ bool RowParser::parse_any_row(std::string_view line, double *values, Parsed &par
 }
 
 char const *RowParser::header_advice(std::string_view line) const {
-  bool const may_be_header = !layout_.has_header && line.substr(0, telling_length) == first_row_;
+  bool const may_be_header = !layout_.has_header && line.substr(0, compared_length) == first_row_;
   return may_be_header ? "; if this line is a header, pass --header yes" : "";
 }
 
@@ -127,7 +128,7 @@ std::string RowParser::missing_row() const {
                             : "expected numbers, but every value of this row is missing";
 }
 
-std::string RowParser::complaint(Cell const &cell, Index column, std::string_view line) const {
+std::string RowParser::problem_with(Cell const &cell, Index column, std::string_view line) const {
   std::string text = fmt::format("expected a number in column {}, ", column + 1);
   char const other_mark = notation_.decimal == '.' ? ',' : '.';
   double value = 0;
@@ -180,10 +181,10 @@ char const *RowParser::parse_line(char const *first, char const *last, Parsed &p
   return next;
 }
 
-void RowParser::add(Parsed const &parsed, Block const &block) {
+void RowParser::add(Parsed const &parsed, Chunk const &chunk) {
   auto const keep_first_line = [&](std::int64_t &line, char const *place) {
     if (line == 0 && place != nullptr)
-      line = block.line_of(place);
+      line = chunk.line_of(place);
   };
   keep_first_line(gap_line_, parsed.gap_before_rows);
   if (gap_line_ != 0 && parsed.values.size() > 0)
@@ -191,10 +192,10 @@ void RowParser::add(Parsed const &parsed, Block const &block) {
   keep_first_line(gap_line_, parsed.gap_after_rows);
   keep_first_line(comment_line_, parsed.comment);
   keep_first_line(rounded_line_, parsed.rounded_integer);
-  if (values_.size() == 0) // the rest of the file is probably much like this block
+  if (values_.size() == 0) // the rest of the file is probably much like this chunk
     values_.expect(1.05 * static_cast<double>(parsed.values.size()) *
                    static_cast<double>(file_bytes_) /
-                   static_cast<double>(block.end() - block.begin()));
+                   static_cast<double>(chunk.end() - chunk.begin()));
   values_.append(parsed.values);
 }
 
@@ -209,7 +210,7 @@ Array RowParser::finish(Notes &notes) {
   if (rounded_line_ != 0)
     notes.push_back(
         fmt::format("rounded integers beyond 2^53 to f64, from line {}", rounded_line_));
-  Shape const shape{static_cast<Index>(values_.size()) / columns_, columns_};
+  Extents const shape{static_cast<Index>(values_.size()) / columns_, columns_};
   return {input_.name(), shape, Element::f64, false, values_.release()};
 }
 

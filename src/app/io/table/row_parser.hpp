@@ -1,6 +1,6 @@
 #pragma once
 
-#include <app/io/growing.hpp>
+#include <app/io/growable.hpp>
 #include <app/io/number.hpp>
 #include <app/io/table/layout.hpp>
 
@@ -10,8 +10,8 @@ namespace tilemul::app::io {
 class RowParser {
 public:
   struct Parsed {
-    Growing<double> values;
-    // The first of each in the block.
+    Growable<double> values;
+    // The first of each in the chunk.
     char const *comment = nullptr;
     char const *rounded_integer = nullptr;
     char const *gap_before_rows = nullptr; // a row with no values
@@ -24,7 +24,7 @@ public:
             ReadOptions const &options, std::string_view first_row);
 
   char const *parse_line(char const *first, char const *last, Parsed &parsed) const;
-  void add(Parsed const &parsed, Block const &block);
+  void add(Parsed const &parsed, Chunk const &chunk);
   Array finish(Notes &notes);
 
 private:
@@ -34,18 +34,18 @@ private:
   bool parse_any_row(std::string_view line, double *values, Parsed &parsed) const;
   char const *header_advice(std::string_view line) const;
   std::string missing_row() const;
-  std::string complaint(Cell const &cell, Index column, std::string_view line) const;
+  std::string problem_with(Cell const &cell, Index column, std::string_view line) const;
 
   Input const &input_;
   TableLayout layout_;
   Notation notation_;
-  bool questions_totals_;
+  bool checks_for_totals_;
   bool blank_is_missing_; // as a spreadsheet writes an empty cell of a single column
   std::string first_row_;
   Index columns_;          // without the index
   std::size_t file_bytes_; // 0 if unknown
 
-  Growing<double> values_;
+  Growable<double> values_;
   std::int64_t comment_line_ = 0;
   std::int64_t rounded_line_ = 0;
   std::int64_t gap_line_ = 0;

@@ -18,15 +18,15 @@ std::optional<char> excel_declaration(std::string_view line) {
   return line[4];
 }
 
-Sample sample_of(Block const &block) {
+Sample sample_of(Chunk const &chunk) {
   Sample sample;
-  std::int64_t number = block.first_line;
-  for (char const *at = block.begin(); at != block.end() && sample.lines.size() < most_lines;
+  std::int64_t number = chunk.first_line;
+  for (char const *at = chunk.begin(); at != chunk.end() && sample.lines.size() < most_lines;
        ++number) {
-    std::string_view const line = line_at(at, block.end());
+    std::string_view const line = line_at(at, chunk.end());
     at += line.size() + 1;
     bool const is_at_top = sample.lines.empty();
-    // To a tab-separated file, tabs alone are a row of empty cells.
+    // In a tab-separated file, a line of nothing but tabs is a row of empty cells.
     if (line.find_first_not_of(' ') == std::string_view::npos) {
       if (!is_at_top)
         sample.lines.back().blank_follows = true;
@@ -39,7 +39,7 @@ Sample sample_of(Block const &block) {
   return sample;
 }
 
-/// In either notation: which one the file has is settled later.
+/// Accepts both decimal marks, because the one that the file uses is not yet known.
 Kind kind_of(std::string_view text) {
   if (text.empty())
     return Kind::empty;
@@ -62,14 +62,14 @@ Sample take_sample(Lines &lines) {
     bool const has_more = lines.look_further();
     Sample sample = sample_of(lines.ahead());
     std::size_t const bytes = lines.ahead().end() - lines.ahead().begin();
-    // The longer the lines, the fewer it takes.
+    // Fewer lines are enough if they are long.
     std::size_t const enough = bytes < (1 << 15) ? most_lines : bytes < (1 << 22) ? 10 : 3;
     if (!has_more || sample.lines.size() >= enough)
       return sample;
   }
 }
 
-void Tally::add(Cell const &cell, Kind kind) {
+void CellCounts::add(Cell const &cell, Kind kind) {
   std::optional<std::int64_t> const integer = parse_plain_integer(cell.text);
   numbers += kind == Kind::number;
   words += kind == Kind::name || kind == Kind::other;
@@ -81,7 +81,7 @@ void Tally::add(Cell const &cell, Kind kind) {
   sequence.add(integer);
 }
 
-void Tally::add(Tally const &other) {
+void CellCounts::add(CellCounts const &other) {
   numbers += other.numbers;
   words += other.words;
   marked_missing += other.marked_missing;

@@ -12,7 +12,7 @@
 
 namespace tilemul::app::io {
 
-/// One that is neither blank nor a comment.
+/// A line that is neither blank nor a comment.
 struct SampleLine {
   std::string_view text;
   std::int64_t number;
@@ -29,8 +29,8 @@ Sample take_sample(Lines &lines);
 
 enum class Kind { empty, missing, number, name, other };
 
-/// What some cells hold.
-struct Tally {
+/// How many cells of each kind there are.
+struct CellCounts {
   Index numbers = 0;
   Index words = 0; // names, and other text
   Index marked_missing = 0;
@@ -42,7 +42,7 @@ struct Tally {
 
   void add(Cell const &cell, Kind kind);
   /// Leaves the sequence alone.
-  void add(Tally const &other);
+  void add(CellCounts const &other);
 };
 
 /// A line as one delimiter cuts it, without the empty cells at its end.
@@ -53,8 +53,8 @@ struct LineProfile : SampleLine {
   Index padded_width = 0; // with those empty cells
   Cell first;
   Kind first_kind = Kind::empty;
-  Tally all;
-  Tally rest; // all but the first
+  CellCounts all;
+  CellCounts rest; // all but the first
 
   /// Numbers and gaps, perhaps after a name.
   bool could_be_row() const { return all.numbers > 0 && rest.words == 0; }

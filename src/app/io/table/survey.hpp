@@ -12,8 +12,8 @@ struct Body {
   Body(std::vector<LineProfile> const &lines, std::size_t first_row);
 
   Index rows = 0;
-  Tally first_column;
-  Tally other_columns;
+  CellCounts first_column;
+  CellCounts other_columns;
 };
 
 struct Survey {

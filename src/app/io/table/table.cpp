@@ -6,7 +6,7 @@
 namespace tilemul::app::io {
 namespace {
 
-/// Rows, columns and entries, followed by that many triples within those bounds.
+/// Detects Matrix Market without its banner: a line of sizes, then as many triples as it promises.
 bool looks_like_coordinates(Array const &array) {
   MatrixRef<double> const table = array.matrix<double>();
   if (table.cols != 3 || table.rows < 3 || table(0, 2) != static_cast<double>(table.rows - 1))
@@ -26,7 +26,7 @@ Array read_table(Lines &lines, ReadOptions const &options, Notes &notes) {
   char const delimiter = find_delimiter(sample, options);
   std::vector<LineProfile> const profiles = profile(sample, delimiter);
   if (delimiter == ',' && !options.delimiter && !options.decimal && !sample.declared_delimiter)
-    question_decimal_commas(input, profiles, notes);
+    check_for_decimal_commas(input, profiles, notes);
   TableLayout const layout = find_layout(input, profiles, delimiter, options, notes);
   Notation const notation = find_notation(input, sample, layout, options, notes);
 

@@ -4,10 +4,10 @@ tilemul_add_library(tilemul_report_sections STATIC
   hardware_sections.cpp
   rank_sections.cpp
   rank_tables.cpp
+  run_groups.cpp
   scaling_sections.cpp
   score_sections.cpp
   settings.cpp
-  sources.cpp
   speed_sections.cpp
   summaries.cpp
   tables.cpp)

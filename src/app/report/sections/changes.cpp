@@ -10,24 +10,24 @@ namespace tilemul::app {
 namespace {
 
 /// The runs of one mode in one file.
-struct Side {
+struct ModeResults {
   Selection cases;
   std::set<int> ranks;
   bool is_incomplete = false;
 };
 
-Side side_of(std::vector<Run> const &runs, std::string const &mode) {
-  Side side;
+ModeResults results_of(std::vector<Run> const &runs, std::string const &mode) {
+  ModeResults results;
   for (Run const &run : runs) {
     if (run.record.mode != mode)
       continue;
-    side.is_incomplete = side.is_incomplete || run.unfinished() > 0;
+    results.is_incomplete = results.is_incomplete || run.unfinished() > 0;
     for (CaseRecord const &record : run.cases) {
-      side.cases.push_back(&record);
-      side.ranks.insert(record.rank);
+      results.cases.push_back(&record);
+      results.ranks.insert(record.rank);
     }
   }
-  return side;
+  return results;
 }
 
 CaseRecord const *representative(Selection const &repeats) {
@@ -83,8 +83,8 @@ std::string case_cell(CaseChange const &one) {
          (one.is_of_one_rank ? fmt::format(", rank {} on {}", record.rank, record.host) : "");
 }
 
-void add_changes(Side const &before, Side const &after, std::string const &mode, double tolerance,
-                 std::vector<CaseChange> &changes) {
+void add_changes(ModeResults const &before, ModeResults const &after, std::string const &mode,
+                 double tolerance, std::vector<CaseChange> &changes) {
   // The median of all ranks would hide one slow node.
   bool const by_rank = before.ranks.size() > 1 && before.ranks == after.ranks;
   auto const key = [&](CaseRecord const *record) {
@@ -113,7 +113,7 @@ std::vector<CaseChange> find_changes(std::vector<Run> const &before, std::vector
       modes.insert(run.record.mode);
   std::vector<CaseChange> changes;
   for (std::string const &mode : modes)
-    add_changes(side_of(before, mode), side_of(after, mode), mode, tolerance, changes);
+    add_changes(results_of(before, mode), results_of(after, mode), mode, tolerance, changes);
   return changes;
 }
 

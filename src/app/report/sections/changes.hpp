@@ -19,9 +19,10 @@ struct CaseChange {
   bool is_of_one_rank = false;
 };
 
-/// Times differ if the longer passes the shorter by more than `tolerance`, a
+/// Times differ if the longer exceeds the shorter by more than `tolerance`, a
 /// fraction, plus both spreads. Of a case that ran several times, a failure
-/// counts, and otherwise the median. Ranks are such repeats unless both sides have the same.
+/// counts, and otherwise the median. Ranks count as repeats, unless both
+/// sides have the same ranks: then each rank is compared with itself.
 std::vector<CaseChange> find_changes(std::vector<Run> const &before, std::vector<Run> const &after,
                                      double tolerance);
 

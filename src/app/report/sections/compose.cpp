@@ -34,86 +34,86 @@ std::string verdict_on(Tally const &tally, std::string const &shortfall) {
                      tally.error, tally.ok, rest);
 }
 
-std::vector<std::string> remarks_on(Sources const &sources) {
+std::vector<std::string> remarks_on(RunGroups const &groups) {
   std::vector<std::string> remarks;
   auto const add = [&](std::string const &remark) {
     if (std::count(remarks.begin(), remarks.end(), remark) == 0)
       remarks.push_back(remark);
   };
   Selection all;
-  std::map<CaseRecord const *, Source const *> source_of;
-  for (Source const &source : sources)
-    for (CaseRecord const *const record : passed(source.cases)) {
+  std::map<CaseRecord const *, RunGroup const *> group_of;
+  for (RunGroup const &group : groups)
+    for (CaseRecord const *const record : passed(group.cases)) {
       all.push_back(record);
-      source_of[record] = &source;
+      group_of[record] = &group;
     }
   auto const kind = [](Case const &what) { return std::tuple(what.input.type, what.input.op); };
   for (Selection const &cases : group_by(all, kind))
-    add(source_of[fastest(cases)]->titled("Fastest " + hover_text(*fastest(cases))));
+    add(group_of[fastest(cases)]->titled("Fastest " + hover_text(*fastest(cases))));
   if (std::any_of(all.begin(), all.end(), [](auto one) { return one->what.input.op == Op::aat; }))
     add(aat_note);
   auto const add_warnings = [&](RunRecord const &run) {
     for (std::string const &warning : run.warnings)
       add("Warning: " + warning);
   };
-  for (Source const &source : sources)
-    for (Run const *const run : source.runs) {
+  for (RunGroup const &group : groups)
+    for (Run const *const run : group.runs) {
       add_warnings(run->record);
       std::for_each(run->resumptions.begin(), run->resumptions.end(), add_warnings);
     }
   return remarks;
 }
 
-Section failures(Sources const &sources) {
+Section failures(RunGroups const &groups) {
   Section section{"Failures", "These cases are in no chart and no ratio."};
   Table table{"", {words("verdict"), words("host"), words("case"), words("reason")}};
-  for (Source const &source : sources)
-    for (CaseRecord const *const record : source.cases)
+  for (RunGroup const &group : groups)
+    for (CaseRecord const *const record : group.cases)
       if (record->failed())
         table.rows.push_back({std::string(name(record->status)), record->host,
-                              source.titled(describe(record->what)), record->reason});
+                              group.titled(describe(record->what)), record->reason});
   if (!table.rows.empty())
     section.tables.push_back(table);
   return section;
 }
 
-Section experiments(Sources const &sources) {
+Section experiments(RunGroups const &groups) {
   Section section{"Experiments", "What each preset is about."};
-  for (Source const &source : sources)
-    for (Run const *const run : source.runs)
+  for (RunGroup const &group : groups)
+    for (Run const *const run : group.runs)
       for (Table &table :
            preset_summary(run->record.preset, typical_ranks(select_all(run->cases)))) {
-        table.title = source.titled(table.title);
+        table.title = group.titled(table.title);
         section.tables.push_back(table);
       }
   return section;
 }
 
-Section machines(Sources const &sources) {
+Section machines(RunGroups const &groups) {
   Section section{"Machines and commands", "One table for each run."};
-  auto const add = [&](Source const &source, RunRecord const &run) {
+  auto const add = [&](RunGroup const &group, RunRecord const &run) {
     Table &table = section.tables.emplace_back(machine_table(run));
-    table.title = source.titled((run.resumed ? "Resumed " : "Started ") + run.started);
+    table.title = group.titled((run.resumed ? "Resumed " : "Started ") + run.started);
     table.rows.push_back({"seed", std::to_string(run.seed)});
     table.rows.push_back({"command", run.command});
     for (std::string const &warning : run.warnings)
       table.rows.push_back({"warning", warning});
   };
-  for (Source const &source : sources)
-    for (Run const *const run : source.runs) {
-      add(source, run->record);
+  for (RunGroup const &group : groups)
+    for (Run const *const run : group.runs) {
+      add(group, run->record);
       for (RunRecord const &resumption : run->resumptions)
-        add(source, resumption);
+        add(group, resumption);
     }
   return section;
 }
 
-Section all_cases(Sources const &sources) {
+Section all_cases(RunGroups const &groups) {
   Section section{"All cases", "As compare prints them."};
-  for (Source const &source : sources)
-    for (Selection const &problem : by_problem(source.cases)) {
+  for (RunGroup const &group : groups)
+    for (Selection const &problem : by_problem(group.cases)) {
       Table &table = section.tables.emplace_back(problem_table(problem));
-      table.title = source.titled(table.title);
+      table.title = group.titled(table.title);
     }
   return section;
 }
@@ -121,7 +121,7 @@ Section all_cases(Sources const &sources) {
 } // namespace
 
 Document compose_report(std::vector<Run> const &runs) {
-  Sources const sources = merge_runs(runs);
+  RunGroups const groups = merge_runs(runs);
   Tally tally;
   for (Run const &run : runs) {
     tally.add(run.cases);
@@ -130,11 +130,11 @@ Document compose_report(std::vector<Run> const &runs) {
   }
   std::string const shortfall = shortfall_of(runs);
   Document document{
-      tally.passed() && shortfall.empty(), verdict_on(tally, shortfall), remarks_on(sources), {}};
+      tally.passed() && shortfall.empty(), verdict_on(tally, shortfall), remarks_on(groups), {}};
   for (auto const compose : {failures, screening, soaks, experiments, runs_side_by_side, rates,
                              ratios_to_baseline, thread_scaling, rank_scaling, rooflines, transfers,
                              energy, portability, errors, machines, all_cases})
-    if (Section section = compose(sources); !section.charts.empty() || !section.tables.empty())
+    if (Section section = compose(groups); !section.charts.empty() || !section.tables.empty())
       document.sections.push_back(std::move(section));
   return document;
 }

@@ -102,7 +102,7 @@ std::string crossover(Selection const &workload, bool with_transfers) {
 
 } // namespace
 
-Section rooflines(Sources const &sources) {
+Section rooflines(RunGroups const &groups) {
   Section section{"Roofline",
                   "gemm under the bandwidth and the multiply-add peak measured in the same run. "
                   "Bytes count each matrix once. Tensor cores can pass this peak, and data that "
@@ -114,14 +114,13 @@ Section rooflines(Sources const &sources) {
   auto const roof = [](Case const &what) {
     return fmt::format("{} on {}", name(what.input.type), describe_backend(what));
   };
-  for (Source const &source : sources)
-    for (Selection const &cases :
-         group_by(where(best_of_each_kernel(source.cases), has_roof), roof))
-      section.charts.push_back({source.titled(roof(cases[0]->what)), roofline(cases)});
+  for (RunGroup const &group : groups)
+    for (Selection const &cases : group_by(where(best_of_each_kernel(group.cases), has_roof), roof))
+      section.charts.push_back({group.titled(roof(cases[0]->what)), roofline(cases)});
   return section;
 }
 
-Section transfers(Sources const &sources) {
+Section transfers(RunGroups const &groups) {
   Section section{"Transfers, and where the GPU wins",
                   "The GPU's fastest kernel is set against the host's fastest. A bar, if any, "
                   "splits the work of a trip from host memory to host memory; the time at its end "
@@ -130,16 +129,16 @@ Section transfers(Sources const &sources) {
       "The GPU wins",
       {words("run"), words("workload"), words("without transfers"), words("with transfers")}};
   auto const has_parts = [](CaseRecord const &record) { return record.kernel_seconds > 0; };
-  for (Source const &source : sources)
+  for (RunGroup const &group : groups)
     for (Selection const &workload :
-         group_by(best_of_each_kernel(source.cases), describe_workload)) {
+         group_by(best_of_each_kernel(group.cases), describe_workload)) {
       std::string const title = describe_workload(workload[0]->what);
       for (Selection const &backend : group_by(where(workload, has_parts), describe_backend))
         section.charts.push_back(
-            {source.titled(title + ", " + backend[0]->what.backend), breakdown(backend)});
+            {group.titled(title + ", " + backend[0]->what.backend), breakdown(backend)});
       std::string const without = crossover(workload, false);
       if (!without.empty())
-        wins.rows.push_back({source.name, title, without, crossover(workload, true)});
+        wins.rows.push_back({group.name, title, without, crossover(workload, true)});
     }
   wins.drop_empty_columns();
   if (!wins.rows.empty())

@@ -43,35 +43,35 @@ Plot over_time(std::vector<Samples> const &ranks, char const *unit, Measure cons
 
 } // namespace
 
-Section screening(Sources const &sources) {
+Section screening(RunGroups const &groups) {
   Section section{"Screening", "All ranks of a job. Other sections show the median rank."};
-  for (Source const &source : sources)
-    for (Run const *const run : source.runs)
+  for (RunGroup const &group : groups)
+    for (Run const *const run : group.runs)
       if (!run->record.hosts.empty())
         for (Selection const &problem : by_problem(select_all(run->cases))) {
           Table &table = section.tables.emplace_back(screening_table(problem));
-          table.title = source.titled(table.title);
+          table.title = group.titled(table.title);
         }
   return section;
 }
 
-Section soaks(Sources const &sources) {
+Section soaks(RunGroups const &groups) {
   Section section{"Soak", "Of many ranks, the charts show the slowest seven."};
-  for (Source const &source : sources)
-    for (Run const *const run : source.runs) {
+  for (RunGroup const &group : groups)
+    for (Run const *const run : group.runs) {
       if (run->samples.empty())
         continue;
       std::vector<Samples> const ranks = ranks_to_draw(run->samples);
       auto const draw = [&](char const *title, char const *unit, auto const &measure) {
         if (Plot const plot = over_time(ranks, unit, measure); !plot.series.empty())
-          section.charts.push_back({source.titled(title), plot});
+          section.charts.push_back({group.titled(title), plot});
       };
       draw("Rate", "GFLOP/s", [](Sample const &sample) { return sample.gflops; });
       draw("GPU clock", "MHz", [](Sample const &sample) { return sample.telemetry.clock_mhz; });
       draw("GPU power", "W", [](Sample const &sample) { return sample.telemetry.watts; });
       draw("GPU temperature", "°C", [](Sample const &sample) { return sample.telemetry.celsius; });
       Table &table = section.tables.emplace_back(soak_table(run->samples));
-      table.title = source.titled(table.title);
+      table.title = group.titled(table.title);
     }
   return section;
 }

@@ -56,36 +56,36 @@ std::string who(Record const &record) {
   return describe_rank(record.rank, record.host, record.gpu_uuid);
 }
 
-void name_outliers(Selection const &ranks, Measured median, std::vector<std::string> &notes) {
+void note_outliers(Selection const &ranks, Measured median, std::vector<std::string> &notes) {
   Case const &what = ranks.front()->what;
-  std::string const contender = describe_backend(what) + " " + describe_kernel(what);
+  std::string const variant = describe_backend(what) + " " + describe_kernel(what);
   auto const is_skipped = [](CaseRecord const &record) { return record.status == Status::skipped; };
   if (where(ranks, is_skipped).size() == ranks.size()) {
-    notes.push_back(fmt::format("skipped: {}: {}", contender, ranks.front()->reason));
+    notes.push_back(fmt::format("skipped: {}: {}", variant, ranks.front()->reason));
     return;
   }
   for (CaseRecord const *const record : ranks)
     if (!record->passed())
-      notes.push_back(fmt::format("{}: {}: {}: {}", name(record->status), who(*record), contender,
+      notes.push_back(fmt::format("{}: {}: {}: {}", name(record->status), who(*record), variant,
                                   record->reason));
     else if (double const share = *record->gflops / *median; share < slow_share)
-      notes.push_back(fmt::format("slow: {}: {}: {:.0f}% of the median", who(*record), contender,
+      notes.push_back(fmt::format("slow: {}: {}: {:.0f}% of the median", who(*record), variant,
                                   std::floor(100 * share)));
 }
 
-void name_troubles(Samples const &rank, std::vector<std::string> &notes) {
+void note_faults(Samples const &rank, std::vector<std::string> &notes) {
   auto const fault = std::find_if(rank.begin(), rank.end(),
                                   [](Sample const &sample) { return sample.corrupt > 0; });
   if (fault != rank.end())
     notes.push_back(fmt::format("corrupt: {}: {} of {} products, the first within {}", who(*fault),
                                 sum_of(rank, &Sample::corrupt), sum_of(rank, &Sample::products),
                                 format_seconds(fault->elapsed.value_or(0))));
-  auto const held_back = std::count_if(rank.begin(), rank.end(), [](Sample const &sample) {
+  auto const throttled = std::count_if(rank.begin(), rank.end(), [](Sample const &sample) {
     return !sample.telemetry.throttled.empty();
   });
-  if (held_back > 0)
+  if (throttled > 0)
     notes.push_back(fmt::format("throttled: {}: in {} of {} intervals: {}", who(rank.front()),
-                                held_back, rank.size(), throttling_of(rank)));
+                                throttled, rank.size(), throttling_of(rank)));
 }
 
 bool has_telemetry(Samples const &samples) {
@@ -127,7 +127,7 @@ Table screening_table(Selection const &problem) {
          fmt::format("{}/{}", timed.size(), ranks.size()), number_cell(rates.least),
          number_cell(rates.median), number_cell(rates.most),
          slowest.empty() ? "" : describe_rank(slowest[0]->rank, slowest[0]->host, "")});
-    name_outliers(ranks, rates.median, table.notes);
+    note_outliers(ranks, rates.median, table.notes);
   }
   return table;
 }
@@ -182,7 +182,7 @@ Table soak_table(Samples const &samples) {
                           whole_cell(range_of(rank, &Telemetry::clock_mhz).least),
                           whole_cell(range_of(rank, &Telemetry::watts).most),
                           whole_cell(range_of(rank, &Telemetry::celsius).most)});
-    name_troubles(rank, table.notes);
+    note_faults(rank, table.notes);
   }
   table.drop_empty_columns();
   return table;

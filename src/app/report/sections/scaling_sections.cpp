@@ -16,7 +16,7 @@ Selection largest_first(Selection cases) {
 
 } // namespace
 
-Section thread_scaling(Sources const &sources) {
+Section thread_scaling(RunGroups const &groups) {
   Section section{"Thread scaling", "The speed-up over the fewest threads that ran."};
   auto const variant = [](Case const &what) {
     return std::tuple(what.backend, what.transfers, describe_kernel(what));
@@ -24,9 +24,8 @@ Section thread_scaling(Sources const &sources) {
   auto const fewer_threads = [](auto one, auto other) {
     return one->what.threads < other->what.threads;
   };
-  for (Source const &source : sources)
-    for (Selection const &problem :
-         by_problem(largest_first(passed_in_one_process(source.cases)))) {
+  for (RunGroup const &group : groups)
+    for (Selection const &problem : by_problem(largest_first(passed_in_one_process(group.cases)))) {
       Plot plot{{"threads", true, true}, {"speed-up"}, {}};
       Series ideal{"ideal", neutral_colour, Stroke::dashed, {}, true, false};
       std::map<std::string, int> variants_seen;
@@ -51,27 +50,27 @@ Section thread_scaling(Sources const &sources) {
       if (plot.series.empty())
         continue;
       plot.series.push_back(ideal);
-      section.charts.push_back({source.titled(describe_problem(problem[0]->what)), plot});
+      section.charts.push_back({group.titled(describe_problem(problem[0]->what)), plot});
     }
 
   return section;
 }
 
-Section rank_scaling(Sources const &sources) {
+Section rank_scaling(RunGroups const &groups) {
   Section section{"Across MPI ranks", "The fastest grid and block size for each number of ranks."};
   Selection all; // each number of ranks is a job of its own, and may start on another host
-  for (Source const &source : sources)
-    for (CaseRecord const *const record : passed(source.cases))
+  for (RunGroup const &group : groups)
+    for (CaseRecord const *const record : passed(group.cases))
       if (record->what.ranks > 0)
         all.push_back(record);
-  auto const contender = [](Case const &what) {
+  auto const series_name = [](Case const &what) {
     return fmt::format("{} x{} {}", what.backend, what.threads, what.kernel);
   };
   for (Selection const &problem : by_problem(all)) {
     Plot plot{{"ranks", true, true}, {rate_unit(problem[0]->what.input.type)}, {}};
-    for (Selection const &cases : group_by(problem, contender)) {
+    for (Selection const &cases : group_by(problem, series_name)) {
       Series const style{
-          contender(cases[0]->what), static_cast<int>(plot.series.size()), Stroke::solid, {}};
+          series_name(cases[0]->what), static_cast<int>(plot.series.size()), Stroke::solid, {}};
       for (Selection const &grids : group_by(cases, [](Case const &what) { return what.ranks; })) {
         CaseRecord const &best = *fastest(grids);
         add_point(plot, style, {double(best.what.ranks), *best.gflops, hover_text(best)});

@@ -10,11 +10,11 @@ namespace {
 /// The cases of one problem on one backend of one source.
 struct Platform {
   std::string name;
-  Source const *source;
+  RunGroup const *group;
   Selection cases; // one for each kernel
 };
 
-/// As opposed to a kernel that was not asked for, or had no time.
+/// Whether the kernel failed or cannot run there, as opposed to merely not having been timed.
 bool fails_on(Platform const &platform, std::string const &kernel) {
   Case const &here = platform.cases[0]->what;
   auto const failed = [&](CaseRecord const &record) {
@@ -22,7 +22,7 @@ bool fails_on(Platform const &platform, std::string const &kernel) {
            record.what.problem_key() == here.problem_key();
   };
   return (kernel == "split" && here.backend != "cuda") ||
-         !where(platform.source->cases, failed).empty();
+         !where(platform.group->cases, failed).empty();
 }
 
 std::string percent(double fraction) {
@@ -31,11 +31,11 @@ std::string percent(double fraction) {
 
 /// The best case of each kernel, or a failed one where none passed: the choice of a problem
 /// must not avoid a failure.
-Selection scored_cases(Source const &source) {
-  if (source.runs.front()->record.mode != compare_mode)
+Selection scored_cases(RunGroup const &group) {
+  if (group.runs.front()->record.mode != compare_mode)
     return {};
-  Selection scored = best_of_each_kernel(source.cases);
-  for (Selection const &variants : group_by(source.cases, contender_key)) {
+  Selection scored = best_of_each_kernel(group.cases);
+  for (Selection const &variants : group_by(group.cases, kernel_key)) {
     Selection const failed = where(variants, std::mem_fn(&CaseRecord::failed));
     if (!failed.empty() && passed(variants).empty())
       scored.push_back(*std::max_element(failed.begin(), failed.end(), [](auto one, auto other) {
@@ -45,7 +45,7 @@ Selection scored_cases(Source const &source) {
   return scored;
 }
 
-/// The one with the most cases; of those, the largest.
+/// The problem with the most cases; of those, the largest.
 Selection fullest_problem(Selection const &workload) {
   std::vector<Selection> const problems = by_problem(workload);
   return *std::max_element(
@@ -83,28 +83,28 @@ std::vector<std::string> score_row(std::string const &kernel,
 
 } // namespace
 
-Section portability(Sources const &sources) {
+Section portability(RunGroups const &groups) {
   Section section{"Performance portability",
                   "Pennycook's score: the harmonic mean, over the platforms, of a kernel's rate as "
                   "a share of the best rate there. It is 0 if the kernel fails or cannot run on "
                   "one, and left out if it was not timed on one."};
   Selection all;
-  std::map<CaseRecord const *, Source const *> source_of;
-  for (Source const &source : sources)
-    for (CaseRecord const *const record : scored_cases(source)) {
+  std::map<CaseRecord const *, RunGroup const *> group_of;
+  for (RunGroup const &group : groups)
+    for (CaseRecord const *const record : scored_cases(group)) {
       all.push_back(record);
-      source_of[record] = &source;
+      group_of[record] = &group;
     }
   for (Selection const &workload : group_by(all, describe_workload)) {
     Selection const problem = fullest_problem(workload);
     std::vector<Platform> platforms;
     for (CaseRecord const *const record : problem) {
-      std::string const name = source_of[record]->titled(describe_backend(record->what));
+      std::string const name = group_of[record]->titled(describe_backend(record->what));
       auto const found = std::find_if(platforms.begin(), platforms.end(),
                                       [&](Platform const &one) { return one.name == name; });
       Platform &platform = found != platforms.end()
                                ? *found
-                               : platforms.emplace_back(Platform{name, source_of[record], {}});
+                               : platforms.emplace_back(Platform{name, group_of[record], {}});
       platform.cases.push_back(record);
     }
     auto const kernels = group_by(problem, [](Case const &what) { return what.kernel; });
@@ -120,13 +120,13 @@ Section portability(Sources const &sources) {
   return section;
 }
 
-Section errors(Sources const &sources) {
+Section errors(RunGroups const &groups) {
   Section section{"Errors",
                   "The largest over all entries of all cases that passed. An error passes at up to "
                   "1 of its limit; integers must be equal."};
   Selection all;
-  for (Source const &source : sources)
-    all.insert(all.end(), source.cases.begin(), source.cases.end());
+  for (RunGroup const &group : groups)
+    all.insert(all.end(), group.cases.begin(), group.cases.end());
   for (Selection const &type : group_by(passed(all), [](Case const &c) { return c.input.type; })) {
     Table table{std::string(name(type[0]->what.input.type)),
                 {words("backend"), words("kernel"), numbers("cases"), numbers("max error"),

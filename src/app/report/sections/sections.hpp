@@ -3,7 +3,7 @@
 // The parts of a report. One with no data has neither charts nor tables.
 
 #include <app/report/render/document.hpp>
-#include <app/report/sections/sources.hpp>
+#include <app/report/sections/run_groups.hpp>
 
 namespace tilemul::app {
 
@@ -11,28 +11,28 @@ namespace tilemul::app {
 Document compose_report(std::vector<Run> const &runs);
 
 // speed_sections.cpp
-Section rates(Sources const &sources);
-Section runs_side_by_side(Sources const &sources);
-Section ratios_to_baseline(Sources const &sources);
-Section energy(Sources const &sources);
+Section rates(RunGroups const &groups);
+Section runs_side_by_side(RunGroups const &groups);
+Section ratios_to_baseline(RunGroups const &groups);
+Section energy(RunGroups const &groups);
 
 // scaling_sections.cpp
-Section thread_scaling(Sources const &sources);
-Section rank_scaling(Sources const &sources);
+Section thread_scaling(RunGroups const &groups);
+Section rank_scaling(RunGroups const &groups);
 
 // rank_sections.cpp
-Section screening(Sources const &sources);
-Section soaks(Sources const &sources);
+Section screening(RunGroups const &groups);
+Section soaks(RunGroups const &groups);
 
 // hardware_sections.cpp
-Section rooflines(Sources const &sources);
-Section transfers(Sources const &sources);
+Section rooflines(RunGroups const &groups);
+Section transfers(RunGroups const &groups);
 
 // score_sections.cpp
-Section portability(Sources const &sources);
-Section errors(Sources const &sources);
+Section portability(RunGroups const &groups);
+Section errors(RunGroups const &groups);
 
-/// To the series named as `style`, which it adds if there is none.
+/// Adds the point to the series that has the name of `style`, creating that series if need be.
 void add_point(Plot &plot, Series const &style, Point const &point);
 /// A kernel has the same colour in every chart.
 int colour_of(std::string const &kernel);

@@ -11,7 +11,7 @@
 
 namespace tilemul::app {
 
-/// Cases that someone else owns.
+/// Non-owning pointers to cases.
 using Selection = std::vector<CaseRecord const *>;
 
 inline Selection select_all(Cases const &cases) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What must be equal for the times of two runs to stand side by side.
+// What must be equal for the times of two runs to be comparable.
 
 #include <app/results/records.hpp>
 
@@ -12,7 +12,7 @@ struct Difference {
   std::string after;
 };
 
-/// In the machine, the toolchain and the libraries. Another node of the same kind has none.
+/// Differences in hardware, toolchain and libraries. Two nodes of the same kind have none.
 std::vector<Difference> differing_settings(RunRecord const &before, RunRecord const &after);
 
 } // namespace tilemul::app

@@ -83,7 +83,7 @@ Table doubling(Selection const &workload) {
 }
 
 /// The cases of one problem on one backend.
-std::vector<Selection> by_contest(Selection const &workload) {
+std::vector<Selection> by_problem_and_backend(Selection const &workload) {
   return group_by(workload, [](Case const &what) {
     return std::tuple(what.problem_key(), describe_backend(what));
   });
@@ -94,8 +94,8 @@ Table aat_tiling(Selection const &workload) {
               {numbers("size"), words("backend"), words("kernel"), numbers("threads"),
                numbers("accesses per thread"), numbers("operations per thread"), numbers("time"),
                numbers("vs naive")}};
-  for (Selection const &contest : by_contest(workload))
-    for (CaseRecord const *const record : contest) {
+  for (Selection const &cases : by_problem_and_backend(workload))
+    for (CaseRecord const *const record : cases) {
       Case const &what = record->what;
       bool const counted = record->reads && record->writes && record->work_items > 0;
       bool const one_sum_each = counted && what.kernel != "blocked";
@@ -104,7 +104,7 @@ Table aat_tiling(Selection const &workload) {
            counted ? count_cell(*record->work_items) : "",
            counted ? count_cell((*record->reads + *record->writes) / *record->work_items) : "",
            one_sum_each ? count_cell(2.0 * what.input.shape.k) : "", time_cell(record),
-           speedup_cell(record, naive_on(what.backend, contest))});
+           speedup_cell(record, naive_on(what.backend, cases))});
     }
   table.notes = {"Accesses are to global memory, by the model. Tiled A*A^T computes one triangle, "
                  "so a thread writes two entries."};
@@ -115,16 +115,16 @@ Table cache_blocks(Selection const &workload) {
   Table table{"",
               {numbers("size"), words("backend"), words("kernel"), numbers("global reads"),
                numbers("scratch reads per multiply-add"), numbers("time"), numbers("vs first")}};
-  for (Selection const &contest : by_contest(workload)) {
-    for (CaseRecord const *const record : contest) {
+  for (Selection const &cases : by_problem_and_backend(workload)) {
+    for (CaseRecord const *const record : cases) {
       Case const &what = record->what;
       table.rows.push_back(
           {to_string(what.input.shape), describe_backend(what), describe_kernel(what),
            record->reads ? count_cell(*record->reads) : "",
            what.block.rows > 0 ? format_number(scratch_reads_per_multiply_add(what.block)) : "",
-           time_cell(record), speedup_cell(record, contest.front())});
+           time_cell(record), speedup_cell(record, cases.front())});
     }
-    if (CaseRecord const *const best = fastest(contest))
+    if (CaseRecord const *const best = fastest(cases))
       table.notes.push_back(
           fmt::format("Best on {} at {}: {}, in {}.", describe_backend(best->what),
                       to_string(best->what.input.shape), best->plan, time_cell(best)));

@@ -5,8 +5,8 @@
 
 namespace tilemul::app {
 
-/// The tables that a preset is about; none for any other name. They hold up
-/// under whatever flags overrode the preset's.
+/// The summary tables of a preset; none for an unknown name. They stay correct
+/// when other flags override those of the preset.
 std::vector<Table> preset_summary(std::string const &preset, Selection const &cases);
 
 } // namespace tilemul::app

@@ -7,7 +7,7 @@
 
 namespace tilemul::app {
 
-/// Goes with ratios of A·Aᵀ, which would otherwise pass for those of equal work.
+/// Printed with speed-ups of A·Aᵀ, because the two sides do not do the same work.
 inline constexpr char const *aat_note =
     "KokkosBlas has no syrk, so its A·Aᵀ is a full gemm. Rates count 2·m·n·k even where a kernel "
     "computes one triangle.";

@@ -12,10 +12,10 @@ namespace tilemul::app::product {
 
 using io::Array;
 using io::Element;
-using io::Shape;
+using io::Extents;
 
-/// alpha or beta. An integer is kept apart, since a double may not hold it.
-struct Factor {
+/// alpha or beta. A whole number is also kept as an integer, which a double might round.
+struct Coefficient {
   double value;
   std::optional<std::int64_t> whole;
 
@@ -25,23 +25,23 @@ struct Factor {
   }
 };
 
-struct Job {
+struct Expression {
   Array a;
   std::optional<Array> b; // none for A·Aᵀ
   std::optional<Array> c;
   bool transpose_a = false;
   bool transpose_b = false;
-  Factor alpha{1, 1};
-  Factor beta{0, 0};
+  Coefficient alpha{1, 1};
+  Coefficient beta{0, 0};
 
   std::vector<Array *> arrays();
-  Shape left() const { return transpose_a ? a.shape.transposed() : a.shape; }
-  Shape right() const;
+  Extents left() const { return transpose_a ? a.extents.transposed() : a.extents; }
+  Extents right() const;
   /// The length of each dot product.
   Index depth() const { return left().rank == 1 ? left().rows : left().cols; }
 
   /// As NumPy's matmul has it. Throws InputError if the shapes do not fit.
-  Shape result_shape() const;
+  Extents result_extents() const;
 
   /// The arrays must hold T. `result` holds C if there is one.
   template <class T>

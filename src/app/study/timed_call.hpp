@@ -12,18 +12,18 @@
 namespace tilemul::app {
 
 template <class T>
-class Product {
+class TimedCall {
 public:
   /// With transfers the operands are in host memory, otherwise in the backend's.
-  Product(Backend &backend, Case const &what, Operands<T> const &operands)
-      : backend_(backend), on_(backend.on<T>()),
+  TimedCall(Backend &backend, Case const &what, Operands<T> const &operands)
+      : backend_(backend), operations_(backend.on<T>()),
         what_(what), options_{what.options(), what.device_memory}, is_baseline_(what.is_baseline()),
         operands_(operands), problem_(operands.problem()) {}
 
   double predict(Sampling const &sampling) {
     std::optional<Operands<T>> resident;
     if (what_.transfers && is_baseline_)
-      resident.emplace(backend_, what_.input, what_.storage).upload_factors(backend_, operands_);
+      resident.emplace(backend_, what_.input, what_.storage).upload_inputs(backend_, operands_);
     Operands<T> const &operands = resident ? *resident : operands_;
     bool const needs_packing = is_baseline_ && what_.storage.layout != Layout::strided;
     try {
@@ -31,20 +31,20 @@ public:
         multiply(needs_packing ? operands.packed(part) : operands.corner(part));
       });
     } catch (std::invalid_argument const &) {
-      multiply(operands.problem()); // for a refusal that names the user's size, not the part's
+      multiply(operands.problem()); // so that the error names the user's size, not the part's
       throw;
     }
   }
 
   void operator()() {
     if (what_.transfers && is_baseline_)
-      trip_in_sequence();
+      sequential_round_trip();
     else
       multiply_whole(problem_);
   }
 
   /// Forgets the phases so far, and says whether to trace the task graph from now on.
-  void start_over(bool traced) {
+  void reset_phases(bool traced) {
     allocate_ = upload_ = kernel_ = download_ = {};
     traced_ = traced;
   }
@@ -65,27 +65,27 @@ public:
 private:
   void multiply(Problem<T> const &problem) {
     if (is_baseline_)
-      on_.kokkosblas(problem, operands_.view_layout());
+      operations_.kokkosblas(problem, operands_.view_layout());
     else if (!what_.transfers)
-      plan_ = on_.multiply(problem, options_);
+      plan_ = operations_.multiply(problem, options_);
     else if (!traced_)
-      plan_ = on_.offload(problem, options_, nullptr);
+      plan_ = operations_.offload(problem, options_, nullptr);
     else
-      traced_trip(problem);
+      traced_round_trip(problem);
   }
 
   /// The first call at full size also sees which path KokkosBlas takes.
   void multiply_whole(Problem<T> const &problem) {
     if (is_baseline_ && plan_.path.empty())
-      plan_.path = on_.kokkosblas_path(problem, operands_.view_layout());
+      plan_.path = operations_.kokkosblas_path(problem, operands_.view_layout());
     else
       multiply(problem);
   }
 
-  void traced_trip(Problem<T> const &problem) {
+  void traced_round_trip(Problem<T> const &problem) {
     using detail::offload::Kind;
     trace_ = {};
-    plan_ = on_.offload(problem, options_, &trace_);
+    plan_ = operations_.offload(problem, options_, &trace_);
     allocate_.push_back(busy_seconds(trace_, Kind::allocate) + busy_seconds(trace_, Kind::free));
     upload_.push_back(busy_seconds(trace_, Kind::upload));
     kernel_.push_back(busy_seconds(trace_, Kind::kernel));
@@ -93,18 +93,18 @@ private:
   }
 
   /// What a user of KokkosBlas writes: allocate, copy, multiply, copy and free.
-  void trip_in_sequence() {
+  void sequential_round_trip() {
     std::optional<Operands<T>> device;
     double const allocate =
         seconds_of([&] { device.emplace(backend_, what_.input, what_.storage); });
-    upload_.push_back(seconds_of([&] { device->upload_factors(backend_, operands_); }));
+    upload_.push_back(seconds_of([&] { device->upload_inputs(backend_, operands_); }));
     kernel_.push_back(seconds_of([&] { multiply_whole(device->problem()); }));
     download_.push_back(seconds_of([&] { device->download_product(backend_, operands_); }));
     allocate_.push_back(allocate + seconds_of([&] { device.reset(); }));
   }
 
   Backend &backend_;
-  Operations<T> &on_;
+  Operations<T> &operations_;
   Case const &what_;
   OffloadOptions options_;
   bool is_baseline_;

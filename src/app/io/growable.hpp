@@ -8,20 +8,20 @@
 
 namespace tilemul::app::io {
 
-/// A sequence of unknown length. Unlike std::vector, it never holds itself twice while it
-/// grows, and it asks before it takes more memory.
+/// A sequence of unknown length. Unlike std::vector, it grows without a second copy of
+/// its entries, and checks that memory is available first.
 template <class T>
-class Growing {
+class Growable {
 public:
-  Growing() = default;
-  explicit Growing(std::string what) : what_(std::move(what)) {}
+  Growable() = default;
+  explicit Growable(std::string what) : what_(std::move(what)) {}
 
   std::size_t size() const { return size_; }
   T const *begin() const { return reinterpret_cast<T const *>(storage_.data()); }
   T const *end() const { return begin() + size_; }
   void clear() { size_ = 0; }
 
-  /// A guess at the final size, which may be too large to be granted. Memory that is taken in one
+  /// Reserves room for an estimated final size, if there is that much memory. Memory taken in one
   /// piece gets huge pages, and costs nothing until it is used.
   void expect(double count) {
     try {
@@ -44,7 +44,7 @@ public:
     confirm(1);
   }
 
-  void append(Growing const &more) {
+  void append(Growable const &more) {
     std::copy(more.begin(), more.end(), room_for(more.size()));
     confirm(more.size());
   }

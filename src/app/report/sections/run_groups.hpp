@@ -5,7 +5,7 @@
 namespace tilemul::app {
 
 /// Runs that may share a chart: the same mode, label, machine and build, and no case twice.
-struct Source {
+struct RunGroup {
   std::string name; // empty if it is the only one
   std::vector<Run const *> runs;
   Selection cases;
@@ -15,12 +15,12 @@ struct Source {
   }
 };
 
-using Sources = std::vector<Source>;
+using RunGroups = std::vector<RunGroup>;
 
-Sources merge_runs(std::vector<Run> const &runs);
+RunGroups merge_runs(std::vector<Run> const &runs);
 
 /// Equal for the cases of one kernel on one problem and backend, whatever their tiles and threads.
-inline auto contender_key(Case const &what) {
+inline auto kernel_key(Case const &what) {
   return std::tuple(what.problem_key(), what.backend, what.transfers, what.kernel);
 }
 

@@ -1,0 +1,103 @@
+#include <app/product/expression.hpp>
+
+#include <app/support/errors.hpp>
+
+#include <fmt/core.h>
+
+namespace tilemul::app::product {
+namespace {
+
+/// Each inner dimension, if the operand is taken as it is stored or transposed.
+Index inner_of_left(Extents const &a, bool transposed) {
+  return a.rank == 1 || transposed ? a.rows : a.cols;
+}
+Index inner_of_right(Extents const &b, bool transposed) {
+  return b.rank == 2 && transposed ? b.cols : b.rows;
+}
+
+std::string advice_on_transposes(Expression const &expr) {
+  auto const change = [](bool given, char const *flag) {
+    return fmt::format("{} --transpose-{}", given ? "without" : "with", flag);
+  };
+  auto const fits = [&](bool flip_a, bool flip_b) {
+    return inner_of_left(expr.a.extents, expr.transpose_a != flip_a) ==
+           inner_of_right(expr.b->extents, expr.transpose_b != flip_b);
+  };
+  std::string const a = change(expr.transpose_a, "a");
+  std::string const b = change(expr.transpose_b, "b");
+  if (fits(true, false))
+    return "they would fit " + (fits(false, true) ? a + " or " + b : a);
+  if (fits(false, true))
+    return "they would fit " + b;
+  return fits(true, true) ? "they would fit " + a + " and " + b : "no transpose would fit";
+}
+
+std::string describe(Array const &array, bool transposed) {
+  if (transposed && array.extents.rank == 2)
+    return fmt::format("{} transposed is {}", array.name, to_string(array.extents.transposed()));
+  return fmt::format("{} is {}", array.name, to_string(array.extents));
+}
+
+/// Text files cannot mark a vector as such, so a single row or column counts as one.
+bool can_be_added(Extents const &c, Extents const &result) {
+  if (c.rank == 2 && result.rank == 2)
+    return c.rows == result.rows && c.cols == result.cols;
+  auto const is_vector = [](Extents const &extents) {
+    return extents.rows == 1 || extents.cols == 1;
+  };
+  return is_vector(c) && is_vector(result) && c.count() == result.count();
+}
+
+} // namespace
+
+std::vector<Array *> Expression::arrays() {
+  std::vector<Array *> all{&a};
+  for (std::optional<Array> *const array : {&b, &c})
+    if (*array)
+      all.push_back(&**array);
+  return all;
+}
+
+Extents Expression::right() const {
+  if (!b)
+    return left().transposed();
+  return transpose_b ? b->extents.transposed() : b->extents;
+}
+
+Extents Expression::result_extents() const {
+  if (depth() != right().rows)
+    throw InputError(fmt::format("the inner dimensions differ: {} and {}; {}",
+                                 describe(a, transpose_a), describe(*b, transpose_b),
+                                 advice_on_transposes(*this)));
+  Index const m = left().rank == 1 ? 1 : left().rows;
+  Index const n = right().cols;
+  int const rank = left().rank + right().rank - 2;
+  Extents const extents = rank == 2 ? Extents{m, n, rank} : Extents{m * n, 1, rank};
+  if (!is_addressable(extents))
+    throw EnvironmentError("the result would be " + to_string(extents) + ", which no memory holds");
+  if (c && !can_be_added(c->extents, extents))
+    throw InputError(
+        fmt::format("--add: {}, but the product is {}", describe(*c, false), to_string(extents)));
+  return extents;
+}
+
+template <class T>
+Problem<T> Expression::problem(Array const &result) const {
+  auto const oriented = [](MatrixRef<T const> const &matrix, bool transposed) {
+    return transposed ? matrix.transposed() : matrix;
+  };
+  // A vector is a row on the left and a column on the right.
+  MatrixRef<T const> const x = oriented(a.matrix<T const>(), a.extents.rank == 1 || transpose_a);
+  MatrixRef<T const> const y =
+      b ? oriented(b->matrix<T const>(), b->extents.rank == 2 && transpose_b) : x.transposed();
+  MatrixRef<T> const z =
+      result.extents.rank == 2 ? result.matrix<T>() : row_major(result.data<T>(), x.rows, y.cols);
+  detail::Coverage const coverage{b ? detail::Structure::general : detail::Structure::symmetric};
+  return {alpha.as<T>(), x, y, beta.as<T>(), z, coverage};
+}
+
+template Problem<float> Expression::problem(Array const &) const;
+template Problem<double> Expression::problem(Array const &) const;
+template Problem<std::uint32_t> Expression::problem(Array const &) const;
+
+} // namespace tilemul::app::product
