@@ -8,7 +8,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/app/cluster/install_layout.h
 set_property(SOURCE launcher.cpp PROPERTY COMPILE_DEFINITIONS
   TILEMUL_HAS_MPI=$<BOOL:${TILEMUL_ENABLE_MPI}>)
 # None of it is timed.
-target_compile_options(tilemul_cluster PRIVATE -O1)
+target_compile_options(tilemul_cluster PRIVATE -O0)
 
 if(TILEMUL_ENABLE_MPI)
   tilemul_add_library(tilemul_mpi MODULE mpi_transport.cpp)

@@ -33,4 +33,5 @@ endfunction()
 tilemul_add_executable(tilemul_distributed_program command.cpp request.cpp)
 tilemul_link_distributed(tilemul_distributed_program)
 target_link_libraries(tilemul_distributed_program PRIVATE tilemul_flags tilemul_report)
+target_compile_options(tilemul_distributed_program PRIVATE -O0) # as for tilemul_program
 tilemul_install_program(tilemul_distributed_program tilemul-distributed)

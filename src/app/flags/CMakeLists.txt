@@ -3,4 +3,4 @@ find_package(CLI11 REQUIRED)
 tilemul_add_library(tilemul_flags OBJECT main.cpp sizes.cpp startup_guard.cpp values.cpp)
 target_link_libraries(tilemul_flags PUBLIC tilemul_results PRIVATE CLI11::CLI11)
 # Optimising CLI11 takes a minute and saves microseconds.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(tilemul_flags PRIVATE -O0)

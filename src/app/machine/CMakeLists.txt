@@ -13,4 +13,7 @@ target_include_directories(tilemul_machine SYSTEM PRIVATE ${TILEMUL_HWLOC_INCLUD
 target_link_libraries(tilemul_machine
   PUBLIC tilemul_results
   PRIVATE ${TILEMUL_HWLOC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+# Only spin.cpp is timed.
+set_source_files_properties(energy.cpp host.cpp memory.cpp sensors.cpp topology.cpp
+  PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(spin.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
