@@ -29,12 +29,16 @@ expect --output report --o
 expect "f32,f32 f32,f64" compare --type f32,f
 expect openmp --backend = op
 expect "" report ""
+expect "" compare --size ""
+expect "f32 f64" distributed --type ""
+expect "three-way" --preset th
+expect kokkosblas --kernel k
+expect "" multiply --kernel k
 
-for command in $(offers ""); do
-  help=$("$tilemul" "$command" --help)
-  for flag in $(offers "$command" --); do
-    for value in $(offers "$command" "$flag" ""); do
-      grep -qw -- "$value" <<<"$help" || fail "$command $flag does not take $value"
-    done
-  done
+# For a wrong value the program lists those that it takes, and completion must offer just those.
+for words in "compare --"{op,kernel,type,layout,trans,init,preset,backend} \
+  "aat a --"{kernel,type,backend} "multiply a b --"{kernel,type,backend} "soak --"{type,backend}; do
+  read -ra line <<<"$words"
+  taken=$("$tilemul" "${line[@]}" wrong 2>&1 | sed -E 's/.*(one of|which has) //; s/,//g') || true
+  expect "$taken" "${line[@]}" ""
 done

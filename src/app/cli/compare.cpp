@@ -178,8 +178,8 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGr
 
 Command compare_command() {
   auto const flags = std::make_shared<CompareFlags>();
-  return {"compare", "Time and validate kernels across backends (the default)", footer,
-          flags->describe(), [flags](Invocation const &invocation) {
+  return {"compare", "Time and validate kernels across backends (the default)",
+          describe_kernels() + footer, flags->describe(), [flags](Invocation const &invocation) {
             return on_every_rank(
                 invocation.kokkos_flags, flags->rank_timeout.seconds(),
                 [&](RankGroup &group) { return compare(*flags, invocation, group); });

@@ -19,7 +19,7 @@ namespace {
 using List = CompareFlags::List;
 
 std::vector<std::string_view> kernel_choices() {
-  std::vector<std::string_view> names = library_kernel_names();
+  std::vector<std::string_view> names = kernel_names();
   names.push_back(baseline_kernel);
   return names;
 }
@@ -63,7 +63,7 @@ CompareFlags defaults() {
   flags.backend = backend_names();
   for (std::string_view const kernel : kernel_choices())
     flags.kernel.emplace_back(kernel);
-  flags.type = {"f32"};
+  flags.type = {std::string(built_type_names().front())};
   flags.size = {"1024"};
   flags.layout = {"row"};
   flags.trans = {"NN"};
@@ -86,7 +86,7 @@ void parse_lists(CompareFlags const &flags, Sweep &sweep) {
   sweep.kernels = parse_each(flags.kernel, [](std::string_view item) {
     return std::string(kernel_choices()[parse_choice("--kernel", item, kernel_choices())]);
   });
-  sweep.types = parse_enums<ScalarType>("--type", flags.type, type_names);
+  sweep.types = parse_each(flags.type, [](std::string_view item) { return parse_type(item); });
   for (std::vector<Shape> const &shapes : parse_each(flags.size, parse_sizes))
     sweep.shapes.insert(sweep.shapes.end(), shapes.begin(), shapes.end());
   sweep.layouts = parse_enums<Layout>("--layout", flags.layout, layout_names);
@@ -137,35 +137,43 @@ void check_graph(std::string const &path, Sweep const &sweep) {
 
 /// A flag that affects no case is probably a mistake.
 void warn_of_unused_flags(CompareFlags const &typed, Sweep const &sweep) {
-  auto const has = [](List const &names, char const *name) {
-    return std::count(names.begin(), names.end(), name) > 0;
-  };
-  if (!typed.threads.empty() && !has(sweep.backends, "openmp"))
+  if (!typed.threads.empty() &&
+      std::count(sweep.backends.begin(), sweep.backends.end(), "openmp") == 0)
     warn("--threads has no effect without the openmp backend");
-  if (!typed.block.empty() && !has(sweep.kernels, "blocked"))
-    warn("--block has no effect without the blocked kernel");
-  if (!typed.tile.empty() && !has(sweep.kernels, "blocked") && !has(sweep.kernels, "tiled"))
-    warn("--tile has no effect without the tiled or the blocked kernel");
+  auto const check = [&](char const *flag, List const &given, auto heeds) {
+    std::vector<std::string_view> const names = kernel_names(heeds);
+    if (!given.empty() && std::find_first_of(names.begin(), names.end(), sweep.kernels.begin(),
+                                             sweep.kernels.end()) == names.end())
+      warn(fmt::format("{} has no effect without the {} kernel", flag, join(names, " or the ")));
+  };
+  check("--block", typed.block, &KernelRow::heeds_block);
+  check("--tile", typed.tile, &KernelRow::heeds_tile);
 }
 
 } // namespace
 
 std::vector<Flag> CompareFlags::describe() {
   return {
-      {"--preset", "NAME", join(preset_names()) + "; other flags override it", &preset},
-      {"--op", "LIST", "gemm, aat (default: both)", &op},
-      {"--backend", "LIST", "cuda, openmp, serial (default: all in the build)", &backend},
-      {"--kernel", "LIST",
-       "naive, tiled, blocked, tuned, split, kokkosblas (default: all that run)", &kernel},
-      {"--type", "LIST", "f32 (default), f64, i32", &type},
+      {"--preset", with_choices("NAME", preset_names()), "an experiment; other flags override it",
+       &preset},
+      {"--op", with_choices("LIST", op_names), "the products (default: both)", &op},
+      {"--backend", with_choices("LIST", backend_names()), "where to run (default: all)", &backend},
+      {"--kernel", with_choices("LIST", kernel_choices()), "what to run (default: all that can)",
+       &kernel},
+      {"--type", with_choices("LIST", built_type_names()), "the scalars (default: the first)",
+       &type},
       {"--size", "LIST", "N, MxNxK, FROM:TO:xFACTOR or FROM:TO:+STEP (default: 1024)", &size},
-      {"--layout", "LIST", "row (default), col, mixed, strided", &layout},
-      {"--trans", "LIST", "NN (default), NT, TN, TT; aat heeds the first letter", &trans},
-      {"--init", "LIST", "random (default), constant (A = 2, B = 3)", &init},
+      {"--layout", with_choices("LIST", layout_names), "the storage (default: row)", &layout},
+      {"--trans", with_choices("LIST", trans_names),
+       "as in BLAS (default: NN); aat uses the first letter", &trans},
+      {"--init", with_choices("LIST", init_names), "constant is A = 2, B = 3 (default: random)",
+       &init},
       {"--seed", "N", "the seed of random inputs (default: 1)", &seed},
       {"--threads", "LIST", "OpenMP thread counts (default: all)", &threads},
-      {"--tile", "LIST", "the scratch tile's edge, for tiled and blocked", &tile},
-      {"--block", "LIST", "the register block RxC, for blocked", &block},
+      {"--tile", "LIST",
+       "the scratch tile's edge, for " + join(kernel_names(&KernelRow::heeds_tile)), &tile},
+      {"--block", "LIST",
+       "the register block RxC, for " + join(kernel_names(&KernelRow::heeds_block)), &block},
       {"--transfers", "", "time the whole trip from host memory to host memory", &transfers},
       {"--device-memory", "SIZE", "the trip's budget, such as 4GiB; implies --transfers",
        &device_memory},

@@ -1,21 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for tilemul. Commands and flags come from the program's own --help.
-
-# _tilemul_values COMMAND FLAG: what the flag takes, if that is one of a few words.
-_tilemul_values() {
-  case $1:$2 in
-  *:--op) echo gemm aat ;;
-  *:--backend) echo cuda openmp serial ;;
-  compare:--kernel) echo naive tiled blocked tuned split kokkosblas ;;
-  *:--kernel) echo naive tiled blocked tuned split ;;
-  distributed:--type) echo f32 f64 ;;
-  *:--type) echo f32 f64 i32 ;;
-  *:--layout) echo row col mixed strided ;;
-  *:--trans) echo NN NT TN TT ;;
-  *:--init) echo random constant ;;
-  *:--preset) echo three-way cpu-vs-gpu aat-tiling cache-blocks doubling ;;
-  esac
-}
+# Bash completion for tilemul. Commands, flags and their values come from the program's --help.
 
 _tilemul() {
   local program=${1/#\~/$HOME} word=$2 flag=$3 command=${COMP_WORDS[1]} choices listed=
@@ -32,7 +16,10 @@ _tilemul() {
     choices=$("$program" --help 2>/dev/null |
       sed -nE '/^S(ubcommands|UBCOMMANDS):/,/^$/s/^  ([a-z]+) .*/\1/p')
   else
-    choices=$(_tilemul_values "$command" "$flag")
+    [[ $flag =~ ^--[a-z-]+$ ]] || flag=--
+    # The help shows a flag's choices as in "--op LIST:{gemm,aat}".
+    choices=$("$program" "$command" --help 2>/dev/null |
+      sed -nE "s/^ +$flag +[A-Z]+:[{]([^}]*)[}].*/\1/p" | tr , ' ')
     listed=${word%"${word##*,}"} # the items of a list before the last
   fi
   mapfile -t COMPREPLY < <(compgen -P "$listed" -W "$choices" -- "${word#"$listed"}")

@@ -1,28 +1,34 @@
 #include <app/backends/machine.hpp>
 #include <app/backends/runtime.hpp>
 #include <app/cli/commands.hpp>
+#include <app/flags/values.hpp>
 #include <app/machine/energy.hpp>
 #include <app/report/sections/tables.hpp>
 #include <app/support/text.hpp>
-#include <tilemul/core/kernels.hpp>
 
 #include <cstdio>
 
 namespace tilemul::app {
 namespace {
 
+/// Those that run there in at least one type.
 std::string kernels_of(Backend &backend) {
-  std::string list;
-  for (detail::KernelRow const &known : detail::kernel_table)
-    if (backend.on<float>().obstacle(known.kernel).empty())
-      list += std::string(known.name) + ", ";
-  return list + std::string(baseline_kernel);
+  std::vector<std::string_view> names = kernel_names([&](KernelRow const &row) {
+    return std::any_of(detail::signatures.begin(), detail::signatures.end(), [&](auto const &one) {
+      return is_built(one.type) && with_scalar(one.type, [&](auto zero) {
+               return backend.on<decltype(zero)>().obstacle(row.kernel).empty();
+             });
+    });
+  });
+  names.push_back(baseline_kernel);
+  return join(names);
 }
 
 ExitCode info(Invocation const &invocation) {
   Runtime const runtime(invocation.kokkos_flags);
   RunRecord const run = describe_machine(runtime.backends());
   Table machine = machine_table(run);
+  machine.rows.push_back({"types", join(built_type_names())});
   if (!host_blas().file.empty())
     machine.rows.push_back({"BLAS file", host_blas().file});
   if (!run.gpu.empty())

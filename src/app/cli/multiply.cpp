@@ -3,6 +3,7 @@
 #include <app/backends/runtime.hpp>
 #include <app/cli/commands.hpp>
 #include <app/cli/product_flags.hpp>
+#include <app/flags/values.hpp>
 #include <app/io/read.hpp>
 #include <app/io/write.hpp>
 #include <app/product/precision.hpp>
@@ -115,7 +116,7 @@ ExitCode run_product(ProductFlags const &flags, Invocation const &invocation) {
 Command with_shared_flags(Command command, std::shared_ptr<ProductFlags> const &flags) {
   for (Flag &flag : flags->shared_flags())
     command.flags.push_back(std::move(flag));
-  command.footer = about_files + command.footer;
+  command.footer = describe_kernels() + about_files + command.footer;
   command.run = [flags](Invocation const &invocation) { return run_product(*flags, invocation); };
   return command;
 }

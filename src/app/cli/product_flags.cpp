@@ -91,9 +91,11 @@ std::vector<Flag> ProductFlags::shared_flags() {
       {"--alpha", "X", "Scale the product (default: 1)", &alpha},
       {"--add", "FILE", "Add this matrix to the product", &add},
       {"--beta", "X", "Scale the matrix of --add (default: 1)", &beta},
-      {"--type", "NAME", "Round to f32 or f64, or wrap in i32 (default: lose nothing)", &type},
-      {"--backend", "NAME", "cuda, openmp or serial (default: the first in this build)", &backend},
-      {"--kernel", "NAME", "naive, tiled, blocked, tuned (default) or split", &kernel},
+      {"--type", with_choices("NAME", built_type_names()),
+       "Round or wrap to it (default: lose nothing)", &type},
+      {"--backend", with_choices("NAME", backend_names()), "Where to run (default: the first)",
+       &backend},
+      {"--kernel", with_choices("NAME", kernel_names()), "What to run (default: tuned)", &kernel},
       {"--device-memory", "BYTES",
        "Use at most this much of the GPU, such as 4G (default: what is free)", &device_memory},
       {"--verify", "", "Check every entry against KokkosBlas before writing", &verify},
@@ -115,9 +117,9 @@ ProductRequest parse_request(ProductFlags const &flags) {
                          flags.backend ? parse_backend(*flags.backend) : backend_names().front(),
                          {}};
   if (flags.type)
-    request.type = parse_enum<ScalarType>("--type", *flags.type, type_names);
+    request.type = parse_type(*flags.type);
   if (flags.kernel)
-    request.options.kernel = parse_enum<Kernel>("--kernel", *flags.kernel, library_kernel_names());
+    request.options.kernel = parse_enum<Kernel>("--kernel", *flags.kernel, kernel_names());
   if (flags.device_memory)
     request.options.device_memory = parse_bytes("--device-memory", *flags.device_memory);
   return request;

@@ -30,8 +30,9 @@ struct SoakFlags {
     return {
         {"--duration", "TIME", "how long to run (default: 1m)", &duration},
         {"--interval", "TIME", "between samples (default: a twentieth, from 1s to 1m)", &interval},
-        {"--backend", "NAME", "cuda, openmp or serial (default: the fastest)", &backend},
-        {"--type", "TYPE", "f32, f64 (default) or i32", &type},
+        {"--backend", with_choices("NAME", backend_names()), "where to run (default: the first)",
+         &backend},
+        {"--type", with_choices("TYPE", built_type_names()), "the scalar (default: f64)", &type},
         {"--size", "SIZE", "N or MxNxK (default: 8192 on a GPU, else 2048)", &size},
         {"--seed", "N", "the seed of the inputs (default: 1)", &seed},
         {"-o,--output", "FILE", "save as .jsonl, .csv, .md or .html; may be repeated", &output},
@@ -52,10 +53,12 @@ SoakRequest parse_request(SoakFlags const &flags) {
   double const duration = parse_duration("--duration", flags.duration.value_or("1m"));
   double const interval = flags.interval ? parse_duration("--interval", *flags.interval)
                                          : std::clamp(duration / 20, 1.0, 60.0);
+  if (!is_built(ScalarType::i32))
+    throw InputError("soak compares bits as i32: add it to the CMake option TILEMUL_SIGNATURES");
   Case what;
-  what.kernel = "tuned";
+  what.kernel = detail::name(Kernel::tuned);
   what.backend = flags.backend ? parse_backend(*flags.backend) : backend_names().front();
-  what.input.type = parse_enum<ScalarType>("--type", flags.type.value_or("f64"), type_names);
+  what.input.type = parse_type(flags.type.value_or("f64"));
   std::vector<Shape> const shapes =
       parse_sizes(flags.size.value_or(what.backend == "cuda" ? "8192" : "2048"));
   if (shapes.size() != 1)

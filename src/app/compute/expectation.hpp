@@ -3,6 +3,7 @@
 // What a product is compared with, entry by entry. docs/validation.md explains the limit.
 
 #include <tilemul/core/matrix_ref.hpp>
+#include <tilemul/core/signatures.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -12,10 +13,7 @@ namespace tilemul::app {
 
 using detail::Index;
 using detail::MatrixRef;
-
-/// The type of the reference for a product of T.
-template <class T>
-using Wide = std::conditional_t<std::is_integral_v<T>, T, double>;
+using detail::ReferenceOf;
 
 /// The error allowed in an entry, as weights on (|A||B|)ij and on |Cij|.
 struct Limit {
@@ -44,7 +42,7 @@ TILEMUL_HOST_DEVICE double distance(T value, Expected expected) {
 
 template <class T>
 struct Expectation {
-  MatrixRef<Wide<T> const> product;
+  MatrixRef<ReferenceOf<T> const> product;
   MatrixRef<double const> magnitude; // |A||B|; integers have none
   Limit limit;
 

@@ -5,7 +5,7 @@
 #include <app/compute/backend.hpp>
 #include <app/results/case.hpp>
 
-#include <limits>
+#include <cmath>
 
 namespace tilemul::app {
 
@@ -16,8 +16,7 @@ struct Generators {
   Generator b;
 
   Generators(Input const &input, std::uint64_t seed) {
-    int const digits = input.type == ScalarType::f32 ? std::numeric_limits<float>::digits
-                                                     : std::numeric_limits<double>::digits;
+    int const digits = is_floating(input.type) ? -std::ilogb(signature(input.type).roundoff) : 0;
     bool const constant = input.init == Init::constant;
     a = {scramble(scramble(seed)), digits, constant ? 2 : 0};
     b = {scramble(scramble(seed) + 1), digits, constant ? 3 : 0};

@@ -100,8 +100,8 @@ ExitCode run_distributed(DistributedFlags const &flags, Invocation const &invoca
     run.mode = distributed_mode;
     run.seed = request.seed;
     run.planned = 1;
-    return request.input.type == ScalarType::f32 ? run_in_type<float>(request, run)
-                                                 : run_in_type<double>(request, run);
+    return with_pblas_scalar(request.input.type,
+                             [&](auto zero) { return run_in_type<decltype(zero)>(request, run); });
   });
 }
 

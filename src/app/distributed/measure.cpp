@@ -59,7 +59,7 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   result.check_seconds = seconds_of([&] { verdict = product.check(); });
   CaseRecord &record = result.record;
   record.what.input = request.input;
-  record.what.kernel = "tuned";
+  record.what.kernel = detail::name(Kernel::tuned);
   record.what.ranks = rank_count();
   record.what.grid = fmt::format("{}x{}", request.grid.rows, request.grid.cols);
   record.what.block_size = int(request.block);

@@ -102,10 +102,7 @@ void require_writable(std::string const &path) {
 
 template <class T>
 void read_npy(NpyInput const &input, Matrix<T> &stored) {
-  if (input.type == ScalarType::f32)
-    read_entries<float>(input, stored);
-  else
-    read_entries<double>(input, stored);
+  with_pblas_scalar(input.type, [&](auto zero) { read_entries<decltype(zero)>(input, stored); });
   collectively([&] { require_finite(input, stored); });
 }
 

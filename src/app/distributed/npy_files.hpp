@@ -9,6 +9,17 @@
 
 namespace tilemul::app::distributed {
 
+/// Calls `body` with a zero of `type`, which must be one that PBLAS multiplies.
+template <class Body>
+decltype(auto) with_pblas_scalar(ScalarType type, Body &&body) {
+  switch (type) {
+  case ScalarType::f32: return body(0.0F);
+  case ScalarType::f64: return body(0.0);
+  case ScalarType::i32: break;
+  }
+  throw std::logic_error("PBLAS has no routine for this type");
+}
+
 /// What a file holds. In Fortran order that is the transpose of its matrix, row by row.
 struct NpyInput {
   std::string path;

@@ -40,10 +40,10 @@ Shape shape_from_files(std::vector<NpyInput> const &files, Op op) {
 
 ScalarType type_of(DistributedFlags const &flags, std::vector<NpyInput> const &files) {
   if (flags.type)
-    return static_cast<ScalarType>(parse_choice("--type", *flags.type, {"f32", "f64"}));
+    return parse_type(*flags.type, is_floating);
   bool const all_f32 = !files.empty() && files.front().type == ScalarType::f32 &&
                        files.back().type == ScalarType::f32;
-  return all_f32 ? ScalarType::f32 : ScalarType::f64;
+  return all_f32 && is_built(ScalarType::f32) ? ScalarType::f32 : ScalarType::f64;
 }
 
 ProcessGrid parse_grid(std::string const &text, int ranks) {

@@ -4,6 +4,7 @@
 // and tilemul-distributed to run it.
 
 #include <app/flags/command.hpp>
+#include <app/flags/values.hpp>
 
 #include <memory>
 
@@ -15,8 +16,9 @@ struct DistributedFlags {
 
   std::vector<Flag> describe() {
     return {
-        {"--op", "OP", "gemm (default) or aat", &op},
-        {"--type", "TYPE", "f32 or f64 (default: f64, or f32 if all input files are)", &type},
+        {"--op", with_choices("OP", op_names), "the product (default: gemm)", &op},
+        {"--type", with_choices("TYPE", built_type_names(is_floating)),
+         "the scalar (default: f64, or f32 if all input files are)", &type},
         {"--size", "SIZE", "N or MxNxK, for inputs generated in place (default: 4096)", &size},
         {"-i,--input", "FILE", "a .npy file: A, then B for gemm", &input},
         {"--grid", "PxQ", "the ranks, in P rows and Q columns (default: the least traffic)", &grid},

@@ -1,7 +1,6 @@
 #include <app/flags/values.hpp>
 
 #include <app/support/errors.hpp>
-#include <tilemul/core/kernels.hpp>
 
 #include <fmt/core.h>
 
@@ -20,12 +19,36 @@ std::size_t parse_choice(std::string_view flag, std::string_view text,
   throw InputError(fmt::format("{}: '{}' is not one of {}", flag, text, join(names)));
 }
 
-std::vector<std::string_view> library_kernel_names() {
+std::vector<std::string_view> built_type_names(TypeFilter accepts) {
   std::vector<std::string_view> names;
-  names.reserve(detail::kernel_table.size());
-  for (detail::KernelRow const &kernel : detail::kernel_table)
-    names.push_back(kernel.name);
+  for (detail::Signature const &row : detail::signatures)
+    if (is_built(row.type) && (accepts == nullptr || accepts(row.type)))
+      names.push_back(row.name);
   return names;
+}
+
+ScalarType parse_type(std::string_view text, TypeFilter accepts) {
+  for (detail::Signature const &row : detail::signatures)
+    if (row.name == lower_case(text) && !is_built(row.type))
+      throw InputError(fmt::format(
+          "this build has no type {}: add it to the CMake option TILEMUL_SIGNATURES", row.name));
+  std::vector<std::string_view> const names = built_type_names(accepts);
+  return parse_enum<ScalarType>("--type", names[parse_choice("--type", text, names)], type_names);
+}
+
+std::vector<std::string_view> kernel_names(std::function<bool(KernelRow const &)> const &filter) {
+  std::vector<std::string_view> names;
+  for (KernelRow const &row : detail::kernel_table)
+    if (!filter || filter(row))
+      names.push_back(row.name);
+  return names;
+}
+
+std::string describe_kernels() {
+  std::string text = "Kernels:\n";
+  for (KernelRow const &row : detail::kernel_table)
+    text += fmt::format("  {:<10}{}\n", row.name, row.summary);
+  return text + '\n';
 }
 
 std::uint64_t parse_integer(std::string_view flag, std::string_view text, std::uint64_t least,

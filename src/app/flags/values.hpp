@@ -2,9 +2,11 @@
 
 // From the text of a flag to its value. Each throws an InputError that names the flag.
 
+#include <app/results/case.hpp>
 #include <app/support/text.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,14 +18,28 @@ namespace tilemul::app {
 std::size_t parse_choice(std::string_view flag, std::string_view text,
                          std::vector<std::string_view> const &names);
 
-/// For an enumeration with names in its own order, such as type_names.
+/// For an enumeration with names in its own order, such as op_names.
 template <class Enum, class Names>
 Enum parse_enum(std::string_view flag, std::string_view text, Names const &names) {
   return static_cast<Enum>(parse_choice(flag, text, {names.begin(), names.end()}));
 }
 
-/// The names of the library's kernels, in the order of tilemul::Kernel.
-std::vector<std::string_view> library_kernel_names();
+/// A flag's value as its help shows it, such as "LIST:{gemm,aat}". Shell completion reads this.
+template <class Names>
+std::string with_choices(char const *value, Names const &names) {
+  return value + (":{" + join(names, ",") + "}");
+}
+
+using TypeFilter = bool (*)(ScalarType);
+/// The types in this build, or those of them that a command accepts.
+std::vector<std::string_view> built_type_names(TypeFilter accepts = nullptr);
+ScalarType parse_type(std::string_view text, TypeFilter accepts = nullptr);
+
+/// The library's kernels, or those that pass a filter, in the order of tilemul::Kernel.
+std::vector<std::string_view>
+kernel_names(std::function<bool(KernelRow const &)> const &filter = {});
+/// A paragraph of help, with a line for each kernel.
+std::string describe_kernels();
 
 std::uint64_t parse_integer(std::string_view flag, std::string_view text, std::uint64_t least,
                             std::uint64_t most);

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -35,8 +36,9 @@ decltype(auto) with_element(Element element, Body &&body) {
   case Element::i64: return body(std::int64_t{});
   case Element::u64: return body(std::uint64_t{});
   case Element::f32: return body(float{});
-  default: return body(double{});
+  case Element::f64: return body(double{});
   }
+  throw std::logic_error("an element type has no C++ type");
 }
 
 inline std::size_t size_of(Element element) {

@@ -1,6 +1,6 @@
 #include <app/machine/spin.hpp>
 
-#include <cstdint>
+#include <app/results/names.hpp>
 
 namespace tilemul::app {
 namespace {
@@ -57,8 +57,7 @@ double spin_this_thread(Index steps) {
   return spin_vectors<T, 16>(steps);
 }
 
-template double spin_this_thread<float>(Index);
-template double spin_this_thread<double>(Index);
-template double spin_this_thread<std::uint32_t>(Index);
+#define TILEMUL_INSTANTIATE(T) template double spin_this_thread<T>(Index);
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

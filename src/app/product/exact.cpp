@@ -76,10 +76,10 @@ Array exact_product(Expression expr, Multiplier &multiplier) {
     return array->element > Element::i32;
   });
   double const bound = bound_of(expr);
-  Array result =
-      bound >= 0x1p53
-          ? from_high_and_low_bits(std::move(expr), bound, multiplier)
-          : multiplier.run(std::move(expr), bound < 0x1p31 ? ScalarType::i32 : ScalarType::f64);
+  ScalarType const type =
+      bound < 0x1p31 && is_built(ScalarType::i32) ? ScalarType::i32 : ScalarType::f64;
+  Array result = bound >= 0x1p53 ? from_high_and_low_bits(std::move(expr), bound, multiplier)
+                                 : multiplier.run(std::move(expr), type);
   bool const is_wide = has_wide_input || (bound >= 0x1p31 && largest_magnitude(result) >= 0x1p31);
   convert(result, is_wide ? Element::i64 : Element::i32);
   return result;

@@ -96,8 +96,7 @@ Problem<T> Expression::problem(Array const &result) const {
   return {alpha.as<T>(), x, y, beta.as<T>(), z, coverage};
 }
 
-template Problem<float> Expression::problem(Array const &) const;
-template Problem<double> Expression::problem(Array const &) const;
-template Problem<std::uint32_t> Expression::problem(Array const &) const;
+#define TILEMUL_INSTANTIATE(T) template Problem<T> Expression::problem(Array const &) const;
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::product

@@ -14,9 +14,12 @@ namespace tilemul::app::product {
 namespace {
 
 Element element_of(ScalarType type) {
-  if (type == ScalarType::i32)
-    return Element::i32;
-  return type == ScalarType::f32 ? Element::f32 : Element::f64;
+  switch (type) {
+  case ScalarType::f32: return Element::f32;
+  case ScalarType::f64: return Element::f64;
+  case ScalarType::i32: return Element::i32;
+  }
+  throw std::logic_error("a scalar type has no element type");
 }
 
 /// A long product on the host is summed in slices of k, so that its progress can be shown.
@@ -72,7 +75,8 @@ void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
   ProgressTimer const progress("verifying");
   Stopwatch const watch;
   std::size_t const bytes =
-      ((problem.m() + problem.n()) * problem.k() + problem.m() * problem.n()) * sizeof(Wide<T>);
+      ((problem.m() + problem.n()) * problem.k() + problem.m() * problem.n()) *
+      sizeof(ReferenceOf<T>);
   bool const fits =
       backend_.on_host() || (bytes < backend_.available_memory() / 10 * 9 &&
                              (options_.device_memory == 0 || bytes <= options_.device_memory));

@@ -13,22 +13,27 @@ namespace {
 
 bool fits_f32(Element element) { return element == Element::f32 || size_of(element) <= 2; }
 
+bool is_whole(Coefficient const &coefficient) { return coefficient.whole.has_value(); }
+
 bool survives_f32(Coefficient const &coefficient) {
   return coefficient.value == 0 || std::isnormal(static_cast<float>(coefficient.value));
 }
 
 /// Refuses values that --type would not just round, but overflow or truncate.
 void check_choice(Expression &expr, ScalarType type) {
-  for (auto const &[flag, coefficient] : {std::pair{"--alpha", expr.alpha}, {"--beta", expr.beta}})
-    if ((type == ScalarType::i32 && !coefficient.whole) ||
-        (type == ScalarType::f32 && !survives_f32(coefficient)))
-      throw InputError(
-          fmt::format("{}: {} is not a value of --type {}", flag, coefficient.value, name(type)));
-  for (Array const *const array : expr.arrays()) {
-    if (type == ScalarType::i32)
-      require_whole(*array);
-    if (type == ScalarType::f32)
-      require_f32_range(*array);
+  auto const check = [&](bool (*can_hold)(Coefficient const &), void (*require)(Array const &)) {
+    for (auto const &[flag, coefficient] :
+         {std::pair{"--alpha", expr.alpha}, {"--beta", expr.beta}})
+      if (!can_hold(coefficient))
+        throw InputError(
+            fmt::format("{}: {} is not a value of --type {}", flag, coefficient.value, name(type)));
+    for (Array const *const array : expr.arrays())
+      require(*array);
+  };
+  switch (type) {
+  case ScalarType::f32: return check(survives_f32, require_f32_range);
+  case ScalarType::f64: return;
+  case ScalarType::i32: return check(is_whole, require_whole);
   }
 }
 
@@ -49,7 +54,8 @@ Array compute(Expression expr, std::optional<ScalarType> type, Multiplier &multi
   bool const has_floats = !all_elements(io::is_integer);
   if (!has_floats && expr.alpha.whole && expr.beta.whole)
     return exact_product(std::move(expr), multiplier);
-  if (has_floats && all_elements(fits_f32) && survives_f32(expr.alpha) && survives_f32(expr.beta))
+  if (is_built(ScalarType::f32) && has_floats && all_elements(fits_f32) &&
+      survives_f32(expr.alpha) && survives_f32(expr.beta))
     return multiplier.run(std::move(expr), ScalarType::f32);
   for (Array const *const array : arrays)
     require_exact_in_f64(*array);

@@ -5,6 +5,7 @@
 #include <app/support/errors.hpp>
 #include <app/validation/host_product.hpp>
 #include <app/validation/limits.hpp>
+#include <tilemul/core/kernels.hpp>
 
 #include <fmt/core.h>
 
@@ -26,7 +27,7 @@ auto printable(T value) {
 template <class T>
 double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T const> const &old_c,
                       Kernel kernel) {
-  using W = Wide<T>;
+  using W = ReferenceOf<T>;
   if (problem.c.empty())
     return 0;
   Index const entries = (problem.m() + problem.n()) * problem.k() +
@@ -41,9 +42,9 @@ double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T c
   auto const term = [](W coefficient, W value) {
     return coefficient == W(0) ? W(0) : coefficient * value;
   };
-  // alpha and beta each add a rounding. split rounds its products too, which shows at small k.
-  Limit const limit =
-      worst_case_limit<T>(problem.k() + (kernel == Kernel::split ? 16 : 2), problem.alpha);
+  // alpha and beta each add a rounding. A bounded kernel also rounds its products.
+  bool const is_native = detail::row(kernel).accuracy == detail::Accuracy::native;
+  Limit const limit = worst_case_limit<T>(problem.k() + (is_native ? 2 : 16), problem.alpha);
   double largest = 0;
   for (Index i = 0; i < problem.m(); ++i)
     for (Index j = 0; j < problem.n(); ++j) {
@@ -71,8 +72,6 @@ double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T c
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template double verify_product(Backend &, Problem<T> const &, MatrixRef<T const> const &, Kernel);
-TILEMUL_INSTANTIATE(float)
-TILEMUL_INSTANTIATE(double)
-TILEMUL_INSTANTIATE(std::uint32_t)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::product

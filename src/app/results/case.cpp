@@ -1,7 +1,6 @@
 #include <app/results/case.hpp>
 
 #include <app/support/text.hpp>
-#include <tilemul/core/kernels.hpp>
 
 #include <fmt/core.h>
 
@@ -15,12 +14,17 @@ std::string describe_data(Case const &what) {
 
 } // namespace
 
+KernelRow const *find_kernel(std::string_view name) {
+  for (KernelRow const &row : detail::kernel_table)
+    if (row.name == name)
+      return &row;
+  return nullptr;
+}
+
 Options Case::options() const {
-  Options chosen{Kernel::tuned, Fill::full, tile, block.rows, block.cols};
-  for (detail::KernelRow const &known : detail::kernel_table)
-    if (known.name == kernel)
-      chosen.kernel = known.kernel;
-  return chosen;
+  KernelRow const *const row = find_kernel(kernel);
+  return {row != nullptr ? row->kernel : Options().kernel, Fill::full, tile, block.rows,
+          block.cols};
 }
 
 std::string to_string(Shape const &shape) {

@@ -4,7 +4,7 @@
 
 #include <app/results/names.hpp>
 #include <tilemul/core/index.hpp>
-#include <tilemul/options.hpp>
+#include <tilemul/core/kernels.hpp>
 
 #include <optional>
 #include <string>
@@ -13,6 +13,7 @@
 namespace tilemul::app {
 
 using detail::Index;
+using detail::KernelRow;
 
 /// C is m × n, and each of its entries sums k products.
 struct Shape {
@@ -51,6 +52,9 @@ struct Storage {
 };
 
 inline constexpr std::string_view baseline_kernel = "kokkosblas";
+
+/// Null for the baseline, and for a kernel in a results file that this version does not have.
+KernelRow const *find_kernel(std::string_view name);
 
 struct Case {
   Input input;

@@ -46,8 +46,9 @@ public:
   }
 
 private:
-  using Word = std::uint32_t; // results are compared as integers, bit for bit
-  static constexpr Index words_per_entry = std::is_same_v<T, double> ? 2 : 1;
+  using Word = scalars::i32; // results are compared as integers, bit for bit
+  static constexpr Index words_per_entry = Index{sizeof(T)} / Index{sizeof(Word)};
+  static_assert(words_per_entry == 1 || words_per_entry == 2);
 
   static MatrixRef<Word> words(MatrixRef<T> const &matrix) {
     return row_major(reinterpret_cast<Word *>(matrix.data), matrix.rows,

@@ -95,14 +95,13 @@ void Runner::drop_stale_cache(Case const &what) {
     return std::tuple(of.storage.key(), of.backend, of.threads, of.transfers);
   };
   if (!previous_ || previous_->input.key() != what.input.key()) {
-    cached_ = {};
+    reference_.reset();
+    operands_.reset();
     for (Backend *const backend : backends_)
       (backend->on_host() ? host_bytes_ : gpu_bytes_) = backend->available_memory();
-    with_scalar(what.input.type, [&](auto zero) { cached_.emplace<Cached<decltype(zero)>>(); });
   } else if (placement(*previous_) != placement(what)) {
     // A new thread count also gets new matrices, so that first touch places their pages.
-    with_scalar(what.input.type,
-                [&](auto zero) { std::get<Cached<decltype(zero)>>(cached_).operands.reset(); });
+    operands_.reset();
   }
   previous_ = what;
 }
@@ -133,11 +132,11 @@ void Runner::measure(CaseRecord &record) {
     owner.use_threads(offloads ? owner.default_threads() : what.threads);
   };
 
-  Cached<T> &cached = std::get<Cached<T>>(cached_);
   use_threads();
-  if (!cached.operands)
-    cached.operands.emplace(owner, what.input, what.storage).generate(owner, generators);
-  TimedCall<T> timed_call(backend, what, *cached.operands);
+  if (!operands_.has_value())
+    operands_.emplace<Operands<T>>(owner, what.input, what.storage).generate(owner, generators);
+  auto const &operands = std::any_cast<Operands<T> &>(operands_);
+  TimedCall<T> timed_call(backend, what, operands);
   double const predicted = timed_call.predict(sampling);
   if (double const total = predict_case(predicted, sampling);
       sampling.case_limit > 0 && total > sampling.case_limit) {
@@ -145,24 +144,25 @@ void Runner::measure(CaseRecord &record) {
     return;
   }
 
-  if (!cached.reference) {
+  if (!reference_.has_value()) {
     bool const on_gpu = !backend.on_host() && case_bytes(what) <= gpu_bytes_;
     Backend &fastest = on_gpu ? backend : fastest_host();
     fastest.use_threads(fastest.default_threads());
-    cached.reference.emplace(fastest, what.input, generators);
+    reference_.emplace<Reference<T>>(fastest, what.input, generators);
     use_threads();
   }
+  auto &reference = std::any_cast<Reference<T> &>(reference_);
 
   double const min_time = least_time(sampling);
   bool const is_long = predicted >= long_call_seconds;
   if (!is_long)
     warm_up(min_time, std::ref(timed_call));
   // After the warm-up, so that the verdict is on what the timed calls wrote.
-  MatrixRef<T> const c = cached.operands->problem().c;
-  cached.reference->poison(owner, c);
+  MatrixRef<T> const c = operands.problem().c;
+  reference.poison(owner, c);
   timed_call.reset_phases(is_long);
   record_samples(sample(sampling, min_time, std::ref(timed_call)), record);
-  record_verdict(cached.reference->judge(owner, c.as_const()), record);
+  record_verdict(reference.judge(owner, c.as_const()), record);
   record_plan(timed_call.plan(), record);
 
   // Tracing and reading the energy counter both disturb short calls, so they get extra calls.

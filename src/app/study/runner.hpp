@@ -7,8 +7,8 @@
 #include <app/study/sampling.hpp>
 #include <app/validation/reference.hpp>
 
+#include <any>
 #include <map>
-#include <variant>
 
 namespace tilemul::app {
 
@@ -33,12 +33,6 @@ public:
   Trace const &trace() const { return trace_; }
 
 private:
-  template <class T>
-  struct Cached {
-    std::optional<Reference<T>> reference;
-    std::optional<Operands<T>> operands;
-  };
-
   Backend &backend_of(Case const &what) const;
   Backend &fastest_host() const;
   void drop_stale_cache(Case const &what);
@@ -51,7 +45,8 @@ private:
   std::optional<EnergyMeter> meter_;
   std::optional<Case> previous_;
   Trace trace_;
-  std::variant<std::monostate, Cached<float>, Cached<double>, Cached<std::uint32_t>> cached_;
+  std::any reference_; // a Reference<T> for the previous case, once it is computed
+  std::any operands_;  // its Operands<T>
   // The memory that is available while nothing is cached.
   double host_bytes_ = 0;
   double gpu_bytes_ = 0;

@@ -37,10 +37,10 @@ void add_kernels(Sweep const &sweep, Backend &backend, Case what,
   for (std::string const &kernel : sweep.kernels) {
     what.kernel = kernel;
     what.device_memory = what.transfers && !what.is_baseline() ? sweep.device_memory : 0;
-    std::string const obstacle =
-        what.is_baseline() ? "" : backend.on<T>().obstacle(what.options().kernel);
-    bool const has_block = kernel == "blocked";
-    bool const has_tile = has_block || kernel == "tiled";
+    KernelRow const *const row = find_kernel(kernel);
+    std::string const obstacle = row != nullptr ? backend.on<T>().obstacle(row->kernel) : "";
+    bool const has_tile = row != nullptr && row->heeds_tile();
+    bool const has_block = row != nullptr && row->heeds_block();
     for (int const tile : has_tile ? sweep.tiles : std::vector{0})
       for (RegisterBlock const block : has_block ? sweep.blocks : std::vector{RegisterBlock{}}) {
         what.tile = tile;

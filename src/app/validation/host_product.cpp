@@ -6,8 +6,8 @@ namespace tilemul::app {
 namespace {
 
 template <class T>
-std::vector<Wide<T>> widened(MatrixRef<T const> const &matrix) {
-  std::vector<Wide<T>> copy(matrix.rows * matrix.cols);
+std::vector<ReferenceOf<T>> widened(MatrixRef<T const> const &matrix) {
+  std::vector<ReferenceOf<T>> copy(matrix.rows * matrix.cols);
   for (Index i = 0; i < matrix.rows; ++i)
     for (Index j = 0; j < matrix.cols; ++j)
       copy[i * matrix.cols + j] = matrix(i, j);
@@ -45,8 +45,8 @@ std::vector<T> kokkosblas_product(Backend &backend, std::vector<T> const &a,
 template <class T>
 HostReference<T> reference_of_host_matrices(Backend &backend, MatrixRef<T const> const &a,
                                             MatrixRef<T const> const &b) {
-  std::vector<Wide<T>> left = widened(a);
-  std::vector<Wide<T>> right = widened(b);
+  std::vector<ReferenceOf<T>> left = widened(a);
+  std::vector<ReferenceOf<T>> right = widened(b);
   HostReference<T> reference{kokkosblas_product(backend, left, right, a.rows, b.cols, a.cols), {}};
   if constexpr (!std::is_integral_v<T>) {
     for (std::vector<double> *operand : {&left, &right})
@@ -60,8 +60,6 @@ HostReference<T> reference_of_host_matrices(Backend &backend, MatrixRef<T const>
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template HostReference<T> reference_of_host_matrices(Backend &, MatrixRef<T const> const &,      \
                                                        MatrixRef<T const> const &);
-TILEMUL_INSTANTIATE(float)
-TILEMUL_INSTANTIATE(double)
-TILEMUL_INSTANTIATE(std::uint32_t)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

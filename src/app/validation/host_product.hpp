@@ -11,7 +11,7 @@ namespace tilemul::app {
 /// Row-major matrices, with floats widened to double.
 template <class T>
 struct HostReference {
-  std::vector<Wide<T>> product;
+  std::vector<ReferenceOf<T>> product;
   std::vector<double> magnitude; // |A||B|; empty for integers
 };
 

@@ -11,12 +11,12 @@ namespace tilemul::app {
 
 /// The unit roundoff of T, as a comparison with a reference of type Reference sees it: doubled if
 /// the reference is no wider, and so errs as much as what it judges. It is 0 for integers.
-template <class T, class Reference = Wide<T>>
-inline constexpr double compared_roundoff = std::numeric_limits<T>::epsilon() / 2.0 *
-                                            (std::is_same_v<T, Reference> ? 2 : 1);
+template <class T, class Reference = ReferenceOf<T>>
+inline constexpr double
+    compared_roundoff = detail::SignatureOf<T>::roundoff *(std::is_same_v<T, Reference> ? 2 : 1);
 
 /// For sums of k products of random data, whose rounding errors mostly cancel.
-template <class T, class Reference = Wide<T>>
+template <class T, class Reference = ReferenceOf<T>>
 Limit random_data_limit(Index k) {
   double const u = compared_roundoff<T, Reference>;
   return {16 * u, 4 * std::sqrt(static_cast<double>(k)) * u};

@@ -66,10 +66,13 @@ std::string describe_fault(Deviation const &fault, char const *expected_from) {
 double reference_bytes(Input const &input) {
   if (input.init == Init::constant)
     return 0;
-  Shape const panel = panel_of(input.shape, Reference<float>::default_panel);
+  Shape const panel = panel_of(input.shape, default_panel_entries);
   double const entries = 1.0 * input.shape.m * input.shape.n;
   double const panels = 1.0 * panel.k * (panel.m + panel.n);
-  return input.type == ScalarType::i32 ? 4 * (entries + panels) : 8 * (2 * entries + panels);
+  double const magnitudes = is_floating(input.type) ? entries * sizeof(double) : 0;
+  return with_scalar(input.type, [&](auto zero) {
+    return (entries + panels) * sizeof(ReferenceOf<decltype(zero)>) + magnitudes;
+  });
 }
 
 template <class T>
@@ -79,7 +82,7 @@ Reference<T>::Reference(Backend &backend, Input const &input, Generators const &
       limit_(random_data_limit<T>(shape_.k)), spots_(choose_spots<T>(input, generators)) {
   Copy const &copy = (backend.on_host() ? on_host_ : on_gpu_).emplace(allocate_on(backend));
   if (uniform_) { // every entry is known exactly
-    auto const entry = static_cast<Wide<T>>(spots_.front().value);
+    auto const entry = static_cast<ReferenceOf<T>>(spots_.front().value);
     backend.upload(copy.product.data(), &entry, sizeof entry);
     if (!std::is_integral_v<T>)
       backend.upload(copy.magnitude.data(), &spots_.front().magnitude, sizeof(double));
@@ -90,7 +93,7 @@ Reference<T>::Reference(Backend &backend, Input const &input, Generators const &
     multiply_panels(backend, input, generators.a.absolute(), generators.b.absolute(), panel,
                     copy.magnitude.data());
   own_deviation_ = compare_spots(backend, expectation_on(backend).product, spots_,
-                                 random_data_limit<Wide<T>>(shape_.k));
+                                 random_data_limit<ReferenceOf<T>>(shape_.k));
 }
 
 template <class T>
@@ -138,8 +141,7 @@ Verdict Reference<T>::judge(Backend &backend, MatrixRef<T const> const &c) {
   return {Status::ok, "", full};
 }
 
-template class Reference<float>;
-template class Reference<double>;
-template class Reference<std::uint32_t>;
+#define TILEMUL_INSTANTIATE(T) template class Reference<T>;
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

@@ -6,6 +6,10 @@
 
 namespace tilemul::app {
 
+/// The most entries of A, B or C in one call to KokkosBlas. This bounds the widened copies, and
+/// keeps its indices within 32 bits.
+inline constexpr Index default_panel_entries = Index{1} << 26;
+
 /// The peak memory of a reference, which it reaches while it is computed.
 double reference_bytes(Input const &input);
 
@@ -18,13 +22,9 @@ struct Verdict {
 template <class T>
 class Reference {
 public:
-  /// The most entries of A, B or C in one call to KokkosBlas. This bounds the
-  /// widened copies, and keeps its indices within 32 bits.
-  static constexpr Index default_panel = Index{1} << 26;
-
   /// Computes on `backend`, which must be ready for work.
   Reference(Backend &backend, Input const &input, Generators const &generators,
-            Index panel = default_panel);
+            Index panel = default_panel_entries);
 
   // `c` is in the memory of `backend`, which need not be the one that computed the reference.
 
@@ -35,7 +35,7 @@ public:
 private:
   struct Copy {
     Backend *backend;
-    Buffer<Wide<T>> product;
+    Buffer<ReferenceOf<T>> product;
     Buffer<double> magnitude;
   };
 

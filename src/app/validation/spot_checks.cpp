@@ -36,8 +36,8 @@ std::vector<SpotCheck<T>> choose_spots(Input const &input, Generators const &gen
   return spots;
 }
 
-template std::vector<SpotCheck<float>> choose_spots(Input const &, Generators const &);
-template std::vector<SpotCheck<double>> choose_spots(Input const &, Generators const &);
-template std::vector<SpotCheck<std::uint32_t>> choose_spots(Input const &, Generators const &);
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template std::vector<SpotCheck<T>> choose_spots(Input const &, Generators const &);
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

@@ -21,7 +21,7 @@ struct SpotCheck {
 template <class T>
 std::vector<SpotCheck<T>> choose_spots(Input const &input, Generators const &generators);
 
-/// The worst of the spots in a matrix in the backend's memory. Entry is T or Wide<T>.
+/// The worst of the spots in a matrix in the backend's memory. Entry is T or ReferenceOf<T>.
 template <class T, class Entry>
 Deviation compare_spots(Backend &backend, MatrixRef<Entry const> const &matrix,
                         std::vector<SpotCheck<T>> const &spots, Limit const &limit) {

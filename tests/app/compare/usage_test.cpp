@@ -26,6 +26,16 @@ TEST(Usage, HelpAndVersionNeedNoGpuAndSayNothingOfKokkosFlags) {
               ContainsRegex("^tilemul [0-9]+\\.[0-9]+\\.[0-9]+"));
 }
 
+TEST(Usage, HelpDescribesEveryKernelOfTheTable) {
+  for (char const *command : {"compare", "multiply", "aat"}) {
+    std::string const help = run_tilemul({command, "--help"}).out;
+    for (app::KernelRow const &row : detail::kernel_table) {
+      EXPECT_THAT(help, ContainsRegex("--kernel [^\n]*[{,]" + std::string(row.name) + "[,}]"));
+      EXPECT_THAT(help, HasSubstr(std::string(row.summary)));
+    }
+  }
+}
+
 TEST(Usage, ABadFlagGetsOneLineAndExits2) {
   std::vector<std::pair<char const *, char const *>> const mistakes{
       {"comprae", "not one of the commands"},

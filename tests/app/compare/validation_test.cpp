@@ -25,15 +25,13 @@ Backend &ready(std::string const &name) {
 }
 
 template <class T>
-constexpr ScalarType type_of = std::is_integral_v<T> ? ScalarType::i32
-                               : sizeof(T) == 4      ? ScalarType::f32
-                                                     : ScalarType::f64;
+constexpr ScalarType type_of = detail::SignatureOf<T>::type;
 
 /// A poisoned C, ready to be multiplied into.
 template <class T>
 struct Trial {
   Trial(Backend &on, Op op, Shape shape, Storage storage = {}, Init init = Init::random,
-        Index panel = Reference<T>::default_panel)
+        Index panel = default_panel_entries)
       : backend(on), input{op, type_of<T>, init, shape}, operands(backend, input, storage),
         reference(backend, input, Generators(input, 7), panel), problem(operands.problem()) {
     operands.generate(backend, Generators(input, 7));

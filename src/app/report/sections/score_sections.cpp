@@ -21,8 +21,9 @@ bool fails_on(Platform const &platform, std::string const &kernel) {
     return record.failed() && record.what.kernel == kernel && record.what.backend == here.backend &&
            record.what.problem_key() == here.problem_key();
   };
-  return (kernel == "split" && here.backend != "cuda") ||
-         !where(platform.group->cases, failed).empty();
+  KernelRow const *const row = find_kernel(kernel);
+  bool const needs_cuda = row != nullptr && !row->devices.contains(0);
+  return (needs_cuda && here.backend != "cuda") || !where(platform.group->cases, failed).empty();
 }
 
 std::string percent(double fraction) {

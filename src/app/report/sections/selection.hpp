@@ -78,8 +78,9 @@ inline CaseRecord const *baseline_for(Case const &ours, Selection const &problem
 }
 
 inline CaseRecord const *naive_on(std::string_view backend, Selection const &problem) {
-  return fastest(
-      problem, [&](Case const &what) { return what.kernel == "naive" && what.backend == backend; });
+  return fastest(problem, [&](Case const &what) {
+    return what.kernel == detail::name(Kernel::naive) && what.backend == backend;
+  });
 }
 
 } // namespace tilemul::app

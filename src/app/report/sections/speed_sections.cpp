@@ -2,7 +2,6 @@
 
 #include <app/report/sections/tables.hpp>
 #include <app/support/text.hpp>
-#include <tilemul/core/kernels.hpp>
 
 #include <fmt/core.h>
 
@@ -80,9 +79,8 @@ void add_point(Plot &plot, Series const &style, Point const &point) {
 }
 
 int colour_of(std::string const &kernel) {
-  for (detail::KernelRow const &known : detail::kernel_table)
-    if (known.name == kernel)
-      return static_cast<int>(known.kernel);
+  if (KernelRow const *const row = find_kernel(kernel))
+    return static_cast<int>(row->kernel);
   return detail::kernel_table.size() + (kernel == baseline_kernel ? 0 : 1);
 }
 

@@ -98,7 +98,8 @@ Table aat_tiling(Selection const &workload) {
     for (CaseRecord const *const record : cases) {
       Case const &what = record->what;
       bool const counted = record->reads && record->writes && record->work_items > 0;
-      bool const one_sum_each = counted && what.kernel != "blocked";
+      KernelRow const *const row = find_kernel(what.kernel);
+      bool const one_sum_each = counted && row != nullptr && !row->heeds_block();
       table.rows.push_back(
           {to_string(what.input.shape), describe_backend(what), describe_kernel(what),
            counted ? count_cell(*record->work_items) : "",

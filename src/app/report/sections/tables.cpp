@@ -12,8 +12,8 @@ std::string seconds_cell(Measured seconds) { return seconds ? format_seconds(*se
 /// For a portable kernel the path repeats its name, and the tile says more.
 std::string path_cell(CaseRecord const &record) {
   std::string const prefix = record.what.kernel + ", ";
-  bool const has_tiles = record.path == "tiled" || record.path == "blocked";
-  if (!has_tiles || record.plan.rfind(prefix, 0) != 0)
+  KernelRow const *const row = find_kernel(record.path);
+  if (row == nullptr || !row->heeds_tile() || record.plan.rfind(prefix, 0) != 0)
     return record.path;
   std::string shape = record.plan.substr(prefix.size());
   std::string const word = "block ";
@@ -46,7 +46,7 @@ std::string labelled(char const *label, std::string const &value) {
 
 } // namespace
 
-std::string rate_unit(ScalarType type) { return type == ScalarType::i32 ? "GOP/s" : "GFLOP/s"; }
+std::string rate_unit(ScalarType type) { return is_floating(type) ? "GFLOP/s" : "GOP/s"; }
 
 std::string time_cell(CaseRecord const *record) {
   if (record == nullptr)
