@@ -2,7 +2,7 @@
 #include <app/backends/runtime.hpp>
 #include <app/cli/commands.hpp>
 #include <app/flags/values.hpp>
-#include <app/machine/energy.hpp>
+#include <app/machine/sensors.hpp>
 #include <app/report/sections/tables.hpp>
 #include <app/support/text.hpp>
 
@@ -31,9 +31,11 @@ ExitCode info(Invocation const &invocation) {
   machine.rows.push_back({"types", join(built_type_names())});
   if (!host_blas().file.empty())
     machine.rows.push_back({"BLAS file", host_blas().file});
-  if (!run.gpu.empty())
+  if (!run.gpu.empty()) {
+    std::optional<Sensors> const sensors = Sensors::open(run.gpu_uuid);
     machine.rows.push_back(
-        {"GPU energy", EnergyMeter::open(run.gpu_uuid) ? "from NVML" : "not available"});
+        {"GPU energy", sensors && sensors->has_energy_counter() ? "from NVML" : "not available"});
+  }
 
   Table backends{"",
                  {words("backend"), numbers("threads"), numbers("free memory"), words("kernels")}};

@@ -1,7 +1,7 @@
 tilemul_add_library(tilemul_cluster STATIC exchange.cpp launcher.cpp placement.cpp rank_group.cpp)
 target_link_libraries(tilemul_cluster
   PUBLIC tilemul_study
-  PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE ${CMAKE_DL_LIBS})
 # A header, because Kokkos's compiler launcher drops the quotes of a definition.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/app/cluster/install_layout.hpp
   CONTENT "#define TILEMUL_BIN_TO_LIB \"${bin_to_lib}\"\n")

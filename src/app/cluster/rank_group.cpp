@@ -1,8 +1,8 @@
 #include <app/cluster/rank_group.hpp>
 
-#include <app/cluster/watchdog.hpp>
 #include <app/machine/host.hpp>
 #include <app/support/text.hpp>
+#include <app/support/ticker.hpp>
 
 #include <fmt/core.h>
 
@@ -15,6 +15,14 @@ namespace {
 
 /// A rank may take this many times as long over a step as the one that waits for it.
 constexpr double tolerated_slowness = 4;
+
+/// Ends the process unless the result is destroyed in time: for calls that may never return.
+Ticker exit_after(double seconds, std::string const &message) {
+  return {seconds, [message]() -> double {
+            std::fprintf(stderr, "tilemul: %s\n", message.c_str());
+            std::_Exit(static_cast<int>(ExitCode::environment));
+          }};
+}
 
 /// Sleeps between tries: MPI's own waits spin, which would slow the ranks that are still timing.
 template <class Condition>
@@ -30,8 +38,8 @@ bool wait_for(double seconds, Condition const &is_met) {
 } // namespace
 
 RankGroup::RankGroup(double timeout) : timeout_(timeout) {
-  Watchdog const watchdog(timeout,
-                          fmt::format("{} waited {} for all {} ranks to start MPI", name_of(rank()),
+  Ticker const watchdog =
+      exit_after(timeout, fmt::format("{} waited {} for all {} ranks to start MPI", name_of(rank()),
                                       format_seconds(timeout), launch_.size));
   transport_ = connect(launch_);
   if (transport_ != nullptr)
@@ -55,7 +63,7 @@ ExitCode RankGroup::run(std::function<ExitCode()> const &body) {
   } catch (Stopped const &stopped) {
     code = stopped.code;
   }
-  Watchdog const watchdog(timeout_, name_of(rank()) + " cannot end MPI");
+  Ticker const watchdog = exit_after(timeout_, name_of(rank()) + " cannot end MPI");
   transport_->close();
   return code;
 }
@@ -81,7 +89,7 @@ std::string RankGroup::broadcast(std::string const &text) {
 RankGroup::Texts RankGroup::exchange(Envelope const &mine, Texts const &replies) {
   // The others wait longer than rank 0, which knows who is missing.
   double const limit = timeout_ + tolerated_slowness * since_exchange_.seconds();
-  Watchdog const watchdog(3 * limit, name_of(rank()) + " is stuck in MPI");
+  Ticker const watchdog = exit_after(3 * limit, name_of(rank()) + " is stuck in MPI");
   Texts received = is_root() ? exchange_at_root(mine, replies, limit)
                              : Texts{exchange_with_root(mine, 2 * limit)};
   since_exchange_ = {};

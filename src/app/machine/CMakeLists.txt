@@ -3,7 +3,6 @@ find_path(TILEMUL_HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
 find_library(TILEMUL_HWLOC_LIBRARY hwloc REQUIRED)
 
 tilemul_add_library(tilemul_machine STATIC
-  energy.cpp
   host.cpp
   memory.cpp
   sensors.cpp
@@ -12,8 +11,8 @@ tilemul_add_library(tilemul_machine STATIC
 target_include_directories(tilemul_machine SYSTEM PRIVATE ${TILEMUL_HWLOC_INCLUDE_DIR})
 target_link_libraries(tilemul_machine
   PUBLIC tilemul_results
-  PRIVATE ${TILEMUL_HWLOC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE ${TILEMUL_HWLOC_LIBRARY} ${CMAKE_DL_LIBS})
 # Only spin.cpp is timed.
-set_source_files_properties(energy.cpp host.cpp memory.cpp sensors.cpp topology.cpp
+set_source_files_properties(host.cpp memory.cpp sensors.cpp topology.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(spin.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

@@ -1,14 +1,18 @@
 #include <app/machine/sensors.hpp>
 
-#include <app/machine/nvml.hpp>
+#include <app/support/stopwatch.hpp>
+#include <app/support/ticker.hpp>
+
+#include <dlfcn.h>
 
 #include <algorithm>
-#include <future>
+#include <atomic>
 
 namespace tilemul::app {
 namespace {
 
 // From NVML's interface.
+constexpr int nvml_success = 0;
 constexpr int sm_clock = 1;
 constexpr int die_sensor = 0;
 
@@ -40,52 +44,82 @@ private:
 
 } // namespace
 
-std::optional<Sensors> Sensors::open(std::string const &uuid, char const *library) {
-  std::optional<NvmlGpu> const gpu = open_nvml(uuid, library);
-  if (!gpu)
-    return std::nullopt;
-  return Sensors(gpu->library, gpu->device);
+template <class... Arguments>
+bool Sensors::call(char const *function, Arguments... arguments) const {
+  auto *const found = reinterpret_cast<int (*)(Arguments...)>(dlsym(nvml_, function));
+  return found != nullptr && found(arguments...) == nvml_success;
 }
 
 template <class Value, class... Selectors>
 std::optional<Value> Sensors::read(char const *function, Selectors... selectors) const {
-  auto *const get = nvml_function<int (*)(void *, Selectors..., Value *)>(nvml_, function);
   Value value{};
-  if (get == nullptr || get(device_, selectors..., &value) != nvml_success)
+  return call(function, device_, selectors..., &value) ? std::optional(value) : std::nullopt;
+}
+
+std::optional<Sensors> Sensors::open(std::string const &uuid, char const *library) {
+  Sensors sensors(dlopen(library, RTLD_NOW));
+  if (sensors.nvml_ == nullptr || !sensors.call("nvmlInit_v2") ||
+      !sensors.call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &sensors.device_))
     return std::nullopt;
-  return value;
+  return sensors;
+}
+
+std::optional<unsigned long long> Sensors::millijoules() const {
+  return read<unsigned long long>("nvmlDeviceGetTotalEnergyConsumption");
+}
+
+Measured Sensors::watts_during(std::function<void()> const &work) const {
+  constexpr double pause = 0.004;
+  struct Change {
+    double seconds;
+    double joules;
+  };
+  std::vector<Change> changes;
+  {
+    Stopwatch const clock;
+    std::atomic<bool> is_working{true};
+    std::optional<unsigned long long> before;
+    Ticker const reader(0, [&] {
+      auto const now = millijoules();
+      if (before && now && *now != *before && is_working)
+        changes.push_back({clock.seconds(), static_cast<double>(*now) / 1000});
+      before = now;
+      return pause;
+    });
+    work();
+    is_working = false;
+  }
+  double const seconds = changes.empty() ? 0 : changes.back().seconds - changes.front().seconds;
+  if (seconds < energy_window_seconds / 2)
+    return std::nullopt;
+  return (changes.back().joules - changes.front().joules) / seconds;
 }
 
 Telemetry Sensors::watch(std::function<void()> const &work) const {
-  auto const watch_until = [this](std::future<void> const &end) {
-    Telemetry telemetry;
-    Mean megahertz;
-    Mean milliwatts;
-    unsigned long long reasons = 0;
-    for (bool over = false; !over;) {
-      over = end.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready;
-      megahertz.add(read<unsigned>("nvmlDeviceGetClockInfo", sm_clock));
-      milliwatts.add(read<unsigned>("nvmlDeviceGetPowerUsage"));
-      if (auto const celsius = read<unsigned>("nvmlDeviceGetTemperature", die_sensor))
-        telemetry.celsius = std::max<double>(*celsius, telemetry.celsius.value_or(0));
-      reasons |= read<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons").value_or(0);
-    }
-    telemetry.clock_mhz = megahertz.in_units_of(1);
-    telemetry.watts = milliwatts.in_units_of(1000);
-    for (Reason const &reason : throttle_reasons)
-      if ((reasons & reason.bits) != 0)
-        telemetry.throttled.emplace_back(reason.name);
-    return telemetry;
+  constexpr double pause = 0.1;
+  Telemetry telemetry;
+  Mean megahertz;
+  Mean milliwatts;
+  unsigned long long reasons = 0;
+  auto const read_all = [&] {
+    megahertz.add(read<unsigned>("nvmlDeviceGetClockInfo", sm_clock));
+    milliwatts.add(read<unsigned>("nvmlDeviceGetPowerUsage"));
+    if (auto const celsius = read<unsigned>("nvmlDeviceGetTemperature", die_sensor))
+      telemetry.celsius = std::max<double>(*celsius, telemetry.celsius.value_or(0));
+    reasons |= read<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons").value_or(0);
+    return pause;
   };
-
-  // A reading takes milliseconds, in which the GPU must not idle: hence the thread.
-  std::future<Telemetry> watcher;
   {
-    std::promise<void> working; // destroying it makes the future ready, even if `work` throws
-    watcher = std::async(std::launch::async, watch_until, working.get_future());
+    Ticker const reader(pause, read_all);
     work();
   }
-  return watcher.get();
+  read_all(); // so that even short work has a reading
+  telemetry.clock_mhz = megahertz.in_units_of(1);
+  telemetry.watts = milliwatts.in_units_of(1000);
+  for (Reason const &reason : throttle_reasons)
+    if ((reasons & reason.bits) != 0)
+      telemetry.throttled.emplace_back(reason.name);
+  return telemetry;
 }
 
 } // namespace tilemul::app

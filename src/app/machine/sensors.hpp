@@ -1,6 +1,7 @@
 #pragma once
 
-// A GPU's clock, power and temperature, and why it is throttled, through NVML.
+// An NVIDIA GPU's energy, clock, power and temperature, and why it is throttled. NVML is loaded at
+// run time, so that the program also starts where there is none.
 
 #include <app/results/records.hpp>
 
@@ -8,23 +9,38 @@
 
 namespace tilemul::app {
 
+/// A reading takes milliseconds, in which the GPU must not idle, so another thread takes them.
 class Sensors {
 public:
-  /// None without the library or the GPU.
+  /// The energy counter moves only about ten times a second, so work must last this long.
+  static constexpr double energy_window_seconds = 0.6;
+
+  /// None without the library or the GPU. NVML numbers GPUs in its own way, whatever
+  /// CUDA_VISIBLE_DEVICES says: only the UUID is the same.
   static std::optional<Sensors> open(std::string const &uuid,
                                      char const *library = "libnvidia-ml.so.1");
+
+  bool has_energy_counter() const { return millijoules().has_value(); }
+
+  /// The mean power while `work` runs, between the first and the last time that the energy
+  /// counter moved. None if those are too close together.
+  Measured watts_during(std::function<void()> const &work) const;
 
   /// Reads ten times a second while `work` runs. What the GPU does not report stays empty.
   Telemetry watch(std::function<void()> const &work) const;
 
 private:
-  Sensors(void *nvml, void *device) : nvml_(nvml), device_(device) {}
+  explicit Sensors(void *nvml) : nvml_(nvml) {}
 
+  /// Whether NVML has the function, and it succeeded.
+  template <class... Arguments>
+  bool call(char const *function, Arguments... arguments) const;
   template <class Value, class... Selectors>
   std::optional<Value> read(char const *function, Selectors... selectors) const;
+  std::optional<unsigned long long> millijoules() const;
 
-  void *nvml_;
-  void *device_;
+  void *nvml_; // stays loaded for the life of the process
+  void *device_ = nullptr;
 };
 
 } // namespace tilemul::app

@@ -21,11 +21,10 @@ double operand_bytes(Case const &what) {
 
 double case_bytes(Case const &what) { return operand_bytes(what) + reference_bytes(what.input); }
 
-void record_energy(EnergyMeter const &meter, std::function<void()> const &call,
-                   CaseRecord &record) {
+void record_energy(Sensors const &sensors, std::function<void()> const &call, CaseRecord &record) {
   std::vector<double> samples;
   Measured const watts =
-      meter.watts_during([&] { samples = sample_for(EnergyMeter::window_seconds, call); });
+      sensors.watts_during([&] { samples = sample_for(Sensors::energy_window_seconds, call); });
   if (!watts)
     return;
   record.joules = *watts * std::accumulate(samples.begin(), samples.end(), 0.0) / samples.size();
@@ -58,7 +57,7 @@ Runner::Runner(Backends backends, RunSettings const &settings)
   for (Backend *const backend : backends_) {
     (backend->on_host() ? host_bytes_ : gpu_bytes_) = backend->available_memory();
     if (backend->gpu())
-      meter_ = EnergyMeter::open(backend->gpu()->uuid);
+      sensors_ = Sensors::open(backend->gpu()->uuid);
   }
 }
 
@@ -173,8 +172,9 @@ void Runner::measure(CaseRecord &record) {
   timed_call.record_phases(record);
   trace_ = timed_call.trace();
   timed_call.reset_phases(false);
-  if (meter_ && !backend.on_host() && min_time >= usual_min_time)
-    record_energy(*meter_, std::ref(timed_call), record);
+  if (sensors_ && !backend.on_host() && min_time >= usual_min_time &&
+      sensors_->has_energy_counter())
+    record_energy(*sensors_, std::ref(timed_call), record);
 }
 
 CaseRecord Runner::run(Case const &what) {

@@ -2,7 +2,7 @@
 
 // Times and validates cases, one after another.
 
-#include <app/machine/energy.hpp>
+#include <app/machine/sensors.hpp>
 #include <app/results/records.hpp>
 #include <app/study/sampling.hpp>
 #include <app/validation/reference.hpp>
@@ -42,7 +42,7 @@ private:
 
   Backends backends_;
   RunSettings settings_;
-  std::optional<EnergyMeter> meter_;
+  std::optional<Sensors> sensors_;
   std::optional<Case> previous_;
   Trace trace_;
   std::any reference_; // a Reference<T> for the previous case, once it is computed

@@ -4,4 +4,4 @@ tilemul_add_library(tilemul_support STATIC
   locked_file.cpp
   progress.cpp
   text.cpp)
-target_link_libraries(tilemul_support PUBLIC fmt::fmt PRIVATE Threads::Threads)
+target_link_libraries(tilemul_support PUBLIC fmt::fmt Threads::Threads)

@@ -46,33 +46,17 @@ void ProgressLine::clear() {
   is_visible_ = false;
 }
 
-ProgressTimer::ProgressTimer(std::string activity) : activity_(std::move(activity)) {
-  try {
-    thread_ = std::thread([this] { show_until_done(); });
-  } catch (std::system_error const &) { // a ulimit allows no thread: work without the display
-  }
-}
-
-ProgressTimer::~ProgressTimer() {
-  {
-    std::lock_guard const lock(mutex_);
-    is_done_ = true;
-  }
-  finished_.notify_one();
-  if (thread_.joinable())
-    thread_.join();
-}
-
-void ProgressTimer::show_until_done() {
-  using namespace std::chrono_literals;
-  ProgressLine line;
-  std::chrono::milliseconds pause = 2s;
-  std::unique_lock lock(mutex_);
-  while (!finished_.wait_for(lock, pause, [this] { return is_done_; })) {
+ProgressTimer::ProgressTimer(std::string const &activity) {
+  constexpr double first_pause = 2;
+  auto const show = [this, name = one_line(activity), pause = first_pause]() mutable {
     double const fraction = fraction_;
     std::string const share = fraction > 0 ? fmt::format("{:.0f}% in ", 100 * fraction) : "";
-    line.show(fmt::format("tilemul: {}: {}{:.0f} s", one_line(activity_), share, watch_.seconds()));
-    pause = line.is_redrawn() ? 250ms : std::min<std::chrono::milliseconds>(2 * pause, 60s);
+    line_.show(fmt::format("tilemul: {}: {}{:.0f} s", name, share, watch_.seconds()));
+    return pause = line_.is_redrawn() ? 0.25 : std::min(2 * pause, 60.0);
+  };
+  try {
+    ticker_.emplace(first_pause, show);
+  } catch (std::system_error const &) { // a ulimit allows no thread: work without the display
   }
 }
 

@@ -3,13 +3,12 @@
 // Progress on standard error: one line that is redrawn on a terminal, and plain lines in a log.
 
 #include <app/support/stopwatch.hpp>
+#include <app/support/ticker.hpp>
 
 #include <atomic>
-#include <condition_variable>
 #include <functional>
-#include <mutex>
+#include <optional>
 #include <string>
-#include <thread>
 
 namespace tilemul::app {
 
@@ -36,8 +35,7 @@ private:
 /// While it lives, it shows how long an activity has run. It is silent for the first two seconds.
 class ProgressTimer {
 public:
-  explicit ProgressTimer(std::string activity);
-  ~ProgressTimer();
+  explicit ProgressTimer(std::string const &activity);
 
   /// For work that can tell how far it is.
   std::function<void(double)> listener() {
@@ -45,15 +43,10 @@ public:
   }
 
 private:
-  void show_until_done();
-
-  std::string activity_;
   Stopwatch watch_;
   std::atomic<double> fraction_{0};
-  std::mutex mutex_;
-  std::condition_variable finished_;
-  bool is_done_ = false;
-  std::thread thread_;
+  ProgressLine line_;
+  std::optional<Ticker> ticker_;
 };
 
 } // namespace tilemul::app

@@ -1,5 +1,5 @@
 #include <app/compare/support.hpp>
-#include <app/machine/energy.hpp>
+#include <app/machine/sensors.hpp>
 
 #include <chrono>
 #include <thread>
@@ -7,10 +7,10 @@
 namespace tilemul::test {
 namespace {
 
-using app::EnergyMeter;
+using app::Sensors;
 
-std::optional<EnergyMeter> mock_meter(std::string const &uuid) {
-  return EnergyMeter::open(uuid, (build_tree() / "lib/libmock_nvml.so").c_str());
+std::optional<Sensors> mock_meter(std::string const &uuid) {
+  return Sensors::open(uuid, (build_tree() / "lib/libmock_nvml.so").c_str());
 }
 
 auto pause(int milliseconds) {
@@ -26,9 +26,10 @@ TEST(Energy, GivesNothingForAWindowTooShortForTheCounter) {
 }
 
 TEST(Energy, IsAbsentWithoutTheLibraryTheGpuOrItsCounter) {
-  EXPECT_FALSE(EnergyMeter::open("GPU-busy", "libabsent.so"));
+  EXPECT_FALSE(Sensors::open("GPU-busy", "libabsent.so"));
   EXPECT_FALSE(mock_meter("GPU-unknown"));
-  EXPECT_FALSE(mock_meter("GPU-old"));
+  EXPECT_FALSE(mock_meter("GPU-old").value().has_energy_counter());
+  EXPECT_TRUE(mock_meter("GPU-busy").value().has_energy_counter());
 }
 
 TEST(Energy, LetsAFailureOfTheWorkThrough) {
