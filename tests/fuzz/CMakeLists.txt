@@ -9,7 +9,7 @@ find_package(ZLIB REQUIRED)
 
 set(CMAKE_CXX_STANDARD 17)
 set(src ${PROJECT_SOURCE_DIR}/../../src)
-include_directories(${src})
+include_directories(${src} ${PROJECT_SOURCE_DIR}/..)
 add_compile_options(-O1 -g1 -D_GLIBCXX_ASSERTIONS
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)

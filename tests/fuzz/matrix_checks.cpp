@@ -1,5 +1,6 @@
 #include "matrix_checks.hpp"
 
+#include <app/io/memory_source.hpp>
 #include <app/io/read.hpp>
 #include <app/io/write.hpp>
 #include <app/machine/memory.hpp>
@@ -29,7 +30,7 @@ void require(bool holds, char const *property) {
 std::optional<io::Array> read(std::string const &bytes, io::ReadOptions const &options) {
   try {
     io::Notes notes;
-    return io::read_array({"file", io::open_memory(bytes)}, options, notes);
+    return io::read_array({"file", std::make_unique<test::MemorySource>(bytes)}, options, notes);
   } catch (app::Error const &error) {
     require(std::string_view(error.what()).find('\n') == std::string_view::npos, "one line");
     return std::nullopt;

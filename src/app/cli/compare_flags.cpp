@@ -1,8 +1,6 @@
 #include <app/cli/compare_flags.hpp>
 
-#include <app/cli/backend_flag.hpp>
 #include <app/cli/presets.hpp>
-#include <app/flags/sizes.hpp>
 #include <app/flags/values.hpp>
 #include <app/report/outputs.hpp>
 

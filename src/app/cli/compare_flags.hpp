@@ -2,7 +2,7 @@
 
 // The flags of compare, from their text to what they ask for.
 
-#include <app/cli/rank_timeout.hpp>
+#include <app/cli/shared_flags.hpp>
 #include <app/study/runner.hpp>
 #include <app/study/sweep.hpp>
 

@@ -33,14 +33,6 @@ io::Format output_format(std::string const &path, AtomicFile const &output) {
   return format.value_or(io::Format::txt);
 }
 
-Backend &first_on_host(Runtime const &runtime) {
-  std::vector<std::string> const names = backend_names();
-  for (std::string const &name : names)
-    if (runtime.backend(name).on_host())
-      return runtime.backend(name);
-  return runtime.backend(names.back());
-}
-
 Array read_input(InputFile const &file) {
   std::string const name = file.path == "-" ? "standard input" : file.path;
   io::Notes envelopes;
@@ -94,7 +86,7 @@ ExitCode run_product(ProductFlags const &flags, Invocation const &invocation) {
   AtomicFile output(output_path);
   io::Format const format = output_format(output_path, output);
   Runtime const runtime(invocation.kokkos_flags);
-  product::Multiplier multiplier(runtime.backend(request.backend), first_on_host(runtime),
+  product::Multiplier multiplier(runtime.backend(request.backend), fastest_host(runtime.backends()),
                                  request.options, flags.verify);
 
   Stopwatch const reading;

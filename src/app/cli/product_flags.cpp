@@ -1,6 +1,6 @@
 #include <app/cli/product_flags.hpp>
 
-#include <app/cli/backend_flag.hpp>
+#include <app/cli/shared_flags.hpp>
 #include <app/flags/values.hpp>
 
 #include <fmt/core.h>

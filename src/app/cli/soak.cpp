@@ -1,10 +1,8 @@
 #include <app/backends/machine.hpp>
-#include <app/cli/backend_flag.hpp>
 #include <app/cli/commands.hpp>
-#include <app/cli/rank_timeout.hpp>
+#include <app/cli/shared_flags.hpp>
 #include <app/cluster/exchange.hpp>
 #include <app/cluster/placement.hpp>
-#include <app/flags/sizes.hpp>
 #include <app/report/outputs.hpp>
 #include <app/report/sections/rank_tables.hpp>
 #include <app/report/sections/tables.hpp>

@@ -9,7 +9,9 @@
 #include <tilemul/offload/trace.hpp>
 #include <tilemul/plan.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -95,6 +97,10 @@ protected:
 
 /// Those of a build, the fastest first. At least one is on the host.
 using Backends = std::vector<Backend *>;
+
+inline Backend &fastest_host(Backends const &backends) {
+  return **std::find_if(backends.begin(), backends.end(), std::mem_fn(&Backend::on_host));
+}
 
 /// An array in a backend's memory.
 template <class T>

@@ -1,6 +1,5 @@
 #include <app/distributed/request.hpp>
 
-#include <app/flags/sizes.hpp>
 #include <app/flags/values.hpp>
 #include <app/report/outputs.hpp>
 

@@ -51,6 +51,9 @@ std::uint64_t parse_seed(std::optional<std::string> const &text);
 std::pair<int, int> parse_pair(std::string_view flag, std::string_view text, char const *form,
                                int most);
 
+/// One item of --size: "1024", "64x64x1000000", "64:8192:x2" or "1000:4000:+1000".
+std::vector<Shape> parse_sizes(std::string_view item);
+
 /// A finite number that is not negative.
 double parse_amount(std::string_view flag, std::string_view text);
 

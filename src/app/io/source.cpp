@@ -62,31 +62,10 @@ private:
   std::size_t offset_ = 0;
 };
 
-class MemorySource final : public Source {
-public:
-  explicit MemorySource(std::string bytes) : bytes_(std::move(bytes)) {}
-
-  std::size_t read(char *to, std::size_t bytes) override {
-    std::size_t const count = bytes_.copy(to, bytes, offset_);
-    offset_ += count;
-    return count;
-  }
-
-  std::optional<std::size_t> size() const override { return bytes_.size(); }
-
-private:
-  std::string bytes_;
-  std::size_t offset_ = 0;
-};
-
 } // namespace
 
 std::unique_ptr<Source> open_file(std::string const &path, OnProgress on_progress) {
   return std::make_unique<FileSource>(path, std::move(on_progress));
-}
-
-std::unique_ptr<Source> open_memory(std::string bytes) {
-  return std::make_unique<MemorySource>(std::move(bytes));
 }
 
 } // namespace tilemul::app::io

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where bytes come from: a file, memory, or a decoder on top of another source.
+// Where bytes come from: a file, or a decoder on top of another source.
 
 #include <app/io/storage.hpp>
 
@@ -28,6 +28,5 @@ public:
 
 /// `path` is "-" for standard input.
 std::unique_ptr<Source> open_file(std::string const &path, OnProgress on_progress = {});
-std::unique_ptr<Source> open_memory(std::string bytes);
 
 } // namespace tilemul::app::io

@@ -6,7 +6,6 @@
 #include <tilemul/core/index.hpp>
 #include <tilemul/core/kernels.hpp>
 
-#include <optional>
 #include <string>
 #include <tuple>
 

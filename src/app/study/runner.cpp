@@ -66,10 +66,6 @@ Backend &Runner::backend_of(Case const &what) const {
                         [&](Backend const *backend) { return backend->name() == what.backend; });
 }
 
-Backend &Runner::fastest_host() const {
-  return **std::find_if(backends_.begin(), backends_.end(), std::mem_fn(&Backend::on_host));
-}
-
 std::string Runner::shortage(Case const &what) const {
   auto const describe_need = [&](double needed, char const *memory, double available) {
     return fmt::format("{} needs {} of {} memory, and {} are available", describe_problem(what),
@@ -125,7 +121,7 @@ void Runner::measure(CaseRecord &record) {
   Sampling const &sampling = settings_.sampling;
   Backend &backend = backend_of(what);
   bool const offloads = what.transfers && !backend.on_host();
-  Backend &owner = offloads ? fastest_host() : backend; // whose memory has the matrices
+  Backend &owner = offloads ? fastest_host(backends_) : backend; // whose memory has the matrices
   Generators const generators(what.input, settings_.seed);
   auto const use_threads = [&] {
     owner.use_threads(offloads ? owner.default_threads() : what.threads);
@@ -145,7 +141,7 @@ void Runner::measure(CaseRecord &record) {
 
   if (!reference_.has_value()) {
     bool const on_gpu = !backend.on_host() && case_bytes(what) <= gpu_bytes_;
-    Backend &fastest = on_gpu ? backend : fastest_host();
+    Backend &fastest = on_gpu ? backend : fastest_host(backends_);
     fastest.use_threads(fastest.default_threads());
     reference_.emplace<Reference<T>>(fastest, what.input, generators);
     use_threads();

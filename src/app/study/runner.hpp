@@ -34,7 +34,6 @@ public:
 
 private:
   Backend &backend_of(Case const &what) const;
-  Backend &fastest_host() const;
   void drop_stale_cache(Case const &what);
   void add_roofs(CaseRecord &record);
   template <class T>

@@ -1,5 +1,7 @@
 #include <app/io/support.hpp>
 
+#include <app/io/memory_source.hpp>
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -55,7 +57,7 @@ std::string utf16(std::string const &latin1, bool big_endian, bool with_mark) {
 
 Read read(std::string const &bytes, io::ReadOptions const &options) {
   io::Notes notes;
-  Read result{io::read_array({"m", io::open_memory(bytes)}, options, notes), {}, {}};
+  Read result{io::read_array({"m", std::make_unique<MemorySource>(bytes)}, options, notes), {}, {}};
   for (std::string const &note : notes)
     result.notes += note + "\n";
   io::with_element(result.array.element, [&](auto zero) {

@@ -81,11 +81,9 @@ Section experiments(RunGroups const &groups) {
   Section section{"Experiments", "What each preset is about."};
   for (RunGroup const &group : groups)
     for (Run const *const run : group.runs)
-      for (Table &table :
-           preset_summary(run->record.preset, typical_ranks(select_all(run->cases)))) {
-        table.title = group.titled(table.title);
-        section.tables.push_back(table);
-      }
+      for (Table const &table :
+           preset_summary(run->record.preset, typical_ranks(select_all(run->cases))))
+        section.tables.push_back(group.titled(table));
   return section;
 }
 
@@ -111,10 +109,8 @@ Section machines(RunGroups const &groups) {
 Section all_cases(RunGroups const &groups) {
   Section section{"All cases", "As compare prints them."};
   for (RunGroup const &group : groups)
-    for (Selection const &problem : by_problem(group.cases)) {
-      Table &table = section.tables.emplace_back(problem_table(problem));
-      table.title = group.titled(table.title);
-    }
+    for (Selection const &problem : by_problem(group.cases))
+      section.tables.push_back(group.titled(problem_table(problem)));
   return section;
 }
 

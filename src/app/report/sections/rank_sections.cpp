@@ -48,10 +48,8 @@ Section screening(RunGroups const &groups) {
   for (RunGroup const &group : groups)
     for (Run const *const run : group.runs)
       if (!run->record.hosts.empty())
-        for (Selection const &problem : by_problem(select_all(run->cases))) {
-          Table &table = section.tables.emplace_back(screening_table(problem));
-          table.title = group.titled(table.title);
-        }
+        for (Selection const &problem : by_problem(select_all(run->cases)))
+          section.tables.push_back(group.titled(screening_table(problem)));
   return section;
 }
 
@@ -70,8 +68,7 @@ Section soaks(RunGroups const &groups) {
       draw("GPU clock", "MHz", [](Sample const &sample) { return sample.telemetry.clock_mhz; });
       draw("GPU power", "W", [](Sample const &sample) { return sample.telemetry.watts; });
       draw("GPU temperature", "°C", [](Sample const &sample) { return sample.telemetry.celsius; });
-      Table &table = section.tables.emplace_back(soak_table(run->samples));
-      table.title = group.titled(table.title);
+      section.tables.push_back(group.titled(soak_table(run->samples)));
     }
   return section;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <app/report/render/table.hpp>
 #include <app/report/sections/selection.hpp>
 
 namespace tilemul::app {
@@ -12,6 +13,10 @@ struct RunGroup {
 
   std::string titled(std::string const &title) const {
     return name.empty() ? title : title + " — " + name;
+  }
+  Table titled(Table table) const {
+    table.title = titled(table.title);
+    return table;
   }
 };
 

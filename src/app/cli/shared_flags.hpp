@@ -1,8 +1,10 @@
 #pragma once
 
+// --backend and --rank-timeout, which several commands take.
+
 #include <app/backends/runtime.hpp>
+#include <app/flags/command.hpp>
 #include <app/flags/values.hpp>
-#include <app/support/errors.hpp>
 
 #include <algorithm>
 
@@ -17,5 +19,14 @@ inline std::string parse_backend(std::string_view text) {
                      join(names));
   return name;
 }
+
+struct RankTimeout {
+  std::optional<std::string> text;
+
+  Flag describe() {
+    return {"--rank-timeout", "TIME", "end the job if a rank is this late (default: 5m)", &text};
+  }
+  double seconds() const { return parse_duration("--rank-timeout", text.value_or("5m")); }
+};
 
 } // namespace tilemul::app
