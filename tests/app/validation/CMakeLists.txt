@@ -1,0 +1,3 @@
+tilemul_add_app_test(validation validation_test.cpp)
+target_link_libraries(validation_test PRIVATE tilemul_backends tilemul_validation)
+add_dependencies(validation_test mock_blas)
