@@ -9,7 +9,9 @@ find_package(ZLIB REQUIRED)
 
 set(CMAKE_CXX_STANDARD 17)
 set(src ${PROJECT_SOURCE_DIR}/../../src)
-include_directories(${src} ${PROJECT_SOURCE_DIR}/..)
+# The readers need the table of signatures, but no kernel is built.
+configure_file(${src}/tilemul/core/config.hpp.in include/tilemul/core/config.hpp)
+include_directories(${src} ${PROJECT_SOURCE_DIR}/.. ${PROJECT_BINARY_DIR}/include)
 add_compile_options(-O1 -g1 -D_GLIBCXX_ASSERTIONS
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
