@@ -5,19 +5,13 @@
 #include <cstdlib> // defines __GLIBC__
 
 // A GPU keeps an array in registers only if every index is a constant, so loops over such
-// arrays must be unrolled. Host compilers mostly do better when left to decide, but they
-// vectorise the loop around another only if the inner one is unrolled.
+// arrays must be unrolled. Host compilers do better when left to decide.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define TILEMUL_UNROLL_ON_GPU _Pragma("unroll")
 #define TILEMUL_NO_UNROLL_ON_GPU _Pragma("unroll 1")
-#define TILEMUL_UNROLL _Pragma("unroll")
 #else
 #define TILEMUL_UNROLL_ON_GPU
 #define TILEMUL_NO_UNROLL_ON_GPU
-#define TILEMUL_UNROLL _Pragma("GCC unroll 32")
-#ifdef __NVCC__
-#pragma nv_diag_suppress 1675 // nvcc does not know that pragma, but passes it on to the host compiler
-#endif
 #endif
 
 #ifdef _OPENMP

@@ -42,8 +42,9 @@ struct TiledKernel {
   Coverage coverage; // for A·Aᵀ: which triangles of C are wanted
   TileGrid grid;     // for A·Aᵀ: only the tiles on and below the diagonal
 
-  /// The values of k in one step. It is a constant so that the compiler can unroll their loop.
-  static constexpr int depth = 32;
+  /// The values of k in one step: a constant, so that the compiler can unroll their loop. A GPU
+  /// wants one for each lane to load, and the host as many as it can keep in registers.
+  static constexpr int depth = is_host_space<Space> ? 8 : 32;
 
   /// A GPU's scratch has 32 banks, each of which serves one thread at a time. Rows of odd
   /// length put the entries of a column in different banks, so transposing costs nothing extra.
@@ -116,7 +117,7 @@ struct TiledKernel {
                                                                    Tile const sums) {
     for_each_entry(team, edge, edge, [&](int i, int j) {
       Sum sum = sums(i, j);
-      TILEMUL_UNROLL
+      TILEMUL_UNROLL_ON_GPU
       for (int p = 0; p < depth; ++p)
         sum += a_tile(i, p) * b_tile(p, j);
       sums(i, j) = sum;
