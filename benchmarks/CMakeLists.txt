@@ -18,6 +18,8 @@ if(tilemul_cuda_arch)
   find_library(TILEMUL_CUBLAS cublas HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
   tilemul_add_executable(offload_benchmark offload_benchmark.cpp)
   target_link_libraries(offload_benchmark PRIVATE tilemul benchmark::benchmark ${TILEMUL_CUBLAS})
+  tilemul_add_executable(fit_planner fit_planner.cpp)
+  target_link_libraries(fit_planner PRIVATE tilemul benchmark::benchmark)
 endif()
 
 if(TARGET tilemul_distributed)

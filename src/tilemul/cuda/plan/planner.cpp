@@ -98,11 +98,14 @@ std::vector<Candidate> candidates(Request const &request, Device const &device,
   return all;
 }
 
+Candidate const &fastest(std::vector<Candidate> const &all) {
+  return *std::min_element(all.begin(), all.end(),
+                           [](auto const &x, auto const &y) { return x.seconds < y.seconds; });
+}
+
 std::optional<Plan> choose_plan(Request const &request, Device const &device) {
   std::vector<Candidate> const all = candidates(request, device);
-  auto const best = std::min_element(
-      all.begin(), all.end(), [](auto const &x, auto const &y) { return x.seconds < y.seconds; });
-  return best == all.end() ? std::nullopt : std::optional(best->plan);
+  return all.empty() ? std::nullopt : std::optional(fastest(all).plan);
 }
 
 } // namespace tilemul::detail::cuda

@@ -27,7 +27,10 @@ std::size_t workspace_limit(Request const &request);
 std::vector<Candidate> candidates(Request const &request, Device const &device,
                                   Calibration const &calibration = h100_calibration);
 
-/// The best of them; none if the device has no tensor cores for the product.
+/// The one with the shortest predicted time. There must be one.
+Candidate const &fastest(std::vector<Candidate> const &all);
+
+/// The best plan; none if the device has no tensor cores for the product.
 std::optional<Plan> choose_plan(Request const &request, Device const &device);
 
 } // namespace tilemul::detail::cuda

@@ -1,0 +1,206 @@
+// Fits the numbers of the planner's model to the GPU at hand:
+//
+//   fit_planner [SHAPES]
+//
+// It times every candidate plan of random shapes, and finds the calibration whose predictions
+// have the least squared error in the logarithm. Standard output gets that calibration in the
+// form of src/tilemul/cuda/plan/calibration.hpp, and standard error how well it chooses.
+
+#include "paired.hpp"
+
+#include <tilemul/cuda/execute.hpp>
+#include <tilemul/cuda/plan/planner.hpp>
+
+#include <cmath>
+#include <cstdio>
+#include <memory>
+#include <random>
+#include <utility>
+
+namespace tilemul::bench {
+namespace {
+
+using namespace detail;
+using namespace detail::cuda;
+
+/// The most entries of one matrix.
+constexpr Index max_entries = Index{1} << 26;
+
+struct Sample {
+  Request request;
+  std::vector<double> seconds; // of each of its candidates, in their order
+};
+
+/// A GPU array of random values: zeros would run faster than real data.
+template <class T>
+std::shared_ptr<T> random_array(std::mt19937 &random) {
+  std::vector<T> values(max_entries + 1);
+  for (T &value : values)
+    value =
+        std::is_integral_v<T> ? T(random()) : T(std::uniform_real_distribution(-1.0, 1.0)(random));
+  void *memory = nullptr;
+  check(cudaMalloc(&memory, values.size() * sizeof(T)), "allocating");
+  check(cudaMemcpy(memory, values.data(), values.size() * sizeof(T), cudaMemcpyDefault), "copying");
+  return {static_cast<T *>(memory), cudaFree};
+}
+
+/// Sides are uniform in their logarithms. Every third product is A·Aᵀ, and every fourth unaligned.
+template <class T>
+Problem<T> random_problem(int number, T const *a, T const *b, OutputOf<T> *c,
+                          std::mt19937 &random) {
+  auto const side = [&](double longest) {
+    double const exponent = std::uniform_real_distribution(5.0, std::log2(longest))(random);
+    return round_up(std::lround(std::exp2(exponent)), 4);
+  };
+  bool const is_aat = number % 3 == 0;
+  Index const misalignment = number % 4 == 0 ? 1 : 0;
+  Index const m = side(6000);
+  Index const n = is_aat ? m : side(6000);
+  Index const k = side(0.5 * max_entries / std::max(m, n));
+  MatrixRef<T const> const left{a + misalignment, m, k, k, 1};
+  if (is_aat)
+    return aat_problem("N", 1, left, 0, {c, m, n, n, 1}, Fill::full);
+  return gemm_problem<T>("N", "N", 1, left, {b, k, n, n, 1}, 0, {c, m, n, n, 1});
+}
+
+/// The median time of one call and a fence.
+template <class T>
+double seconds_of(Problem<T> const &problem, Plan const &plan, Stream const &stream) {
+  Contender const call{"", [&] {
+                         execute(problem, plan, stream);
+                         check(cudaStreamSynchronize(stream.handle), "running a plan");
+                       }};
+  call.run();
+  std::vector<double> times(5);
+  for (double &time : times)
+    time = seconds_per_call(call, 1);
+  return median(times);
+}
+
+template <class T>
+void measure(int shapes, Stream const &stream, std::vector<Sample> &samples) {
+  std::mt19937 random(1);
+  auto const a = random_array<T>(random);
+  auto const b = random_array<T>(random);
+  auto const c = random_array<OutputOf<T>>(random);
+  for (int number = 0; number < shapes; ++number) {
+    Problem<T> const problem = random_problem<T>(number, a.get(), b.get(), c.get(), random);
+    Sample sample{request_for(problem, Accuracy::bounded, SIZE_MAX), {}};
+    for (Candidate const &candidate : candidates(sample.request, describe(stream.device)))
+      sample.seconds.push_back(seconds_of(problem, candidate.plan, stream));
+    if (!sample.seconds.empty())
+      samples.push_back(sample);
+  }
+}
+
+/// The planner's numbers, and the cost of a call that every plan has and the planner ignores.
+struct Fit {
+  Calibration calibration;
+  double call_seconds;
+};
+
+double squared_error(Fit const &fit, std::vector<Sample> const &samples, Device const &device) {
+  double sum = 0;
+  for (Sample const &sample : samples) {
+    std::vector<Candidate> const all = candidates(sample.request, device, fit.calibration);
+    for (std::size_t at = 0; at < all.size(); ++at)
+      sum += std::pow(std::log((all[at].seconds + fit.call_seconds) / sample.seconds[at]), 2);
+  }
+  return sum;
+}
+
+/// Coordinate descent, with steps that shrink from 20% to under 1%.
+Fit improve(Fit fit, std::vector<Sample> const &samples, Device const &device) {
+  struct Parameter {
+    double *value;
+    double most = HUGE_VAL;
+  };
+  Calibration &numbers = fit.calibration;
+  std::vector<Parameter> parameters{{&fit.call_seconds},
+                                    {&numbers.launch_seconds},
+                                    {&numbers.reduction_seconds},
+                                    {&numbers.reduction_efficiency, 1},
+                                    {&numbers.packing_efficiency, 1}};
+  for (Speed &speed : numbers.speeds)
+    parameters.insert(parameters.end(),
+                      {{&speed.rate}, {&speed.unaligned, 1}, {&speed.busy, 1}, {&speed.overhead}});
+
+  double least = squared_error(fit, samples, device);
+  auto const try_factor = [&](Parameter const &parameter, double factor) {
+    double const before = *parameter.value;
+    *parameter.value = std::min(before * factor, parameter.most);
+    double const error = squared_error(fit, samples, device);
+    if (error >= least)
+      *parameter.value = before;
+    least = std::min(least, error);
+    return *parameter.value != before;
+  };
+  for (double const factor : {1.2, 1.1, 1.05, 1.02, 1.008})
+    for (bool improved = true; std::exchange(improved, false);)
+      for (Parameter const &parameter : parameters)
+        improved |= try_factor(parameter, factor) || try_factor(parameter, 1 / factor);
+  return fit;
+}
+
+/// Says how much slower the plans that the calibration chooses were than the fastest measured.
+void judge(char const *name, Calibration const &calibration, std::vector<Sample> const &samples,
+           Device const &device) {
+  double sum = 0;
+  double worst = 0;
+  for (Sample const &sample : samples) {
+    std::vector<Candidate> const all = candidates(sample.request, device, calibration);
+    double const loss = sample.seconds[&fastest(all) - all.data()] /
+                            *std::min_element(sample.seconds.begin(), sample.seconds.end()) -
+                        1;
+    sum += loss;
+    worst = std::max(worst, loss);
+  }
+  std::fprintf(stderr,
+               "The %s numbers choose plans %.1f%% slower than the best, %.0f%% at worst.\n", name,
+               100 * sum / samples.size(), 100 * worst);
+}
+
+void print(Calibration const &numbers) {
+  std::printf("  {{\n");
+  for (Speed const &speed : numbers.speeds)
+    std::printf(
+        "    {\"%s\", ScalarType::%s, %d, /*rate=*/%.0f, /*unaligned=*/%.2f, /*busy=*/%.2f, "
+        "/*overhead=*/%.0f},\n",
+        std::string(speed.path).c_str(), std::string(name(speed.type)).c_str(), speed.tile,
+        speed.rate, speed.unaligned, speed.busy, speed.overhead);
+  std::printf("  }},\n  /*launch_seconds=*/%.2g,\n  /*reduction_seconds=*/%.2g,\n"
+              "  /*reduction_efficiency=*/%.2f,\n  /*packing_efficiency=*/%.2f,\n",
+              numbers.launch_seconds, numbers.reduction_seconds, numbers.reduction_efficiency,
+              numbers.packing_efficiency);
+}
+
+void fit_planner(int shapes) {
+  Stream const stream{nullptr, 0};
+  Device const &device = describe(stream.device);
+  std::vector<Sample> samples;
+  for (Signature const &signature : signatures)
+    with_scalar(signature.type,
+                [&](auto zero) { measure<decltype(zero)>(shapes, stream, samples); });
+  if (samples.empty())
+    throw std::runtime_error("no tensor-core path serves this GPU");
+  constexpr double usual_call_seconds = 10e-6;
+  Fit const fit = improve({h100_calibration, usual_call_seconds}, samples, device);
+  print(fit.calibration);
+  judge("present", h100_calibration, samples, device);
+  judge("fitted", fit.calibration, samples, device);
+}
+
+} // namespace
+} // namespace tilemul::bench
+
+int main(int argc, char **argv) try {
+  int const shapes = argc > 1 ? std::atoi(argv[1]) : 64;
+  if (argc > 2 || shapes <= 0) {
+    std::fprintf(stderr, "usage: fit_planner [SHAPES], the number of shapes for each type\n");
+    return 2;
+  }
+  tilemul::bench::fit_planner(shapes);
+} catch (std::exception const &error) {
+  std::fprintf(stderr, "fit_planner: %s\n", error.what());
+  return 3;
+}
