@@ -31,7 +31,7 @@ private:
   /// Swapping neighbours puts them in different banks.
   static constexpr int bank_swap = C > 1 ? 1 : 0;
 
-  T values_[R * C];
+  alignas(16) T values_[R * C]; // for vector stores
 };
 
 template <class Space, class T>
