@@ -33,9 +33,12 @@ struct BlockedKernel {
   static constexpr int threads = Traits::is_host ? 1 : Block::per_tile;
   static constexpr int blocks_per_thread = Block::per_tile / threads;
 
-  // The policy. It asks for as many teams on a multiprocessor as leave each thread registers for
-  // its block and as much again, so that one team computes while another waits at a barrier.
-  static constexpr int registers_per_thread = R * C * sizeof(Sum) <= 256 ? 128 : 256;
+  // The policy. It asks for as many teams on a multiprocessor as leave each thread the registers
+  // that it needs, so that one team computes while another waits at a barrier.
+  static constexpr int block_bytes = R * C * sizeof(Sum);
+  static constexpr int registers_per_thread = block_bytes <= 16    ? 80
+                                              : block_bytes <= 256 ? 128
+                                                                   : 256;
   using Bounds =
       Kokkos::LaunchBounds<threads, Traits::resident_teams(threads, registers_per_thread)>;
   using Policy = Kokkos::TeamPolicy<Space, Bounds>;

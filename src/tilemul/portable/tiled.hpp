@@ -18,7 +18,8 @@
 
 namespace tilemul::detail {
 
-template <class Space, class T>
+/// FixedEdge is the edge of the tiles if it is known when compiling, and otherwise 0.
+template <class Space, class T, int FixedEdge = 0>
 struct TiledKernel {
   using Sum = AccumulatorOf<T>;
   using Output = OutputOf<T>;
@@ -42,31 +43,31 @@ struct TiledKernel {
   Coverage coverage; // for A·Aᵀ: which triangles of C are wanted
   TileGrid grid;     // for A·Aᵀ: only the tiles on and below the diagonal
 
-  /// The values of k in one step: a constant, so that the compiler can unroll their loop. A GPU
-  /// wants one for each lane to load, and the host as many as it can keep in registers.
-  static constexpr int depth = is_host_space<Space> ? 8 : 32;
+  /// The values of k in one step. A GPU's tiles are square, so that each thread copies one entry.
+  /// The host takes as many values as it can keep in registers.
+  KOKKOS_FUNCTION static int depth(int edge) { return is_host_space<Space> ? 8 : edge; }
 
   /// A GPU's scratch has 32 banks, each of which serves one thread at a time. Rows of odd
   /// length put the entries of a column in different banks, so transposing costs nothing extra.
   KOKKOS_FUNCTION static int padded(int cols) { return cols | 1; }
 
   static std::size_t scratch_bytes(int edge) {
-    return Tile::shmem_size(edge, padded(depth)) + Tile::shmem_size(depth, padded(edge)) +
-           Tile::shmem_size(edge, padded(edge));
+    return Tile::shmem_size(edge, padded(depth(edge))) +
+           Tile::shmem_size(depth(edge), padded(edge)) + Tile::shmem_size(edge, padded(edge));
   }
 
   // The body, which every thread of a team runs.
   KOKKOS_FUNCTION void operator()(Team const &team) const {
-    int const edge = grid.edge();
+    int const edge = FixedEdge > 0 ? FixedEdge : grid.edge();
     TileOrigin const origin = grid[team.league_rank()];
-    Tile const a_tile(team.team_scratch(0), edge, padded(depth));
-    Tile const b_tile(team.team_scratch(0), depth, padded(edge));
+    Tile const a_tile(team.team_scratch(0), edge, padded(depth(edge)));
+    Tile const b_tile(team.team_scratch(0), depth(edge), padded(edge));
     Tile const sums(team.team_scratch(0), edge, padded(edge));
 
     for_each_entry(team, edge, edge, [&](int i, int j) { sums(i, j) = 0; });
-    for (Index p = 0; p < Index(a.extent(1)); p += depth) {
-      load_tile(team, a, origin.row, p, edge, depth, a_tile);
-      load_tile(team, b, p, origin.col, depth, edge, b_tile);
+    for (Index p = 0; p < Index(a.extent(1)); p += depth(edge)) {
+      load_tile(team, a, origin.row, p, edge, depth(edge), a_tile);
+      load_tile(team, b, p, origin.col, depth(edge), edge, b_tile);
       team.team_barrier(); // wait until the tiles are complete
       multiply_tiles(team, edge, a_tile, b_tile, sums);
       team.team_barrier(); // wait until nobody reads them any more
@@ -85,29 +86,34 @@ struct TiledKernel {
       });
   }
 
-  /// Shares rows among the team's threads, and a row's entries among a thread's vector lanes.
-  /// On a GPU each lane is a hardware thread. On the host, lanes are a loop that vectorises.
+  /// Calls body(row, col) for each entry of a tile. A GPU's team has a thread for each, with
+  /// neighbours in the same row. The host's team is one thread, whose inner loop vectorises.
   template <class Body>
   KOKKOS_FUNCTION static void for_each_entry(Team const &team, int rows, int cols,
                                              Body const &body) {
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int row) {
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, cols), [&](int col) { body(row, col); });
-    });
+    if constexpr (is_host_space<Space>)
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int row) {
+        Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, cols),
+                             [&](int col) { body(row, col); });
+      });
+    else
+      body(team.team_rank() / cols, team.team_rank() % cols);
   }
 
   /// Copies the rows × cols entries from (top, left) on to scratch, with zeros beyond the matrix.
   KOKKOS_FUNCTION static void load_tile(Team const &team, Matrix<T const> const &matrix, Index top,
                                         Index left, int rows, int cols, Tile const &tile) {
-    auto const copy = [&](int i, int j) {
-      bool const inside = top + i < Index(matrix.extent(0)) && left + j < Index(matrix.extent(1));
-      tile(i, j) = inside ? Sum(matrix(top + i, left + j)) : Sum(0);
-    };
-    if (matrix.stride(1) <= matrix.stride(0))
-      for_each_entry(team, rows, cols, copy);
-    else
-      // The transposition in scratch. In A·Aᵀ, B is Aᵀ, so its columns are contiguous. The lanes
-      // go down a column, which coalesces the reads; only the writes to scratch are strided.
-      for_each_entry(team, cols, rows, [&](int j, int i) { copy(i, j); });
+    // The transposition in scratch. In A·Aᵀ, B is Aᵀ, whose columns are contiguous. Neighbouring
+    // threads then go down a column, so the reads coalesce and only the writes are strided.
+    bool const transposes = matrix.stride(0) < matrix.stride(1);
+    for_each_entry(team, transposes ? cols : rows, transposes ? rows : cols,
+                   [&](int slow, int fast) {
+                     int const i = transposes ? fast : slow;
+                     int const j = transposes ? slow : fast;
+                     bool const inside =
+                         top + i < Index(matrix.extent(0)) && left + j < Index(matrix.extent(1));
+                     tile(i, j) = inside ? Sum(matrix(top + i, left + j)) : Sum(0);
+                   });
   }
 
   /// sums += a_tile · b_tile, all in scratch.
@@ -117,8 +123,7 @@ struct TiledKernel {
                                                                    Tile const sums) {
     for_each_entry(team, edge, edge, [&](int i, int j) {
       Sum sum = sums(i, j);
-      TILEMUL_UNROLL_ON_GPU
-      for (int p = 0; p < depth; ++p)
+      for (int p = 0; p < depth(edge); ++p)
         sum += a_tile(i, p) * b_tile(p, j);
       sums(i, j) = sum;
     });
@@ -128,6 +133,17 @@ struct TiledKernel {
   KOKKOS_FUNCTION void update(Index i, Index j, Sum sum) const {
     if (i < Index(c.extent(0)) && j < Index(c.extent(1)))
       c(i, j) = beta == Output(0) ? alpha * sum : alpha * sum + beta * c(i, j);
+  }
+
+  // The launch: a league with a team for each tile, and scratch for each team.
+  static void run(Space const &space, Problem<T> const &problem, int edge) {
+    TileGrid const grid(problem.m(), problem.n(), edge, problem.coverage.has_symmetry());
+    Policy policy(space, league_size(grid), is_host_space<Space> ? 1 : edge * edge);
+    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes(edge)));
+    Kokkos::parallel_for("tilemul::tiled", policy,
+                         TiledKernel{view_of<Space>(problem.a), view_of<Space>(problem.b),
+                                     view_of<Space>(problem.c), problem.alpha, problem.beta,
+                                     problem.coverage, grid});
   }
 };
 
@@ -140,34 +156,23 @@ void check_tile(int edge) {
     reject("tile ", edge, " needs a team of ", threads, " threads; the limit on ", Space::name(),
            " is ", team_limit);
   int const scratch_limit = Tiled::Policy::scratch_size_max(0);
-  if (edge > scratch_limit || Tiled::scratch_bytes(edge) > std::size_t(scratch_limit))
-    reject("tile ", edge, " needs ", edge * (edge + 2.0 * Tiled::depth) * sizeof(AccumulatorOf<T>),
-           " bytes of team scratch, and padding; the limit on ", Space::name(), " is ",
-           scratch_limit);
+  std::size_t const bytes = Tiled::scratch_bytes(lesser(edge, scratch_limit)); // cannot overflow
+  if (bytes > std::size_t(scratch_limit))
+    reject("tile ", edge, " needs at least ", bytes, " bytes of team scratch; the limit on ",
+           Space::name(), " is ", scratch_limit);
 }
 
 template <class Space, class T>
 Plan launch(KernelTag<Kernel::tiled> /*kernel*/, Space const &space, Problem<T> const &problem,
             Options const &options) {
-  using Tiled = TiledKernel<Space, T>;
   constexpr int default_edge = 32;
   int const edge = options.tile > 0 ? options.tile : default_edge;
   check_tile<Space, T>(edge);
-
-  // A GPU's team has a thread for each row of the tile, and a lane for each column. Kokkos
-  // wants a power of two for the lanes. The host's team is one thread.
-  int const threads = lesser(edge, SpaceTraits<Space>::max_team_size);
-  int lanes = SpaceTraits<Space>::max_vector_length;
-  while (lanes / 2 >= edge)
-    lanes /= 2;
-
-  TileGrid const grid(problem.m(), problem.n(), edge, problem.coverage.has_symmetry());
-  typename Tiled::Policy policy(space, league_size(grid), threads, lanes);
-  policy.set_scratch_size(0, Kokkos::PerTeam(Tiled::scratch_bytes(edge)));
-  Kokkos::parallel_for("tilemul::tiled", policy,
-                       Tiled{view_of<Space>(problem.a), view_of<Space>(problem.b),
-                             view_of<Space>(problem.c), problem.alpha, problem.beta,
-                             problem.coverage, grid});
+  // With a constant edge the compiler unrolls the inner loop and works out its addresses.
+  if (edge == default_edge)
+    TiledKernel<Space, T, default_edge>::run(space, problem, edge);
+  else
+    TiledKernel<Space, T>::run(space, problem, edge);
   return {"tiled", edge};
 }
 
