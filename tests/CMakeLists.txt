@@ -17,3 +17,11 @@ if(TILEMUL_ENABLE_APP)
   add_subdirectory(app)
 endif()
 add_subdirectory(release)
+
+# The test builds the library a second time, which takes too long under nvcc.
+if(NOT tilemul_cuda_arch)
+  add_test(NAME tutorial COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial/run
+    ${CMAKE_CURRENT_BINARY_DIR}/tutorial -G ${CMAKE_GENERATOR} -DKokkos_DIR=${Kokkos_DIR}
+    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+    -DTILEMUL_WARNINGS_AS_ERRORS=${TILEMUL_WARNINGS_AS_ERRORS})
+endif()

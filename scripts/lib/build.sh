@@ -9,7 +9,7 @@ source "$root/scripts/lib/fallback_kokkos.sh"
 readonly program_packages=(g++ cmake ninja-build libcli11-dev nlohmann-json3-dev libfmt-dev
   libfast-float-dev libhwloc-dev zlib1g-dev)
 readonly test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libblas-test python3-numpy
-  iproute2 libscalapack-openmpi-dev libopenmpi-dev openmpi-bin scalapack-mpi-test)
+  iproute2 libscalapack-openmpi-dev libopenmpi-dev openmpi-bin scalapack-mpi-test patch)
 
 # Prints the first GPU's compute capability, such as 90, or nothing.
 gpu_arch() {
