@@ -20,7 +20,8 @@ set(CMAKE_CXX_EXTENSIONS OFF) # nvcc_wrapper takes no -std=gnu++
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 
-if(NOT TARGET Kokkos::kokkos)
+# Unless Kokkos is built in the same tree, its list of backends comes from its package.
+if(NOT TARGET kokkoscore AND NOT (TARGET Kokkos::kokkos AND DEFINED Kokkos_DEVICES))
   find_package(Kokkos REQUIRED)
 endif()
 if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
@@ -28,6 +29,9 @@ if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
 endif()
 
 include(cmake/Instances.cmake)
+if(NOT tilemul_spaces)
+  message(FATAL_ERROR "tilemul needs a Kokkos with Serial, OpenMP or Cuda, not '${Kokkos_DEVICES}'")
+endif()
 if("Cuda" IN_LIST tilemul_spaces)
   include(cmake/Cuda.cmake)
 endif()

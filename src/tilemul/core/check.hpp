@@ -31,7 +31,7 @@ bool lie_apart(MatrixRef<X> const &x, MatrixRef<Y> const &y) {
 
 /// Accepts the usual operands in a few instructions, which matters for tiny products.
 template <class T>
-bool are_plainly_right(Problem<T> const &problem) {
+bool passes_quick_check(Problem<T> const &problem) {
   MatrixRef<T const> const &a = problem.a;
   MatrixRef<T const> const &b = problem.b;
   MatrixRef<OutputOf<T>> const &c = problem.c;
@@ -51,13 +51,12 @@ template <class T>
 void check(Problem<T> const &problem, Options const &options, char const *space, int capability) {
   if (!are_defaults(options))
     check_options(options, problem.coverage, {SignatureOf<T>::type, space, capability});
-  if (are_plainly_right(problem))
+  if (passes_quick_check(problem))
     return;
   Batch const &batch = problem.batch;
   check_operands(footprint(problem.a, batch.count, batch.a_stride),
                  footprint(problem.b, batch.count, batch.b_stride),
-                 footprint(problem.c, batch.count, batch.c_stride),
-                 problem.coverage.has_symmetry() && problem.b_aliases_a());
+                 footprint(problem.c, batch.count, batch.c_stride), problem.is_aat());
 }
 
 } // namespace tilemul::detail

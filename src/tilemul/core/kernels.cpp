@@ -12,7 +12,7 @@ constexpr bool is_in_order(Table const &table, Enum Row::*key) {
 }
 
 static_assert(is_in_order(kernel_table, &KernelRow::kernel),
-              "kernel_table must have one row for each Kernel, in the enumeration's order");
+              "kernel_table must follow the order of the enumeration Kernel");
 static_assert(is_in_order(signatures, &Signature::type),
               "TILEMUL_FOR_EACH_SIGNATURE must follow the order of ScalarType");
 

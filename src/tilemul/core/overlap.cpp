@@ -13,8 +13,8 @@ struct Dimension {
   Index last;
 };
 
-/// Whether `target` is a sum of one offset from each dimension. The strides must be in falling
-/// order: the later dimensions then reach so little that the first has few choices.
+/// Whether `target` is a sum of one offset from each dimension. With the largest stride first,
+/// only a few of its offsets come close enough for the other dimensions to make up the rest.
 bool is_reachable(Index target, Dimension const *first, Dimension const *end) {
   if (first == end)
     return target == 0;
@@ -58,8 +58,9 @@ bool overlap(Footprint const &x, Footprint const &y) {
   if (is_empty(x) || is_empty(y) || end_of(x) <= y.first || end_of(y) <= x.first)
     return false;
 
-  // They overlap if an offset forward from x's start meets an offset back from y's end.
-  // Entries are searched in the largest pieces that both are made of, not byte by byte.
+  // A byte of x is x.first plus offsets, and a byte of y is y's end less offsets. So they share
+  // one if all the offsets can add up to the distance between those two. The bytes within an
+  // entry are one more dimension, whose step is the largest that both entries are aligned to.
   Index const piece = std::gcd(std::gcd(x.entry_bytes, y.entry_bytes), x.first - y.first);
   std::array<Dimension, 7> all{{{x.matrix_stride, x.matrices - 1},
                                 {x.row_stride, x.rows - 1},

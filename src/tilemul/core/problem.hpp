@@ -77,11 +77,15 @@ struct Problem {
   TILEMUL_HOST_DEVICE Index n() const { return c.cols; }
   TILEMUL_HOST_DEVICE Index k() const { return a.cols; }
 
-  /// Whether B is stored as Aᵀ, so that a kernel may load or pack the values once for both.
+  /// Whether B is read from A's memory, as its transpose. Conjugation may still differ.
   bool b_aliases_a() const {
     return b.data == a.data && b.cols == a.rows && b.row_stride == a.col_stride &&
            b.col_stride == a.row_stride && batch.b_stride == batch.a_stride;
   }
+
+  /// Whether a kernel may load or pack A once for both factors. Aliasing alone is not enough:
+  /// it would change the order of the sums, and gemm's bits must not depend on addresses.
+  bool is_aat() const { return coverage.has_symmetry() && b_aliases_a(); }
 
   /// The same work, as Cᵀ = alpha·Bᵀ·Aᵀ + beta·Cᵀ.
   Problem transposed() const {

@@ -1,4 +1,4 @@
-# The CPU path apart from tuned.cpp: plain C++, which nvcc need not compile.
+# The CPU path apart from tuned.hpp: plain C++, which nvcc need not compile.
 tilemul_add_library(tilemul_cpu OBJECT
   direct.cpp
   dot_products.cpp

@@ -3,7 +3,6 @@
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/iteration_space.hpp>
-#include <tilemul/cpu/scalars.hpp>
 #include <tilemul/cpu/serial.hpp>
 #include <tilemul/cpu/work_stealing.hpp>
 
@@ -95,6 +94,6 @@ void multiply_direct(Context const &context, Problem<T> const &problem) {
 }
 
 #define TILEMUL_INSTANTIATE(T) template void multiply_direct(Context const &, Problem<T> const &);
-TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

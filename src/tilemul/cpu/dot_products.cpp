@@ -2,7 +2,6 @@
 // place. It suits a small or thin C with a long k, where packing would cost more than it saves.
 
 #include <tilemul/cpu/prefetch.hpp>
-#include <tilemul/cpu/scalars.hpp>
 #include <tilemul/cpu/serial.hpp>
 #include <tilemul/cpu/update.hpp>
 
@@ -35,7 +34,7 @@ bool suits_dot_products(Microkernels<T> const &kernels, Problem<T> const &proble
   // Larger operands come from L2, whose bandwidth suffices only if B is A and its rows are whole
   // cache lines. Only the stride is tested: the result's bits must not depend on an address.
   bool const has_one_aligned_operand =
-      problem.b_aliases_a() && problem.a.row_stride * sizeof(T) % cache_line_bytes == 0;
+      problem.is_aat() && problem.a.row_stride * sizeof(T) % cache_line_bytes == 0;
   return longer <= (has_one_aligned_operand ? max_extent_of_aligned_aat : max_extent) &&
          problem.k() >= longer * kernels.lanes;
 }
@@ -47,7 +46,7 @@ void multiply_by_dot_products(Machine const &machine, Problem<T> const &problem,
   Coverage const coverage = problem.coverage;
   Index const shorter = std::min(rows.size(), cols.size());
   bool const is_thin = shorter <= max_thin_extent;
-  bool const b_is_a = problem.b_aliases_a() && rows.begin == cols.begin && rows.end == cols.end;
+  bool const b_is_a = problem.is_aat() && rows.begin == cols.begin && rows.end == cols.end;
   Index kc_bytes =
       machine.caches.l2 / l2_divisor / (is_thin || b_is_a ? shorter : rows.size() + cols.size());
   if (!is_thin)
@@ -79,6 +78,6 @@ void multiply_by_dot_products(Machine const &machine, Problem<T> const &problem,
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template bool suits_dot_products(Microkernels<T> const &, Problem<T> const &);                   \
   template void multiply_by_dot_products(Machine const &, Problem<T> const &, Range, Range);
-TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

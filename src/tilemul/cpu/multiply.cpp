@@ -3,7 +3,6 @@
 #include <tilemul/cpu/multiply.hpp>
 
 #include <tilemul/cpu/drivers.hpp>
-#include <tilemul/cpu/scalars.hpp>
 #include <tilemul/cpu/update.hpp>
 #include <tilemul/cpu/work_stealing.hpp>
 
@@ -145,6 +144,6 @@ Plan multiply(Machine const &machine, Team const &team, Problem<T> const &proble
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template Plan multiply(Machine const &, Team const &, Problem<T> const &);
-TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

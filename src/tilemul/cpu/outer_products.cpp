@@ -8,7 +8,6 @@
 // Only operands that are too large for L2 are prefetched.
 
 #include <tilemul/cpu/prefetch.hpp>
-#include <tilemul/cpu/scalars.hpp>
 #include <tilemul/cpu/serial.hpp>
 #include <tilemul/cpu/update.hpp>
 
@@ -92,8 +91,7 @@ private:
     Position const next = after(at);
     if (next.ic == mc_blocks_.parts())
       return;
-    bool const b_covers_a =
-        levels_.b_beyond_l2 && problem_.b_aliases_a() && mc_blocks_.parts() == 1;
+    bool const b_covers_a = levels_.b_beyond_l2 && problem_.is_aat() && mc_blocks_.parts() == 1;
     Position const next_a = after({at.ic, at.pc, nc_blocks_.parts()});
     if (levels_.a_beyond_l2 && !b_covers_a && next_a.ic < mc_blocks_.parts())
       planner.add(part(problem_.a, mc_blocks_[next_a.ic], kc_blocks_[next_a.pc]), at.jc,
@@ -200,6 +198,6 @@ void multiply_by_outer_products(Machine const &machine, Problem<T> const &proble
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template void multiply_by_outer_products(Machine const &, Problem<T> const &, Range, Range,      \
                                            CacheLevels);
-TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

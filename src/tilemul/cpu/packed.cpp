@@ -33,7 +33,6 @@
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/panel.hpp>
 #include <tilemul/cpu/prefetch.hpp>
-#include <tilemul/cpu/scalars.hpp>
 #include <tilemul/cpu/work_stealing.hpp>
 #include <tilemul/cpu/workspace.hpp>
 
@@ -52,8 +51,7 @@ public:
         nc_blocks_(partition_n()), packs_a_(!problem.a.is_row_major() || is_worth_packing_a()),
         mc_blocks_(Partition::with_max_size(packs_a_ ? max_mc() : problem.m(), {0, problem.m()},
                                             kernels_.lanes)),
-        a_is_b_(packs_a_ && problem.coverage.has_symmetry() && problem.b_aliases_a() &&
-                mc_blocks_.parts() == 1),
+        a_is_b_(packs_a_ && problem.is_aat() && mc_blocks_.parts() == 1),
         a_size_(packs_a_ ? panel_size(mc_blocks_.longest()) : 0),
         b_size_(a_is_b_ ? 0 : panel_size(nc_blocks_.longest())),
         workspace_((a_size_ + context.workers * b_size_) * size) {}
@@ -207,6 +205,6 @@ bool multiply_packed(Context const &context, Problem<T> const &problem) {
 }
 
 #define TILEMUL_INSTANTIATE(T) template bool multiply_packed(Context const &, Problem<T> const &);
-TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

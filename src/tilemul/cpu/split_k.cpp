@@ -2,7 +2,6 @@
 // order, so the result does not depend on which worker took which part.
 
 #include <tilemul/cpu/drivers.hpp>
-#include <tilemul/cpu/scalars.hpp>
 #include <tilemul/cpu/serial.hpp>
 #include <tilemul/cpu/update.hpp>
 #include <tilemul/cpu/work_stealing.hpp>
@@ -51,6 +50,6 @@ bool multiply_split_k(Context const &context, Problem<T> const &problem, Index p
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template bool multiply_split_k(Context const &, Problem<T> const &, Index);
-TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -1,7 +1,5 @@
 #include <tilemul/cpu/update.hpp>
 
-#include <tilemul/cpu/scalars.hpp>
-
 namespace tilemul::detail::cpu {
 namespace {
 
@@ -90,6 +88,6 @@ void add_sums(Problem<T> const &problem, T beta, Range rows, Range cols, T const
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template void apply_update(Microkernels<T> const &, Problem<T> const &, RankKUpdate<T> const &); \
   template void add_sums(Problem<T> const &, T, Range, Range, T const *, Index);
-TILEMUL_FOR_EACH_SCALAR(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -1,7 +1,7 @@
 #pragma once
 
-// The table of execution spaces. Every number that belongs to a kind of device stands here,
-// not in a kernel. A new backend needs a row, and its name in cmake/Instances.cmake.
+// The table of execution spaces. The limits of a kind of device stand here, not in a
+// kernel. A new backend needs a row, and its name in cmake/Instances.cmake.
 
 #include <tilemul/core/config.hpp>
 
@@ -38,8 +38,10 @@ struct HostSpaceTraits {
   static constexpr int scratch_level = 1;
   /// The most tiles that an MDRangePolicy may have along its second index.
   static constexpr int max_mdrange_tiles = 1 << 30;
-  /// How many teams of that many threads fit a processor, given each thread's registers.
-  static constexpr int resident_teams(int /*threads*/, int /*registers*/) { return 1; }
+  /// The bytes in all of a thread's registers, with AVX2 or NEON.
+  static constexpr int register_bytes = 512;
+  /// How many teams fit a processor at once, if each thread keeps that many bytes of sums.
+  static constexpr int resident_teams(int /*threads*/, int /*sum_bytes*/) { return 1; }
   /// The number of cores or multiprocessors.
   static int processors(Space const &space) { return space.concurrency(); }
   /// The compute capability of an NVIDIA GPU, or 0.
@@ -79,12 +81,14 @@ struct SpaceTraits<Kokkos::Cuda> {
   static constexpr int load_bytes = 16;
   static constexpr int scratch_level = 0;
   static constexpr int max_mdrange_tiles = 65535;
+  static constexpr int register_bytes = 1024;
 
   static constexpr int threads_per_multiprocessor = 2048;
   static constexpr int registers_per_multiprocessor = 65536;
   static constexpr int teams_per_multiprocessor = 16;
 
-  static constexpr int resident_teams(int threads, int registers) {
+  static constexpr int resident_teams(int threads, int sum_bytes) {
+    int const registers = sum_bytes <= 16 ? 80 : sum_bytes <= 256 ? 128 : 256; // with the operands
     int const teams = registers_per_multiprocessor / registers / threads;
     return teams < teams_per_multiprocessor ? teams : teams_per_multiprocessor;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The way of a call from its checks to its kernel.
+// Checks a call, and launches the kernel that its options name.
 
 #include <tilemul/core/check.hpp>
 #include <tilemul/core/constants.hpp>
@@ -19,7 +19,8 @@
 
 namespace tilemul::detail {
 
-/// Most kernels allocate nothing, and so need not be told how much they may.
+/// Drops the limit on workspace for a kernel whose `launch` takes none, because it allocates
+/// nothing.
 template <Kernel Which, class Space, class T>
 Plan launch(KernelTag<Which> kernel, Space const &space, Problem<T> const &problem,
             Options const &options, std::size_t /*max_workspace*/) {

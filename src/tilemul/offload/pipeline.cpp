@@ -115,11 +115,12 @@ private:
     bool const on_diagonal = params_.dims.symmetric && task->rows.first == task->cols.first;
     MatrixRef<T> const right = task->right.ring == Operand::a ? tile(task->right, n, k).transposed()
                                                               : tile(task->right, k, n);
-    Plan const plan =
-        launch_({params_.problem.alpha, tile(task->left, m, k).as_const(), right.as_const(),
-                 T(task->depth.first == 0 ? 0 : 1), tile(task->slot, m, n),
-                 on_diagonal ? Coverage{Structure::symmetric, Fill::lower} : Coverage{}},
-                params_.workspace);
+    Plan const plan = launch_(
+        {params_.problem.alpha, tile(task->left, m, k).as_const(), right.as_const(),
+         T(task->depth.first == 0 ? 0 : 1), tile(task->slot, m, n),
+         on_diagonal ? Coverage{params_.problem.coverage.structure, Fill::lower} : Coverage{},
+         params_.problem.conjugation},
+        params_.workspace);
     if (plan_.path.empty())
       plan_ = plan;
     progress_[kernels_.task++].queued = device_.record(Stream::kernel);

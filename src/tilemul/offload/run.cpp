@@ -106,8 +106,7 @@ Plan multiply_in_tiles(Device &device, Launcher<T> const &launch, Problem<T> con
                        std::size_t budget, Tuning const &tuning, Trace *trace) {
   Clock::time_point const origin = Clock::now();
   Memory &memory = device.memory();
-  Dimensions const dims{problem.m(), problem.n(), problem.k(), problem.coverage.has_symmetry(),
-                        sizeof(T)};
+  Dimensions const dims{problem.m(), problem.n(), problem.k(), problem.is_aat(), sizeof(T)};
   Trace graph = prepare(memory, dims, budget, tuning, origin);
   // Assume the most that earlier calls may have left allocated. The workspace, and with it the
   // plan and the bits of the result, then does not depend on which calls came before.
@@ -139,6 +138,8 @@ Plan multiply_in_tiles(Device &device, Launcher<T> const &launch, Problem<T> con
 template <class T>
 Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, std::size_t budget,
          Tuning const &tuning, Trace *trace) {
+  if (problem.coverage.has_symmetry() && !problem.is_aat())
+    reject("a symmetric product can be offloaded only if B aliases A");
   if (trace != nullptr)
     *trace = {};
   // The pipeline needs a row-major C only to mirror it. Otherwise it gets the problem the way

@@ -1,9 +1,9 @@
 #pragma once
 
-// Lesson 3, the blocked kernel: each thread keeps a block of R × C sums in registers.
+// Lesson 3, the blocked kernel: each thread keeps a block of MR × NR sums in registers.
 //
-// The tiled kernel reads scratch twice for each multiply-add. Here R values of A and C values of
-// B feed R·C multiply-adds, so the arithmetic units become the limit. This file is the
+// The tiled kernel reads scratch twice for each multiply-add. Here MR values of A and NR values
+// of B feed MR·NR multiply-adds, so the arithmetic units become the limit. This file is the
 // algorithm. The files in blocked/ hold its parts:
 //
 //   register_block.hpp   which sums a thread owns, and their rank-1 update
@@ -23,24 +23,19 @@
 namespace tilemul::detail::blocked {
 
 /// A team computes a tile of Edge × Edge entries of C. Loads says how A and B can be read.
-template <class Space, class T, int Edge, int R, int C, class Loads>
+template <class Space, class T, int Edge, int MR, int NR, class Loads>
 struct BlockedKernel {
   using Traits = SpaceTraits<Space>;
   using Sum = AccumulatorOf<T>;
-  using Block = RegisterBlock<Space, Sum, Edge, R, C>;
+  using Block = RegisterBlock<Space, Sum, Edge, MR, NR>;
 
   /// A GPU thread owns one block of the tile. A host thread is a team by itself and owns them all.
   static constexpr int threads = Traits::is_host ? 1 : Block::per_tile;
   static constexpr int blocks_per_thread = Block::per_tile / threads;
 
-  // The policy. It asks for as many teams on a multiprocessor as leave each thread the registers
-  // that it needs, so that one team computes while another waits at a barrier.
-  static constexpr int block_bytes = R * C * sizeof(Sum);
-  static constexpr int registers_per_thread = block_bytes <= 16    ? 80
-                                              : block_bytes <= 256 ? 128
-                                                                   : 256;
-  using Bounds =
-      Kokkos::LaunchBounds<threads, Traits::resident_teams(threads, registers_per_thread)>;
+  // The policy. Its bounds tell the compiler how many teams are to fit a multiprocessor, so that
+  // one can compute while another waits at a barrier.
+  using Bounds = Kokkos::LaunchBounds<threads, Traits::resident_teams(threads, sizeof(Block))>;
   using Policy = Kokkos::TeamPolicy<Space, Bounds>;
   using Team = typename Policy::member_type;
 
@@ -76,9 +71,7 @@ struct BlockedKernel {
   KOKKOS_FUNCTION void operator()(Team const &team) const {
     int const thread = Traits::is_host ? 0 : team.team_rank();
     TileOrigin const origin = grid[team.league_rank()];
-    Sum *const scratch =
-        static_cast<Sum *>(team.team_scratch(+Traits::scratch_level)
-                               .get_shmem_aligned(+scratch_bytes, +Traits::load_bytes));
+    Sum *const scratch = aligned_scratch(team);
 
     Block blocks[blocks_per_thread];
     if constexpr (Traits::is_host)
@@ -90,7 +83,16 @@ struct BlockedKernel {
   }
 
 private:
-  /// The algorithm in its plain form: copy two panels, multiply them, go on along k.
+  KOKKOS_FORCEINLINE_FUNCTION static Sum *aligned_scratch(Team const &team) {
+    // Copies, because device code cannot take a reference to a static member.
+    constexpr int level = Traits::scratch_level;
+    constexpr std::size_t bytes = scratch_bytes;
+    constexpr std::size_t alignment = Traits::load_bytes;
+    return static_cast<Sum *>(team.team_scratch(level).get_shmem_aligned(bytes, alignment));
+  }
+
+  /// The algorithm in its plain form: copy two panels, multiply them, go on along k. The
+  /// first panels start before p = 0 and are padded with zeros, so that the last ones are whole.
   KOKKOS_FUNCTION void multiply_on_host(TileOrigin origin, Sum *scratch, Block *blocks) const {
     Panel const a_panel(scratch);
     Panel const b_panel(scratch + panel_size);
@@ -111,6 +113,7 @@ private:
     PanelLoader<T, Edge, depth, threads, Loads::width, Loads::b> b_loader(b_transposed, origin.col,
                                                                           thread);
     int buffer = 0; // the offset of the one in use
+    auto const swap_buffers = [&] { buffer ^= buffer_size; };
     auto const publish_panels = [&] {
       a_loader.store(Panel(scratch + buffer));
       b_loader.store(Panel(scratch + buffer + panel_size));
@@ -125,13 +128,14 @@ private:
     for (auto panels = static_cast<int>(ceil_div(a.cols, depth)); panels > 0; --panels) {
       a_loader.prefetch_if(panels > 1);
       b_loader.prefetch_if(panels > 1);
+      // Each round loads the fragments for the next p, and multiplies those for this one.
       TILEMUL_UNROLL_ON_GPU
-      for (int p = 1; p <= depth; ++p) {
-        if (p == depth) { // the next fragments are the first of the next panels
-          buffer ^= buffer_size;
+      for (int p = 0; p < depth; ++p) {
+        if (p + 1 == depth) { // the next fragments are in the next panels
+          swap_buffers();
           publish_panels();
         }
-        auto const next = load_fragments(p % depth);
+        auto const next = load_fragments((p + 1) % depth);
         block.accumulate(fragments);
         fragments = next;
       }

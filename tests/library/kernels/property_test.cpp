@@ -51,8 +51,10 @@ TEST_P(Property, SymmetryAndAliasingAreIndependent) {
     for (auto const &[n, k] : {std::pair(24, 700), std::pair(330, 70)}) {
       Call<T> call = make_call<T>({Op::gemm, n, n, k, false, true}, random_);
       call.b = call.a;
+      Matrix<T> const from_a_copy = result_of(call);
       call.aliasing = Aliasing::b_is_a;
       expect_right(call);
+      EXPECT_TRUE(same_bits(result_of(call), from_a_copy));
       // A·(2A)ᵀ is symmetric, but a kernel that read A in place of B would halve it.
       for (T &value : call.b.storage)
         value *= 2;

@@ -172,14 +172,13 @@ void run_mma(Problem<T> const &problem, Plan const &plan, Stream const &stream,
                           problem.coverage.has_symmetry(), Tile::depth);
   Workspace const workspace(schedule.partial_sums() * sizeof(Sum), stream);
   Params<T, Sum> const params{problem, schedule, workspace.at<Sum>(0), predicate};
-  bool const is_aat = problem.coverage.has_symmetry() && problem.b_aliases_a();
   with_constant(problem.a.is_row_major(), [&](auto a_along_k) {
     with_constant(problem.b.transposed().is_row_major(), [&](auto b_along_k) {
       with_constant(allows_wide_copies(problem), [&](auto wide) {
         constexpr int width = wide ? wide_copy_bytes / sizeof(T) : 1;
         using Reads = Access<decltype(a_along_k)::value, decltype(b_along_k)::value, width>;
-        launch<mma_kernel<Arithmetic, Tile, Reads>>(schedule.count(), Tile::threads,
-                                                    Tile::shared_bytes, stream, params, is_aat);
+        launch<mma_kernel<Arithmetic, Tile, Reads>>(
+            schedule.count(), Tile::threads, Tile::shared_bytes, stream, params, problem.is_aat());
       });
     });
   });

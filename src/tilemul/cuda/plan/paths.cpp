@@ -25,7 +25,7 @@ CostModel model_wgmma(Request const &request, Device const &device, Speed const 
   CostModel model{packing.depth, device.multiprocessors / wg::cluster_size, /*resident=*/1,
                   speed.rate * wg::cluster_size, /*partial_sum_bytes=*/4};
   model.packed_bytes = packing.bytes(request.m, request.k) +
-                       (request.b_aliases_a ? 0 : packing.bytes(request.n, request.k));
+                       (request.is_aat ? 0 : packing.bytes(request.n, request.k));
   double const traffic =
       input_sweeps * request.input_bytes() + static_cast<double>(model.packed_bytes);
   model.packing_seconds = extra_launches * calibration.launch_seconds +

@@ -33,9 +33,9 @@ struct CostModel {
 };
 
 /// Returns none if the path is not to run on this device with that tile.
-using Modeller = std::optional<CostModel>(Request const &, Device const &, Speed const &,
-                                          Calibration const &);
-Modeller model_dmma, model_imma, model_limbs, model_split;
+using CostFunction = std::optional<CostModel>(Request const &, Device const &, Speed const &,
+                                              Calibration const &);
+CostFunction model_dmma, model_imma, model_limbs, model_split;
 
 struct PathRow {
   Path path;
@@ -43,7 +43,7 @@ struct PathRow {
   TypeSet types;
   Devices devices;
   Accuracy accuracy;
-  Modeller *model;
+  CostFunction *model;
 
   constexpr bool serves(ScalarType type, int capability) const {
     return types.contains(type) && devices.contains(capability);

@@ -29,9 +29,10 @@ Candidate estimate(Request const &request, Device const &device, Calibration con
                    CostModel const &model, Speed const &speed, Plan plan) {
   Schedule const schedule(plan, request.m, request.n, request.k, request.has_symmetry, model.depth);
   plan.splits = schedule.splits();
-  // What diagonal tiles skip shortens the run only if all tiles are cut: a whole one takes longest.
+  // Tiles on the diagonal do less work. That ends the run sooner only if every tile is cut along
+  // k; otherwise the run lasts as long as a whole tile off the diagonal.
   double work_left = 1;
-  if (request.has_symmetry && request.b_aliases_a && schedule.whole_tiles() == 0)
+  if (request.is_aat && schedule.whole_tiles() == 0)
     work_left -= model.diagonal_saving * static_cast<double>(ceil_div(request.m, speed.tile)) /
                  static_cast<double>(schedule.split_tiles());
   double const multiplying =

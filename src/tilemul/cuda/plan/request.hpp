@@ -16,13 +16,13 @@ struct Request {
   Index n;
   Index k;
   bool has_symmetry = false;
-  bool b_aliases_a = false;
+  bool is_aat = false;
   bool wide_copies = true;
   Accuracy accuracy = Accuracy::native; // the least that the caller accepts
   std::size_t max_workspace = std::numeric_limits<std::size_t>::max();
 
   double input_bytes() const {
-    return static_cast<double>(m + (b_aliases_a ? 0 : n)) * static_cast<double>(k) *
+    return static_cast<double>(m + (is_aat ? 0 : n)) * static_cast<double>(k) *
            signature(type).input_bytes;
   }
 };
@@ -34,7 +34,7 @@ Request request_for(Problem<T> const &problem, Accuracy accuracy, std::size_t ma
           problem.n(),
           problem.k(),
           problem.coverage.has_symmetry(),
-          problem.b_aliases_a(),
+          problem.is_aat(),
           allows_wide_copies(problem),
           accuracy,
           max_workspace};

@@ -14,7 +14,7 @@ namespace {
 
 /// The OR of all values of an operand, with negative ones complemented but for
 /// their sign. Its highest bits tell what integer type would hold them all.
-struct Range {
+struct ValueBits {
   static constexpr std::uint32_t sign = 1U << 31;
   std::uint32_t bits;
 
@@ -38,7 +38,7 @@ struct PackLimbs {
   static constexpr int run = 16;
   static constexpr bool backwards = true;
   PackedOperand packed;
-  Range *range;
+  ValueBits *seen;
 
   __device__ void operator()(Index x, Index p, std::uint32_t const (&v)[run]) const {
     Limbs const words[4] = {{v[0], v[1], v[2], v[3]},
@@ -53,11 +53,11 @@ struct PackLimbs {
     std::uint32_t bits = 0;
 #pragma unroll
     for (std::uint32_t const value : v)
-      bits |= Range::bits_of(value);
+      bits |= ValueBits::bits_of(value);
     bits = __reduce_or_sync(~0U, bits);
     // A stale read only costs an atomic that was not needed.
-    if (threadIdx.x % warp_size == 0 && (bits & ~range->bits) != 0)
-      atomicOr(&range->bits, bits);
+    if (threadIdx.x % warp_size == 0 && (bits & ~seen->bits) != 0)
+      atomicOr(&seen->bits, bits);
   }
 };
 
@@ -66,13 +66,13 @@ struct LimbsMethod {
   using Sum = std::uint32_t;
   using Fragments = Sum[wg::edge / 8][4];
   static constexpr wg::Packing packing = wg::limbs_packing;
-  Both<Range const *> ranges;
+  Both<ValueBits const *> value_bits;
 
   /// The pairs of limbs, heaviest first.
   template <class Visit>
   __device__ void for_each_pass(Visit const &visit) const {
-    int const a_limbs = ranges.a->limbs();
-    int const b_limbs = ranges.b->limbs();
+    int const a_limbs = value_bits.a->limbs();
+    int const b_limbs = value_bits.b->limbs();
 #pragma unroll 1
     for (int weight = min(limb_count - 1, a_limbs + b_limbs - 2); weight >= 0; --weight)
 #pragma unroll 1
@@ -82,8 +82,8 @@ struct LimbsMethod {
 
   __device__ void consume(Consumer &consumer, WorkItem const &item, ConsumerSums<Sum> &sums) const {
     Fragments &fragments = sums.fragments[0];
-    Range const a = *ranges.a;
-    Range const b = *ranges.b;
+    ValueBits const a = *value_bits.a;
+    ValueBits const b = *value_bits.b;
     int const steps = static_cast<int>(item.steps);
     int weight = limb_count - 1;
     for_each_pass([&](int i, int j) {
@@ -134,18 +134,17 @@ void run<Path::limbs>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
                       Stream const &stream) {
   Schedule const schedule = schedule_for<LimbsMethod>(problem, plan);
   PackedLayout const layout(problem, LimbsMethod::packing);
-  std::size_t const ranges_offset =
-      layout.bytes() + schedule.partial_sums() * sizeof(std::uint32_t);
-  Workspace const workspace(ranges_offset + 2 * sizeof(Range), stream);
+  std::size_t const bits_offset = layout.bytes() + schedule.partial_sums() * sizeof(std::uint32_t);
+  Workspace const workspace(bits_offset + 2 * sizeof(ValueBits), stream);
   Both<PackedOperand> const packed = layout.in(workspace);
-  Range *const a_range = workspace.at<Range>(ranges_offset);
-  Range *const b_range = problem.b_aliases_a() ? a_range : a_range + 1;
+  ValueBits *const a_bits = workspace.at<ValueBits>(bits_offset);
+  ValueBits *const b_bits = problem.is_aat() ? a_bits : a_bits + 1;
 
-  check(cudaMemsetAsync(a_range, 0, 2 * sizeof(Range), stream.handle), "clearing workspace");
-  sweep(problem, Both<PackLimbs>{{packed.a, a_range}, {packed.b, b_range}}, stream);
+  check(cudaMemsetAsync(a_bits, 0, 2 * sizeof(ValueBits), stream.handle), "clearing workspace");
+  sweep(problem, Both<PackLimbs>{{packed.a, a_bits}, {packed.b, b_bits}}, stream);
   Params<std::uint32_t, std::uint32_t> const params{
       problem, schedule, workspace.at<std::uint32_t>(layout.bytes()), Predicate{}};
-  run_wgmma(params, packed, LimbsMethod{{a_range, b_range}}, stream);
+  run_wgmma(params, packed, LimbsMethod{{a_bits, b_bits}}, stream);
 }
 
 } // namespace tilemul::detail::cuda

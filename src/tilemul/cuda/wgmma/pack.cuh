@@ -37,7 +37,7 @@ struct PackedOperand {
   }
 };
 
-/// A value for A and one for B. If B aliases A they are the same, and A is packed once.
+/// A value for A and one for B. For A·Aᵀ they are the same, and A is packed once.
 template <class Value>
 struct Both {
   Value a;
@@ -55,7 +55,7 @@ public:
   template <class T>
   PackedLayout(Problem<T> const &problem, wg::Packing packing)
       : packing_(packing), m_(problem.m()), n_(problem.n()), k_(problem.k()),
-        b_offset_(problem.b_aliases_a() ? 0 : packing.bytes(m_, k_)) {}
+        b_offset_(problem.is_aat() ? 0 : packing.bytes(m_, k_)) {}
 
   std::size_t bytes() const { return b_offset_ + packing_.bytes(n_, k_); }
 
@@ -143,7 +143,7 @@ template <class T, class Visitor>
 void sweep(Problem<T> const &problem, Both<Visitor> const &visitors, Stream const &stream) {
   Both<MatrixRef<T const>> const operands = operands_of(problem);
   dim3 const blocks(std::max(sweep_patch::count(operands.a), sweep_patch::count(operands.b)),
-                    problem.b_aliases_a() ? 1 : 2);
+                    problem.is_aat() ? 1 : 2);
   launch<sweep_kernel<T, Visitor>>(blocks, sweep_patch::threads, 0, stream, operands, visitors);
 }
 

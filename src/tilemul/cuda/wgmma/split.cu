@@ -93,7 +93,7 @@ void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
       choose_plan(request_for(problem, Accuracy::native, 0), describe(stream.device)).value();
   Schedule const schedule = schedule_for<SplitMethod>(problem, plan);
   PackedLayout const layout(problem, SplitMethod::packing);
-  Index const b_first_row = problem.b_aliases_a() ? 0 : round_up(problem.m(), wg::edge);
+  Index const b_first_row = problem.is_aat() ? 0 : round_up(problem.m(), wg::edge);
   std::size_t const statistics_offset = layout.bytes() + schedule.partial_sums() * sizeof(float);
   std::size_t const statistics_bytes =
       (b_first_row + round_up(problem.n(), wg::edge)) * sizeof(RowStatistics);

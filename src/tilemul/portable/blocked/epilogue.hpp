@@ -11,27 +11,27 @@ namespace tilemul::detail::blocked {
 
 /// A copy of a block's sums that a loop may index by variables. Indexing the block itself so
 /// would move it out of registers for the whole kernel.
-template <class T, int R, int C>
+template <class T, int MR, int NR>
 class IndexableCopy {
 public:
   template <class Block>
   KOKKOS_FORCEINLINE_FUNCTION explicit IndexableCopy(Block const &block) {
     TILEMUL_UNROLL_ON_GPU
-    for (int entry = 0; entry < R * C; ++entry)
-      values_[entry ^ bank_swap] = block(entry / C, entry % C);
+    for (int entry = 0; entry < MR * NR; ++entry)
+      values_[entry ^ bank_swap] = block(entry / NR, entry % NR);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T operator()(unsigned r, unsigned c) const {
-    return values_[r * C + (c ^ bank_swap)];
+    return values_[r * NR + (c ^ bank_swap)];
   }
 
 private:
   /// NVIDIA's registers lie in an even and an odd bank. A plain copy makes the compiler put each
   /// sum in the same bank as its operand from B, and the main loop's multiply-adds then conflict.
   /// Swapping neighbours puts them in different banks.
-  static constexpr int bank_swap = C > 1 ? 1 : 0;
+  static constexpr int bank_swap = NR > 1 ? 1 : 0;
 
-  alignas(16) T values_[R * C]; // for vector stores
+  alignas(16) T values_[MR * NR]; // for vector stores
 };
 
 template <class Space, class T>
@@ -48,29 +48,29 @@ public:
   KOKKOS_FORCEINLINE_FUNCTION void store(Block const &block, int number, TileOrigin origin) const {
     using Rows = typename Block::Rows;
     using Cols = typename Block::Cols;
-    constexpr int R = Block::rows;
-    constexpr int C = Block::cols;
+    constexpr int MR = Block::rows;
+    constexpr int NR = Block::cols;
     bool const is_interior =
         origin.row + Block::edge <= c_.rows && origin.col + Block::edge <= c_.cols;
-    IndexableCopy<T, R, C> const sums(block);
+    IndexableCopy<T, MR, NR> const sums(block);
     auto const product = [&](int r, int c) { return alpha_ * sums(r, c); };
     auto const i = [&](int r) { return origin.row + Block::tile_row(number, r); };
     auto const j = [&](int c) { return origin.col + Block::tile_col(number, c); };
 
     if (!can_store_packets_ || !is_interior) {
-      for (int entry = 0; entry < R * C; ++entry)
-        store_entry(i(entry / C), j(entry % C), product(entry / C, entry % C));
+      for (int entry = 0; entry < MR * NR; ++entry)
+        store_entry(i(entry / NR), j(entry % NR), product(entry / NR, entry % NR));
       return;
     }
     TILEMUL_NO_UNROLL_ON_GPU
-    for (int r = 0; r < R; ++r)
-      for (int c = 0; c < C; c += Block::col_packet)
+    for (int r = 0; r < MR; ++r)
+      for (int c = 0; c < NR; c += Block::col_packet)
         Cols::at(c_(i(r), j(c))) = Cols::of([&](int lane) { return product(r, c + lane); });
     // A tile on the diagonal is its own mirror image.
     if (coverage_.has_symmetry() && origin.row != origin.col) {
       TILEMUL_NO_UNROLL_ON_GPU
-      for (int c = 0; c < C; ++c)
-        for (int r = 0; r < R; r += Block::row_packet)
+      for (int c = 0; c < NR; ++c)
+        for (int r = 0; r < MR; r += Block::row_packet)
           Rows::at(c_(j(c), i(r))) = Rows::of([&](int lane) { return product(r + lane, c); });
     }
   }

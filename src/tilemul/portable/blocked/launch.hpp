@@ -16,19 +16,19 @@ bool can_load_packets(MatrixRef<T const> const &operand) {
   return has_packet_rows<Width>(is_k_major(operand) ? operand : operand.transposed());
 }
 
-template <int Edge, int R, int C, class Space, class T>
+template <int Edge, int MR, int NR, class Space, class T>
 void launch_tiling(Space const &space, Problem<T> const &problem) {
   constexpr int width = packet_width<Space, AccumulatorOf<T>>;
   MatrixRef<T const> const b_transposed = problem.b.transposed();
   auto const launch_with = [&](auto loads) {
-    BlockedKernel<Space, T, Edge, R, C, decltype(loads)>::launch(space, problem);
+    BlockedKernel<Space, T, Edge, MR, NR, decltype(loads)>::launch(space, problem);
   };
 
   // Wide loads pay only where a GPU thread has many values to move.
   if constexpr (!is_host_space<Space> && Edge >= 64)
     if (can_load_packets<width>(problem.a) && can_load_packets<width>(b_transposed)) {
       // A main loop without branches gains 4%, which is worth four copies of the fastest tiling.
-      if constexpr (Edge == 128 && R == 8)
+      if constexpr (Edge == 128 && MR == 8)
         with_constant(is_k_major(problem.a), [&](auto a_k_major) {
           with_constant(is_k_major(b_transposed), [&](auto b_k_major) {
             launch_with(Loads < width, decltype(a_k_major)::value ? Major::k : Major::mn,
@@ -50,7 +50,8 @@ Plan launch(KernelTag<Kernel::blocked> /*kernel*/, Space const &space, Problem<T
   using blocked::tilings;
   std::size_t const chosen = blocked::choose_tiling(
       {problem.m(), problem.n(), problem.coverage.has_symmetry(), sizeof(AccumulatorOf<T>),
-       is_host_space<Space>, SpaceTraits<Space>::processors(space)},
+       is_host_space<Space>, SpaceTraits<Space>::register_bytes,
+       SpaceTraits<Space>::processors(space)},
       options);
   with_constant<tilings.size()>(chosen, [&](auto index) {
     constexpr blocked::Tiling tiling = tilings[decltype(index)::value];

@@ -5,28 +5,28 @@
 
 namespace tilemul::detail::blocked {
 
-/// R × C of the sums of a tile of Edge × Edge, for one thread to keep in registers.
-template <class Space, class T, int Edge, int R, int C>
+/// MR × NR of the sums of a tile of Edge × Edge, for one thread to keep in registers.
+template <class Space, class T, int Edge, int MR, int NR>
 class RegisterBlock {
-  static constexpr int blocks_down = Edge / R;
-  static constexpr int blocks_across = Edge / C;
+  static constexpr int blocks_down = Edge / MR;
+  static constexpr int blocks_across = Edge / NR;
 
 public:
   static constexpr int edge = Edge;
-  static constexpr int rows = R;
-  static constexpr int cols = C;
+  static constexpr int rows = MR;
+  static constexpr int cols = NR;
   static constexpr int per_tile = blocks_down * blocks_across;
 
   // So many of a block's rows, and of its columns, are neighbours in the tile.
-  static constexpr int row_packet = lesser(R, packet_width<Space, T>);
-  static constexpr int col_packet = lesser(C, packet_width<Space, T>);
+  static constexpr int row_packet = lesser(MR, packet_width<Space, T>);
+  static constexpr int col_packet = lesser(NR, packet_width<Space, T>);
   using Rows = Packet<T, row_packet>;
   using Cols = Packet<T, col_packet>;
 
   /// The column of A and the row of B that a block needs for one value of k.
   struct Fragments {
-    Rows a[R / row_packet];
-    Cols b[C / col_packet];
+    Rows a[MR / row_packet];
+    Cols b[NR / col_packet];
   };
 
   /// Reads the fragments of block number `block` from row p of two panels.
@@ -35,20 +35,20 @@ public:
                                                     int p) {
     Fragments fragments;
     TILEMUL_UNROLL_ON_GPU
-    for (int r = 0; r < R; r += row_packet)
+    for (int r = 0; r < MR; r += row_packet)
       fragments.a[r / row_packet] = Rows::at(a(p, tile_row(block, r)));
     TILEMUL_UNROLL_ON_GPU
-    for (int c = 0; c < C; c += col_packet)
+    for (int c = 0; c < NR; c += col_packet)
       fragments.b[c / col_packet] = Cols::at(b(p, tile_col(block, c)));
     return fragments;
   }
 
-  /// The rank-1 update: R + C values feed R·C multiply-adds.
+  /// The rank-1 update: MR + NR values feed MR·NR multiply-adds.
   KOKKOS_FORCEINLINE_FUNCTION void accumulate(Fragments const &fragments) {
     TILEMUL_UNROLL_ON_GPU
-    for (int r = 0; r < R; ++r) {
+    for (int r = 0; r < MR; ++r) {
       TILEMUL_UNROLL_ON_GPU
-      for (int step = 0; step < C; ++step) {
+      for (int step = 0; step < NR; ++step) {
         int const c = serpentine(r, step);
         sums_[r][c] += fragments.a[r / row_packet].lane[r % row_packet] *
                        fragments.b[c / col_packet].lane[c % col_packet];
@@ -61,19 +61,19 @@ public:
   TILEMUL_ALSO_FOR_AVX2 KOKKOS_FUNCTION static void accumulate_panels(RegisterBlock *blocks,
                                                                       T const *a, T const *b) {
     for (int block = 0; block < per_tile; ++block) {
-      T sums[R][C] = {}; // a local array, because only that stays in registers
+      T sums[MR][NR] = {}; // a local array, because only that stays in registers
       for (int p = 0; p < Depth; ++p) {
         T const *const a_fragment = a + p * Pitch + tile_row(block, 0);
         T const *const b_fragment = b + p * Pitch + tile_col(block, 0);
-        for (int r = 0; r < R; ++r) {
+        for (int r = 0; r < MR; ++r) {
           TILEMUL_SIMD
-          for (int c = 0; c < C; ++c)
+          for (int c = 0; c < NR; ++c)
             sums[r][c] += a_fragment[r] * b_fragment[c];
         }
       }
-      for (int r = 0; r < R; ++r) {
+      for (int r = 0; r < MR; ++r) {
         TILEMUL_SIMD
-        for (int c = 0; c < C; ++c)
+        for (int c = 0; c < NR; ++c)
           blocks[block].sums_[r][c] += sums[r][c];
       }
     }
@@ -90,14 +90,14 @@ public:
 
   KOKKOS_FUNCTION static int tile_row(unsigned block, int r) {
     if constexpr (is_host_space<Space>)
-      return block / blocks_across * R + r;
+      return block / blocks_across * MR + r;
     int const down = block / (2 * blocks_across) * 2 + block % 2;
     return (r / row_packet * blocks_down + down) * row_packet + r % row_packet;
   }
 
   KOKKOS_FUNCTION static int tile_col(unsigned block, int c) {
     if constexpr (is_host_space<Space>)
-      return block % blocks_across * C + c;
+      return block % blocks_across * NR + c;
     int const across = block / 2 % blocks_across;
     return (c / col_packet * blocks_across + across) * col_packet + c % col_packet;
   }
@@ -106,10 +106,10 @@ private:
   /// Goes through every second row backwards. Each multiply-add then shares an operand with
   /// the one before, which a GPU need not read from its register file again.
   KOKKOS_FORCEINLINE_FUNCTION static int serpentine(int r, int step) {
-    return r % 2 == 0 ? step : C - 1 - step;
+    return r % 2 == 0 ? step : NR - 1 - step;
   }
 
-  T sums_[R][C] = {};
+  T sums_[MR][NR] = {};
 };
 
 } // namespace tilemul::detail::blocked

@@ -20,12 +20,11 @@ double cost(Tiling const &tiling, Workload const &problem) {
   // What a read from scratch and a value staged from memory cost, in multiply-adds.
   constexpr double scratch_read = 1.0;
   constexpr double staged_value = 8.0;
-  // A block spills if it takes more than half of a thread's registers, which hold 512 bytes
-  // with AVX2 or NEON and 1024 on a GPU.
-  int const block_bytes_limit = problem.on_host ? 256 : 512;
+  // A block spills if it takes more than half of a thread's registers.
+  int const block_bytes_limit = problem.register_bytes / 2;
   constexpr double spill_penalty = 2.0;
   // A GPU hides latency with threads. It has too few if blocks are large or teams small.
-  constexpr int roomy_block_bytes = 256;
+  int const roomy_block_bytes = problem.register_bytes / 4;
   constexpr int ample_team = 128;
   constexpr double latency_penalty = 1.15;
 

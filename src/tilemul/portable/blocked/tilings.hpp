@@ -36,7 +36,8 @@ struct Workload {
   bool symmetric;
   int scalar_bytes;
   bool on_host;
-  int processors; // host threads, or a GPU's multiprocessors
+  int register_bytes; // of one thread
+  int processors;     // host threads, or a GPU's multiprocessors
 };
 
 /// The index of the fastest tiling that the options allow. Throws
