@@ -11,7 +11,7 @@
 namespace tilemul::app {
 namespace {
 
-/// Those that run there in at least one type.
+/// The names of the kernels that the backend can run in at least one type.
 std::string kernels_of(Backend &backend) {
   std::vector<std::string_view> names = kernel_names([&](KernelRow const &row) {
     return std::any_of(detail::signatures.begin(), detail::signatures.end(), [&](auto const &one) {

@@ -39,7 +39,7 @@ public:
   virtual Plan offload(Problem<T> const &problem, OffloadOptions const &options, Trace *trace) = 0;
   /// KokkosBlas::gemm, on Views of the given layout.
   virtual void kokkosblas(Problem<T> const &problem, Layout layout) = 0;
-  /// The same, watched: returns the path that it took.
+  /// Runs KokkosBlas::gemm and returns whose code it called, such as "cublas".
   virtual std::string_view kokkosblas_path(Problem<T> const &problem, Layout layout) = 0;
 
   virtual void generate(MatrixRef<T> const &matrix, Generator const &generator) = 0;
@@ -70,7 +70,7 @@ public:
   virtual std::optional<Gpu> const &gpu() const = 0;
   bool on_host() const { return !gpu(); }
 
-  /// The host threads that it has unless told otherwise; 0 on a GPU.
+  /// How many host threads the backend runs until use_threads is called; 0 on a GPU.
   virtual int default_threads() const = 0;
   virtual bool has_thread_choice() const = 0;
   /// Call this before any work. It gives the host BLAS the same number of threads.
@@ -95,7 +95,7 @@ protected:
   virtual AnyOperations &operations(detail::ScalarType type) = 0;
 };
 
-/// Those of a build, the fastest first. At least one is on the host.
+/// The backends in this build, the fastest first. At least one is on the host.
 using Backends = std::vector<Backend *>;
 
 inline Backend &fastest_host(Backends const &backends) {

@@ -40,7 +40,7 @@ NpyInput inspect_npy(std::string const &path);
 /// Throws EnvironmentError unless a file can be put there.
 void require_writable(std::string const &path);
 
-// These two are called by all ranks.
+// All ranks must call read_npy and write_npy together.
 
 /// Refuses NaN and Inf, which would spoil every checksum.
 template <class T>

@@ -8,7 +8,7 @@
 
 namespace tilemul::app::io {
 
-// These are the threads that Kokkos has. New ones would inherit the single core
+// Uses OpenMP's threads, as Kokkos does. New ones would inherit the single core
 // to which OMP_PROC_BIND pins the main thread.
 void on_threads(std::function<void()> const &body) {
 #ifdef _OPENMP

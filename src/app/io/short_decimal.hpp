@@ -26,7 +26,7 @@ public:
   /// Whether there are any, and the character after them is among the eight.
   bool is_short() const { return length_ % 8 != 0; }
 
-  /// Of a short run. Neighbours are merged into pairs, fours and an eight.
+  /// The number that the digits spell, if is_short(). They are merged in twos, fours and an eight.
   int value() const {
     std::uint64_t parts = bytes_ << (64 - 8 * length_);
     parts = (parts * 10 + (parts >> 8)) & 0x00FF00FF00FF00FF;

@@ -40,7 +40,8 @@ private:
 /// Discovered on the first call.
 Topology const &topology();
 
-/// If it does, its places were fixed when the program was loaded, and binding comes too late.
+/// Whether OpenMP pins its threads. It chose their CPUs when the program was loaded, so
+/// bind_process cannot move them.
 bool openmp_binds();
 
 /// Part `index` of `parts` equal parts. With more parts than cores, several share a core.

@@ -42,7 +42,8 @@ double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T c
   auto const term = [](W coefficient, W value) {
     return coefficient == W(0) ? W(0) : coefficient * value;
   };
-  // alpha and beta each add a rounding. A bounded kernel also rounds its products.
+  // The textbook bound is (k + 2)u: k roundings in the sum, and one each for alpha and beta.
+  // A kernel that multiplies in less than T's precision gets (k + 16)u.
   bool const is_native = detail::row(kernel).accuracy == detail::Accuracy::native;
   Limit const limit = worst_case_limit<T>(problem.k() + (is_native ? 2 : 16), problem.alpha);
   double largest = 0;

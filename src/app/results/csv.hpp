@@ -6,7 +6,7 @@
 
 namespace tilemul::app {
 
-/// Each ends with a newline.
+/// The column names, and one case as a row. Both end with a newline.
 std::string csv_header();
 std::string csv_line(RunRecord const &run, CaseRecord const &record);
 

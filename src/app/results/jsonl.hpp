@@ -6,7 +6,7 @@
 
 namespace tilemul::app {
 
-/// Each ends with a newline.
+/// One record as a line of JSON, with its newline.
 std::string json_line(RunRecord const &run);
 std::string json_line(CaseRecord const &record);
 std::string json_line(Sample const &sample);
@@ -15,13 +15,13 @@ std::string json_line(Sample const &sample);
 Run parse_lines(std::string const &lines);
 
 struct ResultsFile {
-  /// More than one if files were joined. Of a case that a resumed run tried again, the last.
+  /// Several if files were joined. Where a resumed run tried a case again, the last try is kept.
   std::vector<Run> runs;
   std::size_t intact_bytes = 0; // to the end of the last whole record, before its newline
 };
 
-/// Warns of a torn last line, also of a file that another was joined to, and leaves it
-/// out. Throws InputError, with the line, for any other damage and for a newer format.
+/// A killed run may end in half a line, which is left out with a warning. Any other damage, or a
+/// newer format, throws an InputError that names the line.
 ResultsFile read_results(std::string const &path);
 
 /// The runs of all the files. Throws InputError for a file that has none.

@@ -39,7 +39,7 @@ void warm_up(double min_time, std::function<void()> const &call);
 std::vector<double> sample(Sampling const &sampling, double min_time,
                            std::function<void()> const &call);
 
-/// The same for as many calls as fill the time, and at least one.
+/// The wall time of each of as many calls as fill `seconds`, and of at least one.
 std::vector<double> sample_for(double seconds, std::function<void()> const &call);
 
 struct Timing {

@@ -29,7 +29,7 @@ struct Sweep {
   bool ops_named = false;
   bool kernels_named = false;
   bool tiles_named = false;
-  // The host has nothing to transfer, so it runs the task graph only on request, with no GPU.
+  // Host backends run the task graph only if the user typed --transfers and chose no GPU backend.
   bool transfers_named = false;
 };
 

@@ -15,7 +15,7 @@ void write_all(int descriptor, std::string_view bytes, std::string const &name);
 /// Every failure is an EnvironmentError, and leaves an old file as it was.
 class AtomicFile {
 public:
-  /// Checks that `path` can be written, without creating it. "-" is standard output.
+  /// Throws now if `path` cannot be written; commit is what creates it. "-" is standard output.
   explicit AtomicFile(std::string const &path);
   ~AtomicFile();
   AtomicFile(AtomicFile const &) = delete;

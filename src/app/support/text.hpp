@@ -30,7 +30,7 @@ std::string join(Texts const &texts, std::string_view separator = ", ") {
 /// The text on one line, with a space for each control character.
 std::string one_line(std::string_view text);
 
-/// Its message on one line, without the library's "tilemul: ".
+/// The exception's message on one line, without the library's "tilemul: ".
 std::string reason_of(std::exception const &failure);
 
 /// One line on standard error.

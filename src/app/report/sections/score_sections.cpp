@@ -7,7 +7,7 @@
 namespace tilemul::app {
 namespace {
 
-/// The cases of one problem on one backend of one source.
+/// A backend in one group of runs, with its cases of the problem that is being scored.
 struct Platform {
   std::string name;
   RunGroup const *group;

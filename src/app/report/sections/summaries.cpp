@@ -12,7 +12,7 @@ namespace {
 std::string count_cell(double count) { return fmt::format("{:.0f}", count); }
 
 /// A row for each size and kernel, with the time on each backend.
-/// `finish` adds the cells of `more`, given the row's cases and those of its problem.
+/// `more` are further columns, whose cells come from finish(cases of the row, cases of its size).
 template <class Finish>
 Table backends_side_by_side(Selection const &workload, std::vector<Column> const &more,
                             Finish const &finish) {
