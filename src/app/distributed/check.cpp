@@ -133,12 +133,12 @@ Vector relative_residuals(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
 } // namespace
 
 template <class T>
-Verdict check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c, Data data,
-                      std::uint64_t seed) {
+WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c, Data data,
+                          std::uint64_t seed) {
   Vector residuals = relative_residuals(a, b, c, seed);
   Limit const limit =
       data == Data::generated ? random_data_limit<T>(a.cols()) : worst_case_limit<T>(a.cols() + 2);
-  Verdict mine;
+  WorstErrors mine;
   for (Index round = 0; round < std::min(rechecked_rows, a.rows()); ++round) {
     // MPI does not promise that a sum has the same bits on every rank.
     Index const i = Index(max_over_ranks(
@@ -162,9 +162,9 @@ Verdict check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> const 
           broadcast(mine.worst, rank_of_max(mine.error_ratio))};
 }
 
-template Verdict check_product(Operand<float> const &, Operand<float> const &,
-                               Matrix<float> const &, Data, std::uint64_t);
-template Verdict check_product(Operand<double> const &, Operand<double> const &,
-                               Matrix<double> const &, Data, std::uint64_t);
+template WorstErrors check_product(Operand<float> const &, Operand<float> const &,
+                                   Matrix<float> const &, Data, std::uint64_t);
+template WorstErrors check_product(Operand<double> const &, Operand<double> const &,
+                                   Matrix<double> const &, Data, std::uint64_t);
 
 } // namespace tilemul::app::distributed

@@ -19,14 +19,14 @@ enum class Data {
 };
 
 /// The worst errors in the rows that were computed again. It is the same on all ranks.
-struct Verdict {
+struct WorstErrors {
   double error_ratio = 0; // at most 1 passes
   double max_abs_error = 0;
   std::string worst; // the entry with that ratio, and the rank that holds it
 };
 
 template <class T>
-Verdict check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c, Data data,
-                      std::uint64_t seed);
+WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c, Data data,
+                          std::uint64_t seed);
 
 } // namespace tilemul::app::distributed

@@ -55,8 +55,8 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   }
 
   Measurement result;
-  Verdict verdict;
-  result.check_seconds = seconds_of([&] { verdict = product.check(); });
+  WorstErrors errors;
+  result.check_seconds = seconds_of([&] { errors = product.check(); });
   CaseRecord &record = result.record;
   record.what.input = request.input;
   record.what.kernel = detail::name(Kernel::tuned);
@@ -65,12 +65,12 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   record.what.block_size = int(request.block);
   describe_path(record, work, threads);
   record.plan = fmt::format("panels {} deep", std::min(k, depth));
-  record.status = verdict.error_ratio <= 1 ? Status::ok : Status::wrong;
-  record.reason = record.status == Status::ok ? "" : verdict.worst;
+  record.status = errors.error_ratio <= 1 ? Status::ok : Status::wrong;
+  record.reason = record.status == Status::ok ? "" : errors.worst;
 
   record_samples(totals, record);
-  record.max_abs_error = verdict.max_abs_error;
-  record.error_ratio = verdict.error_ratio;
+  record.max_abs_error = errors.max_abs_error;
+  record.error_ratio = errors.error_ratio;
   record.communication_seconds = summarize(communicating).median;
   record.memory_per_rank = max_over_ranks(peak_resident_bytes());
   record.host = host_name();

@@ -67,7 +67,7 @@ NpyInput inspect_npy(std::string const &path) {
   std::error_code ignored;
   if (path == "-" || std::filesystem::is_other(path, ignored))
     throw InputError(path + ": every rank reads its own part, so this must be a regular file");
-  io::Input input(path, io::open_file(path));
+  io::Reader input(path, io::open_file(path));
   if (!input.starts_with(io::npy_magic))
     input.fail("distributed reads only uncompressed .npy files");
   io::NpyHeader const header = io::read_npy_header(input);

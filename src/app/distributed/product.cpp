@@ -77,7 +77,7 @@ void Product<T>::multiply(Index depth) {
 }
 
 template <class T>
-Verdict Product<T>::check() const {
+WorstErrors Product<T>::check() const {
   return check_product(a(), b(), *c_, request_.files.empty() ? Data::generated : Data::from_files,
                        request_.seed);
 }

@@ -25,7 +25,7 @@ public:
   /// For A·Aᵀ, one triangle as a plain ScaLAPACK program gets it. Benchmarks compare with it.
   void multiply_by_syrk() { pblas_.syrk(a(), *c_, a().cols()); }
 
-  Verdict check() const;
+  WorstErrors check() const;
 
   Matrix<T> const &c() const { return *c_; }
 

@@ -4,7 +4,6 @@ find_package(ZLIB REQUIRED)
 tilemul_add_library(tilemul_io STATIC
   array.cpp
   decode.cpp
-  input.cpp
   lines.cpp
   mtx.cpp
   mtx_header.cpp
@@ -13,6 +12,7 @@ tilemul_add_library(tilemul_io STATIC
   number.cpp
   pipeline.cpp
   read.cpp
+  reader.cpp
   source.cpp
   storage.cpp
   write.cpp

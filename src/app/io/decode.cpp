@@ -18,7 +18,7 @@ constexpr std::size_t portion = 1 << 16;
 
 class GzipSource final : public Source {
 public:
-  explicit GzipSource(Input packed) : packed_(std::move(packed)) {
+  explicit GzipSource(Reader packed) : packed_(std::move(packed)) {
     constexpr int gzip_wrapper = 16;
     if (inflateInit2(&stream_, gzip_wrapper + MAX_WBITS) != Z_OK)
       throw std::bad_alloc();
@@ -65,7 +65,7 @@ private:
     in_member_ = status == Z_OK;
   }
 
-  Input packed_;
+  Reader packed_;
   z_stream stream_{};
   bool in_member_ = false;
 };
@@ -74,7 +74,7 @@ private:
 /// surrogates only need to remain text.
 class Utf16Source final : public Source {
 public:
-  Utf16Source(Input wide, bool big_endian) : wide_(std::move(wide)), high_(big_endian ? 0 : 1) {}
+  Utf16Source(Reader wide, bool big_endian) : wide_(std::move(wide)), high_(big_endian ? 0 : 1) {}
 
   std::size_t read(char *to, std::size_t bytes) override {
     if (given_ == narrow_.size())
@@ -109,27 +109,27 @@ private:
       narrow_ += {static_cast<char>(0xE0 | code >> 12), tail(6), tail(0)};
   }
 
-  Input wide_;
+  Reader wide_;
   std::size_t high_; // the position of a character's high byte
   std::string narrow_;
   std::size_t given_ = 0;
 };
 
 template <class Decoder, class... Arguments>
-Input through(Input input, Arguments... arguments) {
+Reader through(Reader input, Arguments... arguments) {
   std::string name = input.name();
   return {std::move(name), std::make_unique<Decoder>(std::move(input), arguments...)};
 }
 
 } // namespace
 
-Input decompressed(Input input) {
+Reader decompressed(Reader input) {
   if (input.starts_with(gzip_magic))
     return through<GzipSource>(std::move(input));
   return input;
 }
 
-Input as_narrow_text(Input input) {
+Reader as_narrow_text(Reader input) {
   // With no mark, UTF-16 shows in the zero that accompanies each ASCII character.
   std::string const start(input.peek(4));
   auto const has_zeros_at = [&](int at) {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <app/io/input.hpp>
+#include <app/io/reader.hpp>
 
 namespace tilemul::app::io {
 
 /// The input as it is, or what it holds if it is gzipped.
-Input decompressed(Input input);
+Reader decompressed(Reader input);
 
 /// The input as UTF-8 or another superset of ASCII, with no byte-order mark.
-Input as_narrow_text(Input input);
+Reader as_narrow_text(Reader input);
 
 } // namespace tilemul::app::io

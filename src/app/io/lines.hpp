@@ -2,8 +2,8 @@
 
 // Text is read in chunks of whole lines, so that threads can parse them and memory stays bounded.
 
-#include <app/io/input.hpp>
 #include <app/io/pipeline.hpp>
+#include <app/io/reader.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -39,9 +39,9 @@ inline std::string_view line_at(char const *first, char const *last) {
 
 class Lines {
 public:
-  Lines(Input &input, std::size_t chunk_bytes) : input_(input), chunk_bytes_(chunk_bytes) {}
+  Lines(Reader &input, std::size_t chunk_bytes) : input_(input), chunk_bytes_(chunk_bytes) {}
 
-  Input const &input() const { return input_; }
+  Reader const &input() const { return input_; }
 
   /// The lines that have been looked at but not consumed.
   Chunk const &ahead() const { return ahead_; }
@@ -65,7 +65,7 @@ private:
   bool append_lines(Chunk &chunk, std::size_t bytes);
   bool take(Chunk &chunk);
 
-  Input &input_;
+  Reader &input_;
   std::size_t chunk_bytes_;
   Chunk ahead_{{}, 0, 0, 1};
   std::string unfinished_line_;

@@ -29,7 +29,7 @@ public:
     seen_ += count;
   }
 
-  void require_all(Input const &input) const {
+  void require_all(Reader const &input) const {
     if (seen_ < header_.entries)
       input.fail_at_line(header_.size_line,
                          fmt::format("truncated: expected {} entries, but the file ends after {}",
@@ -118,7 +118,7 @@ void unpack_triangle(T *matrix, MtxHeader const &header) {
 
 /// A symmetric file may give either triangle. If it gave both, mirroring would double them.
 template <class T>
-void mirror(Input const &input, MatrixRef<T> const &matrix, MtxSymmetry symmetry) {
+void mirror(Reader const &input, MatrixRef<T> const &matrix, MtxSymmetry symmetry) {
   auto const mirror_pair = [&](Index i, Index j) {
     T &lower = matrix(i, j);
     T &upper = matrix(j, i);
@@ -164,7 +164,7 @@ void read_body(Lines &lines, MtxHeader const &header, Array &array) {
 
 Array read_mtx(Lines &lines) {
   MtxHeader const header = read_mtx_header(lines);
-  Input const &input = lines.input();
+  Reader const &input = lines.input();
   if (std::optional<std::size_t> const unread = input.remaining()) {
     constexpr std::size_t shortest_entry = 2;
     std::size_t const bytes = *unread + lines.unconsumed_bytes();

@@ -46,7 +46,7 @@ std::string_view kind_in_words(std::string_view code) {
   }
 }
 
-Dtype dtype_of(Input const &input, std::string_view descr) {
+Dtype dtype_of(Reader const &input, std::string_view descr) {
   std::string_view const code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   for (Dtype const &dtype : dtypes)
     if (dtype.code == code)
@@ -56,7 +56,7 @@ Dtype dtype_of(Input const &input, std::string_view descr) {
                          kind_in_words(code), excerpt(descr)));
 }
 
-Extents shape_of(Input const &input, std::vector<Index> const &extents) {
+Extents shape_of(Reader const &input, std::vector<Index> const &extents) {
   if (extents.size() != 1 && extents.size() != 2)
     input.fail(fmt::format("holds a {}-D array of shape {}; expected a matrix or a vector",
                            extents.size(), format_tuple(extents)));
@@ -105,7 +105,7 @@ void widen_halves(char *data, Index count) {
 
 } // namespace
 
-Array read_npy(Input &input, Notes &notes) {
+Array read_npy(Reader &input, Notes &notes) {
   NpyHeader const header = read_npy_header(input);
   Dtype const dtype = dtype_of(input, header.descr);
   Array array{input.name(), shape_of(input, header.shape), dtype.element, header.fortran_order, {}};

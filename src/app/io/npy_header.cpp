@@ -16,7 +16,7 @@ constexpr std::size_t longest_header = 1 << 20;
 /// Reads the little of Python's literals that a header uses.
 class Dictionary {
 public:
-  Dictionary(Input const &input, std::string_view text) : input_(input), text_(text) {}
+  Dictionary(Reader const &input, std::string_view text) : input_(input), text_(text) {}
 
   NpyHeader parse() {
     NpyHeader header;
@@ -109,12 +109,12 @@ private:
     return value;
   }
 
-  Input const &input_;
+  Reader const &input_;
   std::string_view text_;
   std::size_t at_ = 0;
 };
 
-std::string_view peek_exactly(Input &input, std::size_t bytes) {
+std::string_view peek_exactly(Reader &input, std::size_t bytes) {
   std::string_view const text = input.peek(bytes);
   if (text.size() < bytes)
     input.fail(fmt::format("truncated: it ends at byte {}, but its .npy header reaches byte {}",
@@ -124,7 +124,7 @@ std::string_view peek_exactly(Input &input, std::size_t bytes) {
 
 } // namespace
 
-NpyHeader read_npy_header(Input &input) {
+NpyHeader read_npy_header(Reader &input) {
   std::size_t const fixed_bytes = npy_magic.size() + version_bytes;
   int const version = static_cast<unsigned char>(peek_exactly(input, fixed_bytes)[6]);
   if (version < 1 || version > 3)

@@ -3,7 +3,7 @@
 // The start of a .npy file: a magic string, a version, and a Python dictionary.
 
 #include <app/io/array.hpp>
-#include <app/io/input.hpp>
+#include <app/io/reader.hpp>
 
 #include <string>
 #include <vector>
@@ -19,7 +19,7 @@ struct NpyHeader {
 };
 
 /// Leaves the input at the first entry.
-NpyHeader read_npy_header(Input &input);
+NpyHeader read_npy_header(Reader &input);
 /// In version 1.0, padded as NumPy pads it.
 std::string format_npy_header(NpyHeader const &header);
 

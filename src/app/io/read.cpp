@@ -45,7 +45,7 @@ constexpr std::array<KnownFormat, 6> false_tables{{
     {"\n# ndims:", "an array in Octave's own form"},
 }};
 
-void refuse_false_tables(Input const &input, std::string_view start) {
+void refuse_false_tables(Reader const &input, std::string_view start) {
   for (KnownFormat const &form : false_tables)
     if (std::size_t const at = start.find(form.magic); at != std::string_view::npos)
       input.fail_at_line(1 + std::count(start.begin(), start.begin() + at + 1, '\n'),
@@ -54,7 +54,7 @@ void refuse_false_tables(Input const &input, std::string_view start) {
 
 } // namespace
 
-Array read_array(Input input, ReadOptions const &options, Notes &notes) {
+Array read_array(Reader input, ReadOptions const &options, Notes &notes) {
   input = decompressed(std::move(input));
   if (input.starts_with(npy_magic))
     return read_npy(input, notes);

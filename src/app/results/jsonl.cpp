@@ -18,7 +18,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Writer {
+struct FieldWriter {
   Json &object;
 
   template <class Value>
@@ -77,7 +77,7 @@ bool read(Json const &json, Value &value) {
 }
 
 /// Fields that it does not know are left alone, and absent ones keep their defaults.
-struct Reader {
+struct FieldReader {
   Json const &object;
 
   template <class Value>
@@ -95,14 +95,14 @@ struct Reader {
 
 RunRecord run_from(Json const &object) {
   int format = 0;
-  Reader{object}("format", format);
+  FieldReader{object}("format", format);
   if (format > results_format)
     throw InputError(fmt::format("format {} is newer than this tilemul reads, which is format {}",
                                  format, results_format));
   if (format == 0)
     throw InputError("the run has no \"format\"");
   RunRecord run;
-  for_each_run_field(run, Reader{object});
+  for_each_run_field(run, FieldReader{object});
   return run;
 }
 
@@ -111,7 +111,7 @@ CaseRecord case_from(Json const &object) {
     if (!object.contains(field) || object[field].is_null())
       throw InputError(fmt::format("the case has no \"{}\"", field));
   CaseRecord record;
-  for_each_case_field(record, Reader{object});
+  for_each_case_field(record, FieldReader{object});
   if (record.what.input.shape.operations() == 0)
     throw InputError("the case has a size of 0");
   if (record.status == Status::ok && !(record.seconds > 0 && record.gflops > 0))
@@ -126,7 +126,7 @@ public:
   void add(Json const &object) {
     std::string kind;
     if (object.is_object())
-      Reader{object}("record", kind);
+      FieldReader{object}("record", kind);
     if (kind == "run")
       add(run_from(object));
     else if (runs_.empty() || kind.empty())
@@ -134,7 +134,7 @@ public:
     else if (kind == "case")
       add(case_from(object));
     else if (kind == "sample")
-      for_each_sample_field(runs_.back().samples.emplace_back(), Reader{object});
+      for_each_sample_field(runs_.back().samples.emplace_back(), FieldReader{object});
   }
 
 private:
@@ -179,19 +179,19 @@ std::vector<std::string> records_in(std::string const &line) {
 
 std::string json_line(RunRecord const &run) {
   Json object{{"record", "run"}, {"format", results_format}};
-  for_each_run_field(run, Writer{object});
+  for_each_run_field(run, FieldWriter{object});
   return line_of(object);
 }
 
 std::string json_line(CaseRecord const &record) {
   Json object{{"record", "case"}};
-  for_each_case_field(record, Writer{object});
+  for_each_case_field(record, FieldWriter{object});
   return line_of(object);
 }
 
 std::string json_line(Sample const &sample) {
   Json object{{"record", "sample"}};
-  for_each_sample_field(sample, Writer{object});
+  for_each_sample_field(sample, FieldWriter{object});
   return line_of(object);
 }
 

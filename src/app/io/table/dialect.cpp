@@ -19,7 +19,8 @@ std::string_view first_cells(std::string_view line, char delimiter) {
 }
 
 /// Rows of several cells count first; the rest helps to report a damaged file sensibly.
-std::tuple<Index, Index> score(Sample const &sample, char delimiter, ReadOptions const &options) {
+std::tuple<Index, Index> score(TableSample const &sample, char delimiter,
+                               ReadOptions const &options) {
   Index rows = 0;
   Index numbers = 0;
   for (SampleLine const &text : sample.lines) {
@@ -65,7 +66,7 @@ struct Evidence {
 
 } // namespace
 
-char find_delimiter(Sample const &sample, ReadOptions const &options) {
+char find_delimiter(TableSample const &sample, ReadOptions const &options) {
   if (options.delimiter || sample.declared_delimiter)
     return options.delimiter ? *options.delimiter : *sample.declared_delimiter;
   char best = options.decimal == ',' ? '\t' : ','; // for a single column
@@ -80,7 +81,7 @@ char find_delimiter(Sample const &sample, ReadOptions const &options) {
   return best;
 }
 
-Notation find_notation(Input const &input, Sample const &sample, TableLayout const &layout,
+Notation find_notation(Reader const &input, TableSample const &sample, TableLayout const &layout,
                        ReadOptions const &options, Notes &notes) {
   if (options.decimal)
     return {*options.decimal, true};
@@ -113,7 +114,7 @@ Notation find_notation(Input const &input, Sample const &sample, TableLayout con
   return {usual, false};
 }
 
-void check_for_decimal_commas(Input const &input, std::vector<LineProfile> const &lines,
+void check_for_decimal_commas(Reader const &input, std::vector<LineProfile> const &lines,
                               Notes &notes) {
   auto const is_digits = [](std::string_view text) {
     return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);

@@ -64,7 +64,7 @@ Body::Body(std::vector<LineProfile> const &lines, std::size_t first_row) {
   }
 }
 
-TableLayout find_layout(Input const &input, std::vector<LineProfile> const &lines, char delimiter,
+TableLayout find_layout(Reader const &input, std::vector<LineProfile> const &lines, char delimiter,
                         ReadOptions const &options, Notes &notes) {
   if (lines.empty())
     input.fail("has only blank lines and comments; expected rows of numbers");

@@ -18,7 +18,7 @@ struct TableLayout {
 
 /// Notes all that it skips, and throws an InputError that names a flag where it would have to
 /// guess.
-TableLayout find_layout(Input const &input, std::vector<LineProfile> const &lines, char delimiter,
+TableLayout find_layout(Reader const &input, std::vector<LineProfile> const &lines, char delimiter,
                         ReadOptions const &options, Notes &notes);
 
 } // namespace tilemul::app::io

@@ -34,7 +34,7 @@ void RowParser::Parsed::clear() {
   comment = rounded_integer = gap_before_rows = gap_after_rows = nullptr;
 }
 
-RowParser::RowParser(Input const &input, TableLayout const &layout, Notation notation,
+RowParser::RowParser(Reader const &input, TableLayout const &layout, Notation notation,
                      ReadOptions const &options, std::string_view first_row)
     : input_(input), layout_(layout), notation_(notation),
       checks_for_totals_(!options.index_column),

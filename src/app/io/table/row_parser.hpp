@@ -20,7 +20,7 @@ public:
     void clear();
   };
 
-  RowParser(Input const &input, TableLayout const &layout, Notation notation,
+  RowParser(Reader const &input, TableLayout const &layout, Notation notation,
             ReadOptions const &options, std::string_view first_row);
 
   char const *parse_line(char const *first, char const *last, Parsed &parsed) const;
@@ -36,7 +36,7 @@ private:
   std::string missing_row() const;
   std::string problem_with(Cell const &cell, Index column, std::string_view line) const;
 
-  Input const &input_;
+  Reader const &input_;
   TableLayout layout_;
   Notation notation_;
   bool checks_for_totals_;

@@ -18,8 +18,8 @@ std::optional<char> excel_declaration(std::string_view line) {
   return line[4];
 }
 
-Sample sample_of(Chunk const &chunk) {
-  Sample sample;
+TableSample sample_of(Chunk const &chunk) {
+  TableSample sample;
   std::int64_t number = chunk.first_line;
   for (char const *at = chunk.begin(); at != chunk.end() && sample.lines.size() < most_lines;
        ++number) {
@@ -57,10 +57,10 @@ bool is_whole_with_point(std::string_view text) {
 
 } // namespace
 
-Sample take_sample(Lines &lines) {
+TableSample take_sample(Lines &lines) {
   for (;;) {
     bool const has_more = lines.look_further();
-    Sample sample = sample_of(lines.ahead());
+    TableSample sample = sample_of(lines.ahead());
     std::size_t const bytes = lines.ahead().end() - lines.ahead().begin();
     // Fewer lines are enough if they are long.
     std::size_t const enough = bytes < (1 << 15) ? most_lines : bytes < (1 << 22) ? 10 : 3;
@@ -112,7 +112,7 @@ LineProfile::LineProfile(SampleLine const &line, char delimiter) : SampleLine(li
   }
 }
 
-std::vector<LineProfile> profile(Sample const &sample, char delimiter) {
+std::vector<LineProfile> profile(TableSample const &sample, char delimiter) {
   std::vector<LineProfile> profiles;
   profiles.reserve(sample.lines.size());
   for (SampleLine const &line : sample.lines)

@@ -19,13 +19,13 @@ struct SampleLine {
   bool blank_follows = false;
 };
 
-struct Sample {
+struct TableSample {
   std::vector<SampleLine> lines;
   std::optional<char> declared_delimiter; // by Excel's "sep=;"
 };
 
 /// Consumes nothing. Valid until the lines are next used.
-Sample take_sample(Lines &lines);
+TableSample take_sample(Lines &lines);
 
 enum class Kind { empty, missing, number, name, other };
 
@@ -60,6 +60,6 @@ struct LineProfile : SampleLine {
   bool could_be_row() const { return all.numbers > 0 && rest.words == 0; }
 };
 
-std::vector<LineProfile> profile(Sample const &sample, char delimiter);
+std::vector<LineProfile> profile(TableSample const &sample, char delimiter);
 
 } // namespace tilemul::app::io

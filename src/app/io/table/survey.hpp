@@ -17,7 +17,7 @@ struct Body {
 };
 
 struct Survey {
-  Input const &input;
+  Reader const &input;
   std::vector<LineProfile> const &lines;
   ReadOptions const &options;
   Notes &notes;

@@ -21,8 +21,8 @@ bool looks_like_coordinates(Array const &array) {
 } // namespace
 
 Array read_table(Lines &lines, ReadOptions const &options, Notes &notes) {
-  Input const &input = lines.input();
-  Sample const sample = take_sample(lines);
+  Reader const &input = lines.input();
+  TableSample const sample = take_sample(lines);
   char const delimiter = find_delimiter(sample, options);
   std::vector<LineProfile> const profiles = profile(sample, delimiter);
   if (delimiter == ',' && !options.delimiter && !options.decimal && !sample.declared_delimiter)

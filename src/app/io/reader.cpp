@@ -1,4 +1,4 @@
-#include <app/io/input.hpp>
+#include <app/io/reader.hpp>
 
 #include <app/support/errors.hpp>
 #include <app/support/text.hpp>
@@ -10,12 +10,12 @@
 
 namespace tilemul::app::io {
 
-std::optional<std::size_t> Input::remaining() const {
+std::optional<std::size_t> Reader::remaining() const {
   std::optional<std::size_t> const size = source_->size();
   return size ? std::optional(*size - std::min(*size, offset_)) : std::nullopt;
 }
 
-std::size_t Input::read_source(char *to, std::size_t bytes) {
+std::size_t Reader::read_source(char *to, std::size_t bytes) {
   std::size_t done = 0;
   while (done < bytes && !exhausted_) {
     std::size_t const count = source_->read(to + done, bytes - done);
@@ -25,7 +25,7 @@ std::size_t Input::read_source(char *to, std::size_t bytes) {
   return done;
 }
 
-std::string_view Input::peek(std::size_t bytes) {
+std::string_view Reader::peek(std::size_t bytes) {
   if (end_ - begin_ < bytes && !exhausted_) {
     std::size_t const wanted = std::max<std::size_t>(bytes, 4096);
     ahead_.grow_to(wanted, name_);
@@ -37,12 +37,12 @@ std::string_view Input::peek(std::size_t bytes) {
   return {ahead_.data() + begin_, std::min(bytes, end_ - begin_)};
 }
 
-void Input::skip(std::size_t bytes) {
+void Reader::skip(std::size_t bytes) {
   begin_ += bytes;
   offset_ += bytes;
 }
 
-std::size_t Input::read(char *to, std::size_t bytes) {
+std::size_t Reader::read(char *to, std::size_t bytes) {
   std::size_t const buffered = std::min(bytes, end_ - begin_);
   std::copy_n(ahead_.data() + begin_, buffered, to);
   begin_ += buffered;
@@ -51,7 +51,7 @@ std::size_t Input::read(char *to, std::size_t bytes) {
   return count;
 }
 
-Storage Input::map(std::size_t bytes) {
+Storage Reader::map(std::size_t bytes) {
   Storage mapped = source_->map(offset_, bytes);
   if (mapped.is_mapped()) {
     offset_ += bytes;
@@ -61,11 +61,11 @@ Storage Input::map(std::size_t bytes) {
   return mapped;
 }
 
-void Input::fail(std::string_view problem) const {
+void Reader::fail(std::string_view problem) const {
   throw InputError(fmt::format("{}: {}", name_, problem));
 }
 
-void Input::fail_at_line(std::int64_t line, std::string_view problem) const {
+void Reader::fail_at_line(std::int64_t line, std::string_view problem) const {
   throw InputError(fmt::format("{}, line {}: {}", name_, line, problem));
 }
 

@@ -8,10 +8,10 @@
 
 namespace tilemul::app::io {
 
-/// A named source with as much look-ahead as is asked for.
-class Input {
+/// Reads a named source, with as much look-ahead as is asked for.
+class Reader {
 public:
-  Input(std::string name, std::unique_ptr<Source> source)
+  Reader(std::string name, std::unique_ptr<Source> source)
       : name_(std::move(name)), source_(std::move(source)) {}
 
   std::string const &name() const { return name_; }
