@@ -34,6 +34,10 @@ auto empty_cpu_set() {
 } // namespace
 
 Topology::Topology() {
+  // Sites cache the topology in a file. hwloc would take that for another machine's, and then
+  // neither read nor set affinity masks. Its flag for this has no effect on such a file.
+  if (std::getenv("HWLOC_XMLFILE") != nullptr)
+    setenv("HWLOC_THISSYSTEM", "1", 0);
   hwloc_topology_t created = nullptr;
   if (hwloc_topology_init(&created) != 0)
     throw EnvironmentError("hwloc cannot start");

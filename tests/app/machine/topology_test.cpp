@@ -4,8 +4,11 @@
 
 #include <gmock/gmock.h>
 
+#include <hwloc.h>
 #include <sched.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <future>
 
@@ -16,6 +19,23 @@ app::Topology made_up(char const *description) {
   setenv("HWLOC_SYNTHETIC", description, 1);
   app::Topology topology;
   unsetenv("HWLOC_SYNTHETIC");
+  return topology;
+}
+
+/// This machine, read from an XML file as on a site that caches its topology.
+app::Topology cached() {
+  std::string const file = testing::TempDir() + "topology-" + std::to_string(getpid()) + ".xml";
+  hwloc_topology_t machine = nullptr;
+  hwloc_topology_init(&machine);
+  hwloc_topology_load(machine);
+  EXPECT_EQ(hwloc_topology_export_xml(machine, file.c_str(), 0), 0);
+  hwloc_topology_destroy(machine);
+
+  setenv("HWLOC_XMLFILE", file.c_str(), 1);
+  app::Topology topology;
+  unsetenv("HWLOC_XMLFILE");
+  unsetenv("HWLOC_THISSYSTEM");
+  std::remove(file.c_str());
   return topology;
 }
 
@@ -62,6 +82,17 @@ TEST(Topology, BindsThreadsThatRunAlready) {
   EXPECT_THAT(other_thread.get(), testing::ElementsAre(before.back()));
   app::topology().bind_process({{0, before}});
   EXPECT_EQ(affinity(), before);
+}
+
+TEST(Topology, FromAFileStillSetsAndReadsTheMask) {
+  std::vector<int> const before = affinity();
+  if (before.size() < 2)
+    GTEST_SKIP() << "a mask of one CPU cannot be narrowed";
+  app::Topology const topology = cached();
+  topology.bind_process({{0, {before.back()}}});
+  EXPECT_THAT(affinity(), testing::ElementsAre(before.back()));
+  EXPECT_THAT(topology.bound_cpus(), testing::ElementsAre(before.back()));
+  topology.bind_process({{0, before}});
 }
 
 TEST(Cores, AreDividedEquallyAndKeepTheirSiblings) {
