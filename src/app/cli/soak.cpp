@@ -28,8 +28,8 @@ struct SoakFlags {
     return {
         {"--duration", "TIME", "how long to run (default: 1m)", &duration},
         {"--interval", "TIME", "between samples (default: a twentieth, from 1s to 1m)", &interval},
-        {"--backend", with_choices("NAME", backend_names()), "where to run (default: the first)",
-         &backend},
+        {"--backend", with_choices("NAME", backend_names()),
+         "where to run (default: " + backend_names().front() + ")", &backend},
         {"--type", with_choices("TYPE", built_type_names()), "the scalar (default: f64)", &type},
         {"--size", "SIZE", "N or MxNxK (default: 8192 on a GPU, else 2048)", &size},
         {"--seed", "N", "the seed of the inputs (default: 1)", &seed},
