@@ -1,6 +1,5 @@
 #include <app/cli/compare_flags.hpp>
 
-#include <app/cli/presets.hpp>
 #include <app/flags/values.hpp>
 #include <app/report/outputs.hpp>
 
@@ -152,7 +151,7 @@ void warn_of_unused_flags(CompareFlags const &typed, Sweep const &sweep) {
 
 std::vector<Flag> CompareFlags::describe() {
   return {
-      {"--preset", with_choices("NAME", preset_names()), "an experiment; other flags override it",
+      {"--preset", with_choices("NAME", preset_names), "an experiment; other flags override it",
        &preset},
       {"--op", with_choices("LIST", op_names), "the products (default: both)", &op},
       {"--backend", with_choices("LIST", backend_names()), "where to run (default: all)", &backend},
@@ -195,9 +194,9 @@ CompareRequest parse_request(CompareFlags flags) {
   CompareFlags const typed = flags;
   CompareRequest request;
   if (flags.preset) {
-    Preset const &preset = find_preset(*flags.preset);
-    request.preset = preset.name;
-    fill_unset(flags, preset.flags());
+    auto const preset = parse_enum<Preset>("--preset", *flags.preset, preset_names);
+    request.preset = preset_names[std::size_t(preset)];
+    fill_unset(flags, flags_of(preset));
   }
   fill_unset(flags, defaults());
   parse_lists(flags, request.sweep);

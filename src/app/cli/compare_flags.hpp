@@ -3,6 +3,7 @@
 // The flags of compare, from their text to what they ask for.
 
 #include <app/cli/shared_flags.hpp>
+#include <app/report/sections/summaries.hpp>
 #include <app/study/runner.hpp>
 #include <app/study/sweep.hpp>
 
@@ -21,6 +22,9 @@ struct CompareFlags {
 
   std::vector<Flag> describe();
 };
+
+/// The flags that a preset stands for.
+CompareFlags flags_of(Preset preset);
 
 struct CompareRequest {
   Sweep sweep;

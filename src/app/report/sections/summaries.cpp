@@ -136,18 +136,15 @@ Table cache_blocks(Selection const &workload) {
 } // namespace
 
 std::vector<Table> preset_summary(std::string const &preset, Selection const &cases) {
-  static std::map<std::string, Table (*)(Selection const &)> const summaries{
-      {"three-way", three_way},
-      {"cpu-vs-gpu", cpu_vs_gpu},
-      {"aat-tiling", aat_tiling},
-      {"cache-blocks", cache_blocks},
-      {"doubling", doubling}};
+  // In the order of Preset.
+  constexpr std::array summaries{three_way, cpu_vs_gpu, aat_tiling, cache_blocks, doubling};
+  static_assert(summaries.size() == preset_names.size());
+  auto const *const found = std::find(preset_names.begin(), preset_names.end(), preset);
+  if (found == preset_names.end())
+    return {};
   std::vector<Table> tables;
-  auto const summary = summaries.find(preset);
-  if (summary == summaries.end())
-    return tables;
   for (Selection const &workload : group_by(cases, describe_workload)) {
-    Table &table = tables.emplace_back(summary->second(workload));
+    Table &table = tables.emplace_back(summaries[found - preset_names.begin()](workload));
     table.title = preset + ": " + describe_workload(workload.front()->what);
     table.drop_empty_columns();
   }
