@@ -40,16 +40,10 @@ std::vector<std::string> remarks_on(RunGroups const &groups) {
     if (std::count(remarks.begin(), remarks.end(), remark) == 0)
       remarks.push_back(remark);
   };
-  Selection all;
-  std::map<CaseRecord const *, RunGroup const *> group_of;
-  for (RunGroup const &group : groups)
-    for (CaseRecord const *const record : passed(group.cases)) {
-      all.push_back(record);
-      group_of[record] = &group;
-    }
+  auto const [all, group_of] = pool(groups, [](RunGroup const &one) { return passed(one.cases); });
   auto const kind = [](Case const &what) { return std::tuple(what.input.type, what.input.op); };
   for (Selection const &cases : group_by(all, kind))
-    add(group_of[fastest(cases)]->titled("Fastest " + hover_text(*fastest(cases))));
+    add(group_of.at(fastest(cases))->titled("Fastest " + hover_text(*fastest(cases))));
   if (std::any_of(all.begin(), all.end(), [](auto one) { return one->what.input.op == Op::aat; }))
     add(aat_note);
   auto const add_warnings = [&](RunRecord const &run) {

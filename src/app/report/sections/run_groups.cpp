@@ -68,6 +68,16 @@ RunGroups merge_runs(std::vector<Run> const &runs) {
   return groups;
 }
 
+Pool pool(RunGroups const &groups, std::function<Selection(RunGroup const &)> const &select) {
+  Pool all;
+  for (RunGroup const &group : groups)
+    for (CaseRecord const *const record : select(group)) {
+      all.cases.push_back(record);
+      all.group_of[record] = &group;
+    }
+  return all;
+}
+
 Selection best_of_each_kernel(Selection const &cases) {
   Selection best;
   for (Selection const &variants : group_by(passed_in_one_process(cases), kernel_key))

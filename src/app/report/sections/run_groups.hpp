@@ -24,6 +24,15 @@ using RunGroups = std::vector<RunGroup>;
 
 RunGroups merge_runs(std::vector<Run> const &runs);
 
+/// Cases from several groups, to be shown together.
+struct Pool {
+  Selection cases;
+  std::map<CaseRecord const *, RunGroup const *> group_of;
+};
+
+/// Pools the cases that `select` picks from each group.
+Pool pool(RunGroups const &groups, std::function<Selection(RunGroup const &)> const &select);
+
 /// Equal for the cases of one kernel on one problem and backend, whatever their tiles and threads.
 inline auto kernel_key(Case const &what) {
   return std::tuple(what.problem_key(), what.backend, what.transfers, what.kernel);
@@ -31,5 +40,9 @@ inline auto kernel_key(Case const &what) {
 
 /// For each problem, backend and kernel, the fastest case that passed with the most threads.
 Selection best_of_each_kernel(Selection const &cases);
+
+inline std::vector<Selection> workloads_of(RunGroup const &group) {
+  return group_by(best_of_each_kernel(group.cases), describe_workload);
+}
 
 } // namespace tilemul::app

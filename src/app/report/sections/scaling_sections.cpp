@@ -58,11 +58,9 @@ Section thread_scaling(RunGroups const &groups) {
 
 Section rank_scaling(RunGroups const &groups) {
   Section section{"Across MPI ranks", "The fastest grid and block size for each number of ranks."};
-  Selection all; // each number of ranks is a job of its own, and may start on another host
-  for (RunGroup const &group : groups)
-    for (CaseRecord const *const record : passed(group.cases))
-      if (record->what.ranks > 0)
-        all.push_back(record);
+  // Each number of ranks is a job of its own, and may start on another host.
+  Selection const all = where(passed(pool(groups, &RunGroup::cases).cases),
+                              [](CaseRecord const &record) { return record.what.ranks > 0; });
   auto const series_name = [](Case const &what) {
     return fmt::format("{} x{} {}", what.backend, what.threads, what.kernel);
   };

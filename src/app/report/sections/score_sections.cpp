@@ -89,23 +89,17 @@ Section portability(RunGroups const &groups) {
                   "Pennycook's score: the harmonic mean, over the platforms, of a kernel's rate as "
                   "a share of the best rate there. It is 0 if the kernel fails or cannot run on "
                   "one, and left out if it was not timed on one."};
-  Selection all;
-  std::map<CaseRecord const *, RunGroup const *> group_of;
-  for (RunGroup const &group : groups)
-    for (CaseRecord const *const record : scored_cases(group)) {
-      all.push_back(record);
-      group_of[record] = &group;
-    }
+  auto const [all, group_of] = pool(groups, scored_cases);
   for (Selection const &workload : group_by(all, describe_workload)) {
     Selection const problem = fullest_problem(workload);
     std::vector<Platform> platforms;
     for (CaseRecord const *const record : problem) {
-      std::string const name = group_of[record]->titled(describe_backend(record->what));
+      std::string const name = group_of.at(record)->titled(describe_backend(record->what));
       auto const found = std::find_if(platforms.begin(), platforms.end(),
                                       [&](Platform const &one) { return one.name == name; });
       Platform &platform = found != platforms.end()
                                ? *found
-                               : platforms.emplace_back(Platform{name, group_of[record], {}});
+                               : platforms.emplace_back(Platform{name, group_of.at(record), {}});
       platform.cases.push_back(record);
     }
     auto const kernels = group_by(problem, [](Case const &what) { return what.kernel; });
@@ -125,9 +119,7 @@ Section errors(RunGroups const &groups) {
   Section section{"Errors",
                   "The largest over all entries of all cases that passed. An error passes at up to "
                   "1 of its limit; integers must be equal."};
-  Selection all;
-  for (RunGroup const &group : groups)
-    all.insert(all.end(), group.cases.begin(), group.cases.end());
+  Selection const all = pool(groups, &RunGroup::cases).cases;
   for (Selection const &type : group_by(passed(all), [](Case const &c) { return c.input.type; })) {
     Table table{std::string(name(type[0]->what.input.type)),
                 {words("backend"), words("kernel"), numbers("cases"), numbers("max error"),

@@ -63,8 +63,14 @@ void chart_by_size(RunGroup const &group, std::vector<ChartValue> const &values,
     section.charts.push_back(chart);
 }
 
-std::vector<Selection> workloads_of(RunGroup const &group) {
-  return group_by(best_of_each_kernel(group.cases), describe_workload);
+Selection fastest_on_each_backend(RunGroup const &group) {
+  auto const place = [](Case const &what) {
+    return std::tuple(what.problem_key(), what.backend, what.transfers);
+  };
+  Selection best;
+  for (Selection const &kernels : group_by(passed_in_one_process(group.cases), place))
+    best.push_back(fastest(kernels));
+  return best;
 }
 
 } // namespace
@@ -108,20 +114,11 @@ Section runs_side_by_side(RunGroups const &groups) {
   Section section{
       "Runs side by side",
       "The fastest kernel on each backend, at the largest size that several runs have."};
-  Selection all;
-  std::map<CaseRecord const *, RunGroup const *> group_of;
-  auto const place = [](Case const &what) {
-    return std::tuple(what.problem_key(), what.backend, what.transfers);
-  };
-  for (RunGroup const &group : groups)
-    for (Selection const &kernels : group_by(passed_in_one_process(group.cases), place)) {
-      all.push_back(fastest(kernels));
-      group_of[all.back()] = &group;
-    }
+  auto const [all, group_of] = pool(groups, fastest_on_each_backend);
   for (Selection const &workload : group_by(all, describe_workload)) {
     Selection largest;
     for (Selection const &problem : by_problem(workload))
-      if (group_of[problem.front()] != group_of[problem.back()] &&
+      if (group_of.at(problem.front()) != group_of.at(problem.back()) &&
           (largest.empty() ||
            problem[0]->what.input.shape.operations() > largest[0]->what.input.shape.operations()))
         largest = problem;
@@ -131,7 +128,7 @@ Section runs_side_by_side(RunGroups const &groups) {
     for (Selection const &backend : group_by(largest, describe_backend))
       for (CaseRecord const *const record : backend)
         chart.bars.push_back(
-            {series_name(*record) + ", " + group_of[record]->name,
+            {series_name(*record) + ", " + group_of.at(record)->name,
              number_cell(record->gflops),
              {{*record->gflops, colour_of(record->what.kernel), hover_text(*record)}}});
     section.charts.push_back({describe_problem(largest[0]->what), chart});
