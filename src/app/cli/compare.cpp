@@ -161,8 +161,6 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGr
     return ExitCode::ok;
   }
   outputs.start(run);
-  for (std::string const &warning : run.warnings)
-    warn(warning);
   print(machine_table(run));
 
   Cases const cases = run_cases(plan, earlier, runner, outputs, graph, run, group);

@@ -129,8 +129,6 @@ ExitCode soak(SoakFlags const &flags, Invocation const &invocation, RankGroup &g
   run = describe_job(group, run);
   if (group.is_root()) {
     outputs.start(run);
-    for (std::string const &warning : run.warnings)
-      warn(warning);
     print(to_text(machine_table(run)) + '\n' + describe(initial.what) + ": GFLOP/s of each rank\n");
   }
   run_intervals(request, soaker, outputs, group);

@@ -4,7 +4,7 @@
 #include <app/support/text.hpp>
 #include <tilemul/version.hpp>
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <sys/utsname.h>
 
@@ -17,14 +17,6 @@ namespace {
 std::string variable(char const *name) {
   char const *const value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-std::string now_in_utc() {
-  std::time_t const now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-  return text.data();
 }
 
 std::string compiler() {
@@ -59,7 +51,7 @@ std::string host_name() { return system_names().nodename; }
 RunRecord describe_host() {
   RunRecord run;
   run.version = TILEMUL_VERSION_STRING;
-  run.started = now_in_utc();
+  run.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
   run.host = host_name();
   run.compiler = compiler();
   run.cpu = topology().cpu_model();

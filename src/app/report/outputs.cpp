@@ -143,6 +143,7 @@ void Outputs::start(RunRecord const &record) {
   // Record a changed plan now: no case may follow, or the run may be killed before one ends.
   if (unwritten_resumption_ && record.planned != run().planned())
     append_to_logs(take_resumption_line());
+  std::for_each(record.warnings.begin(), record.warnings.end(), warn);
 }
 
 std::string Outputs::take_resumption_line() {
@@ -163,7 +164,7 @@ void Outputs::add(CaseRecord const &record) {
   Run &current = runs_.front();
   auto const resumed_end = current.cases.begin() + resumed_cases_;
   auto const tried = std::find_if(current.cases.begin(), resumed_end, [&](CaseRecord const &old) {
-    return old.rank == record.rank && old.what.key() == record.what.key();
+    return old.key() == record.key();
   });
   bool const is_retry = tried != resumed_end;
   if (is_retry && tried->status == record.status)

@@ -31,6 +31,7 @@ public:
   /// Takes the run that the first .jsonl file ends with, if any, to continue it.
   /// Throws InputError if its settings differ from those of `record`.
   void resume(RunRecord const &record);
+  /// Writes the run's record to the files, and its warnings to standard error.
   void start(RunRecord const &record);
   void add(CaseRecord const &record);
   void add(Samples const &samples);

@@ -136,7 +136,7 @@ Selection typical_ranks(Selection const &cases) {
   Selection typical;
   for (Selection const &ranks : group_by(cases, std::mem_fn(&Case::key))) {
     Selection timed = passed(ranks);
-    Selection const failed = where(ranks, [](CaseRecord const &record) { return record.failed(); });
+    Selection const failed = where(ranks, std::mem_fn(&CaseRecord::failed));
     std::sort(timed.begin(), timed.end(),
               [](auto one, auto other) { return one->gflops < other->gflops; });
     if (!timed.empty())
