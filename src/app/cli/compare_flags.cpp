@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <thread>
 
 namespace tilemul::app {
@@ -125,7 +124,7 @@ RunSettings parse_settings(CompareFlags const &flags, std::vector<Shape> const &
 }
 
 void check_graph(std::string const &path, Sweep const &sweep) {
-  std::string const extension = lower_case(std::filesystem::path(path).extension().string());
+  std::string const extension = extension_of(path);
   if (extension != ".dot" && extension != ".gv")
     throw InputError(fmt::format("--graph: '{}' does not end in .dot or .gv", path));
   if (sweep.kernels == List{std::string(baseline_kernel)})

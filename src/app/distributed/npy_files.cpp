@@ -14,7 +14,6 @@
 namespace tilemul::app::distributed {
 namespace {
 
-constexpr char native_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
 constexpr Index batch_entries = Index{1} << 20; // bounds MPI's buffers, and ours
 
 template <class T>
@@ -71,11 +70,10 @@ NpyInput inspect_npy(std::string const &path) {
   if (!input.starts_with(io::npy_magic))
     input.fail("distributed reads only uncompressed .npy files");
   io::NpyHeader const header = io::read_npy_header(input);
-  std::string_view const descr = header.descr;
-  std::string_view const code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  std::string const code = header.code();
   if (code != "f4" && code != "f8")
-    input.fail(
-        fmt::format("holds dtype {}; distributed needs float32 or float64", io::excerpt(descr)));
+    input.fail(fmt::format("holds dtype {}; distributed needs float32 or float64",
+                           io::excerpt(header.descr)));
   if (header.shape.size() != 2 || header.shape[0] <= 0 || header.shape[1] <= 0)
     input.fail(fmt::format("holds an array of shape {}; distributed needs a matrix with entries",
                            io::format_tuple(header.shape)));
@@ -88,7 +86,7 @@ NpyInput inspect_npy(std::string const &path) {
   bool const flipped = header.fortran_order;
   return {path,
           type,
-          descr[0] == (native_order == '<' ? '>' : '<'),
+          header.is_swapped(),
           flipped,
           header.shape[flipped ? 1 : 0],
           header.shape[flipped ? 0 : 1],
@@ -108,9 +106,10 @@ void read_npy(NpyInput const &input, Matrix<T> &stored) {
 
 template <class T>
 void write_npy(std::string const &path, Matrix<T> const &matrix) {
-  std::string const header = io::format_npy_header({fmt::format("{}f{}", native_order, sizeof(T)),
-                                                    false,
-                                                    {matrix.rows.extent, matrix.cols.extent}});
+  std::string const header =
+      io::format_npy_header({fmt::format("{}f{}", io::native_order, sizeof(T)),
+                             false,
+                             {matrix.rows.extent, matrix.cols.extent}});
   std::optional<AtomicFile> output; // rank 0 makes the file, and renames it at the end
   collectively([&] {
     if (my_rank() == 0)

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <limits>
 
 namespace tilemul::app::distributed {
@@ -55,14 +54,13 @@ ProcessGrid parse_grid(std::string const &text, int ranks) {
 
 void sort_outputs(DistributedFlags const &flags, Request &request) {
   for (std::string const &path : flags.output) {
-    std::string const extension = lower_case(std::filesystem::path(path).extension().string());
-    if (extension == ".npy" && !request.product_file.empty())
-      throw InputError(fmt::format("-o: the product goes to one file, not to '{}' and '{}'",
-                                   request.product_file, path));
-    if (extension == ".npy")
+    if (extension_of(path) != ".npy")
+      request.results_files.push_back(path);
+    else if (request.product_file.empty())
       request.product_file = path;
     else
-      request.results_files.push_back(path);
+      throw InputError(fmt::format("-o: the product goes to one file, not to '{}' and '{}'",
+                                   request.product_file, path));
   }
   try {
     check_output_names(request.results_files, flags.input);

@@ -66,13 +66,13 @@ void name_command(std::vector<std::string> &words, std::vector<Command> const &c
       words.insert(words.begin(), commands.front().name);
     return;
   }
-  std::string names;
+  std::vector<std::string> names;
   for (Command const &command : commands) {
     if (command.name == words[0])
       return;
-    names += (names.empty() ? "" : ", ") + command.name;
+    names.push_back(command.name);
   }
-  throw InputError("'" + words[0] + "' is not one of the commands: " + names);
+  throw InputError("'" + words[0] + "' is not one of the commands: " + join(names));
 }
 
 ExitCode run(std::vector<std::string> const &arguments) {

@@ -11,8 +11,6 @@
 namespace tilemul::app::io {
 namespace {
 
-constexpr char native_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
-
 struct Dtype {
   std::string_view code; // NumPy's kind, and the size in the file
   Element element;
@@ -46,14 +44,13 @@ std::string_view kind_in_words(std::string_view code) {
   }
 }
 
-Dtype dtype_of(Reader const &input, std::string_view descr) {
-  std::string_view const code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+Dtype dtype_of(Reader const &input, NpyHeader const &header) {
   for (Dtype const &dtype : dtypes)
-    if (dtype.code == code)
+    if (dtype.code == header.code())
       return dtype;
   input.fail(fmt::format("holds {} (dtype {}); expected booleans, integers, or real numbers of up "
                          "to 64 bits",
-                         kind_in_words(code), excerpt(descr)));
+                         kind_in_words(header.code()), excerpt(header.descr)));
 }
 
 Extents shape_of(Reader const &input, std::vector<Index> const &extents) {
@@ -107,7 +104,7 @@ void widen_halves(char *data, Index count) {
 
 Array read_npy(Reader &input, Notes &notes) {
   NpyHeader const header = read_npy_header(input);
-  Dtype const dtype = dtype_of(input, header.descr);
+  Dtype const dtype = dtype_of(input, header);
   Array array{input.name(), shape_of(input, header.shape), dtype.element, header.fortran_order, {}};
   Index const count = array.extents.count();
   std::size_t const bytes = count * dtype.size();
@@ -121,8 +118,7 @@ Array read_npy(Reader &input, Notes &notes) {
   require_all(input.remaining().value_or(bytes));
   require_memory(static_cast<double>(count * size_of(array.element)), array.description());
 
-  bool const is_swapped = header.descr[0] == (native_order == '<' ? '>' : '<');
-  bool const is_native = !is_swapped && dtype.code != "b1" && dtype.code != "f2";
+  bool const is_native = !header.is_swapped() && dtype.code != "b1" && dtype.code != "f2";
   if (is_native && bytes > 0 && start % dtype.size() == 0)
     array.storage = input.map(bytes);
   if (!array.storage.is_mapped()) {
@@ -131,7 +127,7 @@ Array read_npy(Reader &input, Notes &notes) {
   }
 
   char *const data = array.storage.data();
-  if (is_swapped)
+  if (header.is_swapped())
     swap_bytes(data, count, dtype.size());
   if (dtype.code == "f2")
     widen_halves(data, count);

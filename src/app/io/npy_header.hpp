@@ -11,11 +11,16 @@
 namespace tilemul::app::io {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
+inline constexpr char native_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
 
 struct NpyHeader {
   std::string descr; // such as "<f8"
   bool fortran_order = false;
   std::vector<Index> shape;
+
+  /// `descr` without its byte order, such as "f8".
+  std::string code() const { return descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0); }
+  bool is_swapped() const { return descr[0] == (native_order == '<' ? '>' : '<'); }
 };
 
 /// Leaves the input at the first entry.

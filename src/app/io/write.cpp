@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <vector>
 
 namespace tilemul::app::io {
@@ -111,8 +110,7 @@ void write_npy(Array const &array, Sink const &sink, OnProgress const &on_progre
 } // namespace
 
 std::optional<Format> format_of(std::string const &path) {
-  std::string const extension = lower_case(std::filesystem::path(path).extension().string());
-  auto const *const found = std::find(extensions.begin(), extensions.end(), extension);
+  auto const *const found = std::find(extensions.begin(), extensions.end(), extension_of(path));
   if (found == extensions.end())
     return std::nullopt;
   return static_cast<Format>(found - extensions.begin());

@@ -68,8 +68,7 @@ void announce_earlier_cases(std::string const &path, Run const &earlier) {
 
 ResultsFormat results_format_of(std::string const &path) {
   constexpr std::array extensions{".jsonl", ".csv", ".md", ".html"};
-  auto const *const found = std::find(extensions.begin(), extensions.end(),
-                                      lower_case(fs::path(path).extension().string()));
+  auto const *const found = std::find(extensions.begin(), extensions.end(), extension_of(path));
   if (found == extensions.end())
     throw InputError(fmt::format("-o: '{}' does not end in .jsonl, .csv, .md or .html", path));
   return static_cast<ResultsFormat>(found - extensions.begin());
@@ -163,9 +162,8 @@ void Outputs::append_to_logs(std::string const &lines) {
 void Outputs::add(CaseRecord const &record) {
   Run &current = runs_.front();
   auto const resumed_end = current.cases.begin() + resumed_cases_;
-  auto const tried = std::find_if(current.cases.begin(), resumed_end, [&](CaseRecord const &old) {
-    return old.key() == record.key();
-  });
+  auto const tried = std::find_if(current.cases.begin(), resumed_end,
+                                  [&](CaseRecord const &old) { return old.key() == record.key(); });
   bool const is_retry = tried != resumed_end;
   if (is_retry && tried->status == record.status)
     return; // it still cannot run

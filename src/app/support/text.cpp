@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cmath>
 #include <cstdio>
+#include <filesystem>
 
 namespace tilemul::app {
 
@@ -43,6 +44,10 @@ std::string lower_case(std::string_view text) {
   for (char &letter : lower)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return lower;
+}
+
+std::string extension_of(std::string const &path) {
+  return lower_case(std::filesystem::path(path).extension().string());
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

@@ -2,7 +2,6 @@
 
 // Small things that messages and tables share.
 
-#include <cstddef>
 #include <exception>
 #include <string>
 #include <string_view>
@@ -18,6 +17,8 @@ std::string format_bytes(double bytes);
 std::string format_seconds(double seconds);
 
 std::string lower_case(std::string_view text);
+/// A file name's extension in lower case, such as ".csv".
+std::string extension_of(std::string const &path);
 std::vector<std::string> split(std::string_view text, char separator);
 /// The items of any range of strings, with the separator between them.
 template <class Texts>
