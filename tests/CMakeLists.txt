@@ -9,6 +9,9 @@ function(tilemul_add_test_objects target)
   target_compile_options(${target} PRIVATE -O0)
 endfunction()
 
+# The compiler launcher of Kokkos 3 with Cuda expands $ORIGIN in a link line to nothing.
+set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+
 add_subdirectory(library)
 if(TILEMUL_ENABLE_BLAS)
   add_subdirectory(blas)
