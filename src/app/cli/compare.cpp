@@ -18,7 +18,7 @@
 namespace tilemul::app {
 namespace {
 
-constexpr char const *footer =
+constexpr char const *about_compare =
     "A LIST is separated by commas, in any letter case; compare runs their product.\n"
     "The last line is 'RESULT PASS ok=N wrong=N error=N skipped=N', or the same with FAIL.\n"
     "Under mpirun or srun every rank runs every case, and rank 0 reports on all.\n\n"
@@ -176,12 +176,12 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGr
 
 Command compare_command() {
   auto const flags = std::make_shared<CompareFlags>();
-  return {"compare", "Time and validate kernels across backends (the default)",
-          describe_kernels() + footer, flags->describe(), [flags](Invocation const &invocation) {
-            return on_every_rank(
-                invocation.kokkos_flags, flags->rank_timeout.seconds(),
-                [&](RankGroup &group) { return compare(*flags, invocation, group); });
-          }};
+  return {
+      "compare", "Time and validate kernels across backends (the default)",
+      describe_kernels() + about_compare, flags->describe(), [flags](Invocation const &invocation) {
+        return on_every_rank(invocation.kokkos_flags, flags->rank_timeout.seconds(),
+                             [&](RankGroup &group) { return compare(*flags, invocation, group); });
+      }};
 }
 
 } // namespace tilemul::app

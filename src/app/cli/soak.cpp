@@ -13,7 +13,7 @@
 namespace tilemul::app {
 namespace {
 
-constexpr char const *footer =
+constexpr char const *about_soak =
     "The first product is validated in full, and each later one must equal it bit for bit.\n"
     "Under mpirun or srun every rank runs, and rank 0 reports. A TIME is 90s, 10m or 1.5h.\n\n"
     "Example:\n"
@@ -140,8 +140,8 @@ ExitCode soak(SoakFlags const &flags, Invocation const &invocation, RankGroup &g
 
 Command soak_command() {
   auto const flags = std::make_shared<SoakFlags>();
-  return {"soak", "Keep the tuned kernel running, and watch for throttling and corruption", footer,
-          flags->describe(), [flags](Invocation const &invocation) {
+  return {"soak", "Keep the tuned kernel running, and watch for throttling and corruption",
+          about_soak, flags->describe(), [flags](Invocation const &invocation) {
             return on_every_rank(invocation.kokkos_flags, flags->rank_timeout.seconds(),
                                  [&](RankGroup &group) { return soak(*flags, invocation, group); });
           }};

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <type_traits>
-#include <utility>
 
 namespace tilemul::detail {
 
@@ -14,16 +13,14 @@ void with_constant(bool value, Function const &function) {
   value ? function(std::true_type{}) : function(std::false_type{});
 }
 
-template <class Function, std::size_t... Indices>
-void with_constant(std::size_t index, Function const &function,
-                   std::index_sequence<Indices...> /*choices*/) {
-  ((index == Indices ? function(std::integral_constant<std::size_t, Indices>{}) : void()), ...);
-}
-
-/// Calls `function` with the std::integral_constant for `index`, which is below Count.
-template <std::size_t Count, class Function>
-void with_constant(std::size_t index, Function const &function) {
-  with_constant(index, function, std::make_index_sequence<Count>{});
+/// Calls `function` with the std::integral_constant for `index`, which is below Count, and
+/// returns its result.
+template <std::size_t Count, std::size_t First = 0, class Function>
+auto with_constant(std::size_t index, Function const &function) {
+  if constexpr (First + 1 < Count)
+    if (index != First)
+      return with_constant<Count, First + 1>(index, function);
+  return function(std::integral_constant<std::size_t, First>{});
 }
 
 } // namespace tilemul::detail

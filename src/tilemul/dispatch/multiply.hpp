@@ -32,13 +32,14 @@ template <class Space, class T>
 Plan enqueue(Space const &space, Problem<T> const &problem, Options const &options,
              std::size_t max_workspace) {
   auto const run_kernel = [&](Problem<T> const &product) {
-    Plan plan;
-    with_constant<kernel_table.size()>(static_cast<std::size_t>(options.kernel), [&](auto index) {
+    auto const kernel = static_cast<std::size_t>(options.kernel);
+    return with_constant<kernel_table.size()>(kernel, [&](auto index) {
       constexpr KernelRow entry = kernel_table[decltype(index)::value];
       if constexpr (entry.types.contains(SignatureOf<T>::type))
-        plan = launch(KernelTag<entry.kernel>{}, space, product, options, max_workspace);
+        return launch(KernelTag<entry.kernel>{}, space, product, options, max_workspace);
+      else
+        return Plan{}; // the checks have refused this call
     });
-    return plan;
   };
   return with_prologue(
       problem, [&](Problem<T> const &product) { scale(space, product); }, run_kernel);
