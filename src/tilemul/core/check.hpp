@@ -23,7 +23,7 @@ void check_operands(Footprint const &a, Footprint const &b, Footprint const &c, 
 
 /// Whether one of two matrices, neither empty, ends before the other begins.
 template <class X, class Y>
-bool lie_apart(MatrixRef<X> const &x, MatrixRef<Y> const &y) {
+TILEMUL_ALWAYS_INLINE bool lie_apart(MatrixRef<X> const &x, MatrixRef<Y> const &y) {
   std::less_equal<void const *> const not_after;
   return not_after(&x(x.rows - 1, x.cols - 1) + 1, y.data) ||
          not_after(&y(y.rows - 1, y.cols - 1) + 1, x.data);
@@ -31,7 +31,7 @@ bool lie_apart(MatrixRef<X> const &x, MatrixRef<Y> const &y) {
 
 /// Accepts the usual operands in a few instructions, which matters for tiny products.
 template <class T>
-bool passes_quick_check(Problem<T> const &problem) {
+TILEMUL_ALWAYS_INLINE bool passes_quick_check(Problem<T> const &problem) {
   MatrixRef<T const> const &a = problem.a;
   MatrixRef<T const> const &b = problem.b;
   MatrixRef<OutputOf<T>> const &c = problem.c;
@@ -48,7 +48,8 @@ inline bool are_defaults(Options const &options) {
 
 /// Refuses a call that may not run, before anything is written.
 template <class T>
-void check(Problem<T> const &problem, Options const &options, char const *space, int capability) {
+TILEMUL_ALWAYS_INLINE void check(Problem<T> const &problem, Options const &options,
+                                 char const *space, int capability) {
   if (!are_defaults(options))
     check_options(options, problem.coverage, {SignatureOf<T>::type, space, capability});
   if (passes_quick_check(problem))

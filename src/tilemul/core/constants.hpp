@@ -2,6 +2,8 @@
 
 // From run-time values to compile-time ones, for choosing among compiled kernels.
 
+#include <tilemul/core/macros.hpp>
+
 #include <cstddef>
 #include <type_traits>
 
@@ -16,7 +18,7 @@ void with_constant(bool value, Function const &function) {
 /// Calls `function` with the std::integral_constant for `index`, which is below Count, and
 /// returns its result.
 template <std::size_t Count, std::size_t First = 0, class Function>
-auto with_constant(std::size_t index, Function const &function) {
+TILEMUL_ALWAYS_INLINE auto with_constant(std::size_t index, Function const &function) {
   if constexpr (First + 1 < Count)
     if (index != First)
       return with_constant<Count, First + 1>(index, function);

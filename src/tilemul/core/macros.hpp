@@ -6,3 +6,6 @@
 #else
 #define TILEMUL_HOST_DEVICE
 #endif
+
+// For functions whose calls would show in a tiny product, or would force arrays out of registers.
+#define TILEMUL_ALWAYS_INLINE inline __attribute__((always_inline))

@@ -12,7 +12,8 @@ namespace tilemul::detail {
 /// `multiply` gets one product with work to do, and returns its plan. `scale` gets one with
 /// alpha = 0 or k = 0, and must set C = beta·C without reading A or B. Both get a row-major C.
 template <class T, class Scale, class Multiply>
-Plan with_prologue(Problem<T> const &problem, Scale const &scale, Multiply const &multiply) {
+TILEMUL_ALWAYS_INLINE Plan with_prologue(Problem<T> const &problem, Scale const &scale,
+                                         Multiply const &multiply) {
   using Output = OutputOf<T>;
   auto const run_row_major = [&](Problem<T> const &one) -> Plan {
     if (one.alpha != Output(0) && one.k() != 0)

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <tilemul/core/macros.hpp>
+
 // An array stays in registers only if every loop over it is unrolled and every
 // function that takes it is inlined.
 #define TILEMUL_IN_REGISTERS _Pragma("GCC unroll 32")
-#define TILEMUL_ALWAYS_INLINE inline __attribute__((always_inline))
 
 namespace tilemul::detail::cpu::simd {
 
