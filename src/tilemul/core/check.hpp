@@ -46,12 +46,8 @@ inline bool are_defaults(Options const &options) {
          (options.tile | options.block_rows | options.block_cols) == 0;
 }
 
-/// Refuses a call that may not run, before anything is written.
 template <class T>
-TILEMUL_ALWAYS_INLINE void check(Problem<T> const &problem, Options const &options,
-                                 char const *space, int capability) {
-  if (!are_defaults(options))
-    check_options(options, problem.coverage, {SignatureOf<T>::type, space, capability});
+TILEMUL_ALWAYS_INLINE void check_operands(Problem<T> const &problem) {
   if (passes_quick_check(problem))
     return;
   Batch const &batch = problem.batch;

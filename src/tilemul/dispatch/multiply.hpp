@@ -16,8 +16,19 @@
 
 #include <cstddef>
 #include <limits>
+#include <string>
 
 namespace tilemul::detail {
+
+/// Refuses a call that may not run, before anything is written.
+template <class Space, class T>
+TILEMUL_ALWAYS_INLINE void check(Space const &space, Problem<T> const &problem,
+                                 Options const &options) {
+  if (!are_defaults(options))
+    check_options(options, problem.coverage,
+                  {SignatureOf<T>::type, Space::name(), SpaceTraits<Space>::capability(space)});
+  check_operands(problem);
+}
 
 /// Drops the limit on workspace for a kernel whose `launch` takes none, because it allocates
 /// nothing.
@@ -47,9 +58,11 @@ Plan enqueue(Space const &space, Problem<T> const &problem, Options const &optio
 
 template <class Space, class T>
 Plan multiply(Space const &space, Problem<T> const &problem, Options const &options) {
-  check(problem, options, Space::name(), SpaceTraits<Space>::capability(space));
-  ScopedRegion const region(problem.coverage.has_symmetry() ? std::string("tilemul::aat")
-                                                            : std::string("tilemul::gemm"));
+  check(space, problem, options);
+  // Kokkos wants a std::string, and making one in each call would show in a tiny product.
+  static std::string const gemm = "tilemul::gemm";
+  static std::string const aat = "tilemul::aat";
+  ScopedRegion const region(problem.coverage.has_symmetry() ? aat : gemm);
   return enqueue(space, problem, options, std::numeric_limits<std::size_t>::max());
 }
 

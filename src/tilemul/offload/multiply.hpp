@@ -31,7 +31,7 @@ Plan run_on(Space const &space, Resources &resources, Problem<T> const &problem,
 template <class Space, class T>
 Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions const &options,
               Trace *trace) {
-  check(problem, options, Space::name(), SpaceTraits<Space>::capability(space));
+  check(space, problem, options);
   ScopedRegion const region(problem.coverage.has_symmetry() ? "tilemul::offload_aat"
                                                             : "tilemul::offload_gemm");
   space.fence(); // earlier work may be writing the matrices
