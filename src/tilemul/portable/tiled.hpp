@@ -169,10 +169,11 @@ Plan launch(KernelTag<Kernel::tiled> /*kernel*/, Space const &space, Problem<T> 
   int const edge = options.tile > 0 ? options.tile : default_edge;
   check_tile<Space, T>(edge);
   // With a constant edge the compiler unrolls the inner loop and works out its addresses.
-  if (edge == default_edge)
-    TiledKernel<Space, T, default_edge>::run(space, problem, edge);
-  else
-    TiledKernel<Space, T>::run(space, problem, edge);
+  switch (edge) {
+  case 16: TiledKernel<Space, T, 16>::run(space, problem, edge); break;
+  case 32: TiledKernel<Space, T, 32>::run(space, problem, edge); break;
+  default: TiledKernel<Space, T>::run(space, problem, edge);
+  }
   return {"tiled", edge};
 }
 
