@@ -36,10 +36,13 @@ void mistakes(View<float **> a, View<float **> c, Kokkos::DualView<float **> dua
 #endif
 }
 
-// Code that meets a scalar or a space without a row in its table.
-struct NewScalar;
-struct NewSpace;
+// Code that meets a scalar or a space without a row in its table. It is a template, because after
+// an error outside one, nvcc would not go on to the calls above.
+template <class Scalar, class Space>
+bool needs_rows() {
+  return sizeof(tilemul::detail::Problem<Scalar>) > 0 && tilemul::detail::is_host_space<Space>;
+}
+
 // NewScalar>
-auto const bytes = sizeof(tilemul::detail::Problem<NewScalar>);
 // NewSpace>
-bool const on_host = tilemul::detail::is_host_space<NewSpace>;
+bool const has_rows = needs_rows<struct NewScalar, struct NewSpace>();
