@@ -9,6 +9,7 @@ tilemul_add_library(tilemul_cpu OBJECT
   outer_products.cpp
   packed.cpp
   split_k.cpp
+  team.cpp
   update.cpp
   work_stealing.cpp
   workspace.cpp)
@@ -33,3 +34,6 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   target_sources(tilemul_cpu PRIVATE isa/neon.cpp)
   set_source_files_properties(machine.cpp PROPERTIES COMPILE_DEFINITIONS TILEMUL_HAS_NEON_MICROKERNELS)
 endif()
+
+# This code runs on callers' stacks. If one is too small, its guard page must not be stepped over.
+target_compile_options(tilemul_cpu PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fstack-clash-protection>)

@@ -10,37 +10,27 @@
 #include <tilemul/cpu/prefetch.hpp>
 #include <tilemul/cpu/serial.hpp>
 #include <tilemul/cpu/update.hpp>
+#include <tilemul/cpu/workspace.hpp>
 
 namespace tilemul::detail::cpu {
 namespace {
 
-/// A packed block of B lives on the worker's stack, and takes 48 KiB at most.
-constexpr Index max_kc = 256;
-constexpr Index max_b_block_bytes = max_kc * max_nr_bytes;
-
 /// Up to this k, reading and writing C takes as long as the arithmetic.
 constexpr Index max_shallow_k = 48;
 
-/// Kept out of line, so that products that pack nothing have a small stack frame.
-template <class T>
-__attribute__((noinline)) void pack_b_and_apply(Microkernels<T> const &kernels,
-                                                Problem<T> const &problem, RankKUpdate<T> update) {
-  alignas(cache_line_bytes) T packed[max_b_block_bytes / sizeof(T)];
-  Index const panel_stride = update.depth.size() * kernels.lanes;
-  kernels.pack(update.depth.size(), update.cols.size(),
-               strided(problem.b, update.depth.begin, update.cols.begin),
-               {packed, kernels.lanes, panel_stride});
-  update.b = {packed, kernels.lanes, panel_stride};
-  apply_update(kernels, problem, update);
-}
+/// Room for one packed block of B.
+struct Buffer {
+  void *memory;
+  Index bytes;
+};
 
 template <class T>
 class OuterProducts {
 public:
   OuterProducts(Machine const &machine, Problem<T> const &problem, Range rows, Range cols,
-                CacheLevels levels)
+                CacheLevels levels, Buffer buffer)
       : caches_(machine.caches), kernels_(machine.microkernels<T>()), problem_(problem),
-        rows_(rows), cols_(cols), levels_(levels), kc_blocks_(partition_k()),
+        rows_(rows), cols_(cols), levels_(levels), buffer_(buffer), kc_blocks_(partition_k()),
         nc_blocks_(partition_n()), b_in_place_(reads_b_in_place()), mc_blocks_(partition_m()),
         streams_c_(should_stream_c()) {}
 
@@ -53,15 +43,11 @@ public:
         continue;
       PrefetchPlanner planner;
       plan_prefetches(at, planner);
-      Micropanels<T const> const b{&problem_.b(depth.begin, cols.begin), problem_.b.row_stride,
-                                   kernels_.lanes};
-      RankKUpdate<T> update{rows, cols, depth, strided(problem_.a, rows.begin, depth.begin), b};
+      RankKUpdate<T> update{rows, cols, depth, strided(problem_.a, rows.begin, depth.begin),
+                            block_of_b(depth, cols)};
       update.prefetch = schedule_prefetches(planner, update);
       update.streams_c = streams_c_;
-      if (b_in_place_)
-        apply_update(kernels_, problem_, update);
-      else
-        pack_b_and_apply(kernels_, problem_, update);
+      apply_update(kernels_, problem_, update);
     }
     if (streams_c_)
       kernels_.store_fence();
@@ -83,6 +69,16 @@ private:
     if (at.pc + 1 < kc_blocks_.parts())
       return {at.ic, at.pc + 1, 0};
     return {at.ic + 1, 0, 0};
+  }
+
+  Micropanels<T const> block_of_b(Range depth, Range cols) const {
+    Strided<T const> const b = strided(problem_.b, depth.begin, cols.begin);
+    if (b_in_place_)
+      return {b.data, b.row_stride, kernels_.lanes};
+    T *const packed = static_cast<T *>(buffer_.memory);
+    Index const panel_stride = depth.size() * kernels_.lanes;
+    kernels_.pack(depth.size(), cols.size(), b, {packed, kernels_.lanes, panel_stride});
+    return {packed, kernels_.lanes, panel_stride};
   }
 
   /// Adds B and C of the next update. The next block of A is needed only after the jc loop, so
@@ -118,7 +114,7 @@ private:
   }
 
   /// A block of B may take three quarters of L1.
-  Index b_block_entries() const { return std::min(caches_.l1 * 3 / 4, max_b_block_bytes) / size; }
+  Index b_block_entries() const { return std::min(caches_.l1 * 3 / 4, buffer_.bytes) / size; }
 
   /// Whether B can be read in place, and is reused for too few rows of A to repay packing.
   bool b_has_little_reuse() const {
@@ -128,7 +124,8 @@ private:
   }
 
   Partition partition_k() const {
-    constexpr Index min_full_width_kc = max_kc / 4;
+    Index const max_kc = buffer_.bytes / max_nr_bytes;
+    Index const min_full_width_kc = max_kc / 4;
     constexpr Index hardware_prefetch_streams = 16;
     Index const full_width = round_up(cols_.size(), kernels_.lanes);
     Index depth = max_kc;
@@ -180,6 +177,7 @@ private:
   Range rows_;
   Range cols_;
   CacheLevels levels_;
+  Buffer buffer_;
   Partition kc_blocks_;
   Partition nc_blocks_;
   bool b_in_place_;
@@ -187,12 +185,25 @@ private:
   bool streams_c_;
 };
 
+/// A product that is short of memory still runs, with shallow blocks. This is kept out of line,
+/// so that other products do not pay for its stack frame.
+template <class T>
+__attribute__((noinline)) void run_from_stack(Machine const &machine, Problem<T> const &problem,
+                                              Range rows, Range cols, CacheLevels levels) {
+  constexpr Index kc = 16; // no vector has more lanes
+  alignas(cache_line_bytes) T memory[kc * max_nr_bytes / sizeof(T)];
+  OuterProducts<T>(machine, problem, rows, cols, levels, {memory, sizeof memory}).run();
+}
+
 } // namespace
 
 template <class T>
 void multiply_by_outer_products(Machine const &machine, Problem<T> const &problem, Range rows,
                                 Range cols, CacheLevels levels) {
-  OuterProducts<T>(machine, problem, rows, cols, levels).run();
+  if (void *const memory = thread_buffer())
+    OuterProducts<T>(machine, problem, rows, cols, levels, {memory, thread_buffer_bytes}).run();
+  else
+    run_from_stack(machine, problem, rows, cols, levels);
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \

@@ -37,12 +37,8 @@ protected:
   ~Team() = default;
 };
 
-/// As Team::launch, but a single worker runs on the calling thread and wakes no other.
-inline void on_each_worker(Team const &team, int workers, Task task) {
-  if (workers == 1)
-    task(0);
-  else if (workers > 1)
-    team.launch(workers, task);
-}
+/// As Team::launch, but every worker rounds, and treats subnormals, as the calling thread does.
+/// A single worker runs on the calling thread and wakes no other.
+void on_each_worker(Team const &team, int workers, Task task);
 
 } // namespace tilemul::detail::cpu

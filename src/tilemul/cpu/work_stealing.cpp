@@ -1,13 +1,17 @@
 #include <tilemul/cpu/work_stealing.hpp>
 
 #include <algorithm>
+#include <new>
 
 namespace tilemul::detail::cpu {
 
 constexpr auto relaxed = std::memory_order_relaxed; // the end of a launch orders the results
 
 WorkStealingQueue::WorkStealingQueue(int workers, Index length, ChunkPolicy policy)
-    : count_(std::min<Index>(workers, max_queues)), policy_(policy) {
+    : many_queues_(workers > int(few_queues_.size()) ? new (std::nothrow) Queue[workers] : nullptr),
+      queues_(many_queues_ ? many_queues_.get() : few_queues_.data()),
+      count_(many_queues_ ? workers : std::min<Index>(workers, few_queues_.size())),
+      policy_(policy) {
   if (workers == 1)
     policy_.divisor = 1;
   for (Index q = 0; q < count_; ++q) {

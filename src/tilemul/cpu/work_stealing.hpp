@@ -9,6 +9,7 @@
 
 #include <array>
 #include <atomic>
+#include <memory>
 
 namespace tilemul::detail::cpu {
 
@@ -37,12 +38,14 @@ private:
     std::atomic<int> thieves;
   };
 
-  static constexpr Index max_queues = 256; // beyond this, several workers start on the same queue
-
   Range take(Queue &queue) const;
   Queue *choose_victim(Index worker);
 
-  std::array<Queue, max_queues> queues_;
+  // The caller's stack may be small, so a large team's queues are on the heap. If that has no
+  // room, several workers start on the same queue.
+  std::array<Queue, 32> few_queues_;
+  std::unique_ptr<Queue[]> many_queues_;
+  Queue *queues_;
   Index count_;
   ChunkPolicy policy_;
 };

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <new>
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 namespace tilemul::detail::cpu {
@@ -62,6 +63,22 @@ std::size_t Workspace::release_idle() {
     std::free(buffer);
   }
   return bytes;
+}
+
+// Not a thread_local: an array would be carved out of every thread's stack, and an owning pointer
+// would be destroyed before the exit handlers, which may still multiply.
+void *thread_buffer() noexcept {
+  static pthread_key_t key;
+  static bool const has_key = pthread_key_create(&key, std::free) == 0;
+  if (!has_key)
+    return nullptr;
+  if (void *const buffer = pthread_getspecific(key))
+    return buffer;
+  void *const buffer = std::aligned_alloc(alignof(Header), thread_buffer_bytes);
+  if (pthread_setspecific(key, buffer) == 0)
+    return buffer;
+  std::free(buffer);
+  return nullptr;
 }
 
 } // namespace tilemul::detail::cpu

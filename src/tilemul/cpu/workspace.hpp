@@ -30,4 +30,10 @@ private:
   Header *buffer_;
 };
 
+inline constexpr std::size_t thread_buffer_bytes = 48 << 10;
+
+/// Memory of the calling thread's own, which stays in its cache from call to call, and which its
+/// stack might be too small for. Aligned to a cache line; null if it could not be allocated.
+void *thread_buffer() noexcept;
+
 } // namespace tilemul::detail::cpu

@@ -12,6 +12,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <cfenv>
 
 namespace tilemul::test {
 namespace {
@@ -148,7 +149,7 @@ TEST_P(Drivers, ALargeAlignedCIsRightWithStreamingStores) {
   });
 }
 
-TEST_P(Drivers, PackedBlocksOfBFitTheStackWhateverL1Is) {
+TEST_P(Drivers, PackedBlocksOfBFitTheirBufferWhateverL1Is) {
   for (Index const n : {49, 65, 100}) {
     auto const call = make_call<float>({Op::gemm, 9, n, 250, false, true}, random_);
     EXPECT_EQ(find_fault(call, result_of(call, {128 << 10, 2 << 20}, 1, direct)), "");
@@ -231,6 +232,32 @@ TEST_P(Drivers, ALongDepthIsSplitAndStaysSymmetric) {
   for (Index i = 0; i < c.rows(); ++i)
     for (Index j = 0; j < i; ++j)
       ASSERT_EQ(c(i, j), c(j, i));
+}
+
+TEST_P(Drivers, UnusedLanesRaiseNoInvalidOperation) {
+  auto const check = [&](auto zero, Op op, Index n, bool transpose_b) {
+    using T = decltype(zero);
+    Call<T> call = make_call<T>({op, n, n, 40, false, transpose_b}, random_);
+    call.a.fill(1);
+    call.b.fill(2);
+    call.c.fill(3);
+    call.beta = 1;
+    call.a(n - 1, 7) = -std::numeric_limits<T>::infinity();
+    auto const expect_quiet = [&](auto const &driver) {
+      std::feclearexcept(FE_ALL_EXCEPT);
+      Matrix<T> const c = result_of(call, tiny_caches, 1, driver);
+      EXPECT_EQ(std::fetestexcept(FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW), 0) << n;
+      EXPECT_TRUE(std::isinf(c(n - 1, 0)));
+    };
+    expect_quiet(planned);
+    expect_quiet(packed);
+  };
+  for (Index const n : {1, 2, 3, 5, 13, 51})
+    for (Op const op : {Op::gemm, Op::aat})
+      for (bool const transpose_b : {false, true}) {
+        check(float{}, op, n, transpose_b);
+        check(double{}, op, n, transpose_b);
+      }
 }
 
 INSTANTIATE_TEST_SUITE_P(Isas, Drivers, testing::ValuesIn(known_isas()),

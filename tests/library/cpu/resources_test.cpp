@@ -49,7 +49,7 @@ TEST(ParallelForEach, RunsEachItemOnce) {
     }
 }
 
-TEST(WorkStealingQueue, CoversEachIndexOnceWithMoreWorkersThanQueues) {
+TEST(WorkStealingQueue, CoversEachIndexOnceOnALargeTeam) {
   constexpr int workers = 300;
   std::vector<std::atomic<int>> visits(100003);
   WorkStealingQueue queue(workers, static_cast<Index>(visits.size()), {6, 7, 21});
@@ -126,6 +126,22 @@ void multiply_short_of_memory(Call<float> const &call) {
   std::_Exit(is_short && find_fault(call, c).empty() ? 0 : 1);
 }
 
+/// The same if the heap cannot even give the thread its buffer.
+void multiply_with_a_full_heap(Call<float> const &call) {
+  Matrix<float> c = call.c;
+  Machine const &machine = this_machine();
+  rlimit old{};
+  getrlimit(RLIMIT_AS, &old);
+  rlimit const none{0, old.rlim_max};
+  setrlimit(RLIMIT_AS, &none);
+  for (void *volatile block = &c; block != nullptr;)
+    block = std::malloc(1024); // NOLINT(clang-analyzer-unix.Malloc): the process ends below
+  bool const is_short = thread_buffer() == nullptr;
+  multiply(machine, SequentialTeam(), problem_of(call, c));
+  setrlimit(RLIMIT_AS, &old);
+  std::_Exit(is_short && find_fault(call, c).empty() ? 0 : 1);
+}
+
 TEST(WorkspaceDeathTest, AProductIsRightWithoutIt) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "AddressSanitizer aborts when memory is short";
@@ -135,6 +151,10 @@ TEST(WorkspaceDeathTest, AProductIsRightWithoutIt) {
   for (test::Setup const &setup : {test::Setup{Op::gemm, 700, 700, 90}, {Op::aat, 20, 20, 30000}})
     EXPECT_EXIT(multiply_short_of_memory(make_call<float>(setup, random)),
                 testing::ExitedWithCode(0), "");
+  for (Op const op : {Op::gemm, Op::aat})
+    EXPECT_EXIT(
+        multiply_with_a_full_heap(make_call<float>({op, 150, 150, 90, false, true}, random)),
+        testing::ExitedWithCode(0), "");
 }
 
 } // namespace

@@ -21,6 +21,7 @@ struct Common {
   static constexpr int nr_vectors = NrVectors;
   static constexpr int dot_mr = NrVectors;
   static constexpr int dot_nr = 4;
+  static constexpr bool nan_sum_is_quiet = true;
 
   static Mask first(Index count) {
     int const words = static_cast<int>(count) * (8 / lanes);

@@ -16,6 +16,7 @@ struct Common {
   static constexpr int nr_vectors = 3;
   static constexpr int dot_mr = 4;
   static constexpr int dot_nr = 6;
+  static constexpr bool nan_sum_is_quiet = true;
 
   static void store_fence() { _mm_sfence(); }
   static Mask first(Index count) { return static_cast<Mask>((1U << count) - 1); }

@@ -19,6 +19,7 @@ struct FourLanes {
   static constexpr int nr_vectors = R::nr_vectors;
   static constexpr int dot_mr = nr_vectors;
   static constexpr int dot_nr = 4;
+  static constexpr bool nan_sum_is_quiet = false;
   static constexpr int width = sizeof(Register) / sizeof(Scalar);
 
   struct Vector {
@@ -53,8 +54,9 @@ struct FourLanes {
 
   static Vector load(Scalar const *from) { return of(from[0], from[1], from[2], from[3]); }
 
-  static Vector load(Scalar const *from, Mask count) {
-    return of(from[0], count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, count > 3 ? from[3] : 0);
+  static Vector load(Scalar const *from, Mask count, Scalar fill = 0) {
+    return of(from[0], count > 1 ? from[1] : fill, count > 2 ? from[2] : fill,
+              count > 3 ? from[3] : fill);
   }
 
   static void store(Scalar *to, Vector x, Mask count = lanes) {

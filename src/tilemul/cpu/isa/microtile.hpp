@@ -3,11 +3,33 @@
 #include <tilemul/cpu/isa/registers.hpp>
 #include <tilemul/cpu/microkernels.hpp>
 
+#include <limits>
+
 namespace tilemul::detail::cpu::simd {
 
 /// A non-temporal store pays only if it fills a whole cache line.
 template <class V>
 inline constexpr bool can_stream = sizeof(typename V::Vector) == cache_line_bytes;
+
+/// What the unused lanes of a vector hold. With 0 there, an Inf in A would raise FE_INVALID,
+/// although C has no NaN. Arithmetic on a quiet NaN raises nothing.
+template <class V, class T = typename V::Scalar>
+struct Padding {
+  static constexpr T value = std::numeric_limits<T>::quiet_NaN(); // 0 for integers
+
+  /// Zeros in the first lanes, and `value` in the rest.
+  TILEMUL_ALWAYS_INLINE static typename V::Vector after(Index used_lanes) {
+    static constexpr Padding table;
+    return V::load(table.entries + V::lanes - used_lanes);
+  }
+
+  constexpr Padding() {
+    for (int lane = 0; lane < V::lanes; ++lane)
+      entries[V::lanes + lane] = value;
+  }
+
+  T entries[2 * V::lanes] = {};
+};
 
 /// The accumulators of the micro-kernel: Rows × Vectors registers, which is MR × NR entries except
 /// at an edge of C. If Masked, only the first lanes of each row's last vector exist in B and C.
@@ -22,7 +44,7 @@ public:
     for (int i = 0; i < Rows; ++i) {
       TILEMUL_IN_REGISTERS
       for (int v = 0; v < Vectors; ++v)
-        sums_[i][v] = V::broadcast(0);
+        sums_[i][v] = is_partial(v) ? Padding<V>::after(last_lanes) : V::broadcast(0);
     }
   }
 
@@ -31,7 +53,7 @@ public:
     Vector row[Vectors];
     TILEMUL_IN_REGISTERS
     for (int v = 0; v < Vectors; ++v)
-      row[v] = load(b + v * panel_stride, v);
+      row[v] = load_b(b + v * panel_stride, v);
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i) {
       Vector const factor = V::broadcast(a[i * row_stride]);
@@ -97,6 +119,13 @@ private:
 
   TILEMUL_ALWAYS_INLINE Vector load(T const *from, int v) const {
     return is_partial(v) ? V::load(from, mask_) : V::load(from);
+  }
+
+  TILEMUL_ALWAYS_INLINE Vector load_b(T const *from, int v) const {
+    if constexpr (!V::nan_sum_is_quiet)
+      if (is_partial(v))
+        return V::load(from, mask_, Padding<V>::value);
+    return load(from, v);
   }
 
   TILEMUL_ALWAYS_INLINE void store(T *to, Vector x, int v) const {

@@ -11,6 +11,8 @@
 //   load(from), store(to, x)    at any alignment
 //   Mask, first(count)          the leading lanes, from one to all
 //   load(from, mask), store(to, x, mask)    which touch no other lane's memory
+//   nan_sum_is_quiet            whether multiply_add(Inf, 0, NaN) raises no exception, as on x86
+//   load(from, mask, fill)      if not: with `fill` in place of 0 in the other lanes
 //   stream(to, x), store_fence()    if can_stream: a non-temporal store, and its fence
 //   zip(x, y, low, high)        x0 y0 x1 y1 …, over two registers
 
