@@ -1,5 +1,4 @@
 # On the CPU the BLAS needs no Kokkos, so it loads into any program on any node.
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
 tilemul_add_library(tilemul_blas SHARED
@@ -7,12 +6,14 @@ tilemul_add_library(tilemul_blas SHARED
   errors.cpp
   fortran.cpp
   gpu.cpp
+  openmp.cpp
   route.cpp
   threads.cpp
   $<TARGET_OBJECTS:tilemul_cpu>)
 add_library(tilemul::blas ALIAS tilemul_blas)
-target_link_libraries(tilemul_blas PRIVATE OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
-# nodelete: unloading the library would take libgomp from under its idle threads.
+target_link_libraries(tilemul_blas PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(tilemul_blas PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fstack-clash-protection>)
+# nodelete: unloading the library would take the OpenMP runtime from under its idle threads.
 target_link_options(tilemul_blas PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
 set_target_properties(tilemul_blas PROPERTIES

@@ -1,6 +1,7 @@
 // Kokkos lives in a module beside this library, so that a node without a GPU
 // loads no CUDA. It runs on a thread of its own: it must end where it started,
-// and it changes that thread's current GPU and number of OpenMP threads.
+// it changes that thread's current GPU and number of OpenMP threads, and CUDA
+// needs more stack than the caller may have.
 
 #include <blas/gpu.hpp>
 
@@ -34,17 +35,25 @@ bool sees_another_kokkos() {
          dlsym(RTLD_DEFAULT, "_ZN6Kokkos8finalizeEv") != nullptr;
 }
 
-GpuModule const *load_module() {
+/// Empty if there is no module that may be loaded.
+std::filesystem::path module_file() {
   Dl_info self{};
   if (sees_another_kokkos() || dladdr(&first_process, &self) == 0)
-    return nullptr;
+    return {};
   std::error_code ignored;
   std::filesystem::path file = std::filesystem::canonical(self.dli_fname, ignored);
-  void *const library =
-      file.empty() ? nullptr
-                   : dlopen(file.replace_filename("tilemul_blas_gpu.so").c_str(), RTLD_NOW);
-  return library ? static_cast<GpuModule const *>(dlsym(library, "tilemul_blas_gpu_module"))
-                 : nullptr;
+  if (file.empty() || !exists(file.replace_filename("tilemul_blas_gpu.so"), ignored))
+    return {};
+  return file;
+}
+
+GpuModule const *load_and_start(std::filesystem::path const &file) {
+  void *const library = dlopen(file.c_str(), RTLD_NOW);
+  if (library == nullptr)
+    return nullptr;
+  auto const *const module =
+      static_cast<GpuModule const *>(dlsym(library, "tilemul_blas_gpu_module"));
+  return module != nullptr && module->start() ? module : nullptr;
 }
 
 /// It has no destructor to run, so calls still work while the program exits.
@@ -64,11 +73,11 @@ void stop() {
 }
 
 void start() try {
-  GpuModule const *const module = load_module();
-  if (module == nullptr)
+  std::filesystem::path const file = module_file();
+  if (file.empty())
     return;
   gpu.thread = new WorkerThread;
-  gpu.thread->run([&] { gpu.module = module->start() ? module : nullptr; });
+  gpu.thread->run([&] { gpu.module = load_and_start(file); });
   std::atexit(stop); // after CUDA's and Kokkos's own handlers, so that it runs before them
 } catch (std::exception const &error) {
   std::fprintf(stderr, "tilemul: the GPU did not start, so the CPU is used: %s\n", error.what());

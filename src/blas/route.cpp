@@ -5,6 +5,7 @@
 #include <tilemul/core/prologue.hpp>
 #include <tilemul/cpu/multiply.hpp>
 
+#include <cfenv>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
@@ -70,7 +71,8 @@ void route(char const *routine, Problem<T> const &problem) {
   Threads const threads;
   bool on_gpu = false;
   Plan const plan = detail::with_prologue(problem, scale<T>, [&](Problem<T> const &product) {
-    if (is_worth_offloading(product, threads))
+    // A GPU rounds to nearest, whatever the caller has asked for.
+    if (is_worth_offloading(product, threads) && std::fegetround() == FE_TONEAREST)
       if (std::string_view const path = multiply_on_gpu(product); !path.empty()) {
         on_gpu = true;
         return Plan{path};

@@ -3,6 +3,7 @@
 #include <blas/interface.hpp>
 #include <blas/new_process.hpp>
 
+#include <cfenv>
 #include <thread>
 
 namespace tilemul::test {
@@ -53,6 +54,18 @@ TEST_F(GpuDeathTest, ServesThreadsThatComeAndGo) {
     return right[0] && right[1] && multiply() && omp_get_max_threads() == 3;
   };
   expect_in_new_process(body, "^([^\n]*device=gpu\n){3}$");
+}
+
+TEST_F(GpuDeathTest, StartsFromASmallStack) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer makes stack frames larger";
+#endif
+  expect_in_new_process([] { return on_a_small_stack(multiply); }, "device=gpu");
+}
+
+TEST_F(GpuDeathTest, DirectedRoundingStaysOnTheCpu) {
+  expect_in_new_process([] { return std::fesetround(FE_UPWARD) == 0 && rounds_upward(1030, 1024); },
+                        "^[^\n]*threads=3\n$");
 }
 
 TEST_F(GpuDeathTest, AForkedChildStaysOnTheCpu) {

@@ -4,6 +4,10 @@
 
 #include <library/support/oracle.hpp>
 
+#include <algorithm>
+
+#include <pthread.h>
+
 extern "C" {
 void dgemm_(char const *transa, char const *transb, int const *m, int const *n, int const *k,
             double const *alpha, double const *a, int const *lda, double const *b, int const *ldb,
@@ -75,5 +79,40 @@ private:
   Call<double> call_;
   Matrix<double> expected_;
 };
+
+/// Runs `body` on a thread with a 32 KiB stack, and returns what it returns.
+inline bool on_a_small_stack(bool (*body)()) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 32 << 10);
+  pthread_attr_setguardsize(&attributes, 1 << 20); // so that no frame can step over it
+  auto const start = [](void *function) {
+    return (*static_cast<bool (**)()>(function))() ? function : nullptr;
+  };
+  pthread_t thread{};
+  void *result = nullptr;
+  if (pthread_create(&thread, &attributes, start, static_cast<void *>(&body)) == 0)
+    pthread_join(thread, &result);
+  pthread_attr_destroy(&attributes);
+  return result != nullptr;
+}
+
+/// Whether every entry of an n × n product of `left` and `right`, with one term each, is `wanted`.
+inline bool every_product_is(int n, int k, double left, double right, double wanted) {
+  std::vector<double> a(std::size_t(n) * k);
+  std::vector<double> const b(a.size(), right);
+  std::vector<double> c(std::size_t(n) * n, 1);
+  std::fill_n(a.begin(), n, left);
+  double const one = 1;
+  double const zero = 0;
+  dgemm_("N", "N", &n, &n, &k, &one, a.data(), &n, b.data(), &k, &zero, c.data(), &n);
+  return std::all_of(c.begin(), c.end(), [&](double entry) { return entry == wanted; });
+}
+
+/// (1 + ε)² lies just above 1 + 2ε.
+inline bool rounds_upward(int n, int k) {
+  constexpr double epsilon = 0x1p-52;
+  return every_product_is(n, k, 1 + epsilon, 1 + epsilon, 1 + 3 * epsilon);
+}
 
 } // namespace tilemul::test

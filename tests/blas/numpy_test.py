@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import subprocess
+import sys
 import tempfile
 import unittest
 from collections.abc import Iterator
@@ -64,6 +66,33 @@ class Preloaded(unittest.TestCase):
                 results = pool.map_async(products_are_exact, range(4))
                 self.assertTrue(all(results.get(timeout=120)))
         self.assertEqual(sorted(routines), 5 * ["cblas_dgemm"] + 5 * ["cblas_dsyrk"])
+
+    def test_an_inf_raises_no_invalid_operation(self) -> None:
+        a = np.array([[-np.inf, 2.0, 1.0], [1.0, 3.0, 1.0]])
+        with logged_routines() as routines, np.errstate(all="raise"):
+            product = a @ np.ones((3, 3))
+        self.assertEqual(routines, ["cblas_dgemm"])
+        self.assertEqual(product.tolist(), [3 * [-np.inf], 3 * [5.0]])
+
+    def test_the_limits_of_other_blas_libraries(self) -> None:
+        def threads(**settings: str) -> str:
+            others = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_THREADS")}
+            script = "import numpy; numpy.ones((600, 90)) @ numpy.ones((90, 600))"
+            log = subprocess.run(
+                [sys.executable, "-c", script],
+                env=others | settings,
+                capture_output=True,
+                text=True,
+                check=True,
+            ).stderr
+            return log.split()[-1]
+
+        if threads() == "threads=1":
+            self.skipTest("there is one CPU")
+        self.assertEqual(threads(OPENBLAS_NUM_THREADS="1"), "threads=1")
+        self.assertEqual(threads(MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="8"), "threads=1")
+        self.assertEqual(threads(MKL_NUM_THREADS="1", OMP_NUM_THREADS="3"), "threads=3")
+        self.assertEqual(threads(MKL_NUM_THREADS="none"), threads())
 
 
 if __name__ == "__main__":

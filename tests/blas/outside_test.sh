@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Judges the library from outside: outside_test.sh LIBRARY exports|numpy|TESTER,
+# Judges the library from outside: outside_test.sh LIBRARY exports|preload|numpy|TESTER,
 # where TESTER is one of Netlib's in Debian's libblas-test.
 set -euo pipefail
 library=$(readlink -f "$1")
@@ -25,6 +25,15 @@ exports() {
   expect_equal "the exported symbols" \
     "$(nm --dynamic --defined-only --format=just-symbols "$library" | sort | xargs)" \
     "cblas_dgemm cblas_dsyrk cblas_sgemm cblas_ssyrk dgemm_ dsyrk_ sgemm_ ssyrk_"
+}
+
+# Shells and other programs that never multiply must not notice the library.
+preload() {
+  require_preloading
+  (($(nproc) > 1)) || skip "there is one CPU, so binding would not show"
+  local cpus=(sh -c 'grep Cpus_allowed_list /proc/self/status')
+  expect_equal "the CPUs of a script's child" \
+    "$(OMP_PROC_BIND=true LD_PRELOAD=$library env "${cpus[@]}")" "$("${cpus[@]}")"
 }
 
 numpy() {
@@ -54,7 +63,7 @@ netlib() {
 }
 
 case $2 in
-exports | numpy) "$2" ;;
+exports | preload | numpy) "$2" ;;
 xblat3s) netlib "$2" s s.in sblat3.in 4 ;;
 xblat3d) netlib "$2" d d.in dblat3.in 4 ;;
 xscblat3) netlib "$2" cblas_s sc.in sin3 6 ;;

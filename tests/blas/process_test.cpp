@@ -4,7 +4,12 @@
 #include <blas/new_process.hpp>
 
 #include <atomic>
+#include <cfenv>
 #include <thread>
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
 
 namespace tilemul::test {
 namespace {
@@ -61,6 +66,52 @@ TEST(ProcessDeathTest, AlsoIfOnlyTheProgramHadUsedThem) {
     return threads == 3 && in_forked_child(multiply);
   };
   expect_in_new_process(body, "threads=1\n$");
+}
+
+TEST(ProcessDeathTest, EveryDriverRunsOnASmallStack) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer makes stack frames larger";
+#endif
+  auto const body = [] {
+    static std::vector<ExactProduct> const products{
+        ExactProduct(),                                      // packed
+        ExactProduct({Op::gemm, 60, 60, 300, false, true}),  // B packed in blocks
+        ExactProduct({Op::gemm, 9000, 30, 30, false, true}), // work stealing
+        ExactProduct({Op::gemm, 40, 40, 30000, true, true}), // split-k
+        ExactProduct({Op::gemm, 4, 4, 30000, false, true})}; // dot products
+    return on_a_small_stack([] {
+      return std::all_of(products.begin(), products.end(),
+                         std::mem_fn(&ExactProduct::comes_out_right));
+    });
+  };
+  expect_in_new_process(body, "^([^\n]*cblas_dgemm[^\n]*\n){5}$");
+}
+
+TEST(ProcessDeathTest, EveryThreadRoundsAsTheCallerDoesAndOnlyForTheCall) {
+  auto const body = [] {
+    bool const at_first = rounds_upward(600, 40); // starts the threads
+    std::fesetround(FE_UPWARD);
+    bool const when_asked = rounds_upward(600, 40);
+    std::fesetround(FE_TONEAREST);
+    int left_changed = 0;
+#pragma omp parallel reduction(+ : left_changed)
+    left_changed += std::fegetround() != FE_TONEAREST ? 1 : 0;
+    return !at_first && when_asked && left_changed == 0;
+  };
+  expect_in_new_process(body, "threads=3\n.*threads=3\n$");
+}
+
+TEST(ProcessDeathTest, EveryThreadFlushesToZeroIfTheCallerDoes) {
+#ifdef __SSE__
+  auto const body = [] {
+    bool const keeps = every_product_is(600, 40, 0x1p-1000, 0x1p-60, 0x1p-1060);
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    return keeps && every_product_is(600, 40, 0x1p-1000, 0x1p-60, 0);
+  };
+  expect_in_new_process(body, "threads=3\n.*threads=3\n$");
+#else
+  GTEST_SKIP() << "this test sets flush-to-zero in x86's way";
+#endif
 }
 
 TEST(ProcessDeathTest, WhileTheProgramExits) {
