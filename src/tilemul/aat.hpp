@@ -14,8 +14,7 @@ namespace tilemul {
 /// result is symmetric bit for bit. Throws as gemm does.
 template <class Space, class AView, class CView, detail::IfExecutionSpace<Space> = 0>
 void aat(Space const &space, char const *mode, typename CView::const_value_type &alpha,
-         AView const &a, typename CView::const_value_type &beta, CView const &c,
-         Options const &options = {}) {
+         AView const &a, detail::Beta<CView> beta, CView const &c, Options const &options = {}) {
   if constexpr (detail::check_types<Space, detail::Residence::with_the_space, AView, void, CView>())
     detail::call_aat(mode, alpha, a, beta, c, options, [&](auto const &problem) {
       return detail::multiply(space, problem, options);
@@ -25,7 +24,7 @@ void aat(Space const &space, char const *mode, typename CView::const_value_type 
 /// The same on the default instance of C's execution space.
 template <class AView, class CView>
 void aat(char const *mode, typename CView::const_value_type &alpha, AView const &a,
-         typename CView::const_value_type &beta, CView const &c, Options const &options = {}) {
+         detail::Beta<CView> beta, CView const &c, Options const &options = {}) {
   tilemul::aat(typename CView::execution_space{}, mode, alpha, a, beta, c, options);
 }
 

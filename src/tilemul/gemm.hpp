@@ -15,7 +15,7 @@ namespace tilemul {
 template <class Space, class AView, class BView, class CView, detail::IfExecutionSpace<Space> = 0>
 void gemm(Space const &space, char const *mode_a, char const *mode_b,
           typename CView::const_value_type &alpha, AView const &a, BView const &b,
-          typename CView::const_value_type &beta, CView const &c, Options const &options = {}) {
+          detail::Beta<CView> beta, CView const &c, Options const &options = {}) {
   if constexpr (detail::check_types<Space, detail::Residence::with_the_space, AView, BView,
                                     CView>())
     detail::call_gemm(mode_a, mode_b, alpha, a, b, beta, c, options, [&](auto const &problem) {
@@ -26,7 +26,7 @@ void gemm(Space const &space, char const *mode_a, char const *mode_b,
 /// The same on the default instance of C's execution space.
 template <class AView, class BView, class CView>
 void gemm(char const *mode_a, char const *mode_b, typename CView::const_value_type &alpha,
-          AView const &a, BView const &b, typename CView::const_value_type &beta, CView const &c,
+          AView const &a, BView const &b, detail::Beta<CView> beta, CView const &c,
           Options const &options = {}) {
   tilemul::gemm(typename CView::execution_space{}, mode_a, mode_b, alpha, a, b, beta, c, options);
 }

@@ -15,8 +15,7 @@ namespace tilemul {
 template <class Space, class AView, class BView, class CView, detail::IfExecutionSpace<Space> = 0>
 void offload_gemm(Space const &space, char const *mode_a, char const *mode_b,
                   typename CView::const_value_type &alpha, AView const &a, BView const &b,
-                  typename CView::const_value_type &beta, CView const &c,
-                  OffloadOptions const &options = {}) {
+                  detail::Beta<CView> beta, CView const &c, OffloadOptions const &options = {}) {
   if constexpr (detail::check_types<Space, detail::Residence::on_the_host, AView, BView, CView>())
     detail::call_gemm(mode_a, mode_b, alpha, a, b, beta, c, options, [&](auto const &problem) {
       return detail::offload::multiply(space, problem, options);
@@ -26,8 +25,8 @@ void offload_gemm(Space const &space, char const *mode_a, char const *mode_b,
 /// The same on Kokkos's default execution space.
 template <class AView, class BView, class CView>
 void offload_gemm(char const *mode_a, char const *mode_b, typename CView::const_value_type &alpha,
-                  AView const &a, BView const &b, typename CView::const_value_type &beta,
-                  CView const &c, OffloadOptions const &options = {}) {
+                  AView const &a, BView const &b, detail::Beta<CView> beta, CView const &c,
+                  OffloadOptions const &options = {}) {
   tilemul::offload_gemm(Kokkos::DefaultExecutionSpace{}, mode_a, mode_b, alpha, a, b, beta, c,
                         options);
 }
@@ -35,7 +34,7 @@ void offload_gemm(char const *mode_a, char const *mode_b, typename CView::const_
 /// aat for matrices in host memory, in the manner of offload_gemm.
 template <class Space, class AView, class CView, detail::IfExecutionSpace<Space> = 0>
 void offload_aat(Space const &space, char const *mode, typename CView::const_value_type &alpha,
-                 AView const &a, typename CView::const_value_type &beta, CView const &c,
+                 AView const &a, detail::Beta<CView> beta, CView const &c,
                  OffloadOptions const &options = {}) {
   if constexpr (detail::check_types<Space, detail::Residence::on_the_host, AView, void, CView>())
     detail::call_aat(mode, alpha, a, beta, c, options, [&](auto const &problem) {
@@ -46,8 +45,7 @@ void offload_aat(Space const &space, char const *mode, typename CView::const_val
 /// The same on Kokkos's default execution space.
 template <class AView, class CView>
 void offload_aat(char const *mode, typename CView::const_value_type &alpha, AView const &a,
-                 typename CView::const_value_type &beta, CView const &c,
-                 OffloadOptions const &options = {}) {
+                 detail::Beta<CView> beta, CView const &c, OffloadOptions const &options = {}) {
   tilemul::offload_aat(Kokkos::DefaultExecutionSpace{}, mode, alpha, a, beta, c, options);
 }
 

@@ -25,7 +25,8 @@ struct Options {
   /// The register block, for blocked. 0 by 0 lets the kernel choose.
   int block_rows = 0;
   int block_cols = 0;
-  /// If not null, the call stores there how it was carried out.
+  /// If not null, the call stores there how it was carried out. With Kernel::split it then
+  /// waits for the product, because the GPU decides whether to fall back.
   Plan *plan = nullptr;
 };
 

@@ -5,9 +5,11 @@
 
 #include <tilemul/cpu/multiply.hpp>
 #include <tilemul/cpu/workspace.hpp>
+#include <tilemul/detail/kokkos_hooks.hpp>
 #include <tilemul/detail/spaces.hpp>
 
 #include <atomic>
+#include <optional>
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
@@ -27,23 +29,32 @@ inline bool is_in_parallel_region() {
 template <class Space>
 class SpaceTeam final : public Team {
 public:
-  explicit SpaceTeam(Space const &space) : space_(space) {}
+  explicit SpaceTeam(Space const &space) : space_(space), event_(std::in_place, space, label()) {}
 
   int size() const override { return is_in_parallel_region() ? 1 : space_.concurrency(); }
 
   void launch(int workers, Task task) const override {
+    event_.reset();
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
-    Kokkos::parallel_for("tilemul::tuned", Policy(space_, 0, workers).set_chunk_size(1), task);
+    Kokkos::parallel_for(label(), Policy(space_, 0, workers).set_chunk_size(1), task);
   }
 
 private:
+  static std::string const &label() {
+    static std::string const text = "tilemul::tuned";
+    return text;
+  }
+
   Space const &space_;
+  /// Kokkos Tools see the calling thread's own work as a kernel, up to the first real launch.
+  /// It ends there because they do not expect one kernel inside another.
+  mutable std::optional<ScopedKernel> event_;
 };
 
 inline void release_workspace_at_finalize() {
   static std::atomic<bool> hooked{false};
   if (!hooked.load(std::memory_order_relaxed) && !hooked.exchange(true))
-    Kokkos::push_finalize_hook([] {
+    at_finalize([] {
       Workspace::release_idle();
       hooked = false;
     });

@@ -14,18 +14,22 @@ namespace tilemul::detail::cuda {
 /// Ties a row of path_table to its code. The path's file defines the specialisation for
 /// TILEMUL_SCALAR, and CMake compiles that file once for each signature.
 template <Path, class T>
-void run(Problem<T> const &problem, Plan const &plan, Stream const &stream);
+void run(Problem<T> const &problem, Plan const &plan, Stream const &stream, Plan *fallback_report);
 
 /// Queues a checked problem with work to do, on the path that the plan names.
 /// Throws std::bad_alloc, before anything is written, if it cannot get its workspace.
+///
+/// A guarded path may find that the data needs another plan. The GPU then writes that plan to
+/// `fallback_report`, which is null or in pinned memory.
 template <class T>
-void execute(Problem<T> const &problem, Plan const &plan, Stream const &stream) {
+void execute(Problem<T> const &problem, Plan const &plan, Stream const &stream,
+             Plan *fallback_report = nullptr) {
   check(cudaSetDevice(stream.device), "selecting the GPU");
   with_constant<path_table.size()>(path_index(plan.path), [&](auto index) {
     constexpr PathRow entry = path_table[decltype(index)::value];
     // CMake compiles a path only for its types, and for GPUs that have its instructions.
     if constexpr (entry.serves(SignatureOf<T>::type, TILEMUL_CUDA_ARCH))
-      run<entry.path>(problem, plan, stream);
+      run<entry.path>(problem, plan, stream, fallback_report);
     else
       reject("this build has no path ", plan.path, " for ", SignatureOf<T>::name);
   });

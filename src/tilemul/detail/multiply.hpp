@@ -18,7 +18,8 @@ namespace offload {
 struct Trace; // offload/trace.hpp
 
 /// Checks the call and carries it out on `space`, for matrices in host memory.
-/// Returns the plan of its first kernel, once C is complete. Any thread may call it.
+/// Once C is complete, returns the plan of its first kernel, or of one that fell back.
+/// Any thread may call it.
 template <class Space, class T>
 Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions const &options,
               Trace *trace = nullptr);

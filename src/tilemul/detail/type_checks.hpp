@@ -92,6 +92,33 @@ constexpr bool check_scalars() {
   return false;
 }
 
+/// Stands in for beta if C has the Atomic trait. The conversion to it happens in the caller's
+/// code, so the compiler warns even if it takes tilemul's headers for system headers.
+template <class Value>
+class BetaOfAtomicView {
+public:
+  template <class Number, std::enable_if_t<std::is_convertible_v<Number const &, Value>, int> = 0>
+  [[deprecated("tilemul: C has the Atomic trait, but is written without atomics: calls that "
+               "update the same entries at once will race")]] BetaOfAtomicView(Number const &beta)
+      : value_(static_cast<Value>(beta)) {}
+
+  operator Value() const { return value_; }
+
+private:
+  Value value_;
+};
+
+template <class View, class = void>
+inline constexpr bool is_atomic = false;
+template <class View>
+inline constexpr bool is_atomic<View, std::enable_if_t<bool(View::memory_traits::is_atomic)>> =
+    true;
+
+/// The type of the parameter beta: as a rule, a reference to C's scalar.
+template <class CView, class Value = typename CView::const_value_type>
+using Beta =
+    std::conditional_t<is_atomic<CView>, BetaOfAtomicView<std::remove_const_t<Value>>, Value &>;
+
 /// BView is void for a call that has no B.
 template <class Space, Residence Where, class AView, class BView, class CView>
 constexpr bool check_types() {

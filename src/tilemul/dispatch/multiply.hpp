@@ -9,6 +9,7 @@
 #include <tilemul/detail/kokkos_compat.hpp>
 #include <tilemul/detail/multiply.hpp>
 #include <tilemul/detail/spaces.hpp>
+#include <tilemul/dispatch/fallback.hpp>
 #include <tilemul/portable/scale.hpp>
 
 // The code of each row of kernel_table.
@@ -63,7 +64,9 @@ Plan multiply(Space const &space, Problem<T> const &problem, Options const &opti
   static std::string const gemm = "tilemul::gemm";
   static std::string const aat = "tilemul::aat";
   ScopedRegion const region(problem.coverage.has_symmetry() ? aat : gemm);
-  return enqueue(space, problem, options, std::numeric_limits<std::size_t>::max());
+  return with_fallback_report(space, options, [&](Options const &chosen) {
+    return enqueue(space, problem, chosen, std::numeric_limits<std::size_t>::max());
+  });
 }
 
 } // namespace tilemul::detail

@@ -14,12 +14,13 @@ namespace tilemul::detail {
 
 template <class Space, class T>
 Plan launch_fastest(Accuracy accuracy, Space const &space, Problem<T> const &problem,
-                    std::size_t max_workspace) {
+                    std::size_t max_workspace, Plan *fallback_report) {
   if constexpr (is_host_space<Space>) {
     return cpu::tuned(space, problem);
   } else {
     if constexpr (SpaceTraits<Space>::has_cuda_paths)
-      if (std::optional<Plan> const plan = cuda::dispatch(space, problem, accuracy, max_workspace))
+      if (std::optional<Plan> const plan =
+              cuda::dispatch(space, problem, accuracy, max_workspace, fallback_report))
         return *plan;
     return launch(KernelTag<Kernel::blocked>{}, space, problem, Options{});
   }
@@ -28,13 +29,14 @@ Plan launch_fastest(Accuracy accuracy, Space const &space, Problem<T> const &pro
 template <class Space, class T>
 Plan launch(KernelTag<Kernel::tuned> /*kernel*/, Space const &space, Problem<T> const &problem,
             Options const & /*options*/, std::size_t max_workspace) {
-  return launch_fastest(row(Kernel::tuned).accuracy, space, problem, max_workspace);
+  return launch_fastest(row(Kernel::tuned).accuracy, space, problem, max_workspace, nullptr);
 }
 
+/// Here options.plan is null or in pinned memory: see fallback.hpp.
 template <class Space, class T>
 Plan launch(KernelTag<Kernel::split> /*kernel*/, Space const &space, Problem<T> const &problem,
-            Options const & /*options*/, std::size_t max_workspace) {
-  return launch_fastest(row(Kernel::split).accuracy, space, problem, max_workspace);
+            Options const &options, std::size_t max_workspace) {
+  return launch_fastest(row(Kernel::split).accuracy, space, problem, max_workspace, options.plan);
 }
 
 } // namespace tilemul::detail

@@ -3,8 +3,8 @@
 // Where the offload path, which is plain C++, meets an execution space and its kernels.
 
 #include <tilemul/dispatch/multiply.hpp>
+#include <tilemul/dispatch/resource_pool.hpp>
 #include <tilemul/offload/host_space_device.hpp>
-#include <tilemul/offload/resource_pool.hpp>
 #include <tilemul/offload/run.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -38,7 +38,9 @@ Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions cons
   auto &pool = ResourcePool<typename SpaceTraits<Space>::OffloadDevice::Resources>::instance();
   // A call that throws does not release its resources to the pool, which frees them.
   auto lease = pool.acquire(space);
-  Plan const plan = run_on(space, lease.front(), problem, options, trace);
+  Plan const plan = with_fallback_report(space, options, [&](OffloadOptions const &chosen) {
+    return run_on(space, lease.front(), problem, chosen, trace);
+  });
   pool.release(lease);
   return plan;
 }

@@ -13,3 +13,11 @@ target_link_libraries(mistakes PRIVATE tilemul)
 add_test(NAME library.mistakes COMMAND ${CMAKE_COMMAND} -Dbuild_dir=${PROJECT_BINARY_DIR}
   -Dwith_cuda=${tilemul_cuda_arch} -P ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cmake)
 set_tests_properties(library.mistakes PROPERTIES RUN_SERIAL ON)
+
+# An installed tilemul's headers are system headers, whose own warnings the compiler hides.
+add_library(atomic OBJECT EXCLUDE_FROM_ALL atomic.cxx)
+target_link_libraries(atomic PRIVATE tilemul)
+target_include_directories(atomic SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_test(NAME library.atomic COMMAND ${CMAKE_COMMAND} -Dbuild_dir=${PROJECT_BINARY_DIR}
+  -Dobject=$<TARGET_OBJECTS:atomic> -P ${CMAKE_CURRENT_SOURCE_DIR}/atomic.cmake)
+set_tests_properties(library.atomic PROPERTIES RUN_SERIAL ON)

@@ -187,5 +187,33 @@ TEST(Huge, MatricesMayHaveMoreThan2To31Entries) {
   expect_right_everywhere<std::int32_t>(2, side, side);
 }
 
+TEST(Cuda, ThePlanOfSplitNamesThePathThatRan) {
+  Kokkos::Cuda const space;
+  if (!detail::row(Kernel::split)
+           .serves(detail::ScalarType::f32, detail::SpaceTraits<Kokkos::Cuda>::capability(space)))
+    GTEST_SKIP() << "this GPU has no split";
+  constexpr Index n = 2048;
+  Matrix<float> const a("a", n, n);
+  Matrix<float> const c("c", n, n);
+  auto const host_a = Kokkos::create_mirror(a);
+  auto const host_c = Kokkos::create_mirror(c);
+  Plan plan;
+  OffloadOptions options;
+  options.kernel = Kernel::split;
+  options.plan = &plan;
+  // The guard refuses a row whose largest entry is 1e30.
+  for (auto const &[corner, path] : {std::pair{1.0F, "split"}, {1e30F, "dmma"}, {1.0F, "split"}}) {
+    Kokkos::deep_copy(host_a, 1);
+    host_a(n - 1, n - 1) = corner;
+    Kokkos::deep_copy(a, host_a);
+    gemm(space, "N", "N", 1, a, a, 0, c, options);
+    EXPECT_EQ(plan.path, path);
+    offload_aat(space, "N", 1, host_a, 0, host_c, options);
+    if (corner != 1) { // otherwise the planner chooses for each tile
+      EXPECT_EQ(plan.path, path);
+    }
+  }
+}
+
 } // namespace
 } // namespace tilemul::test

@@ -200,12 +200,34 @@ TYPED_TEST(Views, ToolsSeeARegionAndALabelledKernel) {
   Matrix<TypeParam> const c("c", 300, 300);
   EXPECT_THAT(events_of([&] { gemm("N", "T", 1, a, a, 0, c, {Kernel::tiled}); }),
               ElementsAre("tilemul::gemm", "tilemul::tiled", "end"));
-  std::vector<std::string> const tuned = events_of([&] { aat("N", 1, a, 0, c); });
-  // One host thread needs no kernel.
-  ASSERT_GE(tuned.size(), detail::is_host_space<TypeParam> ? 2U : 3U);
-  EXPECT_EQ(tuned.front(), "tilemul::aat");
-  EXPECT_THAT(std::vector(tuned.begin(), tuned.end() - 1), testing::Each(StartsWith("tilemul::")));
-  EXPECT_EQ(tuned.back(), "end");
+  auto const expect_a_kernel = [](char const *region, std::vector<std::string> const &events) {
+    ASSERT_GE(events.size(), 3U) << region;
+    EXPECT_EQ(events.front(), region);
+    EXPECT_THAT(std::vector(events.begin(), events.end() - 1),
+                testing::Each(StartsWith("tilemul::")));
+    EXPECT_EQ(events.back(), "end");
+  };
+  expect_a_kernel("tilemul::aat", events_of([&] { aat("N", 1, a, 0, c); }));
+  Matrix<TypeParam> const tiny("tiny", 2, 2);
+  auto const corner = Kokkos::subview(c, Range(0, 2), Range(0, 2));
+  expect_a_kernel("tilemul::gemm", events_of([&] { gemm("N", "N", 1, tiny, tiny, 0, corner); }));
+  Matrix<Kokkos::HostSpace> const host_a("host a", 300, 300);
+  Matrix<Kokkos::HostSpace> const host_c("host c", 300, 300);
+  expect_a_kernel("tilemul::offload_aat",
+                  events_of([&] { offload_aat(TypeParam(), "N", 1, host_a, 0, host_c); }));
+}
+
+TYPED_TEST(Views, ToolsNeverSeeOneKernelInsideAnother) {
+  Matrix<TypeParam> const a("a", 300, 300);
+  Matrix<TypeParam> const c("c", 300, 300);
+  static int open = 0;
+  tools::EventSet const previous = tools::get_callbacks();
+  tools::set_begin_parallel_for_callback(
+      [](char const *, std::uint32_t, std::uint64_t *) { EXPECT_EQ(++open, 1); });
+  tools::set_end_parallel_for_callback([](std::uint64_t) { --open; });
+  aat("N", 1, a, 0, c);
+  tools::set_callbacks(previous);
+  EXPECT_EQ(open, 0);
 }
 
 } // namespace

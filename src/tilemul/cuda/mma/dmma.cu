@@ -75,8 +75,8 @@ void run_dmma_if(Predicate predicate, Problem<T> const &problem, Plan const &pla
 }
 
 template <>
-void run<Path::dmma>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
-                     Stream const &stream) {
+void run<Path::dmma>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan, Stream const &stream,
+                     Plan * /*fallback_report*/) {
   run_dmma_if(Predicate{}, problem, plan, stream);
 }
 

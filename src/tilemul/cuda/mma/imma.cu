@@ -93,8 +93,8 @@ void run_tile(Problem<std::uint32_t> const &problem, Plan const &plan, Stream co
 } // namespace
 
 template <>
-void run<Path::imma>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
-                     Stream const &stream) {
+void run<Path::imma>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan, Stream const &stream,
+                     Plan * /*fallback_report*/) {
   plan.tile == 32 ? run_tile<32>(problem, plan, stream) : run_tile<64>(problem, plan, stream);
 }
 

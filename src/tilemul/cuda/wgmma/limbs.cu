@@ -131,7 +131,7 @@ struct LimbsMethod {
 
 template <>
 void run<Path::limbs>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
-                      Stream const &stream) {
+                      Stream const &stream, Plan * /*fallback_report*/) {
   Schedule const schedule = schedule_for<LimbsMethod>(problem, plan);
   PackedLayout const layout(problem, LimbsMethod::packing);
   std::size_t const bits_offset = layout.bytes() + schedule.partial_sums() * sizeof(std::uint32_t);

@@ -87,7 +87,7 @@ struct SplitMethod {
 
 template <>
 void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
-                      Stream const &stream) {
+                      Stream const &stream, Plan *fallback_report) {
   // For data that fails the guard. It must not allocate, because it is queued in any case.
   Plan const fallback =
       choose_plan(request_for(problem, Accuracy::native, 0), describe(stream.device)).value();
@@ -108,7 +108,7 @@ void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
   sweep(problem, Both<FindLargest>{{a_rows}, {b_rows}}, stream);
   sweep(problem, Both<PackHalves>{{packed.a, a_rows}, {packed.b, b_rows}}, stream);
   launch<guard_kernel>(1, guard_threads, 0, stream, statistics, problem.m(), problem.n(),
-                       static_cast<unsigned>(problem.k()), safe);
+                       static_cast<unsigned>(problem.k()), safe, fallback, fallback_report);
   Params<float, float> const params{problem, schedule, workspace.at<float>(layout.bytes()),
                                     Predicate{safe, true}};
   run_wgmma(params, packed, SplitMethod{statistics}, stream);

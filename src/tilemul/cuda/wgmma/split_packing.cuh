@@ -10,6 +10,7 @@
 // products as tiny values, they cost at most one more roundoff of |A||B|.
 
 #include <tilemul/cuda/wgmma/pack.cuh>
+#include <tilemul/plan.hpp>
 
 #include <cuda_fp16.h>
 
@@ -102,7 +103,7 @@ inline constexpr int guard_threads = 1024;
 /// Sets `safe` from the worst row of each operand. One block runs it.
 static __global__ void __launch_bounds__(guard_threads)
     guard_kernel(Both<RowStatistics const *> const statistics, Index m, Index n, unsigned k,
-                 bool *safe) {
+                 bool *safe, Plan const fallback, Plan *fallback_report) {
   __shared__ unsigned most_tiny[2];
   __shared__ unsigned most_not_large[2];
   ptx::wait_for_earlier_kernels();
@@ -130,6 +131,8 @@ static __global__ void __launch_bounds__(guard_threads)
     Index const tiny = Index{most_tiny[0]} + most_tiny[1];
     Index const large_products = Index{k} - most_not_large[0] - most_not_large[1];
     *safe = scalable && (tiny == 0 || tiny <= large_products);
+    if (!*safe && fallback_report != nullptr)
+      memcpy(fallback_report, &fallback, sizeof fallback);
   }
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <tilemul/detail/kokkos_hooks.hpp>
 
 #include <list>
 #include <mutex>
 
-namespace tilemul::detail::offload {
+namespace tilemul::detail {
 
 /// Keeps the streams and memory of finished calls for later ones, until Kokkos is finalized.
 /// It holds as many sets of them as calls have run at once.
@@ -41,11 +41,11 @@ public:
 
 private:
   ResourcePool() {
-    Kokkos::push_finalize_hook([this] { idle_.clear(); });
+    at_finalize([this] { idle_.clear(); });
   }
 
   std::mutex mutex_;
   Lease idle_;
 };
 
-} // namespace tilemul::detail::offload
+} // namespace tilemul::detail
