@@ -19,10 +19,14 @@ using detail::ReferenceOf;
 struct Limit {
   double per_magnitude = 0;
   double per_value = 0;
-  double absolute = 0; // for underflow
+  /// A further weight on |Cij|, for a sum that grows: one whose terms hardly cancel.
+  double per_growth = 0;
+  double absolute = 0;
 
   TILEMUL_HOST_DEVICE double operator()(double magnitude, double value) const {
-    return per_magnitude * magnitude + per_value * std::fabs(value) + absolute;
+    double const size = std::fabs(value);
+    double const weight = per_value + (2 * size > magnitude ? per_growth : 0);
+    return per_magnitude * magnitude + weight * size + absolute;
   }
 };
 

@@ -138,6 +138,9 @@ WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
   Vector residuals = relative_residuals(a, b, c, seed);
   Limit const limit =
       data == Data::generated ? random_data_limit<T>(a.cols()) : worst_case_limit<T>(a.cols() + 2);
+  Limit const conclusive = conclusive_limit(a.cols(), a.rows() * b.cols() > 1);
+  double conclusive_ratio = 0;
+  Extremes extremes;
   WorstErrors mine;
   for (Index round = 0; round < std::min(rechecked_rows, a.rows()); ++round) {
     // MPI does not promise that a sum has the same bits on every rank.
@@ -149,8 +152,11 @@ WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
       Index const j = c.cols.global(local);
       T const actual = c.local_row(c.rows.local(i))[local];
       double const error = std::isnan(actual) ? infinity : std::abs(actual - expected.value[j]);
-      double const ratio = ratio_of(error, limit(expected.magnitude[j], expected.value[j]));
-      mine.max_abs_error = std::max(mine.max_abs_error, error);
+      double const allowed = limit(expected.magnitude[j], expected.value[j]);
+      double const ratio = ratio_of(error, allowed);
+      extremes.add(expected.value[j], allowed, error);
+      conclusive_ratio = std::max(
+          conclusive_ratio, ratio_of(error, conclusive(expected.magnitude[j], expected.value[j])));
       if (ratio > mine.error_ratio) {
         mine.error_ratio = ratio;
         mine.worst = fmt::format("C({}, {}) is {}, not {}; rank {} on {} holds it", i, j, actual,
@@ -158,8 +164,12 @@ WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
       }
     }
   }
-  return {max_over_ranks(mine.error_ratio), max_over_ranks(mine.max_abs_error),
-          broadcast(mine.worst, rank_of_max(mine.error_ratio))};
+  extremes = {max_over_ranks(extremes.entry), max_over_ranks(extremes.limit),
+              max_over_ranks(extremes.error)};
+  char const *const about_terms = max_over_ranks(conclusive_ratio) > 1 ? hides_a_dropped_term : "";
+  return {max_over_ranks(mine.error_ratio), extremes.error,
+          broadcast(mine.worst, rank_of_max(mine.error_ratio)),
+          data == Data::generated ? about_terms : extremes.doubt()};
 }
 
 template WorstErrors check_product(Operand<float> const &, Operand<float> const &,

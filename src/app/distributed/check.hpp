@@ -23,6 +23,7 @@ struct WorstErrors {
   double error_ratio = 0; // at most 1 passes
   double max_abs_error = 0;
   std::string worst; // the entry with that ratio, and the rank that holds it
+  std::string doubt; // why passing would be inconclusive, if it would
 };
 
 template <class T>

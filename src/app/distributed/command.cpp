@@ -39,6 +39,8 @@ void print_summary(Measurement const &measured) {
                                                      format_seconds(measured.check_seconds))});
   if (!record.passed())
     table.notes.push_back(record.reason);
+  else if (record.is_inconclusive())
+    table.notes.push_back("inconclusive: " + record.reason);
   print(table);
 }
 

@@ -66,7 +66,7 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   describe_path(record, work, threads);
   record.plan = fmt::format("panels {} deep", std::min(k, depth));
   record.status = errors.error_ratio <= 1 ? Status::ok : Status::wrong;
-  record.reason = record.status == Status::ok ? "" : errors.worst;
+  record.reason = record.status == Status::ok ? errors.doubt : errors.worst;
 
   record_samples(totals, record);
   record.max_abs_error = errors.max_abs_error;

@@ -72,7 +72,7 @@ void Multiplier::multiply(Problem<T> const &problem) {
 
 template <class T>
 void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
-  ProgressTimer const progress("verifying");
+  std::optional<ProgressTimer> progress(std::in_place, "verifying");
   Stopwatch const watch;
   std::size_t const bytes =
       ((problem.m() + problem.n()) * problem.k() + problem.m() * problem.n()) *
@@ -82,9 +82,20 @@ void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
                              (options_.device_memory == 0 || bytes <= options_.device_memory));
   MatrixRef<T const> added = problem.c.as_const();
   added.data = old_c;
-  error_ratio_ = std::max(error_ratio_,
-                          verify_product(fits ? backend_ : host_, problem, added, options_.kernel));
+  Verification const found =
+      verify_product(fits ? backend_ : host_, problem, added, options_.kernel);
+  progress.reset();
   verify_seconds_ += watch.seconds();
+  error_ratio_ = std::max(error_ratio_, found.error_ratio);
+  if (found.not_finite > 0)
+    warn(fmt::format(
+        "--verify: {} of {} entries are not finite, because the input is not or because "
+        "their sums can overflow {}",
+        found.not_finite, problem.m() * problem.n(), detail::SignatureOf<T>::name));
+  if (!found.doubt.empty()) {
+    warn("--verify: " + found.doubt);
+    is_conclusive_ = false;
+  }
 }
 
 Array Multiplier::run(Expression expr, ScalarType type) {
@@ -119,8 +130,9 @@ std::string Multiplier::times() const {
   std::string text =
       (offloads() ? "transfer and multiply " : "multiply ") + format_seconds(multiply_seconds_);
   if (verifies_)
-    text += fmt::format(", verify {} (passed, error {:.2g} of the limit)",
-                        format_seconds(verify_seconds_), error_ratio_);
+    text +=
+        fmt::format(", verify {} ({}, error {:.2g} of the limit)", format_seconds(verify_seconds_),
+                    is_conclusive_ ? "passed" : "inconclusive", error_ratio_);
   return text;
 }
 

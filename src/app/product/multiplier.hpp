@@ -38,6 +38,7 @@ private:
   double multiply_seconds_ = 0;
   double verify_seconds_ = 0;
   double error_ratio_ = 0;
+  bool is_conclusive_ = true;
 };
 
 } // namespace tilemul::app::product

@@ -22,14 +22,77 @@ auto printable(T value) {
     return value;
 }
 
+/// What an entry of C should be, in arithmetic of type Real.
+template <class Real>
+struct Expected {
+  Real value;
+  Real magnitude; // of its terms: |alpha|·|A||B| + |beta|·|C|
+  Real peak;      // the most that any step on the way to it can reach
+};
+
+template <class Real, class T>
+Expected<Real> expected_from(Problem<T> const &problem, Real product, Real magnitude, Real added) {
+  if (problem.alpha == T(0)) // as in BLAS, A and B are then not read
+    product = magnitude = 0;
+  Real const value = Real(problem.alpha) * product + added;
+  if constexpr (std::is_integral_v<T>) {
+    return {value, 0, 0};
+  } else {
+    Real const scaled = std::fabs(problem.alpha) * magnitude + std::fabs(added);
+    return {value, scaled, std::max(scaled, magnitude)};
+  }
+}
+
+/// For an entry whose reference overflowed: long double has the range for any such sum.
+template <class T>
+Expected<long double> summed_again(Problem<T> const &problem, Index i, Index j, T old) {
+  long double product = 0;
+  long double magnitude = 0;
+  for (Index p = 0; p < problem.k(); ++p) {
+    long double const term = static_cast<long double>(problem.a(i, p)) * problem.b(p, j);
+    product += term;
+    magnitude += std::fabs(term);
+  }
+  return expected_from(problem, product, magnitude, static_cast<long double>(problem.beta) * old);
+}
+
+/// Judges floats one by one, and keeps what is to be said of them all.
+template <class T>
+class FloatJudge {
+public:
+  explicit FloatJudge(Limit const &limit) : limit_(limit) {}
+
+  template <class Real>
+  bool passes(T value, Expected<Real> const &expected) {
+    Real const allowed = limit_.per_magnitude * expected.magnitude + limit_.absolute;
+    // Whether a sum overflows, and whether Inf turns into NaN, depends on the order of its terms.
+    if (!std::isfinite(value)) {
+      ++not_finite_;
+      return !(expected.peak * (1 + limit_.per_magnitude) < std::numeric_limits<T>::max());
+    }
+    Real const error = std::fabs(value - expected.value);
+    extremes_.add(double(expected.value), double(allowed), double(error));
+    ratio_ = std::max(ratio_, error == 0 ? 0 : double(error / allowed));
+    return std::isfinite(expected.value) && error <= allowed;
+  }
+
+  Verification summary() const { return {ratio_, not_finite_, extremes_.doubt()}; }
+
+private:
+  Limit limit_;
+  Extremes extremes_;
+  double ratio_ = 0;
+  Index not_finite_ = 0;
+};
+
 } // namespace
 
 template <class T>
-double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T const> const &old_c,
-                      Kernel kernel) {
+Verification verify_product(Backend &backend, Problem<T> const &problem,
+                            MatrixRef<T const> const &old_c, Kernel kernel) {
   using W = ReferenceOf<T>;
   if (problem.c.empty())
-    return 0;
+    return {};
   Index const entries = (problem.m() + problem.n()) * problem.k() +
                         (std::is_integral_v<T> ? 1 : 2) * problem.m() * problem.n();
   // Under a ulimit, leave room for OpenBLAS's buffer: it hangs if it cannot map one.
@@ -38,41 +101,35 @@ double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T c
   io::require_memory(static_cast<double>(entries) * sizeof(W) + blas_buffer, "--verify");
   HostReference<T> const reference = reference_of_host_matrices(backend, problem.a, problem.b);
 
-  // As in BLAS, a factor of 0 gives 0 even if the value is NaN.
-  auto const term = [](W coefficient, W value) {
-    return coefficient == W(0) ? W(0) : coefficient * value;
-  };
   // The textbook bound is (k + 2)u: k roundings in the sum, and one each for alpha and beta.
   // A kernel that multiplies in less than T's precision gets (k + 16)u.
   bool const is_native = detail::row(kernel).accuracy == detail::Accuracy::native;
-  Limit const limit = worst_case_limit<T>(problem.k() + (is_native ? 2 : 16), problem.alpha);
-  double largest = 0;
+  FloatJudge<T> judge(worst_case_limit<T>(problem.k() + (is_native ? 2 : 16), problem.alpha));
   for (Index i = 0; i < problem.m(); ++i)
     for (Index j = 0; j < problem.n(); ++j) {
       Index const at = i * problem.n() + j;
       T const value = problem.c(i, j);
-      W const added = problem.beta == T(0) ? W(0) : W(problem.beta) * old_c(i, j);
-      W const expected = term(problem.alpha, reference.product[at]) + added;
-      double ratio = value == expected ? 0 : HUGE_VAL;
-      if constexpr (!std::is_integral_v<T>) {
-        double const magnitude = term(std::fabs(problem.alpha), reference.magnitude[at]);
-        if (!std::isfinite(expected)) // whether Inf turns into NaN depends on the order of the sum
-          ratio = std::isfinite(value) ? HUGE_VAL : 0;
-        else if (value != expected)
-          ratio = distance(value, expected) / limit(magnitude + std::fabs(added), expected);
-      }
-      if (!(ratio <= 1))
+      T const old = problem.beta == T(0) ? T(0) : old_c(i, j);
+      W const magnitude = std::is_integral_v<T> ? 0 : W(reference.magnitude[at]);
+      Expected<W> const expected =
+          expected_from(problem, reference.product[at], magnitude, W(problem.beta) * old);
+      bool passes = value == expected.value;
+      if constexpr (!std::is_integral_v<T>)
+        passes = std::isfinite(value) && !std::isfinite(expected.peak)
+                     ? judge.passes(value, summed_again(problem, i, j, old))
+                     : judge.passes(value, expected);
+      if (!passes)
         throw Error(ExitCode::wrong_result,
                     fmt::format("--verify: row {}, column {} is {}, but KokkosBlas gives {}; "
                                 "nothing was written",
-                                i + 1, j + 1, printable(value), printable(expected)));
-      largest = std::max(largest, ratio);
+                                i + 1, j + 1, printable(value), printable(expected.value)));
     }
-  return largest;
+  return judge.summary();
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template double verify_product(Backend &, Problem<T> const &, MatrixRef<T const> const &, Kernel);
+  template Verification verify_product(Backend &, Problem<T> const &, MatrixRef<T const> const &,  \
+                                       Kernel);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::product

@@ -2,12 +2,20 @@
 
 #include <app/compute/backend.hpp>
 
+#include <string>
+
 namespace tilemul::app::product {
 
-/// Checks the result in `problem.c` against KokkosBlas, and returns the largest error as a share
-/// of its limit. `old_c` is read unless beta is 0. Throws Error(wrong_result) if an entry fails.
+struct Verification {
+  double error_ratio = 0; // the largest error, as a share of its limit
+  Index not_finite = 0;   // entries that overflow, or that an Inf or NaN in the input reaches
+  std::string doubt;      // why passing proves little, if it does
+};
+
+/// Checks the result in `problem.c` against KokkosBlas. `old_c` is read unless beta is 0.
+/// Throws Error(wrong_result) if an entry fails.
 template <class T>
-double verify_product(Backend &backend, Problem<T> const &problem, MatrixRef<T const> const &old_c,
-                      Kernel kernel);
+Verification verify_product(Backend &backend, Problem<T> const &problem,
+                            MatrixRef<T const> const &old_c, Kernel kernel);
 
 } // namespace tilemul::app::product

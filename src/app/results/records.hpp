@@ -97,6 +97,9 @@ struct CaseRecord {
   auto key() const { return std::tuple(rank, what.key()); }
 
   bool failed() const { return status == Status::wrong || status == Status::error; }
+  /// It passed, but the check could not have told a small fault from rounding.
+  bool is_inconclusive() const { return status == Status::ok && !reason.empty(); }
+  std::string_view verdict() const { return is_inconclusive() ? "inconclusive" : name(status); }
   /// Only such a case has a time that means anything.
   bool passed() const { return status == Status::ok && seconds && gflops; }
 };

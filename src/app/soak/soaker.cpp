@@ -45,7 +45,7 @@ double Soaker::run_one(Sample &sample) {
     sample.reason = fmt::format("product {}: {}", products_, verdict.reason);
   if (total_.status == Status::ok) { // keep the first fault
     total_.status = verdict.status;
-    total_.reason = sample.reason;
+    total_.reason = verdict.status == Status::ok ? verdict.reason : sample.reason;
     total_.max_abs_error = verdict.deviation.max_abs_error;
     total_.error_ratio = verdict.deviation.error_ratio;
   }

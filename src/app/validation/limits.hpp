@@ -1,11 +1,12 @@
 #pragma once
 
-// The error that an entry of a product may have. docs/validation.md derives both limits.
+// The error that an entry of a product may have. docs/validation.md derives each limit.
 
 #include <app/compute/expectation.hpp>
 
 #include <algorithm>
 #include <limits>
+#include <string>
 
 namespace tilemul::app {
 
@@ -15,18 +16,50 @@ template <class T, class Reference = ReferenceOf<T>>
 inline constexpr double
     compared_roundoff = detail::SignatureOf<T>::roundoff *(std::is_same_v<T, Reference> ? 2 : 1);
 
-/// For sums of k products of random data, whose rounding errors mostly cancel.
+/// For sums of k products of random data. Their rounding errors mostly cancel, except that a
+/// large sum of squares loses more of its small terms than it rounds up.
 template <class T, class Reference = ReferenceOf<T>>
 Limit random_data_limit(Index k) {
   double const u = compared_roundoff<T, Reference>;
-  return {16 * u, 4 * std::sqrt(static_cast<double>(k)) * u};
+  auto const terms = static_cast<double>(k);
+  return {16 * u, 4 * std::sqrt(terms) * u, std::pow(terms * u, 1.5) / 16};
+}
+
+/// For k terms that all equal one whole number. Sums are exact up to 1/u, and may then round the
+/// same way at every step.
+template <class T>
+Limit constant_data_limit(Index k, double term) {
+  double const u = detail::SignatureOf<T>::roundoff;
+  double const exact_steps = u > 0 ? std::floor(1 / u / term) : HUGE_VAL;
+  return {std::max(0.0, static_cast<double>(k) - exact_steps) * u, 0, 0, integer_limit};
 }
 
 /// The textbook bound, which holds for any data and any order of summation.
 template <class T>
 Limit worst_case_limit(Index roundings, double alpha = 1) {
   double const underflow = std::numeric_limits<T>::denorm_min() * std::max(1.0, std::fabs(alpha));
-  return {roundings * compared_roundoff<T>, 0, roundings * underflow};
+  return {roundings * compared_roundoff<T>, 0, 0, roundings * underflow};
 }
+
+/// The errors that cannot hide a dropped term: a quarter of an average one. If C has sums that
+/// cancel, they would show the fault, so those that grow need only be right to 1%.
+inline Limit conclusive_limit(Index k, bool has_cancelling_sums) {
+  return {0.25 / static_cast<double>(k), 0, has_cancelling_sums ? 0.01 : 0};
+}
+
+/// Why a case of generated data passes without having been shown to be right.
+inline constexpr char const *hides_a_dropped_term =
+    "its error is within the limit, but at this k it is large enough to hide a dropped term";
+
+/// The extremes over the entries that were held to the textbook bound.
+struct Extremes {
+  double entry = 0;
+  double limit = 0;
+  double error = 0;
+
+  void add(double an_entry, double a_limit, double an_error);
+  /// Why passing proves little, if the limit is large beside the entries. Otherwise empty.
+  std::string doubt() const;
+};
 
 } // namespace tilemul::app

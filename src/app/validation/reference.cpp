@@ -79,7 +79,10 @@ template <class T>
 Reference<T>::Reference(Backend &backend, Input const &input, Generators const &generators,
                         Index panel)
     : shape_(input.shape), uniform_(input.init == Init::constant),
-      limit_(random_data_limit<T>(shape_.k)), spots_(choose_spots<T>(input, generators)) {
+      has_cancelling_sums_(!uniform_ && (input.op == Op::gemm || shape_.m > 1)),
+      spots_(choose_spots<T>(input, generators)),
+      limit_(uniform_ ? constant_data_limit<T>(shape_.k, spots_.front().magnitude / shape_.k)
+                      : random_data_limit<T>(shape_.k)) {
   Copy const &copy = (backend.on_host() ? on_host_ : on_gpu_).emplace(allocate_on(backend));
   if (uniform_) { // every entry is known exactly
     auto const entry = static_cast<ReferenceOf<T>>(spots_.front().value);
@@ -125,6 +128,16 @@ void Reference<T>::poison(Backend &backend, MatrixRef<T> const &c) {
 }
 
 template <class T>
+bool Reference<T>::is_conclusive(Backend &backend, MatrixRef<T const> const &c) {
+  Limit const needed = conclusive_limit(shape_.k, has_cancelling_sums_);
+  if (limit_.per_magnitude + limit_.per_value + limit_.per_growth <= needed.per_magnitude)
+    return true; // whatever passes the limit passes this too
+  Expectation<T> stricter = expectation_on(backend);
+  stricter.limit = needed;
+  return backend.on<T>().compare(c, stricter).error_ratio <= 1;
+}
+
+template <class T>
 Verdict Reference<T>::judge(Backend &backend, MatrixRef<T const> const &c) {
   Deviation full = backend.on<T>().compare(c, expectation_on(backend));
   Deviation const spot = compare_spots(backend, c, spots_, limit_);
@@ -138,7 +151,7 @@ Verdict Reference<T>::judge(Backend &backend, MatrixRef<T const> const &c) {
             "KokkosBlas's reference is itself wrong: " +
                 describe_fault<T>(own_deviation_, "its exact sum"),
             full};
-  return {Status::ok, "", full};
+  return {Status::ok, is_conclusive(backend, c) ? "" : hides_a_dropped_term, full};
 }
 
 #define TILEMUL_INSTANTIATE(T) template class Reference<T>;

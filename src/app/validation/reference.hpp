@@ -15,7 +15,7 @@ double reference_bytes(Input const &input);
 
 struct Verdict {
   Status status;
-  std::string reason;
+  std::string reason; // for a status of ok: why the check was inconclusive, if it was
   Deviation deviation;
 };
 
@@ -41,11 +41,13 @@ private:
 
   Copy allocate_on(Backend &backend) const;
   Expectation<T> expectation_on(Backend &backend);
+  bool is_conclusive(Backend &backend, MatrixRef<T const> const &c);
 
   Shape shape_;
   bool uniform_; // all entries are equal, and one is stored
-  Limit limit_;
+  bool has_cancelling_sums_;
   std::vector<SpotCheck<T>> spots_;
+  Limit limit_;
   std::optional<Copy> on_host_;
   std::optional<Copy> on_gpu_;
   Deviation own_deviation_; // from the spots

@@ -86,6 +86,19 @@ TEST_F(WithMockBlas, WarnsOfABaselineThatCannotUseItsThreads) {
   EXPECT_THAT(compare(flags + ",5", mock_blas()).err, HasSubstr("has at most 4 threads"));
 }
 
+TEST(Fairness, ALongSumOfSquaresPassesAndSaysWhenItProvesLittle) {
+  std::string const flags = "--op aat --kernel naive --backend serial --size ";
+  Compared const plain = compare(flags + "3x3x1000000");
+  EXPECT_EQ(plain.last_line, "RESULT PASS ok=1 wrong=0 error=0 skipped=0");
+  EXPECT_THAT(plain.out, Not(HasSubstr("inconclusive")));
+
+  Compared const diagonal = compare(flags + "1x1x1000000");
+  EXPECT_EQ(diagonal.last_line, plain.last_line);
+  EXPECT_THAT(diagonal.out, HasSubstr("inconclusive: serial naive: its error is within the limit"));
+  ASSERT_EQ(diagonal.run.cases.size(), 1);
+  EXPECT_TRUE(diagonal.run.cases[0].is_inconclusive());
+}
+
 TEST(Fairness, RefusesOurOwnBlasUnderAnyName) {
   std::filesystem::path const ours = build_tree() / "lib/libtilemul_blas.so";
   if (!std::filesystem::exists(ours))

@@ -125,11 +125,48 @@ TEST_P(Multiply, NanStaysInItsRowAndAFactorOfZeroHidesIt) {
   EXPECT_EQ(verified("multiply a a --add b --alpha 0").rows, (Rows{{1, 0}, {0, 1}}));
 }
 
-TEST_P(Multiply, VerifyCatchesAResultThatOverflowed) {
-  put("a", npy_file("<f4", "(1, 1)", bytes_of<float>({1e30F})));
-  EXPECT_THAT(failure_of("aat a --verify -o c.npy --backend " + GetParam(), 1),
-              HasSubstr("row 1, column 1 is inf"));
-  EXPECT_EQ(files(), std::vector<std::string>{"a"});
+TEST_P(Multiply, VerifyWarnsOfAnHonestOverflow) {
+  put("a", npy_file("<f4", "(2, 2)", bytes_of<float>({2e30F, 1e30F, 1, 2})));
+  Outcome const outcome = run("aat a --verify --backend " + GetParam());
+  EXPECT_EQ(outcome.exit_code, 0);
+  EXPECT_THAT(outcome.out, testing::StartsWith("inf "));
+  EXPECT_THAT(outcome.err, HasSubstr("warning: --verify: 1 of 4 entries are not finite"));
+}
+
+TEST_P(Multiply, VerifyAcceptsWhatOverflowsInAnotherOrderOfSumming) {
+  // In sequence the first sum never leaves the range, and in strides of two the second.
+  constexpr double huge = 0x1p1023;
+  Rows terms(2, std::vector<double>(64));
+  for (std::size_t p = 0; p < 64; ++p) {
+    terms[0][p] = p % 2 == 0 ? huge : -huge;
+    terms[1][p] = p % 4 < 2 ? huge : -huge;
+  }
+  put_rows("a", terms);
+  put_rows("b", Rows(64, {1}));
+  for (std::string const kernel : {"naive", "tiled", "blocked", "tuned"})
+    for (char const *const alpha : {"1", "1e-10"}) {
+      Outcome const outcome = run("multiply a b --verify --backend " + GetParam() + " --kernel " +
+                                  kernel + " --alpha " + alpha);
+      EXPECT_EQ(outcome.exit_code, 0) << kernel << ": " << outcome.err;
+    }
+}
+
+using Verify = InFolder;
+
+TEST_F(Verify, SaysWhenItsLimitIsTooWideToMeanMuch) {
+  auto const put_row = [&](std::size_t length) {
+    put("a", npy_file("<f4", "(1, " + std::to_string(length) + ")",
+                      bytes_of(std::vector<float>(length, 0.3F))));
+  };
+  std::string const command =
+      "aat a --verify --kernel naive --backend " + backends_in_build().back();
+  put_row(2'000'000);
+  Outcome const wide = run(command);
+  EXPECT_EQ(wide.exit_code, 0);
+  EXPECT_THAT(wide.err, HasSubstr("warning: --verify: the limit is too wide"));
+  EXPECT_THAT(wide.err, HasSubstr("(inconclusive, error"));
+  put_row(2'000);
+  EXPECT_THAT(run(command).err, AllOf(HasSubstr("(passed, error"), Not(HasSubstr("warning"))));
 }
 
 using Usage = InFolder;

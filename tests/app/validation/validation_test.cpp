@@ -1,65 +1,11 @@
 // Plants faults in products on every backend, a GPU too, and sees them caught.
 
-#include <app/backends/runtime.hpp>
-#include <app/compare/support.hpp>
-#include <app/validation/reference.hpp>
+#include <app/validation/trial.hpp>
 
 namespace tilemul::app {
 namespace {
 
 using testing::HasSubstr;
-
-class KokkosEnvironment : public testing::Environment {
-public:
-  void SetUp() override { runtime.emplace(std::vector<std::string>{}); }
-  void TearDown() override { runtime.reset(); }
-  static inline std::optional<Runtime> runtime;
-};
-
-auto const *const environment = testing::AddGlobalTestEnvironment(new KokkosEnvironment);
-
-Backend &ready(std::string const &name) {
-  Backend &backend = KokkosEnvironment::runtime->backend(name);
-  backend.use_threads(backend.default_threads());
-  return backend;
-}
-
-template <class T>
-constexpr ScalarType type_of = detail::SignatureOf<T>::type;
-
-/// A poisoned C, ready to be multiplied into.
-template <class T>
-struct Trial {
-  Trial(Backend &on, Op op, Shape shape, Storage storage = {}, Init init = Init::random,
-        Index panel = default_panel_entries)
-      : backend(on), input{op, type_of<T>, init, shape}, operands(backend, input, storage),
-        reference(backend, input, Generators(input, 7), panel), problem(operands.problem()) {
-    operands.generate(backend, Generators(input, 7));
-    reference.poison(backend, problem.c);
-  }
-
-  void multiply(Problem<T> const &part, Kernel kernel = Kernel::tuned) const {
-    backend.on<T>().multiply(part, {kernel});
-  }
-
-  T get(T const &entry) const {
-    T value{};
-    backend.download(&value, &entry, sizeof value);
-    return value;
-  }
-
-  void set(T const &entry, T value) const {
-    backend.upload(const_cast<T *>(&entry), &value, sizeof value);
-  }
-
-  Verdict judge() { return reference.judge(backend, problem.c.as_const()); }
-
-  Backend &backend;
-  Input input;
-  Operands<T> operands;
-  Reference<T> reference;
-  Problem<T> problem;
-};
 
 class Validation : public testing::TestWithParam<std::string> {
 protected:
@@ -122,16 +68,23 @@ TEST_P(Validation, FindsTf32PassedOffAsF32) {
   for (Op const op : {Op::gemm, Op::aat})
     for (Index const k : {8, 1000, 16'384}) {
       Trial<float> trial(backend, op, {32, 32, k});
-      for (float const *const factor : {trial.problem.a.data, trial.problem.b.data}) {
-        std::vector<std::uint32_t> bits(32 * k);
-        backend.download(bits.data(), factor, bits.size() * sizeof(float));
-        for (std::uint32_t &entry : bits)
-          entry = (entry + 0x1000) & ~0x1fffU;
-        backend.upload(const_cast<float *>(factor), bits.data(), bits.size() * sizeof(float));
-      }
+      trial.round_to_tf32();
       trial.multiply(trial.problem);
       EXPECT_EQ(trial.judge().status, Status::wrong) << name(op) << " " << k;
     }
+}
+
+TEST_P(Validation, HoldsConstantsToTheirExactSumForAsLongAsItIsExact) {
+  for (Op const op : {Op::gemm, Op::aat}) {
+    Trial<float> exact(backend, op, {1, 1, 2'000'000}, {}, Init::constant);
+    exact.multiply(exact.operands.corner({1, 1, 1'999'999}));
+    EXPECT_EQ(exact.judge().status, Status::wrong);
+
+    Trial<float> inexact(backend, op, {1, 1, 20'000'000}, {}, Init::constant);
+    inexact.multiply(inexact.problem, Kernel::naive);
+    EXPECT_EQ(inexact.judge().status, Status::ok);
+    EXPECT_THAT(inexact.judge().reason, HasSubstr("hide a dropped term"));
+  }
 }
 
 TEST_P(Validation, NeverPassesNanOrInfinity) {

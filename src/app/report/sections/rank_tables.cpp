@@ -64,13 +64,16 @@ void note_outliers(Selection const &ranks, Measured median, std::vector<std::str
     notes.push_back(fmt::format("skipped: {}: {}", variant, ranks.front()->reason));
     return;
   }
-  for (CaseRecord const *const record : ranks)
+  for (CaseRecord const *const record : ranks) {
+    if (!record->passed() || record->is_inconclusive())
+      notes.push_back(
+          fmt::format("{}: {}: {}: {}", record->verdict(), who(*record), variant, record->reason));
     if (!record->passed())
-      notes.push_back(fmt::format("{}: {}: {}: {}", name(record->status), who(*record), variant,
-                                  record->reason));
-    else if (double const share = *record->gflops / *median; share < slow_share)
+      continue;
+    if (double const share = *record->gflops / *median; share < slow_share)
       notes.push_back(fmt::format("slow: {}: {}: {:.0f}% of the median", who(*record), variant,
                                   std::floor(100 * share)));
+  }
 }
 
 void note_faults(Samples const &rank, std::vector<std::string> &notes) {

@@ -98,11 +98,11 @@ Table problem_table(Selection const &problem) {
          number_cell(record->gflop_per_joule), speedup_cell(record, serial_naive), against,
          error_cell(record->max_abs_error),
          record->error_ratio ? fmt::format("{:.2f}", *record->error_ratio) : "",
-         std::string(name(record->status))});
-    if (record->status == Status::ok)
+         std::string(record->verdict())});
+    if (record->status == Status::ok && !record->is_inconclusive())
       continue;
     std::string const who = describe_backend(what) + " " + describe_kernel(what);
-    table.notes.push_back(fmt::format("{}: {}: {}", name(record->status), who, record->reason));
+    table.notes.push_back(fmt::format("{}: {}: {}", record->verdict(), who, record->reason));
   }
   if (has_ratio && first.input.op == Op::aat)
     table.notes.emplace_back(aat_note);
