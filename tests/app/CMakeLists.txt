@@ -15,6 +15,7 @@ endfunction()
 # Each tests the folder of src/app that has its name, apart from compare/ and layers/.
 add_subdirectory(cluster)
 add_subdirectory(compare)
+add_subdirectory(flags)
 add_subdirectory(io)
 add_subdirectory(layers)
 add_subdirectory(machine)

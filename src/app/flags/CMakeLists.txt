@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-tilemul_add_library(tilemul_flags OBJECT main.cpp startup_guard.cpp values.cpp)
-target_link_libraries(tilemul_flags PUBLIC tilemul_results PRIVATE CLI11::CLI11)
+tilemul_add_library(tilemul_flags OBJECT library_failures.cpp main.cpp values.cpp)
+target_link_libraries(tilemul_flags PUBLIC tilemul_results PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
 # Optimising CLI11 takes a minute and saves microseconds.
 target_compile_options(tilemul_flags PRIVATE -O0)

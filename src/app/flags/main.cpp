@@ -2,6 +2,7 @@
 // line and an exit code. Kokkos starts only inside a command that needs it.
 
 #include <app/flags/command.hpp>
+#include <app/support/process_setup.hpp>
 #include <app/support/text.hpp>
 #include <tilemul/version.hpp>
 
@@ -9,7 +10,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstring>
 
@@ -116,8 +116,8 @@ ExitCode run(std::vector<std::string> const &arguments) {
 
 int main(int argc, char **argv) {
   using namespace tilemul::app;
-  std::signal(SIGXFSZ, SIG_IGN); // a write past ulimit -f then fails, and is reported
   try {
+    set_up_process();
     ExitCode const code = run({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw EnvironmentError(std::string("cannot write to standard output: ") +

@@ -54,10 +54,12 @@ ProgressTimer::ProgressTimer(std::string const &activity) {
     line_.show(fmt::format("tilemul: {}: {}{:.0f} s", name, share, watch_.seconds()));
     return pause = line_.is_redrawn() ? 0.25 : std::min(2 * pause, 60.0);
   };
+  next_thread_is_optional = true;
   try {
     ticker_.emplace(first_pause, show);
   } catch (std::system_error const &) { // a ulimit allows no thread: work without the display
   }
+  next_thread_is_optional = false;
 }
 
 } // namespace tilemul::app

@@ -6,6 +6,9 @@
 
 namespace tilemul::app {
 
+/// A thread that cannot start ends the program, unless its creator has set this.
+inline thread_local bool next_thread_is_optional = false;
+
 /// Calls `tick` on a thread of its own for as long as it lives: first after `seconds`, and then
 /// after the number of seconds that the previous call returned. `tick` must not throw.
 class Ticker {
