@@ -26,7 +26,7 @@ bool any_wrong = false;
 template <class T>
 void run(benchmark::State &state, Request const &request, std::string const &peer, bool is_stock) {
   Product<T> product(request);
-  Index const deep = choose_panel_depth(request.grid, n);
+  Index const deep = request.panel_depth;
   Contender const ours{"tilemul", [&] {
                          use_blas(own_blas);
                          use_panel_depth(deep);
@@ -56,6 +56,7 @@ void add(std::string const &peer, bool is_stock, Op op, ScalarType type, Index b
   request.input = {op, type, Init::random, {n, n, n}};
   request.grid = choose_grid(rank_count(), n, n);
   request.block = block;
+  request.panel_depth = choose_panel_depth(request.grid, n);
   std::string const title = (is_stock ? "stock/" : "deep/") + std::string(name(op)) + "/" +
                             std::string(name(type)) + "/block" + std::to_string(block);
   benchmark::RegisterBenchmark(title.c_str(), type == ScalarType::f32 ? run<float> : run<double>,

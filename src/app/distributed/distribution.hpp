@@ -5,6 +5,7 @@
 #include <tilemul/core/index.hpp>
 
 #include <algorithm>
+#include <limits>
 
 namespace tilemul::app::distributed {
 
@@ -49,12 +50,15 @@ inline Index choose_block(ProcessGrid grid, Index shortest) {
   return std::clamp<Index>(shortest / (4 * std::max(grid.rows, grid.cols)), 8, 64);
 }
 
+inline constexpr Index most_in_int = std::numeric_limits<int>::max(); // ScaLAPACK counts in int
+inline constexpr Index deepest_panel = 4096;
+
 /// The part of k that a rank multiplies at a time. Deep panels make fast local
 /// products, but they should add only a quarter to the memory that A and B take.
 inline Index choose_panel_depth(ProcessGrid grid, Index k) {
   constexpr Index grain = 64;
   Index const affordable = k / (4 * std::max(grid.rows, grid.cols));
-  return std::clamp<Index>(detail::round_up(affordable, grain), grain, 4096);
+  return std::clamp<Index>(detail::round_up(affordable, grain), grain, deepest_panel);
 }
 
 } // namespace tilemul::app::distributed

@@ -33,7 +33,7 @@ void describe_path(CaseRecord &record, LocalWork const &work, int threads) {
 template <class T>
 Measurement measure(Product<T> &product, Request const &request, int threads) {
   Index const k = request.input.shape.k;
-  Index const depth = choose_panel_depth(request.grid, k);
+  Index const depth = request.panel_depth;
   use_panel_depth(depth);
   product.multiply(std::min(k, depth)); // one panel starts threads, connections and the GPU
   bool const calls_our_blas = max_over_ranks(double(take_local_work().calls)) > 0;

@@ -70,20 +70,33 @@ struct Range {
   }
 };
 
+/// Calls step(part of k, beta). When k is long, PBLAS may choose panels that span it, and it counts
+/// their bytes in an int. Shallower panels would fit too, but would slow its other algorithms.
+template <class T, class Step>
+void for_parts_of_k(Index depth, Step const &step) {
+  constexpr Index longest =
+      most_in_int / (deepest_panel * sizeof(T)) / deepest_panel * deepest_panel;
+  for (Index begin = 0; begin < depth; begin += longest)
+    step(Range{begin, std::min(begin + longest, depth)}, begin == 0 ? &zero<T> : &one<T>);
+}
+
 template <class T>
 void multiply_part(int context, Operand<T> const &a, Operand<T> const &b, Matrix<T> &c, Range rows,
                    Range cols, Index depth) {
   int const m = rows.size();
   int const n = cols.size();
-  int const k = int(depth);
   int const row = rows.corner();
   int const col = cols.corner();
-  routine<T>(psgemm_, pdgemm_)(
-      b.is_transposed ? "T" : "N", a.is_transposed ? "T" : "N", &n, &m, &k, &one<T>,
-      b.stored.data(), b.is_transposed ? &first : &col, b.is_transposed ? &col : &first,
-      descriptor(b.stored, context).data(), a.stored.data(), a.is_transposed ? &row : &first,
-      a.is_transposed ? &first : &row, descriptor(a.stored, context).data(), &zero<T>, c.data(),
-      &col, &row, descriptor(c, context).data());
+  for_parts_of_k<T>(depth, [&](Range part, T const *beta) {
+    int const k = part.size();
+    int const inner = part.corner();
+    routine<T>(psgemm_, pdgemm_)(
+        b.is_transposed ? "T" : "N", a.is_transposed ? "T" : "N", &n, &m, &k, &one<T>,
+        b.stored.data(), b.is_transposed ? &inner : &col, b.is_transposed ? &col : &inner,
+        descriptor(b.stored, context).data(), a.stored.data(), a.is_transposed ? &row : &inner,
+        a.is_transposed ? &inner : &row, descriptor(a.stored, context).data(), beta, c.data(), &col,
+        &row, descriptor(c, context).data());
+  });
 }
 
 // Near the diagonal, PBLAS's syrk multiplies strips one block wide, which are slow on a
@@ -147,10 +160,15 @@ void Pblas::gemm(Operand<T> const &a, Operand<T> const &b, Matrix<T> &c, Index d
 template <class T>
 void Pblas::syrk(Operand<T> const &a, Matrix<T> &c, Index depth) const {
   int const n = int(a.rows());
-  int const k = int(depth);
-  routine<T>(pssyrk_, pdsyrk_)("L", a.is_transposed ? "N" : "T", &n, &k, &one<T>, a.stored.data(),
-                               &first, &first, descriptor(a.stored, context_).data(), &zero<T>,
-                               c.data(), &first, &first, descriptor(c, context_).data());
+  for_parts_of_k<T>(depth, [&](Range part, T const *beta) {
+    int const k = part.size();
+    int const inner = part.corner();
+    routine<T>(pssyrk_, pdsyrk_)("L", a.is_transposed ? "N" : "T", &n, &k, &one<T>, a.stored.data(),
+                                 a.is_transposed ? &first : &inner,
+                                 a.is_transposed ? &inner : &first,
+                                 descriptor(a.stored, context_).data(), beta, c.data(), &first,
+                                 &first, descriptor(c, context_).data());
+  });
 }
 
 template <class T>

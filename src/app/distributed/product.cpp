@@ -19,7 +19,7 @@ void require_memory(Request const &request, Placement const &place) {
   double const cols = double(place.cols(n).count());
   double const a = rows * double(place.cols(k).count());
   double const b = request.input.op == Op::gemm ? double(place.rows(k).count()) * cols : 0;
-  double const panels = (rows + cols) * double(std::min(k, choose_panel_depth(place.grid, k)));
+  double const panels = (rows + cols) * double(std::min(k, request.panel_depth));
   double const needed =
       sum_over_node((a + b + rows * cols + panels) * bytes_of(request.input.type));
   collectively([&] {

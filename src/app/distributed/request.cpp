@@ -5,12 +5,8 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
 namespace tilemul::app::distributed {
 namespace {
-
-constexpr Index most_in_int = std::numeric_limits<int>::max(); // ScaLAPACK counts in int
 
 Shape shape_from_size(std::string const &size, Op op) {
   std::vector<Shape> const shapes = parse_sizes(size);
@@ -89,6 +85,24 @@ void require_int_indices(Request const &request) {
     require(k, n);
 }
 
+/// PBLAS counts a panel's bytes in an int. Panels span a rank's rows or columns of C, or those of
+/// A or B if it is stored transposed. Pblas itself bounds those that span k.
+Index panel_depth_for(Request const &request) {
+  Placement const first{request.grid, 0, request.block};
+  auto const [m, n, k] = request.input.shape;
+  Index longest = std::max(first.rows(m).count(), first.cols(n).count());
+  if (!request.files.empty() && request.files.front().is_transposed)
+    longest = std::max(longest, first.cols(m).count());
+  if (!request.files.empty() && request.files.back().is_transposed)
+    longest = std::max(longest, first.rows(n).count());
+  Index const bytes = longest * bytes_of(request.input.type);
+  if (bytes > most_in_int)
+    throw InputError(fmt::format("a rank would hold a row or column of {} bytes, and ScaLAPACK "
+                                 "counts only to {}: use more ranks",
+                                 bytes, most_in_int));
+  return std::min(choose_panel_depth(request.grid, k), most_in_int / bytes);
+}
+
 } // namespace
 
 Request parse_request(DistributedFlags const &flags, int ranks) {
@@ -112,6 +126,7 @@ Request parse_request(DistributedFlags const &flags, int ranks) {
     request.repeats = int(parse_integer("--repeat", *flags.repeat, 1, 1'000'000));
   sort_outputs(flags, request);
   require_int_indices(request);
+  request.panel_depth = panel_depth_for(request);
   return request;
 }
 

@@ -12,6 +12,7 @@ struct Request {
   std::vector<NpyInput> files; // none if the inputs are generated
   ProcessGrid grid;
   Index block = 0;
+  Index panel_depth = 0;
   std::uint64_t seed = 1;
   int repeats = 1;
   std::string product_file; // may be empty

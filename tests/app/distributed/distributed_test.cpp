@@ -144,6 +144,37 @@ TEST_F(Distributed, ALargeAatIsHalvedOnAnyGrid) {
   EXPECT_EQ(run(4, {"--op", "aat", "--size", "4099x4099x70"}).exit_code, 0);
 }
 
+TEST_F(Distributed, PanelsStayBelow2GiBHoweverLongTheMatrices) {
+  for (char const *size : {"8500000x8x9", "8x8500000x9"}) {
+    Outcome const outcome = run(2, {"--size", size});
+    EXPECT_EQ(outcome.exit_code, 0) << size << outcome.err;
+  }
+  expect_refusal({"--size", "600000000x1x1"}, 2, "a row or column of 2400000000 bytes");
+}
+
+TEST_F(Distributed, ALongKIsMultipliedInParts) {
+  Rows const a = random_rows(3, 130'001, 1);
+  write_file(folder_ / "a.npy", npy_file(a));
+  write_file(folder_ / "af.npy", big_endian_fortran_f32(a));
+  write_file(folder_ / "b.npy", npy_file(transposed(a)));
+  write_file(folder_ / "bf.npy", big_endian_fortran_f32(transposed(a)));
+  for (Words words : {Words{"-i", "a.npy", "-i", "bf.npy"}, Words{"-i", "af.npy", "-i", "b.npy"},
+                      Words{"--op", "aat", "-i", "a.npy"}, Words{"--op", "aat", "-i", "af.npy"}}) {
+    words.insert(words.end(), {"--type", "f64", "-o", "c.npy"});
+    ASSERT_EQ(run(2, words).exit_code, 0);
+    EXPECT_EQ(product_file(), product(a, transposed(a)));
+  }
+}
+
+TEST_F(Distributed, ClosedStreamsLeaveTheFilesClean) {
+  Rows const a = random_rows(9, 7, 1);
+  write_file(folder_ / "a.npy", npy_file(a));
+  run(2, {"--op", "aat", "-i", "a.npy", "-o", "c.npy", "-o", "r.jsonl"},
+      R"(sh -c 'exec "$0-distributed" "$@" <&- >&- 2>&-')");
+  EXPECT_EQ(record("r.jsonl")["status"], "ok");
+  EXPECT_EQ(product_file(), product(a, transposed(a)));
+}
+
 TEST_F(Distributed, OneSlightlyWrongEntryIsFoundAndPlaced) {
   // Entries are about 7 in size, a single term about 0.25, and the limit about 1e-4.
   write_file(folder_ / "c.npy", "old");
