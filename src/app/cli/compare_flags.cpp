@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <thread>
 
 namespace tilemul::app {
@@ -20,12 +21,34 @@ std::vector<std::string_view> kernel_choices() {
   return names;
 }
 
+/// A value given twice counts once.
+template <class Value>
+std::vector<Value> without_repeats(std::vector<Value> const &values) {
+  std::vector<Value> firsts;
+  std::set<Value> seen;
+  for (Value const &value : values)
+    if (seen.insert(value).second)
+      firsts.push_back(value);
+  return firsts;
+}
+
 template <class Parse>
 auto parse_each(List const &lists, Parse const &parse) {
   std::vector<decltype(parse(""))> values;
   for (std::string const &item : list_items(lists))
     values.push_back(parse(item));
-  return values;
+  return without_repeats(values);
+}
+
+std::vector<Shape> parse_shapes(List const &lists) {
+  std::vector<Shape> shapes;
+  for (std::string const &item : list_items(lists)) {
+    std::vector<Shape> const range = parse_sizes(item);
+    shapes.insert(shapes.end(), range.begin(), range.end());
+    if (shapes.size() > most_cases)
+      throw InputError(fmt::format("--size: the list makes more than {} sizes", most_cases));
+  }
+  return without_repeats(shapes);
 }
 
 template <class Enum, class Names>
@@ -83,8 +106,7 @@ void parse_lists(CompareFlags const &flags, Sweep &sweep) {
     return std::string(kernel_choices()[parse_choice("--kernel", item, kernel_choices())]);
   });
   sweep.types = parse_each(flags.type, [](std::string_view item) { return parse_type(item); });
-  for (std::vector<Shape> const &shapes : parse_each(flags.size, parse_sizes))
-    sweep.shapes.insert(sweep.shapes.end(), shapes.begin(), shapes.end());
+  sweep.shapes = parse_shapes(flags.size);
   sweep.layouts = parse_enums<Layout>("--layout", flags.layout, layout_names);
   sweep.transposes = parse_enums<Trans>("--trans", flags.trans, trans_names);
   sweep.inits = parse_enums<Init>("--init", flags.init, init_names);

@@ -24,12 +24,17 @@ struct Shape {
   double operations() const { return 2.0 * m * n * k; }
   bool is_cube() const { return m == n && n == k; }
   auto key() const { return std::tuple(m, n, k); }
+  bool operator<(Shape const &other) const { return key() < other.key(); }
 };
 
 /// The entries of C that one thread keeps in registers; 0 by 0 leaves the choice to the kernel.
 struct RegisterBlock {
   int rows = 0;
   int cols = 0;
+
+  bool operator<(RegisterBlock const &other) const {
+    return std::tie(rows, cols) < std::tie(other.rows, other.cols);
+  }
 };
 
 /// What determines the matrices, and so the right answer, apart from the seed.

@@ -1,6 +1,5 @@
 #include <app/study/runner.hpp>
 
-#include <app/machine/memory.hpp>
 #include <app/study/access_model.hpp>
 #include <app/study/roofs.hpp>
 #include <app/study/timed_call.hpp>
@@ -78,8 +77,7 @@ std::string Runner::shortage(Case const &what) const {
       on_gpu ? (what.transfers ? case_bytes(what) : 0) : case_bytes(what) + copies;
   double const on_device = what.transfers ? copies : case_bytes(what);
   if (on_host > host_bytes_)
-    return describe_need(on_host, "host", host_bytes_) + " (" + available_host_memory().limited_by +
-           ")";
+    return describe_need(on_host, "host", host_bytes_) + " (" + host_limit_ + ")";
   if (on_gpu && on_device > gpu_bytes_)
     return describe_need(on_device, "GPU", gpu_bytes_);
   return {};

@@ -2,6 +2,7 @@
 
 // Times and validates cases, one after another.
 
+#include <app/machine/memory.hpp>
 #include <app/machine/sensors.hpp>
 #include <app/results/records.hpp>
 #include <app/study/sampling.hpp>
@@ -49,6 +50,7 @@ private:
   // The memory that is available while nothing is cached.
   double host_bytes_ = 0;
   double gpu_bytes_ = 0;
+  std::string host_limit_ = available_host_memory().limited_by; // too slow to ask for each case
   std::map<std::tuple<std::string, int>, Measured> bandwidths_;
   std::map<std::tuple<std::string, int, ScalarType>, double> peaks_;
 };

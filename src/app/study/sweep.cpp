@@ -6,12 +6,47 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 namespace tilemul::app {
 namespace {
 
-constexpr double most_cases = 1e6;
+std::vector<int> threads_on(Backend const &backend, Sweep const &sweep) {
+  bool const choose = backend.has_thread_choice() && !sweep.threads.empty();
+  return choose ? sweep.threads : std::vector{backend.default_threads()};
+}
+
+/// The tiles times the blocks that a kernel is listed with.
+double count_variants(Sweep const &sweep, Backend &backend, ScalarType type, KernelRow const &row) {
+  bool const is_listed = sweep.kernels_named || with_scalar(type, [&](auto zero) {
+                           return backend.on<decltype(zero)>().obstacle(row.kernel).empty();
+                         });
+  double const tiles = row.heeds_tile() ? sweep.tiles.size() : 1;
+  double const blocks = row.heeds_block() ? sweep.blocks.size() : 1;
+  return is_listed ? tiles * blocks : 0;
+}
+
+/// From the lengths of the lists alone, because making the cases may take hours.
+void require_few_cases(Sweep const &sweep, Backends const &chosen) {
+  double variants = 0;
+  for (ScalarType const type : sweep.types)
+    for (Backend *const backend : chosen)
+      for (std::string const &kernel : sweep.kernels) {
+        KernelRow const *const row = find_kernel(kernel);
+        variants += threads_on(*backend, sweep).size() *
+                    (row != nullptr ? count_variants(sweep, *backend, type, *row) : 1);
+      }
+  auto const is_square = [](Shape const &shape) { return shape.m == shape.n; };
+  double products = 0;
+  for (Op const op : sweep.ops)
+    products += op == Op::aat && !sweep.ops_named
+                    ? std::count_if(sweep.shapes.begin(), sweep.shapes.end(), is_square)
+                    : sweep.shapes.size();
+  double const cases =
+      variants * products * sweep.inits.size() * sweep.layouts.size() * sweep.transposes.size();
+  if (cases > most_cases)
+    throw InputError(
+        fmt::format("the lists make {:.0f} cases, which is more than {}", cases, most_cases));
+}
 
 /// Only the library knows which tiles it takes, so ask it for the smallest product.
 template <class T>
@@ -57,18 +92,12 @@ void add_kernels(Sweep const &sweep, Backend &backend, Case what,
 }
 
 /// Every combination of backend, threads, kernel and tile for this type. The problem is left unset.
-std::vector<PlannedCase> variants_for(ScalarType type, Sweep const &sweep,
-                                      Backends const &backends) {
-  Backends chosen;
-  std::copy_if(backends.begin(), backends.end(), std::back_inserter(chosen), [&](Backend *backend) {
-    return std::count(sweep.backends.begin(), sweep.backends.end(), backend->name()) > 0;
-  });
+std::vector<PlannedCase> variants_for(ScalarType type, Sweep const &sweep, Backends const &chosen) {
   bool const host_transfers = sweep.transfers_named && chosen.front()->on_host();
   std::vector<PlannedCase> variants;
   for (Backend *const backend : chosen) {
-    bool const choose = backend->has_thread_choice() && !sweep.threads.empty();
     backend->use_threads(backend->default_threads());
-    for (int const threads : choose ? sweep.threads : std::vector{backend->default_threads()}) {
+    for (int const threads : threads_on(*backend, sweep)) {
       Case what;
       what.backend = backend->name();
       what.threads = threads;
@@ -85,9 +114,6 @@ void add_input(Input const &input, Sweep const &sweep, std::vector<PlannedCase> 
   bool const is_not_square = input.op == Op::aat && input.shape.m != input.shape.n;
   if (is_not_square && !sweep.ops_named)
     return;
-  if (plan.size() + 1.0 * variants.size() * sweep.layouts.size() * sweep.transposes.size() >
-      most_cases)
-    throw InputError(fmt::format("the lists make more than {:.0f} cases", most_cases));
   for (Layout const layout : sweep.layouts)
     for (Trans const trans : sweep.transposes)
       for (PlannedCase planned : variants) {
@@ -118,21 +144,20 @@ void require_one(std::vector<PlannedCase> const &plan, Selects const &selects) {
 } // namespace
 
 std::vector<PlannedCase> plan_cases(Sweep const &sweep, Backends const &backends) {
+  Backends chosen;
+  std::copy_if(backends.begin(), backends.end(), std::back_inserter(chosen), [&](Backend *backend) {
+    return std::count(sweep.backends.begin(), sweep.backends.end(), backend->name()) > 0;
+  });
+  require_few_cases(sweep, chosen);
+
   std::vector<PlannedCase> plan;
   for (ScalarType const type : sweep.types) {
-    std::vector<PlannedCase> const variants = variants_for(type, sweep, backends);
+    std::vector<PlannedCase> const variants = variants_for(type, sweep, chosen);
     for (Op const op : sweep.ops)
       for (Init const init : sweep.inits)
         for (Shape const &shape : sweep.shapes)
           add_input({op, type, init, shape}, sweep, variants, plan);
   }
-
-  // A value given twice counts once.
-  std::set<decltype(Case().key())> seen;
-  auto const is_repeat = [&](PlannedCase const &one) {
-    return !seen.insert(one.what.key()).second;
-  };
-  plan.erase(std::remove_if(plan.begin(), plan.end(), is_repeat), plan.end());
 
   if (plan.empty())
     throw InputError("the flags leave no case that can run");

@@ -9,6 +9,9 @@
 
 namespace tilemul::app {
 
+inline constexpr std::size_t most_cases = 1'000'000;
+
+/// No list holds a value twice.
 struct Sweep {
   std::vector<Op> ops;
   std::vector<ScalarType> types;
@@ -39,7 +42,8 @@ struct PlannedCase {
 };
 
 /// Cases that share an input are neighbours, and so are those that share
-/// matrices. Throws InputError if none can run, or none with a named tile or block.
+/// matrices. Throws InputError if there are too many, if none can run, or none with a named tile or
+/// block.
 std::vector<PlannedCase> plan_cases(Sweep const &sweep, Backends const &backends);
 
 } // namespace tilemul::app

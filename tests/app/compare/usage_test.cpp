@@ -82,6 +82,25 @@ TEST(Usage, ABadFlagGetsOneLineAndExits2) {
     expect_refusal(line, 2, cause);
 }
 
+TEST(Usage, TooManyCasesAreRefusedWhicheverListsMakeThem) {
+  std::string tiles = "1";
+  std::string blocks = "1x1";
+  for (int value = 2; value <= 1024; ++value) {
+    tiles += "," + std::to_string(value);
+    blocks += ",1x" + std::to_string(value);
+  }
+  std::string const serial = "--backend serial --type f64 ";
+  expect_refusal(serial + "--op gemm --kernel blocked --tile " + tiles + " --block " + blocks, 2,
+                 "the lists make 1048576 cases, which is more than 1000000");
+  expect_refusal(serial + "--size 1:4000:+1,1:9:+1,2x3x4 --layout row,col,mixed,strided,row " +
+                     "--trans NN,NT,TN,TT --init random,constant",
+                 2, "the lists make 1280160 cases"); // 5 kernels, 32 ways, 4000 * 2 + 1 products
+  std::string ranges = "--size 1";
+  for (int count = 0; count < 5000; ++count)
+    ranges += ",1:99999:+1";
+  expect_refusal(ranges, 2, "--size: the list makes more than 1000000 sizes");
+}
+
 TEST(Usage, ALongMinTimeRaisesTheDefaultCaseLimit) {
   Outcome const result = run_tilemul(arguments(
       "--op gemm --backend serial --kernel naive --size 512 --repeat 10000000 --min-time 45"));
@@ -90,7 +109,7 @@ TEST(Usage, ALongMinTimeRaisesTheDefaultCaseLimit) {
 
 TEST(Usage, ASizeThatCannotFitIsRefusedAtOnce) {
   TemporaryFolder const folder;
-  for (std::string const size : {"3000000", "2147483647"})
+  for (std::string const size : {"3000000", "2147483647", "3000000:3000999:+1"})
     expect_refusal("--size " + size + " -o " + folder / "results.jsonl", 3,
                    "needs [0-9.]+ [TE]iB of (host|GPU) memory, and [0-9.]+ [MGT]iB are available");
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
