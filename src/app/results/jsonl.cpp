@@ -1,6 +1,7 @@
 #include <app/results/jsonl.hpp>
 
 #include <app/results/fields.hpp>
+#include <app/results/limits.hpp>
 #include <app/support/errors.hpp>
 #include <app/support/text.hpp>
 
@@ -139,14 +140,15 @@ public:
 
 private:
   void add(RunRecord const &run) {
-    earlier_.clear();
     if (!run.resumed || runs_.empty()) {
       runs_.push_back({run, {}, {}});
+      earlier_.clear();
+      indexed_ = 0;
       return;
     }
     runs_.back().resumptions.push_back(run);
-    for (std::size_t at = 0; at < runs_.back().cases.size(); ++at)
-      earlier_[runs_.back().cases[at].key()] = at;
+    for (Cases const &cases = runs_.back().cases; indexed_ < cases.size(); ++indexed_)
+      earlier_[cases[indexed_].key()] = indexed_;
   }
 
   void add(CaseRecord const &record) {
@@ -158,16 +160,17 @@ private:
 
   std::vector<Run> &runs_;
   std::map<decltype(CaseRecord().key()), std::size_t> earlier_; // cases from before a resumption
+  std::size_t indexed_ = 0; // how many of the run's cases that covers
 };
 
 constexpr std::string_view run_opening = R"({"record":"run")";
 
 /// The line, or its parts if cat has joined a file to one that did not end with a newline.
-std::vector<std::string> records_in(std::string const &line) {
+std::vector<std::string_view> records_in(std::string_view line) {
   std::size_t next = line.find(run_opening, 1);
   if (next == std::string::npos || Json::accept(line))
     return {line};
-  std::vector<std::string> parts;
+  std::vector<std::string_view> parts;
   for (std::size_t at = 0; at != std::string::npos; at = next) {
     next = line.find(run_opening, at + 1);
     parts.push_back(line.substr(at, next - at));
@@ -200,38 +203,41 @@ Run parse_lines(std::string const &lines) {
   Assembler assembler(runs);
   for (std::string const &line : split(lines, '\n'))
     if (!line.empty())
-      assembler.add(Json::parse(line));
+      assembler.add(Json::parse(std::string_view(line)));
   return runs.back();
 }
+
+RunRecord as_saved(RunRecord const &run) { return parse_lines(json_line(run)).record; }
 
 ResultsFile read_results(std::string const &path) {
   std::ifstream lines(path, std::ios::binary);
   ResultsFile file;
   Assembler assembler(file.runs);
   std::size_t offset = 0;
-  int number = 1;
-  for (std::string line; std::getline(lines, line); ++number, offset += line.size() + 1) {
-    if (line.find_first_not_of(" \t\r") == std::string::npos)
-      continue;
-    std::size_t end = 0;
-    for (std::string const &text : records_in(line)) {
-      end += text.size();
-      Json const object = Json::parse(text, nullptr, false);
-      bool const is_ours =
-          !file.runs.empty() || run_opening.rfind(text.substr(0, run_opening.size()), 0) == 0;
-      bool const run_follows = end < line.size();
-      if (object.is_discarded() && is_ours && (run_follows || lines.peek() == EOF)) {
-        warn(fmt::format("{}:{}: the last line{} is torn, as after a kill; it is left out", path,
-                         number, run_follows ? " of a run" : ""));
+  std::size_t number = 1;
+  try {
+    for (std::string line; read_line(lines, line); ++number, offset += line.size() + 1) {
+      if (line.find_first_not_of(" \t\r") == std::string::npos)
         continue;
-      }
-      try {
+      std::size_t end = 0;
+      for (std::string_view const text : records_in(line)) {
+        end += text.size();
+        require_within_limits(text);
+        Json const object = Json::parse(text, nullptr, false);
+        bool const is_ours =
+            !file.runs.empty() || run_opening.rfind(text.substr(0, run_opening.size()), 0) == 0;
+        bool const run_follows = end < line.size();
+        if (object.is_discarded() && is_ours && (run_follows || lines.peek() == EOF)) {
+          warn(fmt::format("{}:{}: the last line{} is torn, as after a kill; it is left out", path,
+                           number, run_follows ? " of a run" : ""));
+          continue;
+        }
         assembler.add(object);
-      } catch (InputError const &error) {
-        throw InputError(fmt::format("{}:{}: {}", path, number, error.what()));
+        file.intact_bytes = offset + end;
       }
-      file.intact_bytes = offset + end;
     }
+  } catch (InputError const &error) {
+    throw InputError(fmt::format("{}:{}: {}", path, number, error.what()));
   }
   if (lines.bad() || !lines.is_open())
     throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
@@ -241,10 +247,10 @@ ResultsFile read_results(std::string const &path) {
 std::vector<Run> read_runs(std::vector<std::string> const &paths) {
   std::vector<Run> all;
   for (std::string const &path : paths) {
-    std::vector<Run> const runs = read_results(path).runs;
+    std::vector<Run> runs = read_results(path).runs;
     if (runs.empty())
       throw InputError(path + " holds no results");
-    all.insert(all.end(), runs.begin(), runs.end());
+    std::move(runs.begin(), runs.end(), std::back_inserter(all));
   }
   return all;
 }

@@ -140,5 +140,57 @@ TEST(ResultsFile, ARunThatNamesNoModeOrPlanIsACompleteCompare) {
   EXPECT_EQ(run.unfinished(), 0);
 }
 
+TEST(ResultsFile, OpensUpToEachLimitAndNamesItBeyond) {
+  auto const run_with = [](std::string const &fields) {
+    return R"({"record":"run",)" + fields + R"(,"format":1})" + "\n" + bare_case;
+  };
+  auto const nested = [&](int levels) { // with the record's own
+    return run_with(R"("x":)" + std::string(levels - 1, '[') + std::string(levels - 1, ']'));
+  };
+  auto const with_keys = [&](int keys) {
+    std::string fields = R"("x":0)";
+    for (int key = 3; key < keys; ++key)
+      fields += ",\"" + std::to_string(key) + "\":0";
+    return run_with(fields);
+  };
+  auto const of_length = [&](std::size_t bytes) {
+    std::size_t const rest = run_with(R"("x":"")").find('\n');
+    return run_with(R"("x":")" + std::string(bytes - rest, 'a') + '"');
+  };
+  for (std::string const &file : {nested(64), with_keys(1000), of_length(64 << 20)})
+    EXPECT_EQ(read(file).at(0).cases.size(), 1);
+  for (int const levels : {65, 300'000})
+    EXPECT_THAT(complaint_about(nested(levels)), HasSubstr(":1: the line is nested deeper"));
+  for (int const keys : {1001, 300'000})
+    EXPECT_THAT(complaint_about(with_keys(keys)), HasSubstr(":1: the line has more keys"));
+  EXPECT_THAT(complaint_about(of_length((64 << 20) + 1)), HasSubstr(":1: the line is longer"));
+  EXPECT_THAT(complaint_about(header + std::string(100, '[')), HasSubstr(":2: the line is nested"));
+}
+
+TEST(ResultsFile, TextAndListsCountTowardsNoLimit) {
+  app::Run run = run_of({timed("serial", "naive", 8, 1)});
+  for (int repeat = 0; repeat < 2000; ++repeat)
+    run.record.label += R"([{":\)";
+  run.record.command =
+      std::string(6 << 20, '\x01'); // the longest on Linux, with the longest escape
+  run.record.hosts.assign(200'000, "node123456.cluster.example");
+  app::RunRecord const saved = read(app::render({run}, ResultsFormat::jsonl)).at(0).record;
+  EXPECT_EQ(saved.label, run.record.label);
+  EXPECT_TRUE(saved.command == run.record.command && saved.hosts == run.record.hosts);
+}
+
+TEST(ResultsFile, EachResumptionReplacesTheCasesOfItsOwnRunOnly) {
+  std::string const resumption = replaced(header, "}", R"(,"resumed":true})");
+  std::string const first = bare_case + "\n";
+  std::string const second = replaced(first, "tuned", "naive");
+  std::string const retry = replaced(second, R"("seconds":1)", R"("seconds":7)");
+  std::vector<app::Run> const runs = read(header + first + resumption + second + resumption +
+                                          retry + header + second + resumption + retry + first);
+  ASSERT_EQ(runs.at(0).cases.size(), 2);
+  EXPECT_EQ(runs[0].cases[1].seconds, 7);
+  ASSERT_EQ(runs.at(1).cases.size(), 2);
+  EXPECT_EQ(runs[1].cases[0].seconds, 7);
+}
+
 } // namespace
 } // namespace tilemul::test
