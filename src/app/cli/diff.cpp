@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <set>
 
@@ -19,14 +20,30 @@ struct DiffFlags {
   std::optional<std::string> tolerance;
 };
 
+std::map<std::string, RunRecord const *> first_of_each_mode(std::vector<Run> const &runs) {
+  std::map<std::string, RunRecord const *> firsts;
+  for (Run const &run : runs)
+    firsts.emplace(run.record.mode, &run.record);
+  return firsts;
+}
+
+/// If any old run differs from any new one, then some run differs from the other file's first.
 void warn_of_other_settings(std::vector<Run> const &before, std::vector<Run> const &after) {
-  std::set<std::string> warned;
-  for (Run const &one : before)
-    for (Run const &other : after)
-      for (Difference const &found : differing_settings(one.record, other.record))
-        if (one.record.mode == other.record.mode && warned.insert(found.setting).second)
-          warn(fmt::format("the runs differ in {}: '{}' and '{}'", found.setting, found.before,
-                           found.after));
+  std::set<std::string_view> warned;
+  auto const compare = [&](RunRecord const &one, RunRecord const &other) {
+    for (Difference const &found : differing_settings(one, other))
+      if (warned.insert(found.setting).second)
+        warn(fmt::format("the runs differ in {}: '{}' and '{}'", found.setting, found.before,
+                         found.after));
+  };
+  auto const first_before = first_of_each_mode(before);
+  auto const first_after = first_of_each_mode(after);
+  for (Run const &run : after)
+    if (auto const first = first_before.find(run.record.mode); first != first_before.end())
+      compare(*first->second, run.record);
+  for (Run const &run : before)
+    if (auto const first = first_after.find(run.record.mode); first != first_after.end())
+      compare(run.record, *first->second);
 }
 
 void warn_if_incomplete(std::string const &path, std::vector<Run> const &runs) {

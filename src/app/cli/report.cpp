@@ -20,9 +20,7 @@ ExitCode report(ReportFlags const &flags) {
     std::fputs(render(runs, ResultsFormat::markdown).c_str(), stdout);
   for (std::string const &path : flags.outputs) {
     std::string const content = render(runs, results_format_of(path));
-    LockedFile file(path);
-    file.back_up();
-    file.replace(content);
+    LockedFile(path).back_up_and_replace(content);
   }
   return ExitCode::ok;
 }

@@ -1,6 +1,7 @@
 #include <app/report/dot.hpp>
 
 #include <app/report/render/escape.hpp>
+#include <app/results/jsonl.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/core.h>
@@ -53,9 +54,11 @@ void GraphFile::offer(CaseRecord const &record, Trace const &trace) {
   std::pair const priority(record.what.input.shape.operations(), *record.gflops);
   if (best_ >= priority)
     return;
-  if (!best_)
-    file_.back_up();
-  file_.replace(to_dot(run_, record, trace));
+  std::string const dot = to_dot(as_saved(run_), record, trace);
+  if (best_)
+    file_.replace(dot);
+  else
+    file_.back_up_and_replace(dot);
   best_ = priority;
 }
 

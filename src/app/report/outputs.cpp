@@ -36,7 +36,7 @@ std::string jsonl_of(Run const &run) {
 }
 
 void require_same_setting(std::string const &path, RunRecord const &then, RunRecord const &now) {
-  auto const require = [&](char const *what, auto const &before, auto const &after) {
+  auto const require = [&](std::string_view what, auto const &before, auto const &after) {
     if (before != after)
       throw InputError(fmt::format("--resume: {} was measured with {} '{}', and this run has '{}'",
                                    path, what, before, after));
@@ -116,28 +116,29 @@ void Outputs::resume(RunRecord const &record) {
   ResultsFile const earlier = read_results(log.file.path());
   if (earlier.runs.empty())
     return;
-  require_same_setting(log.file.path(), earlier.runs.back().record, record);
+  require_same_setting(log.file.path(), earlier.runs.back().record, as_saved(record));
   runs_ = {earlier.runs.back()};
   resumed_ = &log;
   resumed_bytes_ = earlier.intact_bytes;
-  resumed_cases_ = run().cases.size();
+  for (std::size_t at = 0; at < run().cases.size(); ++at)
+    resumed_cases_.emplace(run().cases[at].key(), at);
   announce_earlier_cases(log.file.path(), run());
 }
 
 void Outputs::start(RunRecord const &record) {
   if (resumed_ != nullptr)
-    unwritten_resumption_.emplace(record).resumed = true;
+    unwritten_resumption_.emplace(as_saved(record)).resumed = true;
   else
-    runs_.front().record = record;
+    runs_.front().record = as_saved(record);
   for (Output &output : outputs_) {
     if (&output == resumed_) {
       output.file.truncate(resumed_bytes_);
       output.file.append("\n");
-      continue;
-    }
-    output.file.back_up();
-    if (!output.is_page())
+    } else if (output.file.has_content()) {
+      output.file.back_up_and_replace(render(runs_, output.format));
+    } else if (!output.is_page()) {
       output.file.append(render(runs_, output.format));
+    }
   }
   // Record a changed plan now: no case may follow, or the run may be killed before one ends.
   if (unwritten_resumption_ && record.planned != run().planned())
@@ -161,13 +162,11 @@ void Outputs::append_to_logs(std::string const &lines) {
 
 void Outputs::add(CaseRecord const &record) {
   Run &current = runs_.front();
-  auto const resumed_end = current.cases.begin() + resumed_cases_;
-  auto const tried = std::find_if(current.cases.begin(), resumed_end,
-                                  [&](CaseRecord const &old) { return old.key() == record.key(); });
-  bool const is_retry = tried != resumed_end;
-  if (is_retry && tried->status == record.status)
+  auto const tried = resumed_cases_.find(record.key());
+  bool const is_retry = tried != resumed_cases_.end();
+  if (is_retry && current.cases[tried->second].status == record.status)
     return; // it still cannot run
-  (is_retry ? *tried : current.cases.emplace_back()) = record;
+  (is_retry ? current.cases[tried->second] : current.cases.emplace_back()) = record;
   append_to_logs(take_resumption_line() + json_line(record));
   for (Output &output : outputs_) {
     if (output.format == ResultsFormat::csv && is_retry && output.file.is_regular())

@@ -7,6 +7,7 @@
 #include <app/support/stopwatch.hpp>
 
 #include <list>
+#include <map>
 
 namespace tilemul::app {
 
@@ -60,7 +61,7 @@ private:
   std::vector<Run> runs_{1};
   Output *resumed_ = nullptr;
   std::size_t resumed_bytes_ = 0;
-  std::size_t resumed_cases_ = 0;
+  std::map<decltype(CaseRecord().key()), std::size_t> resumed_cases_; // their places in the run
   std::optional<RunRecord> unwritten_resumption_; // written once it adds a case or changes the plan
   Stopwatch age_;
   double page_seconds_ = 0;

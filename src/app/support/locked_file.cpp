@@ -55,19 +55,7 @@ void LockedFile::open(std::string const &file) {
   descriptor_ = opened;
 }
 
-void LockedFile::back_up() {
-  if (!regular_ || lseek(descriptor_, 0, SEEK_END) == 0)
-    return;
-  std::string const real = real_path(path_);
-  std::string kept;
-  for (int number = 1; kept.empty() || fs::exists(fs::symlink_status(kept)); ++number)
-    kept = fmt::format("{}.~{}~", real, number);
-  if (rename(real.c_str(), kept.c_str()) != 0)
-    fail_to_write(kept, errno);
-  warn(fmt::format("{} exists: its results are kept as {}", path_, kept));
-  is_blank_ = true;
-  open(path_);
-}
+bool LockedFile::has_content() const { return regular_ && lseek(descriptor_, 0, SEEK_END) != 0; }
 
 void LockedFile::truncate(std::size_t bytes) {
   if (ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0)
@@ -79,13 +67,32 @@ void LockedFile::append(std::string_view text) {
   is_blank_ = is_blank_ && text.empty();
 }
 
-void LockedFile::replace(std::string_view text) {
+void LockedFile::back_up_and_replace(std::string_view text) {
+  if (!has_content())
+    return replace(text);
+  std::string backup;
+  for (int number = 1; backup.empty() || fs::exists(fs::symlink_status(backup)); ++number)
+    backup = fmt::format("{}.~{}~", real_path(path_), number);
+  replace(text, backup);
+  warn(fmt::format("{} exists: its results are kept as {}", path_, backup));
+}
+
+void LockedFile::replace(std::string_view text, std::string const &backup) {
   if (!regular_)
     return append(text);
-  AtomicFile next(real_path(path_));
+  std::string const real = real_path(path_);
+  AtomicFile next(real);
   next.write(text);
   open(next.temporary()); // so that the new file is locked before it gets its name
-  next.commit();
+  if (!backup.empty() && rename(real.c_str(), backup.c_str()) != 0)
+    fail_to_write(backup, errno);
+  try {
+    next.commit();
+  } catch (EnvironmentError const &) {
+    if (!backup.empty())
+      rename(backup.c_str(), real.c_str());
+    throw;
+  }
   is_blank_ = false;
 }
 

@@ -19,18 +19,22 @@ public:
   std::string const &path() const { return path_; }
   /// False for a pipe or a device, which cannot be rewritten.
   bool is_regular() const { return regular_; }
+  /// Whether replacing it would lose anything.
+  bool has_content() const;
 
-  /// Starts afresh. What was in the file is kept as PATH.~N~, with a warning.
-  void back_up();
   /// Drops all but the first `bytes`.
   void truncate(std::size_t bytes);
   void append(std::string_view text);
   /// Replaces the whole content in one step.
-  void replace(std::string_view text);
+  void replace(std::string_view text) { replace(text, ""); }
+  /// The same, but what was in the file is kept as PATH.~N~, with a warning.
+  void back_up_and_replace(std::string_view text);
 
 private:
   /// Opens and locks `file` in place of the one that is open.
   void open(std::string const &file);
+  /// Moves the old file to `backup`, unless that is empty, only when the new one is whole.
+  void replace(std::string_view text, std::string const &backup);
 
   std::string path_;
   int descriptor_ = -1;

@@ -163,5 +163,17 @@ TEST_F(Batch, RewritingAPageTouchesNoOtherFile) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 3);
 }
 
+TEST_F(Batch, TextThatIsNotUtf8ResumesAndIsTheSameInEveryFile) {
+  Launch const binding{"", "export KMP_AFFINITY='none\xff'"};
+  std::string const flags = " --repeat 1 --resume -o " + folder / "t.csv" + " --label ";
+  for (std::string const sizes : {"--size 4", "--size 4,5"}) {
+    Outcome const outcome = run_tilemul(job(sizes + flags + "Z\xfcrich"), binding);
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+    EXPECT_EQ(occurrences(read_file(folder / "t.csv"), ",Z\uFFFDrich,"), saved().size());
+  }
+  EXPECT_EQ(saved().size(), 2);
+  EXPECT_EQ(run_tilemul(job("--size 4" + flags + "Z\xfcrs"), binding).exit_code, 2);
+}
+
 } // namespace
 } // namespace tilemul::test

@@ -1,4 +1,5 @@
 #include <app/compare/support.hpp>
+#include <app/report/outputs.hpp>
 
 #include <unistd.h>
 
@@ -89,6 +90,49 @@ TEST_F(ReportCommand, RefusesBadInputAndWritesNothing) {
     EXPECT_FALSE(std::filesystem::exists(folder / "r.html"));
   }
   EXPECT_EQ(report(folder / "new.jsonl" + " -o " + folder / "new.jsonl").exit_code, 2);
+}
+
+TEST_F(ReportCommand, DiffWarnsOfASettingThatDiffersInAnyRunOfOneMode) {
+  std::vector<app::Run> before(3, run_of({timed("serial", "tuned", 8, 1)}));
+  std::vector<app::Run> after = before;
+  before[2].record.cpu = "old";
+  after[2].record.blas = "new";
+  after[1].record.mode = app::soak_mode;
+  after[1].record.kokkos = "never compared";
+  write_file(folder / "a.jsonl", app::render(before, app::ResultsFormat::jsonl));
+  write_file(folder / "b.jsonl", app::render(after, app::ResultsFormat::jsonl));
+  EXPECT_THAT(
+      lines_of(run_tilemul({"diff", folder / "a.jsonl", folder / "b.jsonl"}).err),
+      testing::ElementsAre(HasSubstr("blas: '' and 'new'"), HasSubstr("cpu: 'old' and ''")));
+}
+
+TEST_F(ReportCommand, RefusesALineThatNeverEnds) {
+  Outcome const result = report("/dev/zero");
+  EXPECT_EQ(result.exit_code, 2);
+  EXPECT_THAT(result.err, HasSubstr("longer than the limit of 64 MiB"));
+}
+
+TEST_F(ReportCommand, AFileThatCannotBeFinishedLeavesTheOldOneInPlace) {
+  std::string const large = save_large_run();
+  std::string const long_label = "compare --size 4 --label " + std::string(5000, 'x');
+  for (std::string const &command : {"report " + large, long_label})
+    for (char const *name : {"old.html", "old.md", "old.jsonl"}) {
+      TemporaryFolder const outputs;
+      write_file(outputs / name, "old");
+      Outcome const result =
+          run_tilemul(arguments(command + " -o " + outputs / name), {"", "ulimit -f 4"});
+      EXPECT_EQ(result.exit_code, 3);
+      EXPECT_THAT(lines_of(result.err), testing::ElementsAre(HasSubstr("cannot write")));
+      EXPECT_EQ(read_file(outputs / name), "old");
+      EXPECT_EQ(std::distance(std::filesystem::directory_iterator(outputs.path()), {}), 1);
+    }
+}
+
+TEST_F(ReportCommand, KeepsTheOldPageBesideTheNewOne) {
+  write_file(folder / "r.md", "old");
+  EXPECT_THAT(report(fixture + " -o " + folder / "r.md").err, HasSubstr("are kept as"));
+  EXPECT_EQ(read_file(folder / "r.md.~1~"), "old");
+  EXPECT_EQ(read_file(folder / "r.md"), report(fixture).out);
 }
 
 } // namespace

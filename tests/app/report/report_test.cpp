@@ -131,6 +131,23 @@ TEST(Report, JoinsPartsOfOneSweepAndKeepsOtherRunsApart) {
                                  "serial tuned, node2"));
 }
 
+TEST(Report, TheRepeatsOfASplitSweepAreJoinedInOrder) {
+  std::vector<app::Run> runs;
+  for (int const night : {1, 2, 3})
+    for (app::Index const size : {32, 8, 16})
+      runs.push_back(run_of({timed("serial", "tuned", size, night)}));
+  app::RunGroups const groups = app::merge_runs(runs);
+  ASSERT_EQ(groups.size(), 3);
+  for (std::size_t night = 0; night < 3; ++night)
+    EXPECT_THAT(groups[night].runs,
+                ElementsAre(&runs[3 * night], &runs[3 * night + 1], &runs[3 * night + 2]));
+  app::Chart const chart = section(runs, "Rate").charts.at(0);
+  std::vector<double> sizes;
+  for (app::Point const &point : std::get<app::Plot>(chart.content).series.at(0).points)
+    sizes.push_back(point.x);
+  EXPECT_THAT(sizes, ElementsAre(8, 16, 32));
+}
+
 TEST(Report, KeepsOtherModesAndSettingsOutOfARatio) {
   app::Run const baseline = run_of({timed("serial", "kokkosblas", 8, 2)});
   std::vector<app::Run> others(6, run_of({timed("serial", "tuned", 8, 1)}));

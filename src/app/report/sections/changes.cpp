@@ -16,18 +16,12 @@ struct ModeResults {
   bool is_incomplete = false;
 };
 
-ModeResults results_of(std::vector<Run> const &runs, std::string const &mode) {
-  ModeResults results;
-  for (Run const &run : runs) {
-    if (run.record.mode != mode)
-      continue;
-    results.is_incomplete = results.is_incomplete || run.unfinished() > 0;
-    for (CaseRecord const &record : run.cases) {
-      results.cases.push_back(&record);
-      results.ranks.insert(record.rank);
-    }
+void add_run(Run const &run, ModeResults &results) {
+  results.is_incomplete = results.is_incomplete || run.unfinished() > 0;
+  for (CaseRecord const &record : run.cases) {
+    results.cases.push_back(&record);
+    results.ranks.insert(record.rank);
   }
-  return results;
 }
 
 CaseRecord const *representative(Selection const &repeats) {
@@ -107,13 +101,14 @@ void add_changes(ModeResults const &before, ModeResults const &after, std::strin
 
 std::vector<CaseChange> find_changes(std::vector<Run> const &before, std::vector<Run> const &after,
                                      double tolerance) {
-  std::set<std::string> modes;
-  for (std::vector<Run> const *const runs : {&before, &after})
-    for (Run const &run : *runs)
-      modes.insert(run.record.mode);
+  std::map<std::string, std::pair<ModeResults, ModeResults>> modes;
+  for (Run const &run : before)
+    add_run(run, modes[run.record.mode].first);
+  for (Run const &run : after)
+    add_run(run, modes[run.record.mode].second);
   std::vector<CaseChange> changes;
-  for (std::string const &mode : modes)
-    add_changes(results_of(before, mode), results_of(after, mode), mode, tolerance, changes);
+  for (auto const &[mode, results] : modes)
+    add_changes(results.first, results.second, mode, tolerance, changes);
   return changes;
 }
 

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace tilemul::app {
 namespace {
 
@@ -36,8 +38,9 @@ std::string verdict_on(Tally const &tally, std::string const &shortfall) {
 
 std::vector<std::string> remarks_on(RunGroups const &groups) {
   std::vector<std::string> remarks;
+  std::set<std::string> seen;
   auto const add = [&](std::string const &remark) {
-    if (std::count(remarks.begin(), remarks.end(), remark) == 0)
+    if (seen.insert(remark).second)
       remarks.push_back(remark);
   };
   auto const [all, group_of] = pool(groups, [](RunGroup const &one) { return passed(one.cases); });

@@ -11,18 +11,26 @@ namespace tilemul::app {
 namespace {
 
 auto origin(RunRecord const &run) {
-  return std::tie(run.mode, run.label, run.host, run.gpu_uuid, run.version);
+  return std::tuple(run.mode, run.label, run.host, run.gpu_uuid, run.version, settings_of(run));
 }
 
-bool can_join(RunGroup const &group, Run const &run) {
-  RunRecord const &first = group.runs.front()->record;
-  if (origin(first) != origin(run.record) || !differing_settings(first, run.record).empty())
-    return false;
-  std::set<decltype(Case().key())> keys;
-  for (CaseRecord const *const record : group.cases)
-    keys.insert(record->what.key());
-  return std::none_of(run.cases.begin(), run.cases.end(),
-                      [&](CaseRecord const &record) { return keys.count(record.what.key()) > 0; });
+/// The groups of one origin. Each repeat of a case goes into a later group than the one before.
+struct Repeats {
+  std::vector<std::size_t> groups;                          // their places among all groups
+  std::map<decltype(Case().key()), std::size_t> first_free; // for each case, a place in `groups`
+};
+
+RunGroup &group_for(Run const &run, Repeats &repeats, RunGroups &groups) {
+  std::size_t place = 0;
+  for (CaseRecord const &record : run.cases)
+    place = std::max(place, repeats.first_free[record.what.key()]);
+  for (CaseRecord const &record : run.cases)
+    repeats.first_free[record.what.key()] = place + 1;
+  if (place == repeats.groups.size()) {
+    repeats.groups.push_back(groups.size());
+    groups.emplace_back();
+  }
+  return groups[repeats.groups[place]];
 }
 
 /// Adds to the names that are not yet unique what `detail` says, where that tells them apart.
@@ -40,10 +48,9 @@ void disambiguate(RunGroups &groups, Detail const &detail) {
 
 RunGroups merge_runs(std::vector<Run> const &runs) {
   RunGroups groups;
+  std::map<decltype(origin(RunRecord())), Repeats> origins;
   for (Run const &run : runs) {
-    auto const found = std::find_if(groups.begin(), groups.end(),
-                                    [&](RunGroup const &group) { return can_join(group, run); });
-    RunGroup &group = found != groups.end() ? *found : groups.emplace_back();
+    RunGroup &group = group_for(run, origins[origin(run.record)], groups);
     group.runs.push_back(&run);
     Selection const all = select_all(run.cases);
     for (CaseRecord const *const record : run.record.hosts.empty() ? all : typical_ranks(all))
@@ -51,7 +58,7 @@ RunGroups merge_runs(std::vector<Run> const &runs) {
   }
   if (groups.size() == 1)
     return groups;
-  auto const first = [](RunGroup const &group) { return group.runs.front()->record; };
+  auto const first = [](RunGroup const &group) -> auto & { return group.runs.front()->record; };
   bool const mixes_modes = std::any_of(runs.begin(), runs.end(), [&](Run const &run) {
     return run.record.mode != runs.front().record.mode;
   });

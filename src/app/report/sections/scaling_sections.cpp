@@ -26,7 +26,7 @@ Section thread_scaling(RunGroups const &groups) {
   };
   for (RunGroup const &group : groups)
     for (Selection const &problem : by_problem(largest_first(passed_in_one_process(group.cases)))) {
-      Plot plot{{"threads", true, true}, {"speed-up"}, {}};
+      SeriesByName lines;
       Series ideal{"ideal", neutral_colour, Stroke::dashed, {}, true, false};
       std::map<std::string, int> variants_seen;
       for (Selection const &counts : group_by(problem, variant)) {
@@ -41,14 +41,14 @@ Section thread_scaling(RunGroups const &groups) {
                            Stroke(variants_seen[what.kernel]++ % 3),
                            {}};
         for (CaseRecord const *const record : counts)
-          add_point(plot, style,
-                    {double(record->what.threads), *(*least)->seconds / *record->seconds,
-                     speedup_cell(record, *least) + ": " + hover_text(*record)});
+          lines.add(style, {double(record->what.threads), *(*least)->seconds / *record->seconds,
+                            speedup_cell(record, *least) + ": " + hover_text(*record)});
         if (ideal.points.empty() || widest / fewest > ideal.points.back().y)
           ideal.points = {{fewest, 1, ""}, {widest, widest / fewest, ""}};
       }
-      if (plot.series.empty())
+      if (lines.empty())
         continue;
+      Plot plot{{"threads", true, true}, {"speed-up"}, lines.sorted()};
       plot.series.push_back(ideal);
       section.charts.push_back({group.titled(describe_problem(problem[0]->what)), plot});
     }
@@ -65,15 +65,17 @@ Section rank_scaling(RunGroups const &groups) {
     return fmt::format("{} x{} {}", what.backend, what.threads, what.kernel);
   };
   for (Selection const &problem : by_problem(all)) {
-    Plot plot{{"ranks", true, true}, {rate_unit(problem[0]->what.input.type)}, {}};
+    SeriesByName lines;
+    int colour = 0;
     for (Selection const &cases : group_by(problem, series_name)) {
-      Series const style{
-          series_name(cases[0]->what), static_cast<int>(plot.series.size()), Stroke::solid, {}};
+      Series const style{series_name(cases[0]->what), colour++, Stroke::solid, {}};
       for (Selection const &grids : group_by(cases, [](Case const &what) { return what.ranks; })) {
         CaseRecord const &best = *fastest(grids);
-        add_point(plot, style, {double(best.what.ranks), *best.gflops, hover_text(best)});
+        lines.add(style, {double(best.what.ranks), *best.gflops, hover_text(best)});
       }
     }
+    Plot const plot{
+        {"ranks", true, true}, {rate_unit(problem[0]->what.input.type)}, lines.sorted()};
     section.charts.push_back({describe_problem(problem[0]->what), plot});
   }
   return section;

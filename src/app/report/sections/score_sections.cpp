@@ -4,8 +4,23 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace tilemul::app {
 namespace {
+
+/// The group, problem, backend and kernel of each case that failed.
+using Failures = std::set<
+    std::tuple<RunGroup const *, decltype(Case().problem_key()), std::string, std::string>>;
+
+Failures failures_in(RunGroups const &groups) {
+  Failures found;
+  for (RunGroup const &group : groups)
+    for (CaseRecord const *const record : group.cases)
+      if (Case const &what = record->what; record->failed())
+        found.emplace(&group, what.problem_key(), what.backend, what.kernel);
+  return found;
+}
 
 /// A backend in one group of runs, with its cases of the problem that is being scored.
 struct Platform {
@@ -15,15 +30,12 @@ struct Platform {
 };
 
 /// Whether the kernel failed or cannot run there, as opposed to merely not having been timed.
-bool fails_on(Platform const &platform, std::string const &kernel) {
+bool fails_on(Platform const &platform, std::string const &kernel, Failures const &failed) {
   Case const &here = platform.cases[0]->what;
-  auto const failed = [&](CaseRecord const &record) {
-    return record.failed() && record.what.kernel == kernel && record.what.backend == here.backend &&
-           record.what.problem_key() == here.problem_key();
-  };
   KernelRow const *const row = find_kernel(kernel);
   bool const needs_cuda = row != nullptr && !row->devices.contains(0);
-  return (needs_cuda && here.backend != "cuda") || !where(platform.group->cases, failed).empty();
+  return (needs_cuda && here.backend != "cuda") ||
+         failed.count({platform.group, here.problem_key(), here.backend, kernel}) > 0;
 }
 
 std::string percent(double fraction) {
@@ -57,7 +69,7 @@ Selection fullest_problem(Selection const &workload) {
 }
 
 std::vector<std::string> score_row(std::string const &kernel,
-                                   std::vector<Platform> const &platforms) {
+                                   std::vector<Platform> const &platforms, Failures const &failed) {
   std::vector<std::string> row{kernel, ""};
   double inverses = 0;
   bool measured = true;
@@ -65,7 +77,7 @@ std::vector<std::string> score_row(std::string const &kernel,
   for (Platform const &platform : platforms) {
     CaseRecord const *const own =
         fastest(platform.cases, [&](Case const &what) { return what.kernel == kernel; });
-    if (fails_on(platform, kernel)) {
+    if (fails_on(platform, kernel, failed)) {
       fails = true;
       row.push_back(percent(0));
     } else if (own == nullptr) {
@@ -90,17 +102,17 @@ Section portability(RunGroups const &groups) {
                   "a share of the best rate there. It is 0 if the kernel fails or cannot run on "
                   "one, and left out if it was not timed on one."};
   auto const [all, group_of] = pool(groups, scored_cases);
+  Failures const failed = failures_in(groups);
   for (Selection const &workload : group_by(all, describe_workload)) {
     Selection const problem = fullest_problem(workload);
     std::vector<Platform> platforms;
+    std::map<std::string, std::size_t> places;
     for (CaseRecord const *const record : problem) {
       std::string const name = group_of.at(record)->titled(describe_backend(record->what));
-      auto const found = std::find_if(platforms.begin(), platforms.end(),
-                                      [&](Platform const &one) { return one.name == name; });
-      Platform &platform = found != platforms.end()
-                               ? *found
-                               : platforms.emplace_back(Platform{name, group_of.at(record), {}});
-      platform.cases.push_back(record);
+      auto const [place, is_new] = places.emplace(name, platforms.size());
+      if (is_new)
+        platforms.push_back({name, group_of.at(record), {}});
+      platforms[place->second].cases.push_back(record);
     }
     auto const kernels = group_by(problem, [](Case const &what) { return what.kernel; });
     if (platforms.size() < 2 || kernels.size() < 2)
@@ -109,7 +121,7 @@ Section portability(RunGroups const &groups) {
     for (Platform const &platform : platforms)
       table.columns.push_back(numbers(platform.name));
     for (Selection const &kernel : kernels)
-      table.rows.push_back(score_row(kernel[0]->what.kernel, platforms));
+      table.rows.push_back(score_row(kernel[0]->what.kernel, platforms, failed));
     section.tables.push_back(table);
   }
   return section;

@@ -32,8 +32,19 @@ Section transfers(RunGroups const &groups);
 Section portability(RunGroups const &groups);
 Section errors(RunGroups const &groups);
 
-/// Adds the point to the series that has the name of `style`, creating that series if need be.
-void add_point(Plot &plot, Series const &style, Point const &point);
+/// Collects the points of a plot, which may come in any order.
+class SeriesByName {
+public:
+  /// Adds the point to the series that has the name of `style`, creating that series if need be.
+  void add(Series const &style, Point const &point);
+  bool empty() const { return series_.empty(); }
+  std::vector<Series> sorted() const;
+
+private:
+  std::vector<Series> series_;
+  std::map<std::string, std::size_t> places_;
+};
+
 /// A kernel has the same colour in every chart.
 int colour_of(std::string const &kernel);
 /// The case, its rate and its time.

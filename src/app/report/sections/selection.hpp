@@ -69,13 +69,25 @@ inline CaseRecord const *fastest(Selection const &cases) {
   return fastest(cases, [](Case const & /*what*/) { return true; });
 }
 
-/// KokkosBlas on the same backend and threads, among cases of one problem.
-inline CaseRecord const *baseline_for(Case const &ours, Selection const &problem) {
-  return fastest(problem, [&](Case const &what) {
-    return what.is_baseline() && what.backend == ours.backend && what.threads == ours.threads &&
-           what.transfers == ours.transfers && what.ranks == ours.ranks;
-  });
-}
+/// The fastest KokkosBlas case on each backend and thread count, among the cases of one problem.
+class Baselines {
+public:
+  explicit Baselines(Selection const &problem) {
+    for (Selection const &cases : group_by(problem, place))
+      best_[place(cases[0]->what)] = fastest(cases, std::mem_fn(&Case::is_baseline));
+  }
+
+  /// For one of those cases; null if it has none.
+  CaseRecord const *of(Case const &ours) const { return best_.at(place(ours)); }
+
+private:
+  using Place = std::tuple<std::string, int, bool, int>;
+  static Place place(Case const &what) {
+    return {what.backend, what.threads, what.transfers, what.ranks};
+  }
+
+  std::map<Place, CaseRecord const *> best_;
+};
 
 inline CaseRecord const *naive_on(std::string_view backend, Selection const &problem) {
   return fastest(problem, [&](Case const &what) {

@@ -1,28 +1,30 @@
 #include <app/report/sections/settings.hpp>
 
-#include <fmt/core.h>
-
 namespace tilemul::app {
 
+Settings settings_of(RunRecord const &run) {
+  return {{"compiler", run.compiler},
+          {"kokkos", run.kokkos},
+          {"cpu", run.cpu},
+          {"cpus", std::to_string(run.cpus)},
+          {"isa", run.isa},
+          {"binding", run.binding},
+          {"blas", run.blas},
+          {"blas_version", run.blas_version},
+          {"blas_core", run.blas_core},
+          {"blas_threads", std::to_string(run.blas_threads)},
+          {"gpu", run.gpu},
+          {"cuda", run.cuda},
+          {"cublas", run.cublas}};
+}
+
 std::vector<Difference> differing_settings(RunRecord const &before, RunRecord const &after) {
+  Settings const one = settings_of(before);
+  Settings const other = settings_of(after);
   std::vector<Difference> found;
-  auto const compare = [&](char const *setting, auto RunRecord::*field) {
-    if (before.*field != after.*field)
-      found.push_back({setting, fmt::format("{}", before.*field), fmt::format("{}", after.*field)});
-  };
-  compare("compiler", &RunRecord::compiler);
-  compare("kokkos", &RunRecord::kokkos);
-  compare("cpu", &RunRecord::cpu);
-  compare("cpus", &RunRecord::cpus);
-  compare("isa", &RunRecord::isa);
-  compare("binding", &RunRecord::binding);
-  compare("blas", &RunRecord::blas);
-  compare("blas_version", &RunRecord::blas_version);
-  compare("blas_core", &RunRecord::blas_core);
-  compare("blas_threads", &RunRecord::blas_threads);
-  compare("gpu", &RunRecord::gpu);
-  compare("cuda", &RunRecord::cuda);
-  compare("cublas", &RunRecord::cublas);
+  for (std::size_t at = 0; at < one.size(); ++at)
+    if (one[at] != other[at])
+      found.push_back({one[at].first, one[at].second, other[at].second});
   return found;
 }
 

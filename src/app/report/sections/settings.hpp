@@ -6,13 +6,16 @@
 
 namespace tilemul::app {
 
+/// The hardware, toolchain and libraries, as names and values. Two nodes of one kind have the same.
+using Settings = std::vector<std::pair<std::string_view, std::string>>;
+Settings settings_of(RunRecord const &run);
+
 struct Difference {
-  char const *setting;
+  std::string_view setting;
   std::string before;
   std::string after;
 };
 
-/// Differences in hardware, toolchain and libraries. Two nodes of the same kind have none.
 std::vector<Difference> differing_settings(RunRecord const &before, RunRecord const &after);
 
 } // namespace tilemul::app

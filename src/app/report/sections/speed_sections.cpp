@@ -33,7 +33,7 @@ void chart_by_size(RunGroup const &group, std::vector<ChartValue> const &values,
     if (Shape const &shape = entry.record->what.input.shape; shape.is_cube())
       sizes.insert(shape.n);
 
-  Plot plot{{"size (m = n = k)", true, true}, {label}, {}};
+  SeriesByName lines;
   std::map<std::string, int> strokes;
   std::map<decltype(Shape().key()), Chart> singles;
   for (ChartValue const &entry : values) {
@@ -42,7 +42,7 @@ void chart_by_size(RunGroup const &group, std::vector<ChartValue> const &values,
     int const colour = colour_of(what.kernel);
     if (shape.is_cube() && sizes.size() > 1) {
       int const place = strokes.emplace(describe_backend(what), strokes.size()).first->second;
-      add_point(plot, {entry.series, colour, Stroke(place % 3), {}},
+      lines.add({entry.series, colour, Stroke(place % 3), {}},
                 {static_cast<double>(shape.n), entry.value, entry.hover});
       continue;
     }
@@ -51,7 +51,8 @@ void chart_by_size(RunGroup const &group, std::vector<ChartValue> const &values,
         .bars.push_back(
             {entry.series, format_number(entry.value), {{entry.value, colour, entry.hover}}});
   }
-  if (!plot.series.empty()) {
+  if (!lines.empty()) {
+    Plot plot{{"size (m = n = k)", true, true}, {label}, lines.sorted()};
     if (mark) {
       std::vector<Point> const ends{{double(*sizes.begin()), *mark, ""},
                                     {double(*sizes.rbegin()), *mark, ""}};
@@ -75,13 +76,19 @@ Selection fastest_on_each_backend(RunGroup const &group) {
 
 } // namespace
 
-void add_point(Plot &plot, Series const &style, Point const &point) {
-  auto const found = std::find_if(plot.series.begin(), plot.series.end(),
-                                  [&](Series const &series) { return series.name == style.name; });
-  auto &points = (found != plot.series.end() ? *found : plot.series.emplace_back(style)).points;
-  points.insert(std::find_if(points.begin(), points.end(),
-                             [&](Point const &other) { return other.x > point.x; }),
-                point);
+void SeriesByName::add(Series const &style, Point const &point) {
+  auto const [place, is_new] = places_.emplace(style.name, series_.size());
+  if (is_new)
+    series_.push_back(style);
+  series_[place->second].points.push_back(point);
+}
+
+std::vector<Series> SeriesByName::sorted() const {
+  std::vector<Series> all = series_;
+  for (Series &series : all)
+    std::stable_sort(series.points.begin(), series.points.end(),
+                     [](Point const &one, Point const &other) { return one.x < other.x; });
+  return all;
 }
 
 int colour_of(std::string const &kernel) {
@@ -145,14 +152,16 @@ Section ratios_to_baseline(RunGroups const &groups) {
   for (RunGroup const &group : groups)
     for (Selection const &workload : workloads_of(group)) {
       std::vector<ChartValue> values;
-      for (Selection const &problem : by_problem(workload))
+      for (Selection const &problem : by_problem(workload)) {
+        Baselines const baselines(problem);
         for (CaseRecord const *const record : problem)
-          if (CaseRecord const *const baseline = baseline_for(record->what, problem);
+          if (CaseRecord const *const baseline = baselines.of(record->what);
               baseline != nullptr && baseline != record)
             values.push_back({record, *baseline->seconds / *record->seconds,
                               series_name(*record) + " / " + baseline->path,
                               fmt::format("{} {}: {}", speedup_cell(record, baseline),
                                           baseline->path, hover_text(*record))});
+      }
       chart_by_size(group, values, "times as fast as KokkosBlas", 1.0, section);
       has_aat = has_aat || (!values.empty() && workload[0]->what.input.op == Op::aat);
     }

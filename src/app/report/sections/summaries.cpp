@@ -11,30 +11,36 @@ namespace {
 
 std::string count_cell(double count) { return fmt::format("{:.0f}", count); }
 
+/// The cases on which a size's speed-ups are based. Each may be null.
+struct Naive {
+  CaseRecord const *serial;
+  CaseRecord const *openmp;
+};
+
 /// A row for each size and kernel, with the time on each backend.
-/// `more` are further columns, whose cells come from finish(cases of the row, cases of its size).
+/// `more` are further columns, whose cells come from finish(cases of the row, Naive of its size).
 template <class Finish>
 Table backends_side_by_side(Selection const &workload, std::vector<Column> const &more,
                             Finish const &finish) {
   Table table{"", {numbers("size"), words("kernel")}};
-  std::vector<Selection> const backends = group_by(workload, describe_backend);
-  for (Selection const &backend : backends)
-    table.columns.push_back(numbers(describe_backend(backend.front()->what)));
+  std::map<std::string, std::size_t> column_of;
+  for (CaseRecord const *const record : workload)
+    if (column_of.emplace(describe_backend(record->what), table.columns.size()).second)
+      table.columns.push_back(numbers(describe_backend(record->what)));
   table.columns.insert(table.columns.end(), more.begin(), more.end());
-  for (Selection const &problem : by_problem(workload))
+  for (Selection const &problem : by_problem(workload)) {
+    Naive const naive{naive_on("serial", problem), naive_on("openmp", problem)};
     for (Selection const &kernel : group_by(problem, describe_kernel)) {
       Case const &first = kernel.front()->what;
       std::vector<std::string> row{to_string(first.input.shape), describe_kernel(first)};
-      for (Selection const &backend : backends) {
-        Selection const here = where(kernel, [&](CaseRecord const &record) {
-          return describe_backend(record.what) == describe_backend(backend.front()->what);
-        });
-        row.push_back(here.empty() ? "" : time_cell(here.front()));
-      }
-      for (std::string const &cell : finish(kernel, problem))
+      row.resize(row.size() + column_of.size());
+      for (Selection const &backend : group_by(kernel, describe_backend))
+        row[column_of.at(describe_backend(backend.front()->what))] = time_cell(backend.front());
+      for (std::string const &cell : finish(kernel, naive))
         row.push_back(cell);
       table.rows.push_back(row);
     }
+  }
   return table;
 }
 
@@ -44,31 +50,29 @@ Table fastest_backends(Selection const &workload, char const *last_name,
                        LastCell const &last_cell) {
   return backends_side_by_side(
       workload, {words("fastest"), numbers("vs serial naive"), numbers(last_name)},
-      [&](Selection const &kernel, Selection const &problem) {
+      [&](Selection const &kernel, Naive const &naive) {
         CaseRecord const *const best = fastest(kernel);
         if (best == nullptr)
           return std::vector<std::string>(3);
-        return std::vector{best->what.backend, speedup_cell(best, naive_on("serial", problem)),
-                           last_cell(best, problem)};
+        return std::vector{best->what.backend, speedup_cell(best, naive.serial),
+                           last_cell(best, naive)};
       });
 }
 
 Table three_way(Selection const &workload) {
-  return fastest_backends(workload, "vs openmp naive", [](auto best, Selection const &problem) {
-    return speedup_cell(best, naive_on("openmp", problem));
+  return fastest_backends(workload, "vs openmp naive", [](auto best, Naive const &naive) {
+    return speedup_cell(best, naive.openmp);
   });
 }
 
 Table cpu_vs_gpu(Selection const &workload) {
-  return fastest_backends(workload, "its largest error", [](auto best, Selection const &) {
-    return error_cell(best->max_abs_error);
-  });
+  return fastest_backends(workload, "its largest error",
+                          [](auto best, Naive const &) { return error_cell(best->max_abs_error); });
 }
 
 Table doubling(Selection const &workload) {
   return backends_side_by_side(
-      workload, {numbers("every entry is")},
-      [](Selection const &kernel, Selection const & /*all*/) {
+      workload, {numbers("every entry is")}, [](Selection const &kernel, Naive const & /*naive*/) {
         Input const &input = kernel.front()->what.input;
         Selection const checked = where(
             kernel, [](CaseRecord const &record) { return record.status != Status::skipped; });
@@ -94,7 +98,8 @@ Table aat_tiling(Selection const &workload) {
               {numbers("size"), words("backend"), words("kernel"), numbers("threads"),
                numbers("accesses per thread"), numbers("operations per thread"), numbers("time"),
                numbers("vs naive")}};
-  for (Selection const &cases : by_problem_and_backend(workload))
+  for (Selection const &cases : by_problem_and_backend(workload)) {
+    CaseRecord const *const naive = naive_on(cases.front()->what.backend, cases);
     for (CaseRecord const *const record : cases) {
       Case const &what = record->what;
       bool const counted = record->reads && record->writes && record->work_items > 0;
@@ -105,8 +110,9 @@ Table aat_tiling(Selection const &workload) {
            counted ? count_cell(*record->work_items) : "",
            counted ? count_cell((*record->reads + *record->writes) / *record->work_items) : "",
            one_sum_each ? count_cell(2.0 * what.input.shape.k) : "", time_cell(record),
-           speedup_cell(record, naive_on(what.backend, cases))});
+           speedup_cell(record, naive)});
     }
+  }
   table.notes = {"Accesses are to global memory, by the model. Tiled A*A^T computes one triangle, "
                  "so a thread writes two entries."};
   return table;

@@ -79,10 +79,11 @@ Table problem_table(Selection const &problem) {
                numbers("vs KokkosBlas"), numbers("max error"), numbers("of limit"),
                words("verdict")}};
   CaseRecord const *const serial_naive = naive_on("serial", problem);
+  Baselines const baselines(problem);
   bool has_ratio = false;
   for (CaseRecord const *const record : problem) {
     Case const &what = record->what;
-    CaseRecord const *const baseline = baseline_for(what, problem);
+    CaseRecord const *const baseline = baselines.of(what);
     std::string against = speedup_cell(record, baseline);
     if (!against.empty())
       against += " " + baseline->path;
