@@ -9,7 +9,11 @@
 namespace tilemul::test {
 namespace {
 
-bool multiply() { return ExactProduct({Op::gemm, 1030, 1024, 1024}).comes_out_right(); }
+/// Large enough for the GPU if the CPU has three threads, which a new thread must ask for itself.
+bool multiply() {
+  omp_set_num_threads(3);
+  return ExactProduct({Op::gemm, 1030, 1024, 1024}).comes_out_right();
+}
 
 class GpuDeathTest : public testing::Test {
 protected:

@@ -133,6 +133,8 @@ int share_cpus() {
     sharers += std::any_of(mine.begin(), mine.end(), [&](int cpu) { return other[cpu] != 0; });
   if (std::getenv("OMP_NUM_THREADS") == nullptr)
     omp_set_num_threads(std::max(1, omp_get_num_procs() / std::max(1, sharers)));
+  // Or libtilemul_blas would heed OPENBLAS_NUM_THREADS, and use fewer threads than are recorded.
+  setenv("OMP_NUM_THREADS", std::to_string(omp_get_max_threads()).c_str(), /*overwrite=*/0);
   return omp_get_max_threads();
 }
 

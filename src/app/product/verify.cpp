@@ -1,7 +1,6 @@
 #include <app/product/verify.hpp>
 
 #include <app/io/storage.hpp>
-#include <app/machine/memory.hpp>
 #include <app/support/errors.hpp>
 #include <app/validation/host_product.hpp>
 #include <app/validation/limits.hpp>
@@ -95,10 +94,7 @@ Verification verify_product(Backend &backend, Problem<T> const &problem,
     return {};
   Index const entries = (problem.m() + problem.n()) * problem.k() +
                         (std::is_integral_v<T> ? 1 : 2) * problem.m() * problem.n();
-  // Under a ulimit, leave room for OpenBLAS's buffer: it hangs if it cannot map one.
-  bool const is_ulimited = available_host_memory().limited_by.rfind("ulimit", 0) == 0;
-  double const blas_buffer = is_ulimited ? 128 << 20 : 0;
-  io::require_memory(static_cast<double>(entries) * sizeof(W) + blas_buffer, "--verify");
+  io::require_memory(static_cast<double>(entries) * sizeof(W), "--verify");
   HostReference<T> const reference = reference_of_host_matrices(backend, problem.a, problem.b);
 
   // The textbook bound is (k + 2)u: k roundings in the sum, and one each for alpha and beta.

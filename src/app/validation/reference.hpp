@@ -46,7 +46,7 @@ private:
   Shape shape_;
   bool uniform_; // all entries are equal, and one is stored
   bool has_cancelling_sums_;
-  std::vector<SpotCheck<T>> spots_;
+  Spots<T> spots_;
   Limit limit_;
   std::optional<Copy> on_host_;
   std::optional<Copy> on_gpu_;

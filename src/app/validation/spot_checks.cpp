@@ -21,12 +21,12 @@ SpotCheck<T> dot_product(Input const &input, Generators const &generators, Index
 } // namespace
 
 template <class T>
-std::vector<SpotCheck<T>> choose_spots(Input const &input, Generators const &generators) {
+Spots<T> choose_spots(Input const &input, Generators const &generators) {
   constexpr Index corners = 4;
   constexpr Index most_spots = 64;
   constexpr Index most_terms = 8'000'000;
   auto const [m, n, k] = input.shape;
-  std::vector<SpotCheck<T>> spots;
+  Spots<T> spots;
   for (Index at = 0; at < std::clamp(most_terms / k, corners, most_spots); ++at) {
     std::uint64_t const bits = scramble(~generators.a.key + at);
     Index const i = at < corners ? at / 2 * (m - 1) : Index(bits >> 32) % m;
@@ -36,8 +36,7 @@ std::vector<SpotCheck<T>> choose_spots(Input const &input, Generators const &gen
   return spots;
 }
 
-#define TILEMUL_INSTANTIATE(T)                                                                     \
-  template std::vector<SpotCheck<T>> choose_spots(Input const &, Generators const &);
+#define TILEMUL_INSTANTIATE(T) template Spots<T> choose_spots(Input const &, Generators const &);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

@@ -17,14 +17,17 @@ struct SpotCheck {
   double magnitude; // (|A||B|)ij
 };
 
+template <class T>
+using Spots = std::vector<SpotCheck<T>>;
+
 /// The corners, and up to 60 more entries: fewer if k is so large that they would be slow.
 template <class T>
-std::vector<SpotCheck<T>> choose_spots(Input const &input, Generators const &generators);
+Spots<T> choose_spots(Input const &input, Generators const &generators);
 
 /// The worst of the spots in a matrix in the backend's memory. Entry is T or ReferenceOf<T>.
 template <class T, class Entry>
 Deviation compare_spots(Backend &backend, MatrixRef<Entry const> const &matrix,
-                        std::vector<SpotCheck<T>> const &spots, Limit const &limit) {
+                        Spots<T> const &spots, Limit const &limit) {
   Deviation worst;
   for (SpotCheck<T> const &spot : spots) {
     Entry entry{};

@@ -73,8 +73,9 @@ using ScalarOf = std::conditional_t<std::is_same_v<Value, std::int32_t>, scalars
 template <class T>
 using ValueOf = std::conditional_t<std::is_same_v<T, scalars::i32>, std::int32_t, T>;
 
-/// Whether callers may multiply Views of this value type.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type
 #define TILEMUL_OR_SAME(T) || std::is_same_v<Value, ValueOf<T>>
+/// Whether callers may multiply Views of this value type.
 template <class Value>
 inline constexpr bool has_signature = false TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_OR_SAME);
 #undef TILEMUL_OR_SAME
