@@ -46,10 +46,9 @@ inline bool are_defaults(Options const &options) {
          (options.tile | options.block_rows | options.block_cols) == 0;
 }
 
+/// The exact check. It is kept out of line, so that the quick one has the registers to itself.
 template <class T>
-TILEMUL_ALWAYS_INLINE void check_operands(Problem<T> const &problem) {
-  if (passes_quick_check(problem))
-    return;
+__attribute__((noinline)) void check_operands(Problem<T> const &problem) {
   Batch const &batch = problem.batch;
   check_operands(footprint(problem.a, batch.count, batch.a_stride),
                  footprint(problem.b, batch.count, batch.b_stride),

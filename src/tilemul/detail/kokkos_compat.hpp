@@ -12,8 +12,8 @@ namespace tilemul::detail {
 class ScopedRegion {
 public:
   // Asking first whether a tool is loaded would take longer than these calls do without one.
-  explicit ScopedRegion(std::string const &name) { Kokkos::Profiling::pushRegion(name); }
-  ~ScopedRegion() { Kokkos::Profiling::popRegion(); }
+  explicit ScopedRegion(std::string const &name) { Kokkos::Tools::pushRegion(name); }
+  ~ScopedRegion() { Kokkos::Tools::popRegion(); }
   ScopedRegion(ScopedRegion const &) = delete;
   ScopedRegion &operator=(ScopedRegion const &) = delete;
 };

@@ -28,7 +28,8 @@ TILEMUL_ALWAYS_INLINE void check(Space const &space, Problem<T> const &problem,
   if (!are_defaults(options))
     check_options(options, problem.coverage,
                   {SignatureOf<T>::type, Space::name(), SpaceTraits<Space>::capability(space)});
-  check_operands(problem);
+  if (!passes_quick_check(problem))
+    check_operands(problem);
 }
 
 /// Drops the limit on workspace for a kernel whose `launch` takes none, because it allocates
