@@ -21,22 +21,30 @@ public:
   explicit EntryCount(MtxHeader const &header) : header_(header) {}
 
   void add(Index count, Chunk const &chunk) {
-    if (count > header_.entries - seen_)
-      throw BadLine{place_of_entry(chunk, header_.entries - seen_),
+    if (count > most() - seen_)
+      throw BadLine{place_of_entry(chunk, most() - seen_),
                     fmt::format("expected the end of the file after the {} entries that line {} "
-                                "promises",
-                                header_.entries, header_.size_line)};
+                                "allows",
+                                most(), header_.size_line)};
     seen_ += count;
   }
+
+  bool has_most() const { return seen_ == most(); }
 
   void require_all(Reader const &input) const {
     if (seen_ < header_.entries)
       input.fail_at_line(header_.size_line,
                          fmt::format("truncated: expected {} entries, but the file ends after {}",
                                      header_.entries, seen_));
+    if (seen_ > header_.entries && !has_most())
+      input.fail_at_line(header_.size_line,
+                         fmt::format("expected {} entries, or {} with the diagonal, not {}",
+                                     header_.entries, most(), seen_));
   }
 
 private:
+  Index most() const { return header_.entries + header_.optional_entries; }
+
   MtxHeader const &header_;
   Index seen_ = 0;
 };
@@ -105,11 +113,10 @@ struct CoordinateParser {
 
 /// Moves the columns of a packed lower triangle to their places, the last one first.
 template <class T>
-void unpack_triangle(T *matrix, MtxHeader const &header) {
-  Index const n = header.shape.rows;
-  Index packed = header.entries;
+void unpack_triangle(T *matrix, Index n, bool has_diagonal) {
+  Index packed = n * (has_diagonal ? n + 1 : n - 1) / 2;
   for (Index j = n; j-- > 0;) {
-    Index const top = header.symmetry == MtxSymmetry::skew ? j + 1 : j;
+    Index const top = has_diagonal ? j : j + 1;
     packed -= n - top;
     std::memmove(matrix + j * n + top, matrix + packed, (n - top) * sizeof(T));
     std::fill_n(matrix + j * n, top, T(0));
@@ -131,6 +138,11 @@ void mirror(Reader const &input, MatrixRef<T> const &matrix, MtxSymmetry symmetr
       input.fail(fmt::format("the negative of entry ({}, {}) overflows 64 bits", i + 1, j + 1));
     (lower != 0 ? upper : lower) = symmetry == MtxSymmetry::skew ? T(0) - given : given;
   };
+  for (Index i = 0; symmetry == MtxSymmetry::skew && i < matrix.rows; ++i)
+    if (matrix(i, i) != 0)
+      input.fail(fmt::format("has {0} at ({1}, {1}); expected zeros on the diagonal of a "
+                             "skew-symmetric matrix",
+                             matrix(i, i), i + 1));
   constexpr Index strip = 16; // columns whose mirror images share cache lines
   for (Index left = 0; left < matrix.cols; left += strip)
     for (Index i = left + 1; i < matrix.rows; ++i)
@@ -154,7 +166,7 @@ void read_body(Lines &lines, MtxHeader const &header, Array &array) {
     array.storage = parser.values.release();
     array.allocate();
     if (header.symmetry != MtxSymmetry::general)
-      unpack_triangle(array.data<T>(), header);
+      unpack_triangle(array.data<T>(), header.shape.rows, parser.count.has_most());
   }
   if (header.symmetry != MtxSymmetry::general)
     mirror(lines.input(), array.matrix<T>(), header.symmetry);

@@ -92,6 +92,8 @@ void parse_sizes(std::string_view line, MtxHeader &header) {
     header.entries = shape.count();
   else
     header.entries = (shape.count() + diagonal) / 2;
+  if (!header.is_coordinate && header.symmetry == MtxSymmetry::skew)
+    header.optional_entries = shape.rows;
 }
 
 } // namespace

@@ -16,6 +16,8 @@ struct MtxHeader {
   MtxSymmetry symmetry = MtxSymmetry::general;
   Extents shape;
   Index entries = 0; // the lines that follow
+  /// Older SciPy also wrote the zeros on the diagonal of a skew-symmetric array.
+  Index optional_entries = 0;
   std::int64_t size_line = 0;
 };
 

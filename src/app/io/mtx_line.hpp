@@ -76,7 +76,8 @@ private:
       if (!number || *number != std::trunc(*number) || std::fabs(*number) >= 0x1p53)
         fail("an integer of at most 64 bits");
     } else if (!number) {
-      fail("a number within the range of f64");
+      fail(parse_number(word(), {','}) ? "a decimal point, as Matrix Market has no decimal commas"
+                                       : "a number within the range of f64");
     }
     return static_cast<T>(*number);
   }

@@ -6,6 +6,7 @@
 #include <app/io/npy.hpp>
 #include <app/io/npy_header.hpp>
 #include <app/io/table/table.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 
@@ -19,14 +20,18 @@ constexpr char const *expected_formats = "expected .npy, Matrix Market or delimi
 struct KnownFormat {
   std::string_view magic;
   std::string_view what;
+  std::size_t offset = 0;
 };
 
-constexpr std::array<KnownFormat, 11> foreign_formats{{
+constexpr std::array<KnownFormat, 14> foreign_formats{{
     {"PK\3\4", "a zip archive, such as .npz or .xlsx"},
+    {"ustar\0"sv, "a tar archive, which has to be unpacked first", 257},
+    {"ustar  \0"sv, "a tar archive, which has to be unpacked first", 257}, // GNU's
     {"\xD0\xCF\x11\xE0", "an Excel workbook"},
     {"\x89HDF", "an HDF5 file"},
     {"MATLAB 5.0 MAT", "a MATLAB .mat file"},
     {"MATLAB 7.3 MAT", "a MATLAB .mat file"},
+    {"ARMA_CUB_", "an Armadillo cube"},
     {"PAR1\x15", "a Parquet file"},
     {"BZh91AY", "compressed with bzip2"},
     {"\xFD\x37zXZ", "compressed with xz"},
@@ -45,7 +50,16 @@ constexpr std::array<KnownFormat, 6> false_tables{{
     {"\n# ndims:", "an array in Octave's own form"},
 }};
 
+/// Its third line has a type such as RUA and eleven blanks, and its fourth has Fortran formats.
+bool is_harwell_boeing(std::string_view start) {
+  std::vector<std::string> const lines = split(start.substr(0, 500), '\n');
+  return lines.size() > 3 && lines[2].find(std::string(11, ' ')) == 3 &&
+         lower_case(lines[2]).find_first_not_of("rcpiqsuhzae") == 3 && lines[3].substr(0, 1) == "(";
+}
+
 void refuse_false_tables(Reader const &input, std::string_view start) {
+  if (is_harwell_boeing(start))
+    input.fail(fmt::format("is a Harwell-Boeing or Rutherford-Boeing file; {}", expected_formats));
   for (KnownFormat const &form : false_tables)
     if (std::size_t const at = start.find(form.magic); at != std::string_view::npos)
       input.fail_at_line(1 + std::count(start.begin(), start.begin() + at + 1, '\n'),
@@ -59,7 +73,8 @@ Array read_array(Reader input, ReadOptions const &options, Notes &notes) {
   if (input.starts_with(npy_magic))
     return read_npy(input, notes);
   for (KnownFormat const &format : foreign_formats)
-    if (input.starts_with(format.magic))
+    if (std::string_view const start = input.peek(format.offset + format.magic.size());
+        start.substr(std::min(format.offset, start.size())) == format.magic)
       input.fail(fmt::format("is {}; {}", format.what, expected_formats));
 
   input = as_narrow_text(std::move(input));

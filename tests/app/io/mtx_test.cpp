@@ -19,6 +19,16 @@ TEST(Mtx, ArraysAreInColumnOrder) {
   EXPECT_EQ(to_string(read(mtx("array real general", "0 3\n")).array.extents), "0x3");
 }
 
+TEST(Mtx, ASkewSymmetricFileMayListItsZeroDiagonal) {
+  Rows const expected{{0, -1, -2}, {1, 0, -3}, {2, 3, 0}};
+  EXPECT_EQ(read(mtx("array real skew-symmetric", "3 3\n0\n1\n2\n-0.0\n3\n0\n")).rows, expected);
+  EXPECT_EQ(
+      read(mtx("coordinate integer skew-symmetric", "3 3 4\n2 1 1\n2 2 0\n3 1 2\n3 2 3\n")).rows,
+      expected);
+  for (char const *body : {"1 1\n", "1 1\n0\n"})
+    EXPECT_EQ(read(mtx("array integer skew-symmetric", body)).rows, Rows{{0}});
+}
+
 TEST(Mtx, CoordinatesAreSummedAndMirrored) {
   EXPECT_EQ(read(mtx("coordinate real general", "2 3 3\n1 3 .45\n2 1 1\n2 1 2\n")).rows,
             (Rows{{0, 0, 0.45}, {3, 0, 0}}));
@@ -62,7 +72,11 @@ TEST(Mtx, DamageIsNamedWithItsLine) {
            {mtx(coordinates, "2 2 1\n3 1 5\n"), "m, line 3: expected a row from 1 to 2, not 3"},
            {mtx(coordinates, "2 2 1\n1 0 5\n"), "line 3: expected a column from 1 to 2, not 0"},
            {mtx(coordinates, "2 2 1\n1 1\n"), "line 3: expected a number"},
-           {mtx(coordinates, "2 2 1\n1 1 2,5\n"), "not '2,5'"},
+           {mtx(coordinates, "2 2 1\n1 1 2,5\n"), "has no decimal commas, not '2,5'"},
+           {mtx("array real general", "1 1\n -2,50e-01\n"), "line 3: expected a decimal point"},
+           {mtx("array real skew-symmetric", "2 2\n0\n4\n7\n"), "has 7 at (2, 2); expected zeros"},
+           {mtx("array real skew-symmetric", "2 2\n0\n4\n"), "or 3 with the diagonal, not 2"},
+           {mtx("array real skew-symmetric", "2 2\n0\n4\n0\n0\n"), "line 6: expected the end"},
            {mtx(coordinates, "2 2 1\n1 1 1e999\n"), "range of f64"},
            {mtx(coordinates, "2 2 1\n1 1 5 6\n"), "expected the end of the line, not '6'"},
            {mtx(coordinates, "2 2 1\n1 1 5\n%\n2 2 6\n"), "line 5: expected the end of the file"},
@@ -90,6 +104,26 @@ TEST(Mtx, DamageIsNamedWithItsLine) {
 TEST(Mtx, ASparseMatrixTooLargeToBeDense) {
   EXPECT_THROW(read(mtx("coordinate real general", "100000000 100000000 1\n1 1 5\n")),
                app::EnvironmentError);
+}
+
+TEST(Mtx, TheOtherDownloadsOfAMatrixCollectionAreNamed) {
+  for (std::string const &magic : {std::string("ustar\0"
+                                               "00",
+                                               8),
+                                   std::string("ustar  ")}) {
+    std::string archive = std::string("web/web.mtx").append(512 - 11, '\0');
+    archive.replace(257, magic.size(), magic);
+    EXPECT_THAT(refusal(gzipped(archive + mtx("array real general", "1 1\n5\n"))),
+                HasSubstr("m: is a tar archive"));
+  }
+  EXPECT_EQ(read(std::string(256, '\n') + "mustard  1 2\n").rows, (Rows{{1, 2}}));
+
+  for (std::string const type : {"RUA", "psa"})
+    EXPECT_THAT(refusal("A diagonal matrix\n             3             1             1    1\n" +
+                        type + "                        2             2             2    0\n" +
+                        "(16I5)          (16I5)          (5E16.8)\n 1 2 3\n 1 2\n 1.5 2.5\n"),
+                HasSubstr("m: is a Harwell-Boeing"));
+  EXPECT_EQ(read("a 1 2\nb 3 4\npre 5 6\n(c) 7 8\n").rows.size(), 4);
 }
 
 TEST(Mtx, ALostBannerIsNoted) {
