@@ -5,11 +5,16 @@ namespace {
 
 constexpr std::size_t none = std::string_view::npos;
 
-/// The length of the whole lines. A CR at the very end may yet be followed by LF.
+/// The length of the whole lines. A few CRs at the very end may yet be followed by LF.
 std::size_t whole_lines_in(std::string_view text) {
+  constexpr std::size_t many = 1 << 15;
   std::size_t end = text.rfind('\n');
-  if (end == none && text.find_last_not_of('\r') != none)
-    end = text.rfind('\r', text.find_last_not_of('\r'));
+  if (end == none) {
+    std::size_t const before_crs = text.find_last_not_of('\r');
+    if (before_crs == none)
+      return text.size() < many ? 0 : text.size();
+    end = text.rfind('\r', before_crs);
+  }
   return end == none ? 0 : end + 1;
 }
 
@@ -23,6 +28,18 @@ void unify_line_ends(char *at, char *last) {
 }
 
 } // namespace
+
+void Chunk::clear() {
+  first = last = 0;
+  dropped.clear();
+}
+
+std::int64_t Chunk::dropped_before(char const *place) const {
+  std::int64_t count = 0;
+  for (auto const &[offset, lines] : dropped)
+    count += offset > first && storage.data() + offset <= place ? lines : 0;
+  return count;
+}
 
 bool Lines::append_lines(Chunk &chunk, std::size_t bytes) {
   constexpr char dos_end_of_file = '\x1A';
@@ -58,8 +75,9 @@ bool Lines::append_lines(Chunk &chunk, std::size_t bytes) {
 
 bool Lines::look_further() {
   constexpr std::size_t first_look = 1 << 16;
-  std::size_t const seen = ahead_.last - ahead_.first;
-  return append_lines(ahead_, std::max(std::min(chunk_bytes_, first_look), seen / 2));
+  if (ahead_.size() == 0)
+    ahead_.clear();
+  return append_lines(ahead_, std::max(std::min(chunk_bytes_, first_look), ahead_.size() / 2));
 }
 
 void Lines::skip_to(char const *place) {
@@ -67,12 +85,20 @@ void Lines::skip_to(char const *place) {
   ahead_.first = place - ahead_.storage.data();
 }
 
+void Lines::drop_from(char const *place) {
+  if (place == ahead_.begin())
+    return skip_to(ahead_.end());
+  std::int64_t const lines = std::count(place, ahead_.end(), '\n');
+  ahead_.last = place - ahead_.storage.data();
+  ahead_.dropped[ahead_.last] += lines;
+}
+
 bool Lines::take(Chunk &chunk) {
-  if (ahead_.first != ahead_.last) {
+  if (ahead_.size() > 0) {
     chunk = std::exchange(ahead_, {});
     return true;
   }
-  chunk.first = chunk.last = 0;
+  chunk.clear();
   return append_lines(chunk, chunk_bytes_);
 }
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <utility>
 
 namespace tilemul::app::io {
@@ -17,11 +18,16 @@ struct Chunk {
   std::size_t first = 0;
   std::size_t last = 0;
   std::int64_t first_line = 0;
+  /// How many lines of the file were left out before an offset in the storage.
+  std::map<std::size_t, std::int64_t> dropped = {};
 
   char const *begin() const { return storage.data() + first; }
   char const *end() const { return storage.data() + last; }
+  std::size_t size() const { return last - first; }
+  void clear();
+  std::int64_t dropped_before(char const *place) const;
   std::int64_t line_of(char const *place) const {
-    return first_line + std::count(begin(), place, '\n');
+    return first_line + std::count(begin(), place, '\n') + dropped_before(place);
   }
 };
 
@@ -49,10 +55,13 @@ public:
   bool look_further();
   /// Consumes the lines ahead that lie before `place`.
   void skip_to(char const *place);
+  /// Consumes lines until one fails the test, and returns that one. None at the end.
+  template <class Test>
+  std::optional<std::string_view> skip_while(Test const &test);
+  /// Forgets the lines ahead from `place` on. Later lines keep their numbers.
+  void drop_from(char const *place);
   /// Of those that have been read from the input.
-  std::size_t unconsumed_bytes() const {
-    return ahead_.last - ahead_.first + unfinished_line_.size();
-  }
+  std::size_t unconsumed_bytes() const { return ahead_.size() + unfinished_line_.size(); }
 
   /// Parses all remaining lines on several threads. A Parser has:
   ///   Parsed, what a chunk holds, with a clear();
@@ -70,6 +79,22 @@ private:
   Chunk ahead_{{}, 0, 0, 1};
   std::string unfinished_line_;
 };
+
+template <class Test>
+std::optional<std::string_view> Lines::skip_while(Test const &test) {
+  do {
+    for (char const *at = ahead_.begin(); at != ahead_.end();) {
+      std::string_view const line = line_at(at, ahead_.end());
+      if (!test(line)) {
+        skip_to(at);
+        return line;
+      }
+      at += line.size() + 1;
+    }
+    skip_to(ahead_.end());
+  } while (look_further());
+  return std::nullopt;
+}
 
 template <class Parser>
 void Lines::parse_rest(Parser &parser) {
@@ -94,7 +119,7 @@ void Lines::parse_rest(Parser &parser) {
   };
   auto const add = [&](Piece &piece) {
     piece.chunk.first_line = next_line;
-    next_line += piece.lines;
+    next_line += piece.lines + piece.chunk.dropped_before(piece.chunk.end());
     try {
       parser.add(piece.parsed, piece.chunk);
     } catch (BadLine &earlier) {

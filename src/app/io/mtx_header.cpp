@@ -18,12 +18,12 @@ std::string_view without_leading(std::string_view text, char const *letters) {
 }
 
 bool is_comment_or_blank(std::string_view line) {
-  line = without_leading(line, " \t");
-  return line.empty() || line[0] == '%';
+  auto const *const start = std::find_if_not(line.begin(), line.end(), is_blank);
+  return start == line.end() || *start == '%';
 }
 
 bool is_banner(std::string_view line) {
-  return is_comment_or_blank(line) &&
+  return line.size() >= banner_word.size() && is_comment_or_blank(line) &&
          lower_case(without_leading(line, "% \t").substr(0, banner_word.size())) == banner_word;
 }
 
@@ -108,27 +108,32 @@ bool has_mtx_banner(std::string_view text) {
   return false;
 }
 
+bool skip_to_mtx_banner(Lines &lines) {
+  std::optional<std::string_view> const next = lines.skip_while([](std::string_view line) {
+    return (line.find_first_not_of(' ') == std::string_view::npos || line[0] == '%') &&
+           !is_banner(line);
+  });
+  return next && is_banner(*next);
+}
+
 MtxHeader read_mtx_header(Lines &lines) {
   MtxHeader header;
-  Chunk const &ahead = lines.ahead();
-  bool has_banner = false;
-  while (header.size_line == 0) {
-    if (ahead.begin() == ahead.end() && !lines.look_further())
-      lines.input().fail_at_line(ahead.first_line, "truncated: expected a line of sizes");
-    std::string_view const line = line_at(ahead.begin(), ahead.end());
+  // Returns the number of the line that it parsed.
+  auto const parse_next = [&](auto const &parse, auto const &is_skipped) {
+    std::optional<std::string_view> const line = lines.skip_while(is_skipped);
+    std::int64_t const number = lines.ahead().first_line;
+    if (!line)
+      lines.input().fail_at_line(number, "truncated: expected a line of sizes");
     try {
-      if (!has_banner && is_banner(line)) {
-        parse_banner(line, header);
-        has_banner = true;
-      } else if (!is_comment_or_blank(line)) {
-        parse_sizes(line, header);
-        header.size_line = ahead.first_line;
-      }
+      parse(*line, header);
     } catch (BadLine const &bad_line) {
-      lines.input().fail_at_line(ahead.first_line, bad_line.problem);
+      lines.input().fail_at_line(number, bad_line.problem);
     }
-    lines.skip_to(line.data() + line.size() + 1);
-  }
+    lines.skip_to(line->data() + line->size() + 1);
+    return number;
+  };
+  parse_next(parse_banner, [](std::string_view line) { return !is_banner(line); });
+  header.size_line = parse_next(parse_sizes, is_comment_or_blank);
   return header;
 }
 

@@ -24,6 +24,10 @@ struct MtxHeader {
 /// Whether a banner is among the comments with which the text starts.
 bool has_mtx_banner(std::string_view text);
 
+/// Consumes the blank lines and comments that a table may also start with, however many there are.
+/// Returns whether a banner is next.
+bool skip_to_mtx_banner(Lines &lines);
+
 /// Consumes the header of text that has a banner.
 MtxHeader read_mtx_header(Lines &lines);
 

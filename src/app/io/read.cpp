@@ -87,7 +87,7 @@ Array read_array(Reader input, ReadOptions const &options, Notes &notes) {
   if (!is_mtx)
     refuse_false_tables(input, start);
   Lines lines(input, options.chunk_bytes);
-  return is_mtx ? read_mtx(lines) : read_table(lines, options, notes);
+  return is_mtx || skip_to_mtx_banner(lines) ? read_mtx(lines) : read_table(lines, options, notes);
 }
 
 } // namespace tilemul::app::io

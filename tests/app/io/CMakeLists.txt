@@ -8,6 +8,7 @@ tilemul_add_test_objects(io_test_objects
   npy_test.cpp
   round_trip_test.cpp
   samples_test.cpp
+  streaming_test.cpp
   table_doubt_test.cpp
   table_test.cpp)
 tilemul_add_executable(io_test)

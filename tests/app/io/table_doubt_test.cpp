@@ -77,6 +77,23 @@ TEST(TableDoubt, ARowOfTotals) {
   EXPECT_EQ(read(text, with_index(true)).rows.size(), 3);
 }
 
+TEST(TableDoubt, SeveralOctaveVariables) {
+  auto const variable = [](std::string const &name, std::string const &row, int rows) {
+    std::string text = "# name: " + name + "\r\n# type: matrix\r\n";
+    while (rows-- > 0)
+      text += row + "\r\n";
+    return text + "\r\n\r\n";
+  };
+  for (int const rows : {1, 30'000})
+    for (char const *first_row : {" 5 6", " 5", " 5 6 7"})
+      EXPECT_THAT(refusal(variable("mass", first_row, rows) + variable("load", " 7 8", 9)),
+                  HasSubstr("line " + std::to_string(rows + 5) +
+                            ": has a second Octave variable, 'load', after 'mass'"));
+  for (char const *text : {"# name: Ann\n5 6\n# name: Bo\n7 8\n",
+                           "# name: x\n# type: real\n# name: y\n# type: real\n5 6\n7 8\n"})
+    EXPECT_EQ(read(text).rows, (Rows{{5, 6}, {7, 8}}));
+}
+
 TEST(TableDamage, NoBadCellCostsARowOrAColumn) {
   for (std::string const bad :
        {"", "NA", "n/a", "#DIV/0!", "#N/A", "#WERT!", "about 2", "2kg", "$2", "(2)", "2-", "1e999",

@@ -14,14 +14,6 @@ constexpr std::size_t none = std::string_view::npos;
 bool is_lower(char letter) { return letter >= 'a' && letter <= 'z'; }
 bool is_letter(char letter) { return is_lower(letter) || (letter >= 'A' && letter <= 'Z'); }
 
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front()))
-    text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back()))
-    text.remove_suffix(1);
-  return text;
-}
-
 /// Spreadsheet errors differ by language, but look alike: #VALUE!, #WERT!, #NAME?, #N/A, #NV.
 bool starts_with_spreadsheet_error(std::string_view text) {
   std::string_view const word = text.substr(0, text.find_first_of(",;|\t "));
@@ -44,6 +36,14 @@ bool is_date_or_time(std::string_view text) {
 }
 
 } // namespace
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front()))
+    text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back()))
+    text.remove_suffix(1);
+  return text;
+}
 
 bool Cells::is_delimiter(char letter) const {
   return letter == delimiter_ || (delimiter_ == whitespace && letter == '\t');
@@ -98,8 +98,6 @@ bool Cells::next(Cell &cell) {
   rest_.remove_prefix(is_done_ ? rest_.size() : 1);
   return true;
 }
-
-bool is_blank_line(std::string_view line) { return trimmed(line).empty(); }
 
 bool is_comment_line(std::string_view line) {
   line = trimmed(line);

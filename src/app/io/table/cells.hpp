@@ -35,7 +35,8 @@ private:
   bool is_done_ = false;
 };
 
-bool is_blank_line(std::string_view line);
+/// Without the spaces and tabs round it.
+std::string_view trimmed(std::string_view text);
 /// A code fence, or a line that starts with '#' but not with a spreadsheet's error, such as #N/A.
 bool is_comment_line(std::string_view line);
 

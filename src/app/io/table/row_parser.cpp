@@ -35,12 +35,12 @@ void RowParser::Parsed::clear() {
 }
 
 RowParser::RowParser(Reader const &input, TableLayout const &layout, Notation notation,
-                     ReadOptions const &options, std::string_view first_row)
+                     ReadOptions const &options, TableSample const &sample)
     : input_(input), layout_(layout), notation_(notation),
       checks_for_totals_(!options.index_column),
       blank_is_missing_(layout.width == 1 && options.delimiter != whitespace),
-      first_row_(first_row.substr(0, compared_length)),
-      columns_(layout.width - (layout.has_index ? 1 : 0)),
+      first_row_(sample.lines[layout.first_row].text.substr(0, compared_length)),
+      variable_(sample.variable), columns_(layout.width - (layout.has_index ? 1 : 0)),
       file_bytes_(input.remaining() ? input.offset() + *input.remaining() : 0),
       values_(input.name()) {}
 
@@ -154,6 +154,8 @@ std::string RowParser::problem_with(Cell const &cell, Index column, std::string_
 }
 
 char const *RowParser::parse_line(char const *first, char const *last, Parsed &parsed) const {
+  if (*first == '\n' && !blank_is_missing_)
+    return first + 1;
   double *const values = parsed.values.room_for(columns_);
   char const *next = layout_.has_index ? after_row_name(first, last) : first;
   if (next != nullptr)
@@ -163,10 +165,11 @@ char const *RowParser::parse_line(char const *first, char const *last, Parsed &p
     std::string_view const line = line_at(first, last);
     next = first + line.size() + 1;
     if (is_comment_line(line)) {
+      variable_.require_no_other(line);
       keep_first(parsed.comment, first);
       return next;
     }
-    bool const has_cells = blank_is_missing_ || !is_blank_line(line) ||
+    bool const has_cells = blank_is_missing_ || !trimmed(line).empty() ||
                            (layout_.delimiter == '\t' && line.find('\t') != std::string_view::npos);
     if (!has_cells)
       return next;
@@ -194,8 +197,7 @@ void RowParser::add(Parsed const &parsed, Chunk const &chunk) {
   keep_first_line(rounded_line_, parsed.rounded_integer);
   if (values_.size() == 0) // the rest of the file is probably much like this chunk
     values_.expect(1.05 * static_cast<double>(parsed.values.size()) *
-                   static_cast<double>(file_bytes_) /
-                   static_cast<double>(chunk.end() - chunk.begin()));
+                   static_cast<double>(file_bytes_) / static_cast<double>(chunk.size()));
   values_.append(parsed.values);
 }
 

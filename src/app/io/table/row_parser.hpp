@@ -21,7 +21,7 @@ public:
   };
 
   RowParser(Reader const &input, TableLayout const &layout, Notation notation,
-            ReadOptions const &options, std::string_view first_row);
+            ReadOptions const &options, TableSample const &sample);
 
   char const *parse_line(char const *first, char const *last, Parsed &parsed) const;
   void add(Parsed const &parsed, Chunk const &chunk);
@@ -42,6 +42,7 @@ private:
   bool checks_for_totals_;
   bool blank_is_missing_; // as a spreadsheet writes an empty cell of a single column
   std::string first_row_;
+  OctaveVariable variable_;
   Index columns_;          // without the index
   std::size_t file_bytes_; // 0 if unknown
 

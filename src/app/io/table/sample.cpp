@@ -18,25 +18,32 @@ std::optional<char> excel_declaration(std::string_view line) {
   return line[4];
 }
 
-TableSample sample_of(Chunk const &chunk) {
-  TableSample sample;
-  std::int64_t number = chunk.first_line;
-  for (char const *at = chunk.begin(); at != chunk.end() && sample.lines.size() < most_lines;
-       ++number) {
-    std::string_view const line = line_at(at, chunk.end());
-    at += line.size() + 1;
-    bool const is_at_top = sample.lines.empty();
-    // In a tab-separated file, a line of nothing but tabs is a row of empty cells.
-    if (line.find_first_not_of(' ') == std::string_view::npos) {
-      if (!is_at_top)
-        sample.lines.back().blank_follows = true;
-    } else if (is_at_top && excel_declaration(line)) {
-      sample.declared_delimiter = excel_declaration(line);
-    } else if (!is_comment_line(line) && !(is_at_top && line[0] == '%')) { // MATLAB's comment
-      sample.lines.push_back({line, number});
-    }
+/// Returns whether the row parser may need the line. Of the blank lines and comments between two
+/// rows, it reports only the first of each.
+bool add_line(TableSample &sample, std::string_view line, std::int64_t number) {
+  bool const is_at_top = sample.lines.empty();
+  // In a tab-separated file, a line of nothing but tabs is a row of empty cells.
+  if (line.find_first_not_of(' ') == std::string_view::npos)
+    return !is_at_top && !std::exchange(sample.lines.back().blank_follows, true);
+  if (is_at_top && excel_declaration(line)) {
+    sample.declared_delimiter = excel_declaration(line);
+    return false;
   }
-  return sample;
+  if (is_at_top && (is_comment_line(line) || line[0] == '%')) { // MATLAB's comment
+    sample.variable.describe(line);
+    return false;
+  }
+  if (is_comment_line(line)) {
+    sample.variable.require_no_other(line);
+    return !std::exchange(sample.lines.back().comment_follows, true);
+  }
+  sample.lines.push_back({line, number});
+  return true;
+}
+
+/// Fewer lines are enough if they are long.
+std::size_t enough_lines(std::size_t bytes) {
+  return bytes < (1 << 15) ? most_lines : bytes < (1 << 22) ? 10 : 3;
 }
 
 /// Accepts both decimal marks, because the one that the file uses is not yet known.
@@ -58,15 +65,32 @@ bool is_whole_with_point(std::string_view text) {
 } // namespace
 
 TableSample take_sample(Lines &lines) {
-  for (;;) {
-    bool const has_more = lines.look_further();
-    TableSample sample = sample_of(lines.ahead());
-    std::size_t const bytes = lines.ahead().end() - lines.ahead().begin();
-    // Fewer lines are enough if they are long.
-    std::size_t const enough = bytes < (1 << 15) ? most_lines : bytes < (1 << 22) ? 10 : 3;
-    if (!has_more || sample.lines.size() >= enough)
-      return sample;
+  Chunk const &ahead = lines.ahead();
+  TableSample sample;
+  std::vector<std::size_t> starts; // of the sample's lines, which looking further may move
+  std::int64_t number = ahead.first_line;
+  std::size_t seen = 0;
+  try {
+    do {
+      bool is_needed = false;
+      for (char const *at = ahead.begin() + seen; at != ahead.end() && starts.size() < most_lines;
+           ++number) {
+        std::string_view const line = line_at(at, ahead.end());
+        is_needed = add_line(sample, line, number) || is_needed;
+        if (starts.size() < sample.lines.size())
+          starts.push_back(at - ahead.begin());
+        at += line.size() + 1;
+      }
+      if (!is_needed)
+        lines.drop_from(ahead.begin() + seen);
+      seen = ahead.size();
+    } while (starts.size() < enough_lines(seen) && lines.look_further());
+  } catch (BadLine const &bad_line) {
+    lines.input().fail_at_line(number, bad_line.problem);
   }
+  for (std::size_t at = 0; at < starts.size(); ++at)
+    sample.lines[at].text = line_at(ahead.begin() + starts[at], ahead.end());
+  return sample;
 }
 
 void CellCounts::add(Cell const &cell, Kind kind) {

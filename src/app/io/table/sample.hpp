@@ -6,6 +6,7 @@
 #include <app/io/column_numbers.hpp>
 #include <app/io/lines.hpp>
 #include <app/io/table/cells.hpp>
+#include <app/io/table/octave.hpp>
 
 #include <optional>
 #include <vector>
@@ -17,14 +18,17 @@ struct SampleLine {
   std::string_view text;
   std::int64_t number;
   bool blank_follows = false;
+  bool comment_follows = false;
 };
 
 struct TableSample {
   std::vector<SampleLine> lines;
   std::optional<char> declared_delimiter; // by Excel's "sep=;"
+  OctaveVariable variable;
 };
 
-/// Consumes nothing. Valid until the lines are next used.
+/// Leaves its lines ahead, but drops most of any long run of blank lines and comments. Valid until
+/// the lines are next used.
 TableSample take_sample(Lines &lines);
 
 enum class Kind { empty, missing, number, name, other };

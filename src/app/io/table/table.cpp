@@ -30,9 +30,8 @@ Array read_table(Lines &lines, ReadOptions const &options, Notes &notes) {
   TableLayout const layout = find_layout(input, profiles, delimiter, options, notes);
   Notation const notation = find_notation(input, sample, layout, options, notes);
 
-  std::string_view const first_row = sample.lines[layout.first_row].text;
-  RowParser parser(input, layout, notation, options, first_row);
-  lines.skip_to(first_row.data());
+  RowParser parser(input, layout, notation, options, sample);
+  lines.skip_to(sample.lines[layout.first_row].text.data());
   lines.parse_rest(parser);
   Array array = parser.finish(notes);
   if (delimiter == whitespace && looks_like_coordinates(array))
