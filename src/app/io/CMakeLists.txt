@@ -23,6 +23,7 @@ tilemul_add_library(tilemul_io STATIC
   table/layout.cpp
   table/row_parser.cpp
   table/sample.cpp
+  table/size_line.cpp
   table/table.cpp)
 target_link_libraries(tilemul_io
   PUBLIC tilemul_support

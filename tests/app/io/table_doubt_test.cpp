@@ -77,6 +77,82 @@ TEST(TableDoubt, ARowOfTotals) {
   EXPECT_EQ(read(text, with_index(true)).rows.size(), 3);
 }
 
+std::string spaced(Rows const &rows) {
+  std::string text;
+  for (std::vector<double> const &row : rows) {
+    for (double const value : row)
+      text += " " + testing::PrintToString(value);
+    text += "\n";
+  }
+  return text;
+}
+
+TEST(SizeLine, IsSkippedIfItCannotBeARow) {
+  for (Index const rows : {1, 2, 3, 4, 3000})
+    for (Index const cols : {1, 2, 3, 4}) {
+      Rows const matrix = random_rows(rows, cols, 1);
+      std::string const text =
+          std::to_string(rows) + " " + std::to_string(cols) + "\n" + spaced(matrix);
+      SCOPED_TRACE(text.substr(0, 100));
+      for (io::ReadOptions const &options : {{}, with_header(true), with_header(false)}) {
+        EXPECT_EQ(read("ARMA_MAT_TXT_IS004\n" + text, options).rows, matrix);
+        if (cols != 2 || options.header == true) {
+          EXPECT_EQ(read(text, options).rows, matrix);
+        }
+      }
+    }
+  for (io::ReadOptions const &options : {{}, with_header(true)}) {
+    EXPECT_EQ(read("2\n5 6\n7 8\n", options).rows, (Rows{{5, 6}, {7, 8}}));
+    EXPECT_EQ(read("2 3\n0 1 2\n1 .5 .5\n", options).rows, (Rows{{0, 1, 2}, {1, .5, .5}}));
+  }
+}
+
+TEST(SizeLine, MustAgreeWithTheRows) {
+  std::string const rows = "5 6 7\n8 9 4\n";
+  EXPECT_THAT(refusal("1 3\n" + rows), HasSubstr("line 1: '1 3' gives the shape, so expected 1"));
+  for (io::ReadOptions const &options : {{}, with_header(true)})
+    EXPECT_THAT(refusal("9 3\n" + rows, options), HasSubstr("expected 9 rows below it, not 2"));
+  EXPECT_EQ(read("9 3\n" + rows, {{}, {}, true, false}).rows.size(), 2);
+  EXPECT_EQ(read("9 4\n5 6 7 8\n", with_header(true)).rows.size(), 1);
+  EXPECT_THAT(refusal("ARMA_CUB_TXT_FN008\n1 3 2\n" + rows), HasSubstr("an Armadillo cube"));
+}
+
+TEST(SizeLine, ThatCouldBeARowNeedsAFlag) {
+  for (auto const &[text, rows] : std::vector<std::pair<std::string, std::size_t>>{
+           {"3 2\n0.5 7\n4 1\n9 6\n", 3},
+           {"Loads\n2,2\n0.5,7\n4,1\n", 2},
+           {"3\n0.5\n1.5\n2.0\n", 3},
+           {"Loads\n3001 2\n0.5 1\n" + spaced(random_rows(3000, 2, 1)), 3001}}) {
+    EXPECT_THAT(refusal(text), HasSubstr("may give the shape, or be a row: pass --header yes"));
+    EXPECT_EQ(read(text, with_header(true)).rows.size(), rows);
+    EXPECT_EQ(read(text, with_header(false)).rows.size(), rows + 1);
+  }
+}
+
+TEST(SizeLine, NeverCostsTheFirstColumn) {
+  for (char const *text : {"3 2\n.5 6 7\n8 9 4\n", "3\n.5 6\n7 8\n9 4\n"}) {
+    EXPECT_THAT(refusal(text), HasSubstr("line 1: "));
+    EXPECT_THAT(refusal(text, with_header(true)), HasSubstr("pass --index-column no or"));
+    EXPECT_EQ(read(text, {{}, {}, true, false}).rows[0][0], 0.5);
+  }
+}
+
+TEST(SizeLine, IsNotSeenInOtherLines) {
+  for (char const *text :
+       {"3 2\n5 7\n4 1\n9 6\n", "x,y\n3,2\n0.5,7\n4,1\n9,6\n", "3\n0.5\n1\n2\n"}) {
+    EXPECT_EQ(read(text).rows.size(), 4);
+    EXPECT_THAT(read(text).notes, HasSubstr("as a row; if '3"));
+  }
+  EXPECT_EQ(read("1 2\n0.5 7\n").rows.size(), 2);
+  EXPECT_EQ(read("2\n0.5\n1.5\n").rows.size(), 3);
+  EXPECT_EQ(read("4 2\n0.5 7\n4 1\n").rows.size(), 3);
+  for (char const *text :
+       {"2 3\n0 5 6\n1 5 6\n2 5 6\n", "400 450\n0.5 5 6\n", "2 3\na 5 6\nb 5 6\n"})
+    EXPECT_EQ(read(text, with_header(true)).rows[0], (std::vector<double>{5, 6}));
+  EXPECT_THAT(refusal("2,3,\n5,6,7\n8,9,4\n"), HasSubstr("the value is missing"));
+  EXPECT_THAT(refusal("3,1\n5\n6\n7\n"), HasSubstr("--decimal comma"));
+}
+
 TEST(TableDoubt, SeveralOctaveVariables) {
   auto const variable = [](std::string const &name, std::string const &row, int rows) {
     std::string text = "# name: " + name + "\r\n# type: matrix\r\n";

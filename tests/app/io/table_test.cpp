@@ -50,6 +50,12 @@ std::vector<Form> const forms{
     {"r_csv2", "\"\";\"V1\";\"V2\";\"V3\"\n\"1\";1,5;2;-3\n\"2\";4000,25;0,5;6\n", "index"},
     {"r_with_units", ",V1,V2,V3\n-,m,m,s\n1,1.5,2,-3\n2,4000.25,0.5,6\n", "index"},
     {"octave", "# name: a\n# type: matrix\n# rows: 2\n 1.5 2 -3\n 4000.25 0.5 6\n\n\n"},
+    {"size_line", "2 3\n1.5 2 -3\n4000.25 0.5 6\n", "skipped line 1 as the shape: '2 3'"},
+    {"size_line_csv", "Loads\n2,3\n\n1.5,2,-3\n4000.25,0.5,6\n", "line 2 as the shape"},
+    {"armadillo",
+     "ARMA_MAT_TXT_FN008\n2 3\n   1.5e+00   2.0e+00  -3.0e+00\n"
+     "   4.00025e+03   5.0e-01   6.0e+00\n",
+     "line 2 as the shape"},
     {"code_fence", "```csv\n1.5,2,-3\n4000.25,0.5,6\n```\n", "comments"},
     {"r_unquoted", "V1 V2 V3\n1 1.5 2 -3\n2 4000.25 0.5 6\n", "index"},
     {"pandas_spaces", " 0 1 2\n9 1.5 2.0 -3.0\n3 4000.25 0.5 6.0\n", "index"},

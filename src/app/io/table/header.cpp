@@ -113,8 +113,10 @@ void note_skipped(Survey const &survey) {
     LineProfile const &line = survey.lines[at];
     bool const is_header = &line == survey.short_header ||
                            std::count(survey.headers.begin(), survey.headers.end(), &line) > 0;
+    bool const is_shape = at + 1 == count && survey.layout.skips_size_line();
     survey.notes.push_back(fmt::format("skipped line {} as {}: {}", line.number,
-                                       is_header         ? "a header"
+                                       is_shape          ? "the shape"
+                                       : is_header       ? "a header"
                                        : line.width == 0 ? "empty"
                                                          : "a title",
                                        excerpt(line.text)));
@@ -137,6 +139,10 @@ void find_header(Survey &survey) {
   auto const is_short = [&](LineProfile const &line) {
     return line.padded_width == survey.layout.width - 1 && !line.blank_follows;
   };
+
+  find_size_line(survey);
+  if (survey.layout.skips_size_line())
+    return note_skipped(survey);
 
   if (next < lines.size() && told != false) {
     bool const has_names = !survey.headers.empty() || (next > 0 && is_short(lines[next - 1]));

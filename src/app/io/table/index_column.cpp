@@ -74,7 +74,7 @@ void find_index_column(Survey &survey) {
   LineProfile const &row = survey.lines[layout.first_row];
   if (survey.options.index_column) {
     layout.has_index = *survey.options.index_column;
-  } else if (layout.width > 1) {
+  } else if (layout.width > 1 && !layout.skips_size_line()) { // which counts every column
     Body const body(survey.lines, layout.first_row);
     layout.has_index = is_surely_index(survey, body);
     if (!layout.has_index)

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the search for a table's layout knows so far. header.cpp and index_column.cpp each add to
-// it.
+// What the search for a table's layout knows so far. header.cpp, size_line.cpp and
+// index_column.cpp each add to it.
 
 #include <app/io/table/layout.hpp>
 
@@ -31,6 +31,8 @@ struct Survey {
 
 /// Sets first_row, headers and short_header.
 void find_header(Survey &survey);
+/// Sets size_line if the line at first_row may be one. If it surely is, moves first_row past it.
+void find_size_line(Survey &survey);
 /// Sets has_index.
 void find_index_column(Survey &survey);
 

@@ -34,6 +34,7 @@ Array read_table(Lines &lines, ReadOptions const &options, Notes &notes) {
   lines.skip_to(sample.lines[layout.first_row].text.data());
   lines.parse_rest(parser);
   Array array = parser.finish(notes);
+  check_size_line(input, layout, array.extents.rows, notes);
   if (delimiter == whitespace && looks_like_coordinates(array))
     notes.emplace_back("read a table of 3 columns; if it lists coordinates, give it a "
                        "%%MatrixMarket banner");

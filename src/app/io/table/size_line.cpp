@@ -1,0 +1,125 @@
+// Many programs write a matrix's shape above it: its rows and columns, or one number for a square
+// matrix or a vector.
+
+#include <app/io/number.hpp>
+#include <app/io/table/survey.hpp>
+
+#include <fmt/core.h>
+
+namespace tilemul::app::io {
+namespace {
+
+using Use = SizeLine::Use;
+
+/// The line's one or two positive integers; none if it has anything else.
+std::vector<Index> sizes_in(LineProfile const &line, char delimiter) {
+  if (line.width > 2 || line.all.plain_integers < line.width || line.all.quoted > 0)
+    return {};
+  std::vector<Index> sizes;
+  Cells cells(line.text, delimiter);
+  for (Cell cell; cells.next(cell) && !cell.text.empty();)
+    sizes.push_back(parse_plain_integer(cell.text).value_or(0));
+  return std::all_of(sizes.begin(), sizes.end(), [](Index size) { return size > 0; })
+             ? sizes
+             : std::vector<Index>{};
+}
+
+/// Armadillo always writes the shape below its banner.
+bool is_armadillo_banner(LineProfile const &line) {
+  return line.text.substr(0, 13) == "ARMA_MAT_TXT_";
+}
+
+/// How to take a line that has the rows' width in it. None if it is nothing special.
+std::optional<Use> use_of(Survey const &survey, Index rows) {
+  std::size_t const at = survey.layout.first_row;
+  LineProfile const &line = survey.lines[at];
+  Index const width = survey.lines[at + 1].width;
+  ReadOptions const &options = survey.options;
+  if (at > 0 && is_armadillo_banner(survey.lines[at - 1]))
+    return Use::skipped;
+
+  bool const could_be_row = line.width == width;
+  bool const has_gaps = line.width < width && line.padded_width >= width;
+  bool const may_have_decimal_comma = survey.layout.delimiter == ',' && line.width > width;
+  bool const fits_by_chance = could_be_row && rows < (width == 1 ? 3 : 2); // as in 1 2 above 3 4
+  if (has_gaps || may_have_decimal_comma || fits_by_chance ||
+      (could_be_row && options.header == false))
+    return std::nullopt;
+
+  Body below(survey.lines, at + 1);
+  if (options.header == true && survey.headers.empty()) {
+    // The line is skipped as a header anyway, unless it or a title passes for R's short header.
+    bool const would_mislead =
+        (line.width + 1 == width && !options.index_column) ||
+        (at > 0 && survey.lines[at - 1].width + 1 == width && options.index_column != true);
+    return below.rows == rows || (below.rows < rows && would_mislead) ? std::optional(Use::skipped)
+                                                                      : std::nullopt;
+  }
+  if (!could_be_row)
+    return Use::skipped;
+  CellCounts &values = below.other_columns;
+  values.add(below.first_column);
+  bool const stands_out = values.plain_integers < (width == 1 ? 1 : values.numbers);
+  return stands_out && survey.headers.empty() ? Use::doubtful_row : Use::row;
+}
+
+} // namespace
+
+void find_size_line(Survey &survey) {
+  TableLayout &layout = survey.layout;
+  if (layout.first_row + 1 >= survey.lines.size())
+    return;
+  LineProfile const &line = survey.lines[layout.first_row];
+  LineProfile const &row = survey.lines[layout.first_row + 1];
+  std::vector<Index> const sizes = sizes_in(line, layout.delimiter);
+  if (sizes.empty() || row.first_kind != Kind::number)
+    return;
+
+  bool const is_lone = sizes.size() == 1;
+  std::optional<Use> use;
+  Index rows = sizes.front();
+  if (sizes.back() == row.width || (is_lone && row.width == 1)) {
+    use = use_of(survey, rows);
+  } else if (line.width + 1 == row.width && (is_lone || rows == row.width) &&
+             !survey.options.index_column) { // the rows alone, or the columns first
+    use = Use::header;
+    rows = sizes.back();
+  }
+  if (use)
+    layout.size_line = {*use, line.number, excerpt(line.text), rows};
+  if (use == Use::skipped) {
+    layout.width = row.width;
+    layout.model_line = row.number;
+    ++layout.first_row;
+  }
+}
+
+void check_size_line(Reader const &input, TableLayout const &layout, Index rows, Notes &notes) {
+  if (!layout.size_line)
+    return;
+  auto const &[use, number, quoted, promised] = *layout.size_line;
+  switch (use) {
+  case Use::skipped:
+    if (rows != promised)
+      input.fail_at_line(number,
+                         fmt::format("{} gives the shape, so expected {} rows below it, not {}",
+                                     quoted, promised, rows));
+    return;
+  case Use::header:
+    if (layout.has_index && rows == promised)
+      input.fail_at_line(number, quoted + " may give the shape, or name the columns beside an "
+                                          "index: pass --index-column no or --index-column yes");
+    return;
+  case Use::row:
+  case Use::doubtful_row:
+    if (layout.has_index || rows - 1 != promised)
+      return;
+    if (use == Use::doubtful_row)
+      input.fail_at_line(number, quoted + " may give the shape, or be a row: pass --header yes to "
+                                          "skip it, or --header no");
+    notes.push_back(fmt::format("read line {} as a row; if {} gives the shape, {}", number, quoted,
+                                layout.has_header ? "remove it" : "pass --header yes"));
+  }
+}
+
+} // namespace tilemul::app::io
