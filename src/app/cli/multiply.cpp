@@ -6,6 +6,7 @@
 #include <app/flags/values.hpp>
 #include <app/io/read.hpp>
 #include <app/io/write.hpp>
+#include <app/product/labels.hpp>
 #include <app/product/precision.hpp>
 #include <app/support/atomic_file.hpp>
 #include <app/support/progress.hpp>
@@ -35,15 +36,14 @@ io::Format output_format(std::string const &path, AtomicFile const &output) {
 
 Array read_input(InputFile const &file) {
   std::string const name = file.path == "-" ? "standard input" : file.path;
-  io::Notes envelopes;
+  io::Notes notes;
   Array array;
   {
     ProgressTimer progress("reading " + name);
-    array =
-        read_array({name, io::open_file(file.path, progress.listener())}, file.options, envelopes);
+    array = read_array({name, io::open_file(file.path, progress.listener())}, file.options, notes);
   }
-  for (std::string const &envelope : envelopes)
-    fmt::print(stderr, "tilemul: note: {}: {}\n", one_line(name), envelope);
+  for (std::string const &note : notes)
+    fmt::print(stderr, "tilemul: note: {}: {}\n", one_line(name), note);
   return array;
 }
 
@@ -58,6 +58,9 @@ Expression read_expression(ProductFlags const &flags, ProductRequest const &requ
   expr.transpose_b = flags.transpose_b;
   expr.alpha = request.alpha;
   expr.beta = request.beta;
+  if (!flags.ignore_labels)
+    for (std::string const &note : check_labels(expr))
+      fmt::print(stderr, "tilemul: note: {}\n", one_line(note));
   return expr;
 }
 

@@ -104,6 +104,8 @@ std::vector<Flag> ProductFlags::shared_flags() {
       {"--header", "yes|no", "Whether text starts with a row of column names", &header},
       {"--index-column", "yes|no", "Whether the first column of text names the rows",
        &index_column},
+      {"--ignore-labels", "", "Pair rows and columns by position, whatever their labels say",
+       &ignore_labels},
   };
 }
 

@@ -15,6 +15,7 @@ struct ProductFlags {
   bool transpose_b = false;
   std::optional<std::string> alpha, beta, type, backend, kernel, device_memory;
   bool verify = false;
+  bool ignore_labels = false;
   std::vector<std::string> delimiter, decimal, header, index_column;
 
   /// All but the operands and their transposes.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <app/io/labels.hpp>
 #include <app/io/storage.hpp>
 #include <tilemul/core/matrix_ref.hpp>
 
@@ -8,6 +9,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tilemul::app::io {
 
@@ -68,6 +70,9 @@ struct Array {
   Element element = Element::f64;
   bool column_major = false;
   Storage storage;
+  /// One list for a table's index column, and one for each line of its header.
+  std::vector<Labels> row_labels = {};
+  std::vector<Labels> column_labels = {};
 
   /// Makes room for the shape, or throws EnvironmentError.
   void allocate();

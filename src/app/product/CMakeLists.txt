@@ -2,6 +2,7 @@ tilemul_add_library(tilemul_file_product STATIC
   convert.cpp
   exact.cpp
   expression.cpp
+  labels.cpp
   multiplier.cpp
   precision.cpp
   verify.cpp)

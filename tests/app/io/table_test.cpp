@@ -113,6 +113,25 @@ TEST(Table, OneRowOrColumn) {
   EXPECT_EQ(read("Run 5\n\n1.5\n2\n").rows, (Rows{{1.5}, {2}}));
 }
 
+TEST(Table, KeepsItsLabels) {
+  auto const texts = [](std::vector<io::Labels> const &lists) {
+    std::string text;
+    for (io::Labels const &labels : lists)
+      text.append(labels.text()).append("|");
+    return text;
+  };
+  for (char const *text :
+       {",x,y\na,5,6\nb,7,8\n", "Loads;;\r\nname; x ;y;\r\n a ;5;6;\r\n# c\r\n\r\nb;7;8;\r\n;;\r\n",
+        "\"x\" \"y\"\n\"a\" 5 6\n\"b\" 7 8\n", "      x  y\nname\na     5  6\nb    +7  8\n"}) {
+    io::Array const array = read(text).array;
+    EXPECT_EQ(texts(array.row_labels), "a\nb\n|") << text;
+    EXPECT_EQ(texts(array.column_labels), "x\ny\n|") << text;
+  }
+  EXPECT_EQ(texts(read("x,y\nm,s\n5,6\n").array.column_labels), "x\ny\n|m\ns\n|");
+  io::Array const plain = read("2\n5 6\n7 8\n").array;
+  EXPECT_EQ(texts(plain.row_labels) + texts(plain.column_labels), "");
+}
+
 TEST(Table, SmallIntegersAreData) {
   for (char const *text : {"1,2\n3,4\n", "1 2\n3 4\n", "1;2\n3;4\n"}) {
     EXPECT_EQ(read(text).rows, (Rows{{1, 2}, {3, 4}}));

@@ -1,6 +1,7 @@
 tilemul_add_test_objects(multiply_test_objects
   files_test.cpp
   fixture.cpp
+  labels_test.cpp
   multiply_test.cpp
   precision_test.cpp)
 tilemul_add_executable(multiply_test)

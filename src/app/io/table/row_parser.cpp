@@ -31,6 +31,7 @@ void keep_first(char const *&place, char const *candidate) {
 
 void RowParser::Parsed::clear() {
   values.clear();
+  names.clear();
   comment = rounded_integer = gap_before_rows = gap_after_rows = nullptr;
 }
 
@@ -68,10 +69,9 @@ char const *RowParser::parse_plain_row(char const *at, char const *last, double 
 }
 
 /// The position after the row's name; null if the line may not be a row.
-char const *RowParser::after_row_name(char const *first, char const *last) const {
+char const *RowParser::after_row_name(char const *first, char const *last, Cell &name) const {
   std::string_view const line = line_at(first, last);
   Cells cells(line, layout_.delimiter);
-  Cell name;
   if (is_comment_line(line) || !cells.next(name))
     return nullptr;
   if (checks_for_totals_ && names_a_total(name.text))
@@ -157,7 +157,8 @@ char const *RowParser::parse_line(char const *first, char const *last, Parsed &p
   if (*first == '\n' && !blank_is_missing_)
     return first + 1;
   double *const values = parsed.values.room_for(columns_);
-  char const *next = layout_.has_index ? after_row_name(first, last) : first;
+  Cell name;
+  char const *next = layout_.has_index ? after_row_name(first, last, name) : first;
   if (next != nullptr)
     next = layout_.delimiter != notation_.decimal ? parse_plain_row(next, last, values) : nullptr;
 
@@ -181,6 +182,8 @@ char const *RowParser::parse_line(char const *first, char const *last, Parsed &p
   if (parsed.gap_after_rows != nullptr)
     throw BadLine{parsed.gap_after_rows, missing_row()};
   parsed.values.confirm(columns_);
+  if (layout_.has_index)
+    parsed.names.add(name.text);
   return next;
 }
 
@@ -199,6 +202,7 @@ void RowParser::add(Parsed const &parsed, Chunk const &chunk) {
     values_.expect(1.05 * static_cast<double>(parsed.values.size()) *
                    static_cast<double>(file_bytes_) / static_cast<double>(chunk.size()));
   values_.append(parsed.values);
+  names_.append(parsed.names);
 }
 
 Array RowParser::finish(Notes &notes) {
@@ -213,7 +217,10 @@ Array RowParser::finish(Notes &notes) {
     notes.push_back(
         fmt::format("rounded integers beyond 2^53 to f64, from line {}", rounded_line_));
   Extents const shape{static_cast<Index>(values_.size()) / columns_, columns_};
-  return {input_.name(), shape, Element::f64, false, values_.release()};
+  Array array{input_.name(), shape, Element::f64, false, values_.release()};
+  if (layout_.has_index)
+    array.row_labels.push_back(std::move(names_));
+  return array;
 }
 
 } // namespace tilemul::app::io

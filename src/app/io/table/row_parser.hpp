@@ -11,6 +11,7 @@ class RowParser {
 public:
   struct Parsed {
     Growable<double> values;
+    Labels names;
     // The first of each in the chunk.
     char const *comment = nullptr;
     char const *rounded_integer = nullptr;
@@ -29,7 +30,7 @@ public:
 
 private:
   char const *parse_plain_row(char const *at, char const *last, double *values) const;
-  char const *after_row_name(char const *first, char const *last) const;
+  char const *after_row_name(char const *first, char const *last, Cell &name) const;
   /// False for a line with no values.
   bool parse_any_row(std::string_view line, double *values, Parsed &parsed) const;
   char const *header_advice(std::string_view line) const;
@@ -47,6 +48,7 @@ private:
   std::size_t file_bytes_; // 0 if unknown
 
   Growable<double> values_;
+  Labels names_;
   std::int64_t comment_line_ = 0;
   std::int64_t rounded_line_ = 0;
   std::int64_t gap_line_ = 0;

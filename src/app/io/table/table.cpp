@@ -18,6 +18,25 @@ bool looks_like_coordinates(Array const &array) {
   return true;
 }
 
+/// From each line above the rows that has a cell for every column, and perhaps one for the index.
+std::vector<Labels> column_labels(std::vector<LineProfile> const &lines,
+                                  TableLayout const &layout) {
+  Index const columns = layout.width - (layout.has_index ? 1 : 0);
+  std::vector<Labels> lists;
+  for (std::size_t at = 0; at < layout.first_row - (layout.skips_size_line() ? 1 : 0); ++at) {
+    LineProfile const &line = lines[at];
+    if (line.width != columns && line.width != layout.width)
+      continue;
+    Labels &labels = lists.emplace_back();
+    Cells cells(line.text, layout.delimiter);
+    Cell cell;
+    for (Index column = columns - line.width; column < columns && cells.next(cell); ++column)
+      if (column >= 0)
+        labels.add(cell.text);
+  }
+  return lists;
+}
+
 } // namespace
 
 Array read_table(Lines &lines, ReadOptions const &options, Notes &notes) {
@@ -30,10 +49,13 @@ Array read_table(Lines &lines, ReadOptions const &options, Notes &notes) {
   TableLayout const layout = find_layout(input, profiles, delimiter, options, notes);
   Notation const notation = find_notation(input, sample, layout, options, notes);
 
+  std::vector<Labels> labels = column_labels(profiles, layout);
+
   RowParser parser(input, layout, notation, options, sample);
   lines.skip_to(sample.lines[layout.first_row].text.data());
   lines.parse_rest(parser);
   Array array = parser.finish(notes);
+  array.column_labels = std::move(labels);
   check_size_line(input, layout, array.extents.rows, notes);
   if (delimiter == whitespace && looks_like_coordinates(array))
     notes.emplace_back("read a table of 3 columns; if it lists coordinates, give it a "

@@ -1,0 +1,102 @@
+#include <app/product/labels.hpp>
+
+#include <app/io/reader.hpp>
+#include <app/support/errors.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tilemul::app::product {
+namespace {
+
+/// The rows or the columns of a file.
+struct Axis {
+  std::string name;
+  std::vector<io::Labels> const &lists;
+
+  bool has(io::Labels const &labels) const {
+    return std::any_of(lists.begin(), lists.end(),
+                       [&](io::Labels const &own) { return own.text() == labels.text(); });
+  }
+};
+
+Axis rows_of(Array const &array, bool transposed) {
+  return transposed ? Axis{"the columns of " + array.name, array.column_labels}
+                    : Axis{"the rows of " + array.name, array.row_labels};
+}
+Axis columns_of(Array const &array, bool transposed) { return rows_of(array, !transposed); }
+
+std::string_view take_label(std::string_view &text) {
+  std::string_view const label = text.substr(0, text.find('\n'));
+  text.remove_prefix(label.size() + 1);
+  return label;
+}
+
+std::vector<std::string_view> sorted(std::string_view text) {
+  std::vector<std::string_view> labels;
+  while (!text.empty())
+    labels.push_back(take_label(text));
+  std::sort(labels.begin(), labels.end());
+  return labels;
+}
+
+/// Such as "'a', 'b' against 'b', 'a'". Long lists are shown from their first difference.
+std::string contrast(std::string_view x, std::string_view y) {
+  constexpr int most_shown = 6;
+  Index const same =
+      std::count(x.begin(), std::mismatch(x.begin(), x.end(), y.begin(), y.end()).first, '\n');
+  Index const hidden = same < most_shown - 1 ? 0 : same;
+  auto const shown = [&](std::string_view text) {
+    for (Index at = 0; at < hidden; ++at)
+      take_label(text);
+    std::string list = io::excerpt(take_label(text));
+    for (int at = 1; at < most_shown && !text.empty(); ++at)
+      list += ", " + io::excerpt(take_label(text));
+    return text.empty() ? list : list + ", ...";
+  };
+  return (hidden > 0 ? fmt::format("from position {}, ", hidden + 1) : "") + shown(x) +
+         " against " + shown(y);
+}
+
+void check_pair(Axis const &x, Axis const &y, io::Notes &notes) {
+  bool agree = x.lists.empty() || y.lists.empty();
+  for (io::Labels const &labels : x.lists) {
+    if (y.has(labels)) {
+      agree = true;
+      continue;
+    }
+    for (io::Labels const &others : y.lists)
+      if (labels.text().size() == others.text().size() &&
+          sorted(labels.text()) == sorted(others.text()))
+        throw InputError(
+            fmt::format("{} and {} have the same labels in different orders: {}; "
+                        "reorder one, or pass --ignore-labels to pair them by position",
+                        x.name, y.name, contrast(labels.text(), others.text())));
+  }
+  if (!agree)
+    notes.push_back(fmt::format("paired {} with {} by position, though their labels differ: {}",
+                                x.name, y.name,
+                                contrast(x.lists.back().text(), y.lists.back().text())));
+}
+
+} // namespace
+
+io::Notes check_labels(Expression const &expr) {
+  expr.result_extents();
+  io::Notes notes;
+  if (expr.alpha.value == 0)
+    return notes;
+  Array const &b = expr.b ? *expr.b : expr.a;
+  bool const transpose_b = expr.b ? expr.transpose_b : !expr.transpose_a;
+  check_pair(columns_of(expr.a, expr.transpose_a), rows_of(b, transpose_b), notes);
+  if (expr.c && expr.beta.value != 0) {
+    // A vector may be added as a row or as a column.
+    bool const transpose_c = expr.c->extents.rows != (expr.left().rank == 1 ? 1 : expr.left().rows);
+    check_pair(rows_of(expr.a, expr.transpose_a), rows_of(*expr.c, transpose_c), notes);
+    check_pair(columns_of(b, transpose_b), columns_of(*expr.c, transpose_c), notes);
+  }
+  return notes;
+}
+
+} // namespace tilemul::app::product
