@@ -1,9 +1,8 @@
 #include <app/io/table/row_parser.hpp>
 
-#include <app/support/text.hpp>
-
 #include <fmt/core.h>
 
+#include <cctype>
 #include <cmath>
 
 namespace tilemul::app::io {
@@ -14,7 +13,11 @@ constexpr std::size_t compared_length = 1000; // of a line, to recognise the fir
 
 bool names_a_total(std::string_view name) {
   constexpr std::array<std::string_view, 5> names{"total", "totals", "grand total", "sum", "summe"};
-  return name.size() < 12 && std::count(names.begin(), names.end(), lower_case(name)) > 0;
+  // This runs for every row, so it makes no copy in lower case.
+  auto const is_same = [](char lower, unsigned char any) { return lower == std::tolower(any); };
+  return std::any_of(names.begin(), names.end(), [&](std::string_view total) {
+    return std::equal(total.begin(), total.end(), name.begin(), name.end(), is_same);
+  });
 }
 
 bool is_rounded_integer(std::string_view text, double value) {
@@ -33,6 +36,10 @@ void RowParser::Parsed::clear() {
   values.clear();
   names.clear();
   comment = rounded_integer = gap_before_rows = gap_after_rows = nullptr;
+}
+
+void RowParser::Parsed::add_gap(char const *line) {
+  keep_first(values.size() == 0 ? gap_before_rows : gap_after_rows, line);
 }
 
 RowParser::RowParser(Reader const &input, TableLayout const &layout, Notation notation,
@@ -59,6 +66,8 @@ char const *RowParser::parse_plain_row(char const *at, char const *last, double 
     if (after == at || std::fabs(*value) >= largest_safe_integer)
       return nullptr;
     at = after;
+    if (*at == '\n')
+      return value + 1 == end ? at + 1 : nullptr;
     if (*at == delimiter || (delimiter == whitespace && *at == '\t'))
       ++at;
     else if (value + 1 != end)
@@ -153,9 +162,28 @@ std::string RowParser::problem_with(Cell const &cell, Index column, std::string_
   return text;
 }
 
+bool RowParser::parse_other_line(std::string_view line, double *values, Parsed &parsed) const {
+  if (is_comment_line(line)) {
+    variable_.require_no_other(line);
+    keep_first(parsed.comment, line.data());
+    return false;
+  }
+  bool const has_cells = blank_is_missing_ || !trimmed(line).empty() ||
+                         (layout_.delimiter == '\t' && line.find('\t') != std::string_view::npos);
+  if (!has_cells)
+    return false;
+  if (parse_any_row(line, values, parsed))
+    return true;
+  parsed.add_gap(line.data());
+  return false;
+}
+
 char const *RowParser::parse_line(char const *first, char const *last, Parsed &parsed) const {
-  if (*first == '\n' && !blank_is_missing_)
+  if (*first == '\n') {
+    if (blank_is_missing_)
+      parsed.add_gap(first);
     return first + 1;
+  }
   double *const values = parsed.values.room_for(columns_);
   Cell name;
   char const *next = layout_.has_index ? after_row_name(first, last, name) : first;
@@ -165,19 +193,8 @@ char const *RowParser::parse_line(char const *first, char const *last, Parsed &p
   if (next == nullptr) {
     std::string_view const line = line_at(first, last);
     next = first + line.size() + 1;
-    if (is_comment_line(line)) {
-      variable_.require_no_other(line);
-      keep_first(parsed.comment, first);
+    if (!parse_other_line(line, values, parsed))
       return next;
-    }
-    bool const has_cells = blank_is_missing_ || !trimmed(line).empty() ||
-                           (layout_.delimiter == '\t' && line.find('\t') != std::string_view::npos);
-    if (!has_cells)
-      return next;
-    if (!parse_any_row(line, values, parsed)) {
-      keep_first(parsed.values.size() == 0 ? parsed.gap_before_rows : parsed.gap_after_rows, first);
-      return next;
-    }
   }
   if (parsed.gap_after_rows != nullptr)
     throw BadLine{parsed.gap_after_rows, missing_row()};

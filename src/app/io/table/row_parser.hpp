@@ -19,6 +19,7 @@ public:
     char const *gap_after_rows = nullptr;
 
     void clear();
+    void add_gap(char const *line);
   };
 
   RowParser(Reader const &input, TableLayout const &layout, Notation notation,
@@ -33,6 +34,10 @@ private:
   char const *after_row_name(char const *first, char const *last, Cell &name) const;
   /// False for a line with no values.
   bool parse_any_row(std::string_view line, double *values, Parsed &parsed) const;
+  /// For a line that is no plain row. False if it is no row at all. It is kept out of line, which
+  /// saves time on each plain row.
+  [[gnu::noinline]] bool parse_other_line(std::string_view line, double *values,
+                                          Parsed &parsed) const;
   char const *header_advice(std::string_view line) const;
   std::string missing_row() const;
   std::string problem_with(Cell const &cell, Index column, std::string_view line) const;
