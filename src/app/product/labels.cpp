@@ -2,6 +2,7 @@
 
 #include <app/io/reader.hpp>
 #include <app/support/errors.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 
@@ -41,6 +42,15 @@ std::vector<std::string_view> sorted(std::string_view text) {
   return labels;
 }
 
+bool is_reordered(std::string_view x, std::string_view y) {
+  return x != y && sorted(x) == sorted(y);
+}
+
+/// People vary the case of a label, but some labels differ in nothing else, such as AA and aa.
+bool clash(std::string_view x, std::string_view y) {
+  return x.size() == y.size() && (is_reordered(x, y) || is_reordered(lower_case(x), lower_case(y)));
+}
+
 /// Such as "'a', 'b' against 'b', 'a'". Long lists are shown from their first difference.
 std::string contrast(std::string_view x, std::string_view y) {
   constexpr int most_shown = 6;
@@ -67,8 +77,7 @@ void check_pair(Axis const &x, Axis const &y, io::Notes &notes) {
       continue;
     }
     for (io::Labels const &others : y.lists)
-      if (labels.text().size() == others.text().size() &&
-          sorted(labels.text()) == sorted(others.text()))
+      if (clash(labels.text(), others.text()))
         throw InputError(
             fmt::format("{} and {} have the same labels in different orders: {}; "
                         "reorder one, or pass --ignore-labels to pair them by position",

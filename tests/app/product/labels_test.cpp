@@ -119,6 +119,15 @@ TEST_F(Labels, ThatAreNumbersOrRepeated) {
   }
 }
 
+TEST_F(Labels, InAnotherCase) {
+  put_table("a", "AA,aa", "U,V");
+  put_table("b", "v,u", "aa,AA");
+  expect_clash("multiply a b", "the rows of b");
+  expect_clash("multiply b a", "the rows of a");
+  put_table("b", "u,v", "x");
+  EXPECT_EQ(result_of("multiply a b").rows, (Rows{{2}, {2}}));
+}
+
 TEST_F(Labels, OnAnyLineOfAHeader) {
   put("a", "u,v\nkg,m\n5,6\n");
   put_table("b", "v,u", "x");
