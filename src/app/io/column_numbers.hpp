@@ -19,8 +19,8 @@ public:
 
   /// As pandas numbers them.
   bool count_from_zero() const { return count_from(0, 0); }
-  /// As R does.
-  bool count_from_one() const { return count_from(1, 1); }
+  /// As pandas does, or from 1 as R does.
+  bool counts() const { return count_from(0, 1); }
   bool are_years() const { return count_ > 1 && count_from(1900, 2100); }
 
 private:

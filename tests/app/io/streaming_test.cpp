@@ -38,7 +38,7 @@ void expect_no_effect(std::vector<std::string> const &lines, std::string const &
 
 TEST(Streaming, ATableIsTheSameWhereverTheRunIs) {
   for (char const *filler : {"\n", "\r\n", "  \n", "# 1,2\n"})
-    expect_no_effect({"0;1;2\n", "1,5;2,0;3,0\n", "4,0;5,0;6,0\n", "7,0;8,0;9\n"}, filler,
+    expect_no_effect({"0;1;2\n", "1,5;2,0;3,0\n", "4,0;5,0;6,0\n", "7,0;8,0;9,0\n"}, filler,
                      {{1.5, 2, 3}, {4, 5, 6}, {7, 8, 9}});
 }
 

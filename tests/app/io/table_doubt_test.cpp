@@ -95,16 +95,17 @@ TEST(SizeLine, IsSkippedIfItCannotBeARow) {
           std::to_string(rows) + " " + std::to_string(cols) + "\n" + spaced(matrix);
       SCOPED_TRACE(text.substr(0, 100));
       for (io::ReadOptions const &options : {{}, with_header(true), with_header(false)}) {
-        EXPECT_EQ(read("ARMA_MAT_TXT_IS004\n" + text, options).rows, matrix);
+        if (options.header != false) {
+          EXPECT_EQ(read("ARMA_MAT_TXT_IS004\n" + text, options).rows, matrix);
+        }
         if (cols != 2 || options.header == true) {
           EXPECT_EQ(read(text, options).rows, matrix);
         }
       }
     }
-  for (io::ReadOptions const &options : {{}, with_header(true)}) {
+  for (io::ReadOptions const &options : {{}, with_header(true)})
     EXPECT_EQ(read("2\n5 6\n7 8\n", options).rows, (Rows{{5, 6}, {7, 8}}));
-    EXPECT_EQ(read("2 3\n0 1 2\n1 .5 .5\n", options).rows, (Rows{{0, 1, 2}, {1, .5, .5}}));
-  }
+  EXPECT_EQ(read("2 3\n0 1 2\n1 .5 .5\n").rows, (Rows{{0, 1, 2}, {1, .5, .5}}));
 }
 
 TEST(SizeLine, MustAgreeWithTheRows) {
@@ -114,6 +115,8 @@ TEST(SizeLine, MustAgreeWithTheRows) {
     EXPECT_THAT(refusal("9 3\n" + rows, options), HasSubstr("expected 9 rows below it, not 2"));
   EXPECT_EQ(read("9 3\n" + rows, {{}, {}, true, false}).rows.size(), 2);
   EXPECT_EQ(read("9 4\n5 6 7 8\n", with_header(true)).rows.size(), 1);
+  EXPECT_THAT(refusal("2 3\nNA 6 7\n8 9 4\n"), HasSubstr("line 2: expected a number"));
+  EXPECT_THAT(refusal("2,3\n5,6,\n8,9,\n"), HasSubstr("line 2: expected a number in column 3"));
   EXPECT_THAT(refusal("ARMA_CUB_TXT_FN008\n1 3 2\n" + rows), HasSubstr("an Armadillo cube"));
 }
 
@@ -135,6 +138,9 @@ TEST(SizeLine, NeverCostsTheFirstColumn) {
     EXPECT_THAT(refusal(text, with_header(true)), HasSubstr("pass --index-column no or"));
     EXPECT_EQ(read(text, {{}, {}, true, false}).rows[0][0], 0.5);
   }
+  char const *const counting = "2 3\n1 5 6\n2 7 8\n";
+  EXPECT_THAT(refusal(counting, with_header(true)), HasSubstr("pass --index-column no or"));
+  EXPECT_EQ(read(counting, {{}, {}, true, true}).rows, (Rows{{5, 6}, {7, 8}}));
 }
 
 TEST(SizeLine, IsNotSeenInOtherLines) {

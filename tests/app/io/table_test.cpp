@@ -52,6 +52,8 @@ std::vector<Form> const forms{
     {"octave", "# name: a\n# type: matrix\n# rows: 2\n 1.5 2 -3\n 4000.25 0.5 6\n\n\n"},
     {"size_line", "2 3\n1.5 2 -3\n4000.25 0.5 6\n", "skipped line 1 as the shape: '2 3'"},
     {"size_line_csv", "Loads\n2,3\n\n1.5,2,-3\n4000.25,0.5,6\n", "line 2 as the shape"},
+    {"size_line_quoted", "\"2\",\"3\",\n\"1.5\",\"2\",\"-3\",\n\"4000.25\",\"0.5\",\"6\",\n",
+     "as the shape"},
     {"armadillo",
      "ARMA_MAT_TXT_FN008\n2 3\n   1.5e+00   2.0e+00  -3.0e+00\n"
      "   4.00025e+03   5.0e-01   6.0e+00\n",

@@ -25,7 +25,7 @@ bool is_surely_index(Survey const &survey, Body const &body) {
        std::all_of(survey.headers.begin(), survey.headers.end(), has_no_name)))
     return true;
   CellCounts const &first = body.first_column;
-  bool const counts = first.sequence.count_from_zero() || first.sequence.count_from_one();
+  bool const counts = first.sequence.counts();
   if (counts && body.rows > 1 &&
       std::any_of(survey.headers.begin(), survey.headers.end(), has_no_name))
     return true;
@@ -47,7 +47,7 @@ void question_first_column(Survey const &survey, Body const &body) {
   bool const from_zero = first.sequence.count_from_zero();
   bool const has_header = !survey.headers.empty();
   bool const beside_floats = others.plain_integers == 0;
-  if (!from_zero && !first.sequence.count_from_one()) {
+  if (!first.sequence.counts()) {
     if (beside_floats && !has_header)
       survey.notes.emplace_back("read column 1, the only one of integers, as data; if it is an "
                                 "index, pass --index-column yes");

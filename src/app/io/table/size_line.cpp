@@ -13,7 +13,7 @@ using Use = SizeLine::Use;
 
 /// The line's one or two positive integers; none if it has anything else.
 std::vector<Index> sizes_in(LineProfile const &line, char delimiter) {
-  if (line.width > 2 || line.all.plain_integers < line.width || line.all.quoted > 0)
+  if (line.width > 2 || line.all.plain_integers < line.width)
     return {};
   std::vector<Index> sizes;
   Cells cells(line.text, delimiter);
@@ -29,6 +29,23 @@ bool is_armadillo_banner(LineProfile const &line) {
   return line.text.substr(0, 13) == "ARMA_MAT_TXT_";
 }
 
+/// With --header yes. R's header is one cell short if the rows have an index, and neither a size
+/// line nor a title above one may pass for that.
+std::optional<Use> use_of_header(Survey const &survey, Body const &below, Index rows) {
+  std::size_t const at = survey.layout.first_row;
+  Index const short_width = survey.lines[at + 1].width - 1;
+  std::optional<bool> const has_index = survey.options.index_column;
+  bool const is_short = survey.lines[at].width == short_width && !has_index.has_value();
+  bool const title_is_short =
+      at > 0 && survey.lines[at - 1].width == short_width && has_index != true;
+  if (is_short && below.rows > 1 && below.first_column.sequence.counts())
+    return Use::header;
+  // The sample of a long file has fewer rows than the file.
+  if (below.rows == rows || (below.rows < rows && (is_short || title_is_short)))
+    return Use::skipped;
+  return std::nullopt;
+}
+
 /// How to take a line that has the rows' width in it. None if it is nothing special.
 std::optional<Use> use_of(Survey const &survey, Index rows) {
   std::size_t const at = survey.layout.first_row;
@@ -39,7 +56,8 @@ std::optional<Use> use_of(Survey const &survey, Index rows) {
     return Use::skipped;
 
   bool const could_be_row = line.width == width;
-  bool const has_gaps = line.width < width && line.padded_width >= width;
+  bool const has_gaps =
+      line.width < width && line.padded_width >= survey.lines[at + 1].padded_width;
   bool const may_have_decimal_comma = survey.layout.delimiter == ',' && line.width > width;
   bool const fits_by_chance = could_be_row && rows < (width == 1 ? 3 : 2); // as in 1 2 above 3 4
   if (has_gaps || may_have_decimal_comma || fits_by_chance ||
@@ -47,14 +65,8 @@ std::optional<Use> use_of(Survey const &survey, Index rows) {
     return std::nullopt;
 
   Body below(survey.lines, at + 1);
-  if (options.header == true && survey.headers.empty()) {
-    // The line is skipped as a header anyway, unless it or a title passes for R's short header.
-    bool const would_mislead =
-        (line.width + 1 == width && !options.index_column) ||
-        (at > 0 && survey.lines[at - 1].width + 1 == width && options.index_column != true);
-    return below.rows == rows || (below.rows < rows && would_mislead) ? std::optional(Use::skipped)
-                                                                      : std::nullopt;
-  }
+  if (options.header == true && survey.headers.empty())
+    return use_of_header(survey, below, rows);
   if (!could_be_row)
     return Use::skipped;
   CellCounts &values = below.other_columns;
@@ -72,14 +84,20 @@ void find_size_line(Survey &survey) {
   LineProfile const &line = survey.lines[layout.first_row];
   LineProfile const &row = survey.lines[layout.first_row + 1];
   std::vector<Index> const sizes = sizes_in(line, layout.delimiter);
-  if (sizes.empty() || row.first_kind != Kind::number)
+  bool const is_quoted_as_header = line.all.quoted > 0 && row.all.quoted < row.width;
+  if (sizes.empty() || is_quoted_as_header || survey.rows_have_names)
     return;
 
   bool const is_lone = sizes.size() == 1;
   std::optional<Use> use;
   Index rows = sizes.front();
+  Index width = row.width;
   if (sizes.back() == row.width || (is_lone && row.width == 1)) {
     use = use_of(survey, rows);
+  } else if (sizes.back() == row.padded_width && line.padded_width < row.padded_width &&
+             Body(survey.lines, layout.first_row + 1).rows == rows && !survey.options.header) {
+    use = Use::skipped;
+    width = row.padded_width; // so the empty cells at the rows' ends are missing values
   } else if (line.width + 1 == row.width && (is_lone || rows == row.width) &&
              !survey.options.index_column) { // the rows alone, or the columns first
     use = Use::header;
@@ -88,7 +106,7 @@ void find_size_line(Survey &survey) {
   if (use)
     layout.size_line = {*use, line.number, excerpt(line.text), rows};
   if (use == Use::skipped) {
-    layout.width = row.width;
+    layout.width = width;
     layout.model_line = row.number;
     ++layout.first_row;
   }
