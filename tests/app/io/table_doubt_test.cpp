@@ -155,6 +155,7 @@ TEST(SizeLine, IsNotSeenInOtherLines) {
   for (char const *text :
        {"2 3\n0 5 6\n1 5 6\n2 5 6\n", "400 450\n0.5 5 6\n", "2 3\na 5 6\nb 5 6\n"})
     EXPECT_EQ(read(text, with_header(true)).rows[0], (std::vector<double>{5, 6}));
+  EXPECT_EQ(read("x\n2 2\n1 4\n9 1\n", {{}, {}, true, true}).rows, (Rows{{2}, {4}, {1}}));
   EXPECT_THAT(refusal("2,3,\n5,6,7\n8,9,4\n"), HasSubstr("the value is missing"));
   EXPECT_THAT(refusal("3,1\n5\n6\n7\n"), HasSubstr("--decimal comma"));
 }

@@ -127,7 +127,8 @@ bool RowParser::parse_any_row(std::string_view line, double *values, Parsed &par
 }
 
 char const *RowParser::header_advice(std::string_view line) const {
-  bool const may_be_header = !layout_.has_header && line.substr(0, compared_length) == first_row_;
+  bool const may_be_header = !layout_.has_header && !layout_.skips_size_line() &&
+                             line.substr(0, compared_length) == first_row_;
   return may_be_header ? "; if this line is a header, pass --header yes" : "";
 }
 

@@ -34,10 +34,8 @@ bool is_armadillo_banner(LineProfile const &line) {
 std::optional<Use> use_of_header(Survey const &survey, Body const &below, Index rows) {
   std::size_t const at = survey.layout.first_row;
   Index const short_width = survey.lines[at + 1].width - 1;
-  std::optional<bool> const has_index = survey.options.index_column;
-  bool const is_short = survey.lines[at].width == short_width && !has_index.has_value();
-  bool const title_is_short =
-      at > 0 && survey.lines[at - 1].width == short_width && has_index != true;
+  bool const is_short = survey.lines[at].width == short_width && !survey.options.index_column;
+  bool const title_is_short = at > 0 && survey.lines[at - 1].width == short_width;
   if (is_short && below.rows > 1 && below.first_column.sequence.counts())
     return Use::header;
   // The sample of a long file has fewer rows than the file.
@@ -60,8 +58,8 @@ std::optional<Use> use_of(Survey const &survey, Index rows) {
       line.width < width && line.padded_width >= survey.lines[at + 1].padded_width;
   bool const may_have_decimal_comma = survey.layout.delimiter == ',' && line.width > width;
   bool const fits_by_chance = could_be_row && rows < (width == 1 ? 3 : 2); // as in 1 2 above 3 4
-  if (has_gaps || may_have_decimal_comma || fits_by_chance ||
-      (could_be_row && options.header == false))
+  bool const is_settled = could_be_row && (options.header == false || options.index_column == true);
+  if (has_gaps || may_have_decimal_comma || fits_by_chance || is_settled)
     return std::nullopt;
 
   Body below(survey.lines, at + 1);
