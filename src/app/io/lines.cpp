@@ -58,7 +58,7 @@ bool Lines::append_lines(Chunk &chunk, std::size_t bytes) {
       chunk.last += fresh.size();
       if (chunk.last > start && text[chunk.last - 1] == dos_end_of_file)
         --chunk.last;
-      if (chunk.last > start && text[chunk.last - 1] != '\n')
+      if (chunk.last > start && text[chunk.last - 1] != '\n' && text[chunk.last - 1] != '\r')
         text[chunk.last++] = '\n';
       is_whole = true;
     } else if (whole > 0) {

@@ -56,6 +56,16 @@ TEST(Streaming, WhatARunHidesIsStillReported) {
   EXPECT_THAT(refusal("5 6\n" + comments + run_of("7 8\n") + "7 x\n"), HasSubstr("line 400002:"));
 }
 
+TEST(Streaming, ALastCrEndsItsLineWhateverTheBlocks) {
+  for (std::size_t const chunk_bytes : {1, 2, 3, 4096}) {
+    io::Reader input("m", std::make_unique<MemorySource>("5\r6\r\x1A"));
+    io::Lines lines(input, chunk_bytes);
+    while (lines.look_further()) {
+    }
+    EXPECT_EQ(std::string(lines.ahead().begin(), lines.ahead().end()), "5\n6\n");
+  }
+}
+
 TEST(Streaming, LittleOfARunIsHeld) {
   auto const bytes_held = [](std::string const &text, auto const &read_start) {
     io::Reader input("m", std::make_unique<MemorySource>(text));
