@@ -123,6 +123,7 @@ TEST(SizeLine, MustAgreeWithTheRows) {
 TEST(SizeLine, ThatCouldBeARowNeedsAFlag) {
   for (auto const &[text, rows] : std::vector<std::pair<std::string, std::size_t>>{
            {"3 2\n0.5 7\n4 1\n9 6\n", 3},
+           {"2 2\n5 7\n4 1\n", 2},
            {"Loads\n2,2\n0.5,7\n4,1\n", 2},
            {"3\n0.5\n1.5\n2.0\n", 3},
            {"Loads\n3001 2\n0.5 1\n" + spaced(random_rows(3000, 2, 1)), 3001}}) {
@@ -144,8 +145,7 @@ TEST(SizeLine, NeverCostsTheFirstColumn) {
 }
 
 TEST(SizeLine, IsNotSeenInOtherLines) {
-  for (char const *text :
-       {"3 2\n5 7\n4 1\n9 6\n", "x,y\n3,2\n0.5,7\n4,1\n9,6\n", "3\n0.5\n1\n2\n"}) {
+  for (char const *text : {"x,y\n3,2\n0.5,7\n4,1\n9,6\n", "3\n0.5\n1\n2\n"}) {
     EXPECT_EQ(read(text).rows.size(), 4);
     EXPECT_THAT(read(text).notes, HasSubstr("as a row; if '3"));
   }

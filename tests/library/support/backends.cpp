@@ -95,7 +95,7 @@ Outcome<T> run(Method const &method, Call<T> const &call) {
   return outcome;
 }
 
-namespace scalars = detail::scalars;
+namespace scalars = detail::scalars; // NOLINT(misc-unused-alias-decls): the macro uses it
 #define TILEMUL_INSTANTIATE(T) template Outcome<T> run(Method const &, Call<T> const &);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 

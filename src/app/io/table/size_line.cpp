@@ -67,9 +67,8 @@ std::optional<Use> use_of(Survey const &survey, Index rows) {
     return use_of_header(survey, below, rows);
   if (!could_be_row)
     return Use::skipped;
-  CellCounts &values = below.other_columns;
-  values.add(below.first_column);
-  bool const stands_out = values.plain_integers < (width == 1 ? 1 : values.numbers);
+  // A column of integers starts with its own length by chance too often to refuse.
+  bool const stands_out = width == 2 || below.first_column.plain_integers == 0;
   return stands_out && survey.headers.empty() ? Use::doubtful_row : Use::row;
 }
 
