@@ -81,6 +81,13 @@ bool starts_like_a_header(MatrixRef<T const> const &matrix) {
   return numbers.count_from_zero() || numbers.are_years();
 }
 
+/// Whether it would have to ask if the first row gives the shape of the rest.
+template <class T>
+bool starts_like_a_size_line(MatrixRef<T const> const &matrix) {
+  return std::is_integral_v<T> && matrix.rows > 2 && matrix.cols == 2 &&
+         static_cast<Index>(matrix(0, 0)) == matrix.rows - 1 && matrix(0, 1) == 2;
+}
+
 template <class T>
 void write_text(MatrixRef<T const> const &matrix, Format format, Sink const &sink,
                 OnProgress const &on_progress) {
@@ -89,7 +96,7 @@ void write_text(MatrixRef<T const> const &matrix, Format format, Sink const &sin
                      std::is_integral_v<T> ? "integer" : "real", matrix.rows, matrix.cols));
     return write_entries(matrix.transposed(), '\n', sink, on_progress);
   }
-  if (format != Format::txt && starts_like_a_header(matrix))
+  if ((format != Format::txt && starts_like_a_header(matrix)) || starts_like_a_size_line(matrix))
     sink("+");
   char const separator = format == Format::csv ? ',' : format == Format::tsv ? '\t' : ' ';
   write_entries(matrix, separator, sink, on_progress);

@@ -80,5 +80,11 @@ TEST(Write, ARowThatCountsIsNotWrittenLikeAHeader) {
   EXPECT_EQ(written(array, io::Format::csv), "+0,1\n5,6\n");
 }
 
+TEST(Write, ARowThatEqualsTheShapeReadsBackAsARow) {
+  io::Array const array = read(npy_file("<i4", "(3, 2)", bytes_of<int>({2, 2, 5, 6, 7, 8}))).array;
+  for (io::Format const format : {io::Format::txt, io::Format::csv, io::Format::tsv})
+    EXPECT_EQ(read(written(array, format)).rows, (Rows{{2, 2}, {5, 6}, {7, 8}}));
+}
+
 } // namespace
 } // namespace tilemul::test
