@@ -139,8 +139,7 @@ WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
   Limit const limit =
       data == Data::generated ? random_data_limit<T>(a.cols()) : worst_case_limit<T>(a.cols() + 2);
   Limit const conclusive = conclusive_limit(a.cols(), a.rows() * b.cols() > 1);
-  double conclusive_ratio = 0;
-  Extremes extremes;
+  bool is_in_doubt = false;
   WorstErrors mine;
   for (Index round = 0; round < std::min(rechecked_rows, a.rows()); ++round) {
     // MPI does not promise that a sum has the same bits on every rank.
@@ -154,9 +153,10 @@ WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
       double const error = std::isnan(actual) ? infinity : std::abs(actual - expected.value[j]);
       double const allowed = limit(expected.magnitude[j], expected.value[j]);
       double const ratio = ratio_of(error, allowed);
-      extremes.add(expected.value[j], allowed, error);
-      conclusive_ratio = std::max(
-          conclusive_ratio, ratio_of(error, conclusive(expected.magnitude[j], expected.value[j])));
+      is_in_doubt |= data == Data::generated
+                         ? error > conclusive(expected.magnitude[j], expected.value[j])
+                         : is_too_wide<T>(allowed, expected.value[j], error, a.cols());
+      mine.max_abs_error = std::max(mine.max_abs_error, error);
       if (ratio > mine.error_ratio) {
         mine.error_ratio = ratio;
         mine.worst = fmt::format("C({}, {}) is {}, not {}; rank {} on {} holds it", i, j, actual,
@@ -164,12 +164,10 @@ WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
       }
     }
   }
-  extremes = {max_over_ranks(extremes.entry), max_over_ranks(extremes.limit),
-              max_over_ranks(extremes.error)};
-  char const *const about_terms = max_over_ranks(conclusive_ratio) > 1 ? hides_a_dropped_term : "";
-  return {max_over_ranks(mine.error_ratio), extremes.error,
+  char const *const doubt = data == Data::generated ? hides_a_dropped_term : too_wide;
+  return {max_over_ranks(mine.error_ratio), max_over_ranks(mine.max_abs_error),
           broadcast(mine.worst, rank_of_max(mine.error_ratio)),
-          data == Data::generated ? about_terms : extremes.doubt()};
+          max_over_ranks(is_in_doubt ? 1 : 0) > 0 ? doubt : ""};
 }
 
 template WorstErrors check_product(Operand<float> const &, Operand<float> const &,

@@ -15,6 +15,7 @@ namespace {
 struct Axis {
   std::string name;
   std::vector<io::Labels> const &lists;
+  Array const *table = nullptr; // the file, if these are its rows
 
   bool has(io::Labels const &labels) const {
     return std::any_of(lists.begin(), lists.end(),
@@ -24,7 +25,7 @@ struct Axis {
 
 Axis rows_of(Array const &array, bool transposed) {
   return transposed ? Axis{"the columns of " + array.name, array.column_labels}
-                    : Axis{"the rows of " + array.name, array.row_labels};
+                    : Axis{"the rows of " + array.name, array.row_labels, &array};
 }
 Axis columns_of(Array const &array, bool transposed) { return rows_of(array, !transposed); }
 
@@ -69,7 +70,31 @@ std::string contrast(std::string_view x, std::string_view y) {
          " against " + shown(y);
 }
 
+/// An index of numbers, such as years, is read as data unless the user says otherwise. It gives
+/// itself away by holding the labels that it is paired with.
+void check_for_index(Axis const &axis, Axis const &labelled) {
+  Array const *const table = axis.table;
+  if (table == nullptr || !axis.lists.empty() || table->column_labels.empty() ||
+      table->extents.cols < 2)
+    return;
+  for (io::Labels const &labels : labelled.lists) {
+    std::string first_column;
+    io::with_element(table->element, [&](auto zero) {
+      for (Index i = 0; i < table->extents.rows; ++i)
+        first_column += fmt::format("{}\n", table->matrix<decltype(zero) const>()(i, 0));
+    });
+    bool const counts_from_zero = labels.text().substr(0, 2) == "0\n"; // as a column of data may
+    if (!counts_from_zero && is_reordered(labels.text(), first_column))
+      throw InputError(
+          fmt::format("the first column of {} holds the labels of {} in another order: {}; "
+                      "pass --index-column yes for it and reorder it, or pass --ignore-labels",
+                      table->name, labelled.name, contrast(first_column, labels.text())));
+  }
+}
+
 void check_pair(Axis const &x, Axis const &y, io::Notes &notes) {
+  check_for_index(x, y);
+  check_for_index(y, x);
   bool agree = x.lists.empty() || y.lists.empty();
   for (io::Labels const &labels : x.lists) {
     if (y.has(labels)) {
@@ -92,7 +117,7 @@ void check_pair(Axis const &x, Axis const &y, io::Notes &notes) {
 } // namespace
 
 io::Notes check_labels(Expression const &expr) {
-  expr.result_extents();
+  expr.result_extents(); // throws if the shapes do not fit, which matters more than labels
   io::Notes notes;
   if (expr.alpha.value == 0)
     return notes;

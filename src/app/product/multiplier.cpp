@@ -5,6 +5,7 @@
 #include <app/product/verify.hpp>
 #include <app/support/progress.hpp>
 #include <app/support/text.hpp>
+#include <app/validation/limits.hpp>
 
 #include <fmt/core.h>
 
@@ -92,8 +93,8 @@ void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
         "--verify: {} of {} entries are not finite, because the input is not or because "
         "their sums can overflow {}",
         found.not_finite, problem.m() * problem.n(), detail::SignatureOf<T>::name));
-  if (!found.doubt.empty()) {
-    warn("--verify: " + found.doubt);
+  if (!found.is_conclusive) {
+    warn(fmt::format("--verify: {}; the largest error is {:.3g}", too_wide, found.max_abs_error));
     is_conclusive_ = false;
   }
 }

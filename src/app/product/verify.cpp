@@ -59,29 +59,30 @@ Expected<long double> summed_again(Problem<T> const &problem, Index i, Index j, 
 template <class T>
 class FloatJudge {
 public:
-  explicit FloatJudge(Limit const &limit) : limit_(limit) {}
+  FloatJudge(Limit const &limit, Index k) : limit_(limit), k_(k) {}
 
   template <class Real>
   bool passes(T value, Expected<Real> const &expected) {
     Real const allowed = limit_.per_magnitude * expected.magnitude + limit_.absolute;
     // Whether a sum overflows, and whether Inf turns into NaN, depends on the order of its terms.
     if (!std::isfinite(value)) {
-      ++not_finite_;
+      ++found_.not_finite;
       return !(expected.peak * (1 + limit_.per_magnitude) < std::numeric_limits<T>::max());
     }
     Real const error = std::fabs(value - expected.value);
-    extremes_.add(double(expected.value), double(allowed), double(error));
-    ratio_ = std::max(ratio_, error == 0 ? 0 : double(error / allowed));
+    found_.is_conclusive &=
+        !is_too_wide<T>(double(allowed), double(expected.value), double(error), k_);
+    found_.max_abs_error = std::max(found_.max_abs_error, double(error));
+    found_.error_ratio = std::max(found_.error_ratio, error == 0 ? 0 : double(error / allowed));
     return std::isfinite(expected.value) && error <= allowed;
   }
 
-  Verification summary() const { return {ratio_, not_finite_, extremes_.doubt()}; }
+  Verification summary() const { return found_; }
 
 private:
   Limit limit_;
-  Extremes extremes_;
-  double ratio_ = 0;
-  Index not_finite_ = 0;
+  Index k_;
+  Verification found_;
 };
 
 } // namespace
@@ -100,7 +101,8 @@ Verification verify_product(Backend &backend, Problem<T> const &problem,
   // The textbook bound is (k + 2)u: k roundings in the sum, and one each for alpha and beta.
   // A kernel that multiplies in less than T's precision gets (k + 16)u.
   bool const is_native = detail::row(kernel).accuracy == detail::Accuracy::native;
-  FloatJudge<T> judge(worst_case_limit<T>(problem.k() + (is_native ? 2 : 16), problem.alpha));
+  FloatJudge<T> judge(worst_case_limit<T>(problem.k() + (is_native ? 2 : 16), problem.alpha),
+                      problem.k());
   for (Index i = 0; i < problem.m(); ++i)
     for (Index j = 0; j < problem.n(); ++j) {
       Index const at = i * problem.n() + j;

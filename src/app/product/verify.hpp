@@ -2,14 +2,13 @@
 
 #include <app/compute/backend.hpp>
 
-#include <string>
-
 namespace tilemul::app::product {
 
 struct Verification {
   double error_ratio = 0; // the largest error, as a share of its limit
   Index not_finite = 0;   // entries that overflow, or that an Inf or NaN in the input reaches
-  std::string doubt;      // why passing proves little, if it does
+  double max_abs_error = 0;
+  bool is_conclusive = true; // false if the limit is too wide to mean much
 };
 
 /// Checks the result in `problem.c` against KokkosBlas. `old_c` is read unless beta is 0.

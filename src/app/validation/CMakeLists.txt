@@ -1,4 +1,4 @@
-tilemul_add_library(tilemul_validation STATIC host_product.cpp limits.cpp reference.cpp spot_checks.cpp)
+tilemul_add_library(tilemul_validation STATIC host_product.cpp reference.cpp spot_checks.cpp)
 target_link_libraries(tilemul_validation
   PUBLIC tilemul_compute
   INTERFACE $<LINK_ONLY:tilemul>) # for its plain C++ core

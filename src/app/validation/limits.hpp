@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <string>
 
 namespace tilemul::app {
 
@@ -51,15 +50,17 @@ inline Limit conclusive_limit(Index k, bool has_cancelling_sums) {
 inline constexpr char const *hides_a_dropped_term =
     "its error is within the limit, but at this k it is large enough to hide a dropped term";
 
-/// The extremes over the entries that were held to the textbook bound.
-struct Extremes {
-  double entry = 0;
-  double limit = 0;
-  double error = 0;
+/// Whether an entry that is within the textbook bound may still be far from right. Below the k
+/// from which the bound exceeds a sum of random terms, that is true only of entries near 0.
+template <class T>
+bool is_too_wide(double limit, double entry, double error, Index k) {
+  auto const terms = static_cast<double>(k);
+  bool const is_long = terms * std::sqrt(terms) * compared_roundoff<T> >= 1;
+  return is_long && error > 0 && limit > std::fabs(entry) / 10;
+}
 
-  void add(double an_entry, double a_limit, double an_error);
-  /// Why passing proves little, if the limit is large beside the entries. Otherwise empty.
-  std::string doubt() const;
-};
+inline constexpr char const *too_wide =
+    "the limit is too wide to mean much: at this k it lets some "
+    "entries be off by more than a tenth";
 
 } // namespace tilemul::app

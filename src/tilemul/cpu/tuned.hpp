@@ -41,8 +41,8 @@ public:
 
 private:
   static std::string const &label() {
-    static std::string const text = "tilemul::tuned";
-    return text;
+    static auto const *const text = new std::string("tilemul::tuned"); // outlives exit handlers
+    return *text;
   }
 
   Space const &space_;

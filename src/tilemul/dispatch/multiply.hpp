@@ -62,9 +62,9 @@ template <class Space, class T>
 Plan multiply(Space const &space, Problem<T> const &problem, Options const &options) {
   check(space, problem, options);
   // Kokkos wants a std::string, and making one in each call would show in a tiny product.
-  static std::string const gemm = "tilemul::gemm";
-  static std::string const aat = "tilemul::aat";
-  ScopedRegion const region(problem.coverage.has_symmetry() ? aat : gemm);
+  // They are never destroyed, because exit handlers may multiply.
+  static auto const *const names = new std::string[2]{"tilemul::gemm", "tilemul::aat"};
+  ScopedRegion const region(names[problem.coverage.has_symmetry() ? 1 : 0]);
   return with_fallback_report(space, options, [&](Options const &chosen) {
     return enqueue(space, problem, chosen, std::numeric_limits<std::size_t>::max());
   });

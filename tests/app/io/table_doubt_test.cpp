@@ -125,7 +125,7 @@ TEST(SizeLine, ThatCouldBeARowNeedsAFlag) {
            {"3 2\n0.5 7\n4 1\n9 6\n", 3},
            {"2 2\n5 7\n4 1\n", 2},
            {"Loads\n2,2\n0.5,7\n4,1\n", 2},
-           {"3\n0.5\n1.5\n2.0\n", 3},
+           {"3\n0.5\n1.5\n2\n", 3},
            {"Loads\n3001 2\n0.5 1\n" + spaced(random_rows(3000, 2, 1)), 3001}}) {
     EXPECT_THAT(refusal(text), HasSubstr("may give the shape, or be a row: pass --header yes"));
     EXPECT_EQ(read(text, with_header(true)).rows.size(), rows);
@@ -144,11 +144,15 @@ TEST(SizeLine, NeverCostsTheFirstColumn) {
   EXPECT_EQ(read(counting, {{}, {}, true, true}).rows, (Rows{{5, 6}, {7, 8}}));
 }
 
+TEST(SizeLine, BelowWordsThatMayNameTheColumnsNeedsAFlagToo) {
+  char const *const text = "Monthly loads\n3 2\n0.5 7\n4 1\n9 6\n";
+  EXPECT_THAT(refusal(text), HasSubstr("be a row: remove it, or pass --header yes to keep it"));
+  EXPECT_EQ(read(text, with_header(true)).rows.size(), 4);
+}
+
 TEST(SizeLine, IsNotSeenInOtherLines) {
-  for (char const *text : {"x,y\n3,2\n0.5,7\n4,1\n9,6\n", "3\n0.5\n1\n2\n"}) {
-    EXPECT_EQ(read(text).rows.size(), 4);
-    EXPECT_THAT(read(text).notes, HasSubstr("as a row; if '3"));
-  }
+  EXPECT_EQ(read("3\n5\n1\n2\n").rows.size(), 4);
+  EXPECT_THAT(read("3\n5\n1\n2\n").notes, HasSubstr("as a row; if '3"));
   EXPECT_EQ(read("1 2\n0.5 7\n").rows.size(), 2);
   EXPECT_EQ(read("2\n0.5\n1.5\n").rows.size(), 3);
   EXPECT_EQ(read("4 2\n0.5 7\n4 1\n").rows.size(), 3);

@@ -41,6 +41,14 @@ protected:
   }
 };
 
+TEST_F(Labels, AreFoundInAnIndexOfYearsThatWasReadAsData) {
+  put("sales", ",2031,2032\nbolts,10,1\n");
+  put("prices", "year,price\n2032,40\n2031,20\n");
+  EXPECT_THAT(refusal_of("multiply sales prices"),
+              HasSubstr("the first column of prices holds the labels of the columns of sales in "
+                        "another order: '2032', '2031' against '2031', '2032'"));
+}
+
 TEST_F(Labels, InDifferentOrdersAreRefusedWithBoth) {
   put("recipes", ",flour,eggs\nbread,5,0\ncake,2,3\n");
   put("costs", "item;cost\neggs;7\nflour;10\n");

@@ -40,6 +40,16 @@ TEST(Verify, AllowsInfOnlyWhereASumCanOverflow) {
   EXPECT_FALSE(passes<float>({2e38F, 2e38F}, 3e38F));
 }
 
+TEST(Verify, DoubtsSumsThatCancelBesideOnesThatDoNot) {
+  auto const is_conclusive = [](Index k) {
+    Trial<float> const trial(ready(test::built_backends().back()), Op::aat, {3, 3, k});
+    trial.multiply(trial.problem);
+    return product::verify_product(trial.backend, trial.problem, {}, Kernel::tuned).is_conclusive;
+  };
+  EXPECT_TRUE(is_conclusive(20'000));
+  EXPECT_FALSE(is_conclusive(100'000));
+}
+
 TEST(Verify, WantsAnInfOrNanOfTheInputToReachTheResult) {
   for (double const special : {HUGE_VAL, double(NAN)}) {
     EXPECT_TRUE(passes({1, special}, special));

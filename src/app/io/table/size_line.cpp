@@ -68,8 +68,9 @@ std::optional<Use> use_of(Survey const &survey, Index rows) {
   if (!could_be_row)
     return Use::skipped;
   // A column of integers starts with its own length by chance too often to refuse.
-  bool const stands_out = width == 2 || below.first_column.plain_integers == 0;
-  return stands_out && survey.headers.empty() ? Use::doubtful_row : Use::row;
+  bool const stands_out =
+      width == 2 || below.first_column.plain_integers < below.first_column.numbers;
+  return stands_out && !options.header ? Use::doubtful_row : Use::row;
 }
 
 } // namespace
@@ -130,8 +131,10 @@ void check_size_line(Reader const &input, TableLayout const &layout, Index rows,
     if (layout.has_index || rows - 1 != promised)
       return;
     if (use == Use::doubtful_row)
-      input.fail_at_line(number, quoted + " may give the shape, or be a row: pass --header yes to "
-                                          "skip it, or --header no");
+      input.fail_at_line(number,
+                         quoted + " may give the shape, or be a row: " +
+                             (layout.has_header ? "remove it, or pass --header yes to keep it"
+                                                : "pass --header yes to skip it, or --header no"));
     notes.push_back(fmt::format("read line {} as a row; if {} gives the shape, {}", number, quoted,
                                 layout.has_header ? "remove it" : "pass --header yes"));
   }
