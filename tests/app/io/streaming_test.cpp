@@ -75,8 +75,11 @@ TEST(Streaming, LittleOfARunIsHeld) {
   };
   for (char const *filler : {"\n", "\r"}) {
     std::string const run = run_of(filler, 4'000'000);
-    EXPECT_LT(bytes_held(run + "x y\n" + run + "1 2\n" + run, io::take_sample), 1'000'000);
-    EXPECT_LT(bytes_held(run + banner + run + "1 1\n5\n", io::read_mtx_header), 1'000'000);
+    auto const among_runs = [&](std::string const &first, std::string const &second) {
+      return std::string(run).append(first).append(run).append(second).append(run);
+    };
+    EXPECT_LT(bytes_held(among_runs("x y\n", "1 2\n"), io::take_sample), 1'000'000);
+    EXPECT_LT(bytes_held(among_runs(banner, "1 1\n5\n"), io::read_mtx_header), 1'000'000);
   }
 }
 
