@@ -24,3 +24,11 @@ function(tilemul_add_executable target)
   add_executable(${target} ${ARGN})
   tilemul_configure_target(${target})
 endfunction()
+
+# For targets of many small files, which spend their build time on the same headers. Builds with
+# tests keep the files apart, for the linters and for quick rebuilds.
+function(tilemul_build_as_unity)
+  if(NOT TILEMUL_ENABLE_TESTS)
+    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  endif()
+endfunction()

@@ -31,10 +31,5 @@ if(TILEMUL_ENABLE_SCALAPACK)
   add_subdirectory(distributed) # `tilemul-distributed`: one product across ranks
 endif()
 
-# These are many small files that spend their build time on the same headers. Builds with tests
-# keep them apart, for the linters and for quick rebuilds.
-if(NOT TILEMUL_ENABLE_TESTS)
-  set_target_properties(tilemul_cluster tilemul_file_product tilemul_io tilemul_program
-    tilemul_report tilemul_report_render tilemul_report_sections tilemul_results tilemul_study
-    tilemul_support tilemul_validation PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-endif()
+tilemul_build_as_unity(tilemul_cluster tilemul_file_product tilemul_io
+  tilemul_program tilemul_report_render tilemul_report_sections tilemul_support)

@@ -25,6 +25,7 @@ tilemul_add_library(tilemul_core OBJECT
 
 add_subdirectory(cpu)
 add_subdirectory(offload)
+tilemul_build_as_unity(tilemul_core tilemul_offload)
 
 tilemul_add_library(tilemul
   $<TARGET_OBJECTS:tilemul_core>

@@ -3,19 +3,17 @@
 namespace tilemul::app::io {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-
 /// The length of the whole lines. A few CRs at the very end may yet be followed by LF.
 std::size_t whole_lines_in(std::string_view text) {
   constexpr std::size_t many = 1 << 15;
   std::size_t end = text.rfind('\n');
-  if (end == none) {
+  if (end == std::string_view::npos) {
     std::size_t const before_crs = text.find_last_not_of('\r');
-    if (before_crs == none)
+    if (before_crs == std::string_view::npos)
       return text.size() < many ? 0 : text.size();
     end = text.rfind('\r', before_crs);
   }
-  return end == none ? 0 : end + 1;
+  return end == std::string_view::npos ? 0 : end + 1;
 }
 
 /// CRs before an LF become spaces, and any other becomes an LF.
@@ -46,7 +44,7 @@ bool Lines::append_lines(Chunk &chunk, std::size_t bytes) {
   std::string const what = "a line of " + input_.name();
   std::size_t const start = chunk.last;
   chunk.storage.grow_to(start + unfinished_line_.size(), what);
-  chunk.last += unfinished_line_.copy(chunk.storage.data() + start, none);
+  chunk.last += unfinished_line_.copy(chunk.storage.data() + start, std::string_view::npos);
   unfinished_line_.clear();
 
   for (bool is_whole = false; !is_whole;) {

@@ -9,8 +9,6 @@
 namespace tilemul::app::io {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-
 bool is_lower(char letter) { return letter >= 'a' && letter <= 'z'; }
 bool is_letter(char letter) { return is_lower(letter) || (letter >= 'A' && letter <= 'Z'); }
 
@@ -19,16 +17,17 @@ bool starts_with_spreadsheet_error(std::string_view text) {
   std::string_view const word = text.substr(0, text.find_first_of(",;|\t "));
   if (word.size() < 3 || word[0] != '#' || std::any_of(word.begin(), word.end(), is_lower))
     return false;
-  if (word.find_first_not_of('#') == none) // a number too wide for its column
+  if (word.find_first_not_of('#') == std::string_view::npos) // a number too wide for its column
     return word.size() < text.size() && text[word.size()] != ' ';
   return word.back() == '!' || word.back() == '?' || word == "#NV" ||
-         (word.size() <= 6 && word.find('/') != none);
+         (word.size() <= 6 && word.find('/') != std::string_view::npos);
 }
 
 /// Such as 2024-01-31, 31.01.2024, 1/31/24 9:00, 2024-01 or 2024Q1.
 bool is_date_or_time(std::string_view text) {
   auto const count = [&](char mark) { return std::count(text.begin(), text.end(), mark); };
-  if (!is_digit(text[0]) || text.find_first_not_of("0123456789-/.:+ TZQAPM") != none)
+  if (!is_digit(text[0]) ||
+      text.find_first_not_of("0123456789-/.:+ TZQAPM") != std::string_view::npos)
     return false;
   bool const starts_with_year = text.find_first_not_of("0123456789") == 4;
   return count(':') > 0 || (starts_with_year && text.size() > 5 && text.find_first_of("-Q") == 4) ||
@@ -67,9 +66,9 @@ bool Cells::starts_comment(std::size_t at) const {
 /// False if the quotes do not enclose the whole cell.
 bool Cells::take_quoted(Cell &cell) {
   std::size_t close = rest_.find('"', 1);
-  while (close != none && rest_.substr(close, 2) == "\"\"")
+  while (close != std::string_view::npos && rest_.substr(close, 2) == "\"\"")
     close = rest_.find('"', close + 2);
-  if (close == none)
+  if (close == std::string_view::npos)
     return false;
   std::size_t end = close + 1;
   while (end < rest_.size() && !is_delimiter(rest_[end]) && is_blank(rest_[end]))

@@ -7,7 +7,6 @@
 namespace tilemul::app::io {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
 constexpr std::size_t compared_length = 1 << 14;
 
 /// In order of preference. Commas also occur in numbers and spaces in names, so they come last.
@@ -24,15 +23,16 @@ std::tuple<Index, Index> score(TableSample const &sample, char delimiter,
   Index rows = 0;
   Index numbers = 0;
   for (SampleLine const &text : sample.lines) {
-    if (text.text.substr(0, compared_length).find(delimiter) == none)
+    if (text.text.substr(0, compared_length).find(delimiter) == std::string_view::npos)
       continue;
     LineProfile const line({first_cells(text.text, delimiter), text.number}, delimiter);
     if (delimiter == options.decimal && line.rest.quoted == 0)
       continue;
     // A first cell that another delimiter would cut into numbers is not a row name.
-    bool const starts_uncut = line.first_kind == Kind::other && !line.first.is_quoted &&
-                              line.first.text.find_first_of(delimiters) != none &&
-                              line.first.text.find_first_not_of("0123456789+-.eEdD;\t,| ") == none;
+    bool const starts_uncut =
+        line.first_kind == Kind::other && !line.first.is_quoted &&
+        line.first.text.find_first_of(delimiters) != std::string_view::npos &&
+        line.first.text.find_first_not_of("0123456789+-.eEdD;\t,| ") == std::string_view::npos;
     rows += line.could_be_row() && line.padded_width > 1 && !starts_uncut;
     numbers += line.all.numbers;
   }
@@ -48,7 +48,7 @@ struct Evidence {
   bool has_padded_doubt = false; // such as 1.500
 
   void add(std::string_view text, std::int64_t line) {
-    if (text.find_first_of(".,") == none) {
+    if (text.find_first_of(".,") == std::string_view::npos) {
       has_integers = has_integers || parse_plain_integer(text);
       return;
     }
@@ -57,7 +57,7 @@ struct Evidence {
     for_point += with_point && !with_comma;
     for_comma += with_comma && !with_point;
     has_padded_doubt = has_padded_doubt || (with_point && with_comma && text.back() == '0');
-    if (with_point && with_comma && doubtful.find(',') == none) {
+    if (with_point && with_comma && doubtful.find(',') == std::string_view::npos) {
       doubtful = text;
       doubtful_line = line;
     }
@@ -103,7 +103,8 @@ Notation find_notation(Reader const &input, TableSample const &sample, TableLayo
   bool const shows_thousands =
       (layout.delimiter == '\t' || layout.delimiter == ';' || layout.width == 1) &&
       evidence.has_integers && evidence.has_padded_doubt;
-  if (shows_thousands || (!evidence.doubtful.empty() && evidence.doubtful.find(usual) == none))
+  if (shows_thousands ||
+      (!evidence.doubtful.empty() && evidence.doubtful.find(usual) == std::string_view::npos))
     input.fail_at_line(evidence.doubtful_line,
                        fmt::format("{} may be a fraction or thousands: pass --decimal point or "
                                    "--decimal comma",

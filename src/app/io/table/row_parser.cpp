@@ -9,7 +9,7 @@ namespace tilemul::app::io {
 namespace {
 
 constexpr double largest_safe_integer = 0x1p53;
-constexpr std::size_t compared_length = 1000; // of a line, to recognise the first row
+constexpr std::size_t remembered_length = 1000; // of a line, to recognise the first row
 
 bool names_a_total(std::string_view name) {
   constexpr std::array<std::string_view, 5> names{"total", "totals", "grand total", "sum", "summe"};
@@ -47,7 +47,7 @@ RowParser::RowParser(Reader const &input, TableLayout const &layout, Notation no
     : input_(input), layout_(layout), notation_(notation),
       checks_for_totals_(!options.index_column),
       blank_is_missing_(layout.width == 1 && options.delimiter != whitespace),
-      first_row_(sample.lines[layout.first_row].text.substr(0, compared_length)),
+      first_row_(sample.lines[layout.first_row].text.substr(0, remembered_length)),
       variable_(sample.variable), columns_(layout.width - (layout.has_index ? 1 : 0)),
       file_bytes_(input.remaining() ? input.offset() + *input.remaining() : 0),
       values_(input.name()) {}
@@ -128,7 +128,7 @@ bool RowParser::parse_any_row(std::string_view line, double *values, Parsed &par
 
 char const *RowParser::header_advice(std::string_view line) const {
   bool const may_be_header = !layout_.has_header && !layout_.skips_size_line() &&
-                             line.substr(0, compared_length) == first_row_;
+                             line.substr(0, remembered_length) == first_row_;
   return may_be_header ? "; if this line is a header, pass --header yes" : "";
 }
 
