@@ -29,6 +29,7 @@ endfunction()
 # tests keep the files apart, for the linters and for quick rebuilds.
 function(tilemul_build_as_unity)
   if(NOT TILEMUL_ENABLE_TESTS)
-    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12
+      UNITY_BUILD_CODE_AFTER_INCLUDE "#undef TILEMUL_INSTANTIATE")
   endif()
 endfunction()
