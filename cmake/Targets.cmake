@@ -33,3 +33,11 @@ function(tilemul_build_as_unity)
       UNITY_BUILD_CODE_AFTER_INCLUDE "#undef TILEMUL_INSTANTIATE")
   endif()
 endfunction()
+
+# For a target with CUDA-language files. On Hopper, wgmma needs sm_90a.
+function(tilemul_target_cuda_arch target)
+  string(REGEX REPLACE "^90$" 90a arch ${tilemul_cuda_arch})
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES OFF CUDA_STANDARD 17)
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANGUAGE:CUDA>:-gencode=arch=compute_${arch},code=sm_${arch}>)
+endfunction()

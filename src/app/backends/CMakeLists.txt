@@ -14,3 +14,9 @@ tilemul_instantiate(tilemul_backends operations.cpp SPACES ${tilemul_spaces})
 target_link_libraries(tilemul_backends
   PUBLIC tilemul_compute tilemul_machine
   PRIVATE tilemul tilemul_kokkosblas)
+
+if(tilemul_cuda_arch)
+  tilemul_add_library(tilemul_tensor_spin OBJECT tensor_spin.cu)
+  tilemul_target_cuda_arch(tilemul_tensor_spin)
+  target_sources(tilemul_backends PRIVATE $<TARGET_OBJECTS:tilemul_tensor_spin>)
+endif()

@@ -5,11 +5,15 @@
 #include <app/compute/backend.hpp>
 #include <app/machine/memory.hpp>
 #include <app/support/errors.hpp>
+#include <app/support/stopwatch.hpp>
 #include <tilemul/detail/spaces.hpp>
 
 #include <KokkosKernels_config.h>
 #include <Kokkos_Core.hpp>
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include <app/backends/tensor_spin.hpp>
+#endif
 #ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
 #include <cublas_v2.h>
 #endif
@@ -37,6 +41,11 @@ std::size_t free_memory(Space const & /*space*/) {
 
 template <class Space, IfHost<Space> = 0>
 void forget_failed_allocation(Space const & /*space*/) {}
+
+template <class Space, IfHost<Space> = 0>
+Spin spin_tensor_cores_of(Space const & /*space*/, Units /*units*/, Index /*steps*/) {
+  return {};
+}
 
 #ifdef KOKKOS_ENABLE_CUDA
 
@@ -85,7 +94,8 @@ inline std::optional<Gpu> describe_gpu(Kokkos::Cuda const &space) {
              std::to_string(device.major) + "." + std::to_string(device.minor),
              std::to_string(runtime / 1000) + "." + std::to_string(runtime % 1000 / 10),
              cublas_version(),
-             device.totalGlobalMem};
+             device.totalGlobalMem,
+             static_cast<std::size_t>(device.l2CacheSize)};
 }
 
 inline std::size_t free_memory(Kokkos::Cuda const & /*space*/) {
@@ -97,6 +107,14 @@ inline std::size_t free_memory(Kokkos::Cuda const & /*space*/) {
 
 /// Clears CUDA's last error, which the next launch would otherwise report as its own.
 inline void forget_failed_allocation(Kokkos::Cuda const & /*space*/) { cudaGetLastError(); }
+
+inline Spin spin_tensor_cores_of(Kokkos::Cuda const &space, Units units, Index steps) {
+  Stopwatch const watch;
+  double const operations =
+      launch_tensor_spin(space.cuda_stream(), space.cuda_device(), units, steps);
+  space.fence();
+  return {operations, watch.seconds()};
+}
 
 #endif
 

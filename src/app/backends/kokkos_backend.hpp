@@ -70,6 +70,10 @@ public:
     stream_on(space_, to, from, count);
   }
 
+  Spin spin_tensor_cores(Units units, Index steps) override {
+    return spin_tensor_cores_of(space_, units, steps);
+  }
+
 private:
   using Memory = typename Space::memory_space;
 

@@ -33,6 +33,7 @@ RunRecord describe_machine(Backends const &backends) {
     run.blas = host_blas().name;
     run.blas_version = host_blas().version;
     run.blas_core = host_blas().core;
+    run.blas_file = host_blas().file;
   }
   for (Backend *const backend : backends) {
     run.backends.emplace_back(backend->name());

@@ -85,7 +85,7 @@ public:
     return compare_entries(space_, c, expected);
   }
 
-  double spin(Index steps) override { return spin_on<T>(space_, steps); }
+  Spin spin(Index steps) override { return spin_on<T>(space_, steps); }
 
 private:
   template <class AnyOptions>

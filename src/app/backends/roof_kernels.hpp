@@ -2,9 +2,13 @@
 
 // The two kernels that measure a roofline: one only computes, the other only moves data.
 
+#include <app/compute/backend.hpp>
 #include <app/machine/spin.hpp>
+#include <app/support/stopwatch.hpp>
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/portable/loop_hints.hpp>
+
+#include <numeric>
 
 namespace tilemul::app {
 
@@ -14,7 +18,8 @@ using LongRange = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
 template <class T>
 struct HostSpin {
   Index steps;
-  void operator()(Index /*thread*/) const { spin_this_thread<T>(steps); }
+  double *rates; // a thread's operations in a second
+  void operator()(Index thread) const { rates[thread] = spin_this_thread<T>(steps); }
 };
 
 template <class T>
@@ -45,21 +50,23 @@ struct DeviceSpin {
 };
 
 template <class T, class Space>
-double spin_on(Space const &space, Index steps) {
-  double per_step = 0;
+Spin spin_on(Space const &space, Index steps) {
   if constexpr (detail::is_host_space<Space>) {
     Index const threads = space.concurrency();
+    std::vector<double> rates(threads);
     Kokkos::parallel_for("tilemul::spin", LongRange<Space>(space, 0, threads).set_chunk_size(1),
-                         HostSpin<T>{steps});
-    per_step = threads * spin_this_thread<T>(1);
+                         HostSpin<T>{steps, rates.data()});
+    space.fence();
+    double const operations = operations_per_step<T>() * steps * threads;
+    return {operations, operations / std::accumulate(rates.begin(), rates.end(), 0.0)};
   } else {
     Index const items = 4 * Index{space.concurrency()};
+    Stopwatch const watch;
     Kokkos::parallel_for("tilemul::spin", LongRange<Space>(space, 0, items),
                          DeviceSpin<T>{steps, spin_addend<T>(), nullptr});
-    per_step = 2.0 * items * DeviceSpin<T>::chains * DeviceSpin<T>::rounds;
+    space.fence();
+    return {2.0 * items * DeviceSpin<T>::chains * DeviceSpin<T>::rounds * steps, watch.seconds()};
   }
-  space.fence();
-  return per_step * steps;
 }
 
 struct StreamKernel {

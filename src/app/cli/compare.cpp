@@ -6,26 +6,29 @@
 #include <app/cluster/placement.hpp>
 #include <app/report/dot.hpp>
 #include <app/report/outputs.hpp>
+#include <app/report/sections/answers.hpp>
 #include <app/report/sections/rank_tables.hpp>
 #include <app/report/sections/summaries.hpp>
 #include <app/report/sections/tables.hpp>
 #include <app/support/progress.hpp>
 #include <app/support/text.hpp>
 
-#include <cstdio>
 #include <set>
+#include <utility>
 
 namespace tilemul::app {
 namespace {
 
 constexpr char const *about_compare =
     "A LIST is separated by commas, in any letter case; compare runs their product.\n"
+    "A RANGE is FROM:TO:xFACTOR or FROM:TO:+STEP, as in --size 4096x4096x64:1024:x2.\n"
+    "A BEST line gives the fastest case of each problem and backend.\n"
     "The last line is 'RESULT PASS ok=N wrong=N error=N skipped=N', or the same with FAIL.\n"
     "Under mpirun or srun every rank runs every case, and rank 0 reports on all.\n\n"
     "Examples:\n"
     "  tilemul compare --type f32,f64 --size 64:4096:x2 -o results.jsonl -o report.html\n"
-    "  tilemul compare --backend openmp --kernel tuned,kokkosblas --threads 1,2,4,8\n"
-    "  tilemul compare --preset aat-tiling";
+    "  tilemul compare --backend openmp --kernel tuned,kokkosblas --threads 1:8:x2\n"
+    "  tilemul compare --preset acceptance --require-peak 60";
 
 using CasePlan = std::vector<PlannedCase>;
 
@@ -68,18 +71,34 @@ std::uint64_t count_planned(CasePlan const &plan, Cases const &earlier, RankGrou
   return total;
 }
 
+/// The cases from `first` on that share its placement and are still to be timed.
+template <class IsFinished>
+std::vector<Case> rivals_from(CasePlan const &plan, std::size_t first,
+                              IsFinished const &is_finished) {
+  std::vector<Case> rivals;
+  for (std::size_t at = first;
+       at < plan.size() && plan[at].what.placement_key() == plan[first].what.placement_key(); ++at)
+    if (plan[at].obstacle.empty() && !is_finished(plan[at].what))
+      rivals.push_back(plan[at].what);
+  return rivals;
+}
+
 /// Prints a table as each problem is finished. Returns a record for each case and rank.
 /// Only rank 0 prints, and only it gets the records.
 Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outputs &outputs,
-                std::optional<GraphFile> &graph, RunRecord const &run, RankGroup &group) {
+                std::optional<GraphFile> &graph, RunRecord const &run, Console const &console,
+                RankGroup &group) {
   std::map<decltype(CaseRecord().key()), CaseRecord> finished;
   for (CaseRecord const &record : earlier)
     if (record.status == Status::ok || record.status == Status::wrong)
       finished.emplace(record.key(), record);
+  auto const is_finished = [&](Case const &what) {
+    return finished.count({group.rank(), what.key()}) > 0;
+  };
   std::size_t const steps =
-      std::count_if(plan.begin(), plan.end(), [&](PlannedCase const &planned) {
-        return finished.count({group.rank(), planned.what.key()}) == 0;
-      });
+      std::count_if(plan.begin(), plan.end(),
+                    [&](PlannedCase const &planned) { return !is_finished(planned.what); });
+  std::optional<decltype(Case().placement_key())> started;
   std::size_t step = 0;
   ProgressLine progress;
 
@@ -91,8 +110,10 @@ Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outp
     if (auto const found = finished.find({group.rank(), what.key()}); found != finished.end()) {
       record = found->second;
     } else {
-      if (group.is_root())
+      if (group.is_root() && !console.quiet)
         progress.show_step(++step, steps, describe(what));
+      if (std::exchange(started, what.placement_key()) != what.placement_key())
+        runner.start(rivals_from(plan, at, is_finished));
       record.what = what;
       record.reason = plan[at].obstacle;
       if (record.reason.empty())
@@ -112,7 +133,7 @@ Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outp
         at + 1 == plan.size() || plan[at + 1].what.problem_key() != what.problem_key();
     if (ends_problem && group.is_root()) {
       progress.clear();
-      print((group.size() > 1 ? screening_table : problem_table)(select_all(problem)));
+      console.show((group.size() > 1 ? screening_table : problem_table)(select_all(problem)));
       all.insert(all.end(), problem.begin(), problem.end());
       problem.clear();
     }
@@ -120,19 +141,13 @@ Cases run_cases(CasePlan const &plan, Cases const &earlier, Runner &runner, Outp
   return all;
 }
 
-ExitCode conclude(Cases const &cases) {
-  Tally tally;
-  tally.add(cases);
-  if (tally.wrong == 0 && !tally.passed()) {
-    Status const cause = tally.error > 0 ? Status::error : Status::skipped;
-    CaseRecord const &first = *where(select_all(cases), [&](CaseRecord const &record) {
-                                 return record.status == cause;
-                               }).front();
-    std::fprintf(stderr, "tilemul: %s%s: %s\n", tally.ok == 0 ? "no case completed; " : "",
-                 describe(first.what).c_str(), first.reason.c_str());
-  }
-  std::puts(result_line(tally).c_str());
-  return tally.exit_code();
+void summarize_run(RunRecord const &run, Selection const &cases, Console const &console) {
+  for (Table const &summary : preset_summary(run.preset, cases))
+    console.show(summary);
+  if (console.wide || run.required.percent_of_ceiling ||
+      run.preset == preset_names[std::size_t(Preset::acceptance)])
+    console.show(ceilings_table(cases));
+  console.show(winners_table(cases));
 }
 
 ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGroup &group) {
@@ -148,6 +163,9 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGr
   run.label = flags.label.value_or("");
   run.preset = request.preset;
   run.seed = request.settings.seed;
+  run.format = format_for(plan.front().what.input);
+  run.required = request.required;
+  Console const &console = flags.verdict.console;
   Outputs outputs(group.is_root() ? flags.output : std::vector<std::string>());
   std::optional<GraphFile> graph;
   if (group.is_root() && flags.graph)
@@ -157,31 +175,31 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGr
   Cases const earlier = scatter(group, outputs.run().cases);
   run.planned = count_planned(plan, earlier, group);
   if (!group.is_root()) {
-    run_cases(plan, earlier, runner, outputs, graph, run, group);
+    run_cases(plan, earlier, runner, outputs, graph, run, console, group);
     return ExitCode::ok;
   }
   outputs.start(run);
-  print(machine_table(run));
+  console.show(machine_table(run));
 
-  Cases const cases = run_cases(plan, earlier, runner, outputs, graph, run, group);
+  Cases const cases = run_cases(plan, earlier, runner, outputs, graph, run, console, group);
   outputs.finish();
   if (graph && !graph->is_written())
     warn("no case ran the task graph, so " + *flags.graph + " is not written");
-  for (Table const &summary : preset_summary(run.preset, typical_ranks(select_all(cases))))
-    print(summary);
-  return conclude(outputs.run().cases); // like the reports, this counts resumed cases too
+  summarize_run(run, typical_ranks(select_all(cases)), console);
+  return console.conclude(outputs.run()); // like the reports, this counts resumed cases too
 }
 
 } // namespace
 
 Command compare_command() {
   auto const flags = std::make_shared<CompareFlags>();
-  return {
-      "compare", "Time and validate kernels across backends (the default)",
-      describe_kernels() + about_compare, flags->describe(), [flags](Invocation const &invocation) {
-        return on_every_rank(invocation.kokkos_flags, flags->rank_timeout.seconds(),
-                             [&](RankGroup &group) { return compare(*flags, invocation, group); });
-      }};
+  return {"compare", "Time and validate kernels across backends (the default)",
+          describe_kernels() + describe_presets() + about_compare, flags->describe(),
+          [flags](Invocation const &invocation) {
+            return on_every_rank(
+                invocation.kokkos_flags, flags->rank_timeout.seconds(),
+                [&](RankGroup &group) { return compare(*flags, invocation, group); });
+          }};
 }
 
 } // namespace tilemul::app

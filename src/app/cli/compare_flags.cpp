@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <set>
-#include <thread>
 
 namespace tilemul::app {
 namespace {
@@ -57,18 +57,28 @@ std::vector<Enum> parse_enums(char const *flag, List const &lists, Names const &
                     [&](std::string_view item) { return parse_enum<Enum>(flag, item, names); });
 }
 
-std::vector<int> parse_counts(char const *flag, List const &lists, int most) {
-  return parse_each(lists, [&](std::string_view item) {
-    return static_cast<int>(parse_integer(flag, item, 1, most));
-  });
+std::vector<int> parse_threads(List const &lists) {
+  std::vector<int> counts;
+  for (std::string const &item : list_items(lists))
+    for (Index const count : parse_range("--threads", item, most_threads()))
+      counts.push_back(static_cast<int>(count));
+  return without_repeats(counts);
 }
 
-/// Kokkos 3 crashes with over 512 threads, and any version if OpenMP grants fewer than asked.
-int most_threads() {
-  char const *const variable = std::getenv("OMP_THREAD_LIMIT");
-  int const limit = variable != nullptr ? std::atoi(variable) : 0;
-  int const most = std::max<int>(512, std::thread::hardware_concurrency());
-  return limit > 0 ? std::min(limit, most) : most;
+/// Within these bounds no entry of C overflows or underflows, which validation relies on.
+double parse_scalar(char const *flag, std::string const &text,
+                    std::vector<ScalarType> const &types) {
+  char *end = nullptr;
+  double const value = std::strtod(text.c_str(), &end);
+  double const size = std::fabs(value);
+  if (text.empty() || *end != '\0' || !(size == 0 || (size >= 1e-15 && size <= 1e15)))
+    throw InputError(
+        fmt::format("{}: '{}' is not 0 or a number from 1e-15 to 1e15 in magnitude", flag, text));
+  bool const is_int = value == std::trunc(value) && value >= INT32_MIN && value <= INT32_MAX;
+  if (!is_int && !std::all_of(types.begin(), types.end(), is_floating))
+    throw InputError(
+        fmt::format("{}: '{}' is not a 32-bit integer, which --type i32 needs", flag, text));
+  return size == 0 ? 0 : value; // not −0
 }
 
 RegisterBlock parse_block(std::string_view text) {
@@ -97,6 +107,8 @@ void fill_unset(CompareFlags &flags, CompareFlags const &from) {
     if ((flags.*list).empty())
       flags.*list = from.*list;
   flags.transfers = flags.transfers || from.transfers;
+  if (!flags.repeat && !flags.min_time)
+    flags.min_time = from.min_time;
 }
 
 void parse_lists(CompareFlags const &flags, Sweep &sweep) {
@@ -110,9 +122,13 @@ void parse_lists(CompareFlags const &flags, Sweep &sweep) {
   sweep.layouts = parse_enums<Layout>("--layout", flags.layout, layout_names);
   sweep.transposes = parse_enums<Trans>("--trans", flags.trans, trans_names);
   sweep.inits = parse_enums<Init>("--init", flags.init, init_names);
-  sweep.threads = parse_counts("--threads", flags.threads, most_threads());
+  sweep.threads = parse_threads(flags.threads);
+  sweep.alpha = parse_scalar("--alpha", flags.alpha.value_or("1"), sweep.types);
+  sweep.beta = parse_scalar("--beta", flags.beta.value_or("0"), sweep.types);
   if (!flags.tile.empty())
-    sweep.tiles = parse_counts("--tile", flags.tile, 65536);
+    sweep.tiles = parse_each(flags.tile, [](std::string_view item) {
+      return static_cast<int>(parse_integer("--tile", item, 1, 65536));
+    });
   if (!flags.block.empty())
     sweep.blocks = parse_each(flags.block, parse_block);
   sweep.transfers = flags.transfers;
@@ -140,7 +156,7 @@ RunSettings parse_settings(CompareFlags const &flags, std::vector<Shape> const &
   auto const is_large = [](Shape const &shape) {
     return shape.operations() >= Shape{128, 128, 128}.operations();
   };
-  settings.measure_roofs =
+  settings.measure_bandwidth =
       !flags.output.empty() && std::any_of(shapes.begin(), shapes.end(), is_large);
   return settings;
 }
@@ -157,7 +173,9 @@ void check_graph(std::string const &path, Sweep const &sweep) {
 void warn_of_unused_flags(CompareFlags const &typed, Sweep const &sweep) {
   if (!typed.threads.empty() &&
       std::count(sweep.backends.begin(), sweep.backends.end(), "openmp") == 0)
-    warn("--threads has no effect without the openmp backend");
+    warn(threads_are_unused);
+  if (sweep.alpha == 0)
+    warn("with --alpha 0 kernels skip the product, so the rates count work that is not done");
   auto const check = [&](char const *flag, List const &given, auto heeds) {
     std::vector<std::string_view> const names = kernel_names(heeds);
     if (!given.empty() && std::find_first_of(names.begin(), names.end(), sweep.kernels.begin(),
@@ -171,8 +189,8 @@ void warn_of_unused_flags(CompareFlags const &typed, Sweep const &sweep) {
 } // namespace
 
 std::vector<Flag> CompareFlags::describe() {
-  return {
-      {"--preset", with_choices("NAME", preset_names), "an experiment; other flags override it",
+  return verdict.describe_after({
+      {"--preset", with_choices("NAME", preset_names), "see below; other flags override it",
        &preset},
       {"--op", with_choices("LIST", op_names), "the products (default: both)", &op},
       {"--backend", with_choices("LIST", backend_names()), "where to run (default: all)", &backend},
@@ -180,14 +198,16 @@ std::vector<Flag> CompareFlags::describe() {
        &kernel},
       {"--type", with_choices("LIST", built_type_names()),
        fmt::format("the scalars (default: {})", built_type_names().front()), &type},
-      {"--size", "LIST", "N, MxNxK, FROM:TO:xFACTOR or FROM:TO:+STEP (default: 1024)", &size},
+      {"--size", "LIST", "N or MxNxK; one of these may be a RANGE (default: 1024)", &size},
       {"--layout", with_choices("LIST", layout_names), "the storage (default: row)", &layout},
       {"--trans", with_choices("LIST", trans_names),
        "as in BLAS (default: NN); aat uses the first letter", &trans},
       {"--init", with_choices("LIST", init_names), "constant is A = 2, B = 3 (default: random)",
        &init},
+      {"--alpha", "X", "C becomes alpha A B + beta C (default: 1)", &alpha},
+      {"--beta", "X", "as in BLAS (default: 0)", &beta},
       {"--seed", "N", "the seed of random inputs (default: 1)", &seed},
-      {"--threads", "LIST", "OpenMP thread counts (default: all)", &threads},
+      {"--threads", "LIST", "OpenMP thread counts or RANGEs of them (default: all)", &threads},
       {"--tile", "LIST",
        "the scratch tile's edge, for " + join(kernel_names(&KernelRow::heeds_tile), " and "),
        &tile},
@@ -207,7 +227,7 @@ std::vector<Flag> CompareFlags::describe() {
       {"--resume", "", "run only the cases that the .jsonl file lacks", &resume},
       {"--label", "TEXT", "a name for this run in the results", &label},
       rank_timeout.describe(),
-  };
+  });
 }
 
 CompareRequest parse_request(CompareFlags flags) {
@@ -225,6 +245,7 @@ CompareRequest parse_request(CompareFlags flags) {
   request.sweep.kernels_named = !typed.kernel.empty();
   request.sweep.tiles_named = typed.tile == flags.tile && typed.block == flags.block;
   request.sweep.transfers_named = typed.transfers;
+  request.required = flags.verdict.requirements();
   request.settings = parse_settings(flags, request.sweep.shapes);
 
   check_output_names(flags.output);

@@ -15,9 +15,10 @@ struct CompareFlags {
   using Value = std::optional<std::string>;
 
   List op, backend, kernel, type, size, layout, trans, init, threads, tile, block, output;
-  Value seed, repeat, min_time, case_limit, label, preset, device_memory, graph;
+  Value alpha, beta, seed, repeat, min_time, case_limit, label, preset, device_memory, graph;
   bool transfers = false;
   bool resume = false;
+  VerdictFlags verdict;
   RankTimeout rank_timeout;
 
   std::vector<Flag> describe();
@@ -25,11 +26,14 @@ struct CompareFlags {
 
 /// The flags that a preset stands for.
 CompareFlags flags_of(Preset preset);
+/// A paragraph of help, with a line for each preset.
+std::string describe_presets();
 
 struct CompareRequest {
   Sweep sweep;
   RunSettings settings;
   std::string preset;
+  Requirements required;
 };
 
 /// Takes unset flags from the preset, then from the defaults. Throws InputError.

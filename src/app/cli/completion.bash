@@ -12,9 +12,10 @@ _tilemul() {
     choices=$("$program" "$command" --help 2>/dev/null |
       sed -nE 's/^ {1,10}(-[a-z], ?)?(--[a-z][a-z-]*).*/\2/p')
     ((COMP_CWORD > 1)) || choices+=" --version"
-  elif ((COMP_CWORD == 1)); then
+  elif ((COMP_CWORD == 1)) || [[ $command == help ]]; then
     choices=$("$program" --help 2>/dev/null |
       sed -nE '/^S(ubcommands|UBCOMMANDS):/,/^$/s/^  ([a-z]+) .*/\1/p')
+    ((COMP_CWORD > 1)) || choices+=" help"
   else
     [[ $flag =~ ^--[a-z-]+$ ]] || flag=--
     # The help shows a flag's choices as in "--op LIST:{gemm,aat}".

@@ -18,6 +18,7 @@ struct DiffFlags {
   std::optional<std::string> before;
   std::optional<std::string> after;
   std::optional<std::string> tolerance;
+  bool wide = false;
 };
 
 std::map<std::string, RunRecord const *> first_of_each_mode(std::vector<Run> const &runs) {
@@ -53,10 +54,7 @@ void warn_if_incomplete(std::string const &path, std::vector<Run> const &runs) {
 }
 
 ExitCode diff(DiffFlags const &flags) {
-  std::string percent = flags.tolerance.value_or("5");
-  if (percent.size() > 1 && percent.back() == '%')
-    percent.pop_back();
-  double const tolerance = parse_amount("--tolerance", percent) / 100;
+  double const tolerance = parse_percent("--tolerance", flags.tolerance.value_or("5")) / 100;
   std::vector<Run> const before = read_runs({*flags.before});
   std::vector<Run> const after = read_runs({*flags.after});
   std::vector<CaseChange> const changes = find_changes(before, after, tolerance);
@@ -74,7 +72,10 @@ ExitCode diff(DiffFlags const &flags) {
   warn_if_incomplete(*flags.before, before);
   warn_if_incomplete(*flags.after, after);
   if (Table const table = changes_table(changes); !table.rows.empty())
-    std::puts(to_text(table).c_str());
+    print(table, flags.wide);
+  if (int const noisy = count_of(Change::inconclusive, changes); noisy > 0)
+    warn(fmt::format("the RESULT line leaves out {}: measure again on a quiet machine",
+                     counted(noisy, "inconclusive case")));
   std::puts(result_line(changes).c_str());
   return has_regression(changes) ? ExitCode::wrong_result : ExitCode::ok;
 }
@@ -89,7 +90,8 @@ Command diff_command() {
           {{"old", "OLD", "a .jsonl file from compare", &flags->before},
            {"new", "NEW", "a later one", &flags->after},
            {"--tolerance", "PERCENT",
-            "the change allowed beyond the cases' own spread (default: 5)", &flags->tolerance}},
+            "the change allowed beyond the cases' own spread (default: 5)", &flags->tolerance},
+           {"--wide", "", "do not wrap lines", &flags->wide}},
           [flags](Invocation const & /*invocation*/) { return diff(*flags); }};
 }
 

@@ -29,8 +29,6 @@ ExitCode info(Invocation const &invocation) {
   RunRecord const run = describe_machine(runtime.backends());
   Table machine = machine_table(run);
   machine.rows.push_back({"types", join(built_type_names())});
-  if (!host_blas().file.empty())
-    machine.rows.push_back({"BLAS file", host_blas().file});
   if (!run.gpu.empty()) {
     std::optional<Sensors> const sensors = Sensors::open(run.gpu_uuid);
     machine.rows.push_back(

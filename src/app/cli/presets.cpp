@@ -1,7 +1,9 @@
-// Classic experiments, as sets of flags. report/sections/summaries.cpp has their tables.
+// Ready-made experiments, as sets of flags. report/sections/summaries.cpp has their tables.
 
 #include <app/backends/runtime.hpp>
 #include <app/cli/compare_flags.hpp>
+
+#include <fmt/core.h>
 
 namespace tilemul::app {
 namespace {
@@ -45,8 +47,29 @@ CompareFlags flags_of(Preset preset) {
     flags = on_gpu(experiment("gemm", "i32", "64:8192:x2", "naive,tuned"));
     flags.init = {"constant"};
     break;
+  case Preset::acceptance:
+    flags = experiment("gemm,aat", "f32,f64", "4096", "tuned,kokkosblas");
+    flags.min_time = "3";
+    flags.backend = backend_names();
+    if (flags.backend.size() > 1 && flags.backend.back() == "serial")
+      flags.backend.pop_back();
+    break;
   }
   return flags;
+}
+
+std::string describe_presets() {
+  constexpr std::array<char const *, preset_names.size()> purposes{
+      "serial, OpenMP and GPU on integers, with the GPU's transfers",
+      "how much a GPU gains over the CPU, and with what error",
+      "how many memory accesses tiling saves in A times its transpose",
+      "which tile and register block suit the blocked kernel",
+      "how time grows as the size doubles, on inputs with a known product",
+      "validate and rate a node in about a minute"};
+  std::string text = "Presets:\n";
+  for (std::size_t at = 0; at < purposes.size(); ++at)
+    text += fmt::format("  {:<14}{}\n", preset_names[at], purposes[at]);
+  return text + '\n';
 }
 
 } // namespace tilemul::app

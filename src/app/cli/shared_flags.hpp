@@ -1,12 +1,15 @@
 #pragma once
 
-// --backend and --rank-timeout, which several commands take.
+// Flags that several commands take.
 
 #include <app/backends/runtime.hpp>
 #include <app/flags/command.hpp>
 #include <app/flags/values.hpp>
+#include <app/report/console.hpp>
 
 #include <algorithm>
+#include <cstdlib>
+#include <thread>
 
 namespace tilemul::app {
 
@@ -19,6 +22,47 @@ inline std::string parse_backend(std::string_view text) {
                      join(names));
   return name;
 }
+
+/// Kokkos 3 crashes with over 512 threads, and any version if OpenMP grants fewer than asked.
+inline int most_threads() {
+  char const *const variable = std::getenv("OMP_THREAD_LIMIT");
+  int const limit = variable != nullptr ? std::atoi(variable) : 0;
+  int const most = std::max<int>(512, std::thread::hardware_concurrency());
+  return limit > 0 ? std::min(limit, most) : most;
+}
+
+inline constexpr char const *threads_are_unused =
+    "--threads has no effect without the openmp backend";
+
+/// What a run must reach, and how it says so.
+struct VerdictFlags {
+  std::optional<std::string> gflops;
+  std::optional<std::string> peak;
+  Console console;
+
+  /// These flags, after the command's own.
+  std::vector<Flag> describe_after(std::vector<Flag> flags) {
+    flags.insert(
+        flags.end(),
+        {{"--require-gflops", "RATE", "fail if a backend's best case is slower", &gflops},
+         {"--require-peak", "PERCENT", "fail if it is below this share of its ceiling", &peak},
+         {"--wide", "", "show every column, and do not wrap lines", &console.wide},
+         {"--quiet", "", "print only failures and the BEST and RESULT lines", &console.quiet}});
+    return flags;
+  }
+
+  Requirements requirements() const {
+    Requirements required;
+    if (gflops)
+      required.gflops = parse_amount("--require-gflops", *gflops);
+    if (peak)
+      required.percent_of_ceiling = parse_percent("--require-peak", *peak);
+    if (required.percent_of_ceiling > 100)
+      throw InputError("--require-peak: '" + *peak +
+                       "' is more than 100%, which no case can reach");
+    return required;
+  }
+};
 
 struct RankTimeout {
   std::optional<std::string> text;

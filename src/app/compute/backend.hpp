@@ -6,6 +6,7 @@
 #include <app/compute/generator.hpp>
 #include <app/results/names.hpp>
 #include <tilemul/core/problem.hpp>
+#include <tilemul/cuda/plan/units.hpp>
 #include <tilemul/offload/trace.hpp>
 #include <tilemul/plan.hpp>
 
@@ -21,7 +22,14 @@
 namespace tilemul::app {
 
 using detail::Problem;
+using detail::cuda::Units;
 using detail::offload::Trace;
+
+/// Work on registers or on-chip memory alone, which runs at the peak rate.
+struct Spin {
+  double operations = 0;
+  double seconds = 0;
+};
 
 class AnyOperations {
 public:
@@ -46,9 +54,9 @@ public:
   virtual void poison(MatrixRef<T> const &c, Expectation<T> const &expected) = 0;
   virtual Deviation compare(MatrixRef<T const> const &c, Expectation<T> const &expected) = 0;
 
-  /// Keeps every vector unit busy with multiply-adds on registers, `steps` deep.
-  /// Returns the number of operations.
-  virtual double spin(Index steps) = 0;
+  /// Keeps every vector unit busy with multiply-adds, `steps` deep. On the host, the time is what
+  /// it would have been with a CPU for each thread and no interruptions.
+  virtual Spin spin(Index steps) = 0;
 };
 
 struct Gpu {
@@ -58,6 +66,7 @@ struct Gpu {
   std::string runtime;    // CUDA's version
   std::string blas;       // cuBLAS's version; empty if KokkosBlas does not call it
   std::size_t memory = 0;
+  std::size_t cache = 0; // the bytes of its L2
 };
 
 class Backend {
@@ -84,6 +93,8 @@ public:
   virtual void download(void *host, void const *from, std::size_t bytes) = 0;
   /// Adds a multiple of one array to another: two reads and a write for each element.
   virtual void stream(double *to, double const *from, Index count) = 0;
+  /// Keeps the tensor cores busy, `steps` deep. It has no operations if there are no such units.
+  virtual Spin spin_tensor_cores(Units units, Index steps) = 0;
 
   /// Throws InputError if the build left that type out.
   template <class T>

@@ -22,9 +22,12 @@ struct Limit {
   /// A further weight on |Cij|, for a sum that grows: one whose terms hardly cancel.
   double per_growth = 0;
   double absolute = 0;
+  /// The diagonal of A·Aᵀ errs as a sum that grows, even where beta·C then cancels it.
+  bool diagonal_grows = false;
 
-  TILEMUL_HOST_DEVICE double operator()(double magnitude, double value) const {
-    double const size = std::fabs(value);
+  TILEMUL_HOST_DEVICE double operator()(double magnitude, double value,
+                                        bool on_diagonal = false) const {
+    double const size = diagonal_grows && on_diagonal ? magnitude : std::fabs(value);
     double const weight = per_value + (2 * size > magnitude ? per_growth : 0);
     return per_magnitude * magnitude + weight * size + absolute;
   }
@@ -47,7 +50,7 @@ TILEMUL_HOST_DEVICE double distance(T value, Expected expected) {
 template <class T>
 struct Expectation {
   MatrixRef<ReferenceOf<T> const> product;
-  MatrixRef<double const> magnitude; // |A||B|; integers have none
+  MatrixRef<double const> magnitude; // |alpha|·|A||B| + |beta|·|C|; integers have none
   Limit limit;
 
   TILEMUL_HOST_DEVICE double error(T value, Index i, Index j) const {
@@ -59,7 +62,7 @@ struct Expectation {
     if constexpr (std::is_integral_v<T>) {
       return error(value, i, j) / integer_limit;
     } else {
-      double const quotient = error(value, i, j) / limit(magnitude(i, j), product(i, j));
+      double const quotient = error(value, i, j) / limit(magnitude(i, j), product(i, j), i == j);
       return quotient >= 0 ? quotient : HUGE_VAL;
     }
   }

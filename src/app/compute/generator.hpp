@@ -24,15 +24,14 @@ struct Generator {
   int digits = 0;         // the binary digits of a floating-point entry
   int constant = 0;       // if not 0, the value of every entry
   bool magnitude = false; // absolute values
+  bool symmetric = false;
   Index first_row = 0;
   Index first_col = 0;
 
   /// The part of the matrix from (i, j) on.
   Generator from(Index i, Index j) const {
-    return {key, digits, constant, magnitude, first_row + i, first_col + j};
+    return {key, digits, constant, magnitude, symmetric, first_row + i, first_col + j};
   }
-
-  Generator absolute() const { return {key, digits, constant, true, first_row, first_col}; }
 
   /// Integers cover their whole range. Floats are the odd multiples of
   /// 2^-digits in (-1, 1), so that double can hold the same matrix as float.
@@ -40,7 +39,9 @@ struct Generator {
   TILEMUL_HOST_DEVICE T at(Index i, Index j) const {
     if (constant != 0)
       return static_cast<T>(constant);
-    std::uint64_t const place = std::uint64_t(first_row + i) << 32 | std::uint64_t(first_col + j);
+    std::uint64_t const row = first_row + i;
+    std::uint64_t const col = first_col + j;
+    std::uint64_t const place = symmetric && col > row ? col << 32 | row : row << 32 | col;
     std::uint64_t const bits = scramble(key ^ place);
     if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(bits);

@@ -9,17 +9,20 @@
 
 namespace tilemul::app {
 
-/// Generate op(A) and op(B), whatever their storage.
+/// Generate op(A), op(B) and the C that beta scales, whatever their storage.
 /// For A·Aᵀ, `b` is not used.
 struct Generators {
   Generator a;
   Generator b;
+  Generator c;
 
   Generators(Input const &input, std::uint64_t seed) {
     int const digits = is_floating(input.type) ? -std::ilogb(signature(input.type).roundoff) : 0;
     bool const constant = input.init == Init::constant;
     a = {scramble(scramble(seed)), digits, constant ? 2 : 0};
     b = {scramble(scramble(seed) + 1), digits, constant ? 3 : 0};
+    c = {scramble(scramble(seed) + 2), digits, constant ? 1 : 0};
+    c.symmetric = input.op == Op::aat;
   }
 };
 
@@ -52,12 +55,16 @@ public:
     backend.on<T>().generate(a(input_.shape), generators.a);
     if (input_.op == Op::gemm)
       backend.on<T>().generate(b(input_.shape), generators.b);
+    if (input_.beta != 0)
+      backend.on<T>().generate(problem().c, generators.c);
   }
 
   void upload_inputs(Backend &device, Operands const &host) const {
     device.upload(a_.data(), host.a_.data(), Index(counts_.a) * sizeof(T));
     if (input_.op == Op::gemm)
       device.upload(b_.data(), host.b_.data(), Index(counts_.b) * sizeof(T));
+    if (input_.beta != 0)
+      device.upload(c_.data(), host.c_.data(), Index(counts_.c) * sizeof(T));
   }
 
   void download_product(Backend &device, Operands const &host) const {
@@ -76,9 +83,12 @@ public:
   /// A smaller product with no padding, in the same memory.
   Problem<T> packed(Shape const &part) const {
     MatrixRef<T> const c = lay_out(c_.data(), part.m, part.n, storage_.layout, false);
+    T const alpha = scalar_as<T>(input_.alpha);
+    T const beta = scalar_as<T>(input_.beta);
     if (input_.op == Op::aat)
-      return detail::aat_problem<T>("N", 1, a(part).as_const(), 0, c, Fill::full);
-    return detail::gemm_problem<T>("N", "N", 1, a(part).as_const(), b(part).as_const(), 0, c);
+      return detail::aat_problem<T>("N", alpha, a(part).as_const(), beta, c, Fill::full);
+    return detail::gemm_problem<T>("N", "N", alpha, a(part).as_const(), b(part).as_const(), beta,
+                                   c);
   }
 
   /// The layout of the Views that KokkosBlas gets. A·Aᵀ has no B, so `mixed` means `row`.

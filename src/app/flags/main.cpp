@@ -17,10 +17,10 @@ namespace tilemul::app {
 namespace {
 
 constexpr char const *footer =
-    "With no command, tilemul runs compare. 'tilemul COMMAND --help' describes a command.\n"
+    "With no command, tilemul runs compare. 'tilemul help COMMAND' describes a command.\n"
     "--kokkos-* flags and the KOKKOS_* and OMP_* variables work as usual.\n\n"
-    "Exit codes: 0 all well; 1 a wrong result or a regression; 2 bad usage or input;\n"
-    "3 the environment failed (no GPU, no memory, cannot write).";
+    "Exit codes: 0 all well; 1 a wrong result, a regression or too low a rate;\n"
+    "2 bad usage or input; 3 the environment failed (no GPU, no memory, cannot write).";
 
 bool starts_with(std::string const &text, char const *prefix) { return text.rfind(prefix, 0) == 0; }
 
@@ -59,8 +59,12 @@ void add_flag(CLI::App &parser, Flag const &flag) {
 }
 
 /// Puts the default command in front, unless the words start with a command or
-/// ask about the program itself.
+/// ask about the program itself. "help COMMAND" becomes "COMMAND --help".
 void name_command(std::vector<std::string> &words, std::vector<Command> const &commands) {
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   if (words.empty() || starts_with(words[0], "-")) {
     if (words.empty() || (words[0] != "-h" && words[0] != "--help" && words[0] != "--version"))
       words.insert(words.begin(), commands.front().name);

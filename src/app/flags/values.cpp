@@ -13,29 +13,16 @@
 namespace tilemul::app {
 namespace {
 
-constexpr std::size_t most_sizes = 100'000;
-
-/// KokkosBlas and the vendors take extents as int.
-Index extent(std::string const &text) {
-  return static_cast<Index>(parse_integer("--size", text, 1, std::numeric_limits<int>::max()));
-}
-
-std::vector<Shape> range(std::string_view item, std::vector<std::string> const &parts) {
-  Index const first = extent(parts[0]);
-  Index const last = extent(parts[1]);
-  bool const multiplies = parts[2].front() == 'x';
-  Index const step = extent(parts[2].substr(1));
-  if (last < first)
-    throw InputError(fmt::format("--size: '{}' ends before it starts", item));
-  if (multiplies && step == 1)
-    throw InputError(fmt::format("--size: '{}' never ends: the factor must be 2 or more", item));
-  std::vector<Shape> shapes;
-  for (Index n = first; n <= last; n = multiplies ? n * step : n + step) {
-    if (shapes.size() == most_sizes)
-      throw InputError(fmt::format("--size: '{}' makes more than {} sizes", item, most_sizes));
-    shapes.push_back({n, n, n});
+/// Splits at each x that does not start the step of a range.
+std::vector<std::string> dimensions_of(std::string_view item) {
+  std::vector<std::string> sides;
+  for (std::string const &part : split(lower_case(item), 'x')) {
+    if (!sides.empty() && !sides.back().empty() && sides.back().back() == ':')
+      sides.back() += 'x' + part;
+    else
+      sides.push_back(part);
   }
-  return shapes;
+  return sides;
 }
 
 } // namespace
@@ -102,17 +89,60 @@ std::pair<int, int> parse_pair(std::string_view flag, std::string_view text, cha
   return {parse_integer(flag, sides[0], 1, most), parse_integer(flag, sides[1], 1, most)};
 }
 
+std::vector<Index> parse_range(std::string_view flag, std::string_view text, Index most) {
+  constexpr std::size_t most_values = 100'000;
+  auto const number = [&](std::string const &part, Index limit) {
+    return static_cast<Index>(parse_integer(flag, part, 1, limit));
+  };
+  std::vector<std::string> const parts = split(lower_case(text), ':');
+  std::string const rule = parts.size() == 3 ? parts[2] : "+1";
+  if (parts.size() > 3 || rule.find_first_of("x+") != 0)
+    throw InputError(fmt::format("{}: '{}' is not FROM:TO:xFACTOR or FROM:TO:+STEP", flag, text));
+  Index const first = number(parts[0], most);
+  Index const last = parts.size() == 1 ? first : number(parts[1], most);
+  Index const step = number(rule.substr(1), std::numeric_limits<int>::max());
+  bool const multiplies = rule.front() == 'x';
+  if (last < first)
+    throw InputError(fmt::format("{}: '{}' ends before it starts", flag, text));
+  if (multiplies && step == 1)
+    throw InputError(fmt::format("{}: '{}' never ends: the factor must be 2 or more", flag, text));
+  std::vector<Index> values;
+  for (Index value = first; value <= last; value = multiplies ? value * step : value + step) {
+    if (values.size() == most_values)
+      throw InputError(fmt::format("{}: '{}' makes more than {} sizes", flag, text, most_values));
+    values.push_back(value);
+  }
+  return values;
+}
+
 std::vector<Shape> parse_sizes(std::string_view item) {
-  std::vector<std::string> const parts = split(lower_case(item), ':');
-  std::vector<std::string> const sides = split(parts.front(), 'x');
-  if (parts.size() == 3 && parts[2].find_first_of("x+") == 0)
-    return range(item, parts);
-  if (parts.size() == 1 && sides.size() == 3)
-    return {{extent(sides[0]), extent(sides[1]), extent(sides[2])}};
-  if (parts.size() == 1 && sides.size() == 1)
-    return {{extent(sides[0]), extent(sides[0]), extent(sides[0])}};
-  throw InputError(
-      fmt::format("--size: '{}' is not N, MxNxK, FROM:TO:xFACTOR or FROM:TO:+STEP", item));
+  std::vector<std::string> const sides = dimensions_of(item);
+  // A range of sizes must give its step, because a step of 1 is rarely meant.
+  auto const colons = [](std::string_view text) {
+    return std::count(text.begin(), text.end(), ':');
+  };
+  bool const has_range =
+      std::any_of(sides.begin(), sides.end(), [&](auto &side) { return colons(side) == 2; });
+  if ((sides.size() != 1 && sides.size() != 3) || colons(item) != (has_range ? 2 : 0))
+    throw InputError(fmt::format("--size: '{}' is not N, MxNxK, FROM:TO:xFACTOR or FROM:TO:+STEP; "
+                                 "one of M, N and K may be such a range",
+                                 item));
+  // KokkosBlas and the vendors take extents as int.
+  auto const extents = [&](std::size_t side) {
+    return parse_range("--size", sides[side], std::numeric_limits<int>::max());
+  };
+  std::vector<Shape> shapes;
+  if (sides.size() == 1) {
+    for (Index const n : extents(0))
+      shapes.push_back({n, n, n});
+    return shapes;
+  }
+  std::array const lists{extents(0), extents(1), extents(2)};
+  for (Index const m : lists[0])
+    for (Index const n : lists[1])
+      for (Index const k : lists[2])
+        shapes.push_back({m, n, k});
+  return shapes;
 }
 
 double parse_amount(std::string_view flag, std::string_view text) {
@@ -122,6 +152,12 @@ double parse_amount(std::string_view flag, std::string_view text) {
   if (text.empty() || *end != '\0' || !std::isfinite(value) || value < 0)
     throw InputError(fmt::format("{}: '{}' is not a number of at least 0", flag, text));
   return value;
+}
+
+double parse_percent(std::string_view flag, std::string_view text) {
+  if (text.size() > 1 && text.back() == '%')
+    text.remove_suffix(1);
+  return parse_amount(flag, text);
 }
 
 std::uint64_t parse_bytes(std::string_view flag, std::string_view text) {

@@ -51,11 +51,16 @@ std::uint64_t parse_seed(std::optional<std::string> const &text);
 std::pair<int, int> parse_pair(std::string_view flag, std::string_view text, char const *form,
                                int most);
 
-/// One item of --size: "1024", "64x64x1000000", "64:8192:x2" or "1000:4000:+1000".
+/// Whole numbers from 1 to `most`, given as "8", "1:8", "1:64:x2" or "2:16:+2".
+std::vector<Index> parse_range(std::string_view flag, std::string_view text, Index most);
+
+/// One item of --size: "1024", "64x64x1000000", "64:8192:x2" or "4096x4096x64:1024:+64".
 std::vector<Shape> parse_sizes(std::string_view item);
 
 /// A finite number that is not negative.
 double parse_amount(std::string_view flag, std::string_view text);
+/// The same, with or without a "%" after it.
+double parse_percent(std::string_view flag, std::string_view text);
 
 /// Such as "65536", "512M" or "1.5GiB". K, M, G and T count in powers of 1024.
 std::uint64_t parse_bytes(std::string_view flag, std::string_view text);

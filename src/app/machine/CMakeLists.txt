@@ -4,6 +4,7 @@ find_library(TILEMUL_HWLOC_LIBRARY hwloc REQUIRED)
 
 tilemul_add_library(tilemul_machine STATIC
   host.cpp
+  interference.cpp
   memory.cpp
   sensors.cpp
   spin.cpp
@@ -13,6 +14,6 @@ target_link_libraries(tilemul_machine
   PUBLIC tilemul_results
   PRIVATE ${TILEMUL_HWLOC_LIBRARY} ${CMAKE_DL_LIBS})
 # Only spin.cpp is timed.
-set_source_files_properties(host.cpp memory.cpp sensors.cpp topology.cpp
+set_source_files_properties(host.cpp interference.cpp memory.cpp sensors.cpp topology.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(spin.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

@@ -21,11 +21,21 @@ struct Reason {
   char const *name;
 };
 
+constexpr unsigned long long power_cap = 0x4;
+
 /// Idling and clocks that an administrator has set are left out: they are no throttling.
-constexpr std::array<Reason, 4> throttle_reasons{{{0x4, "power cap"},
+constexpr std::array<Reason, 4> throttle_reasons{{{power_cap, "power cap"},
                                                   {0x20 | 0x40, "thermal"},
                                                   {0x80, "power brake"},
                                                   {0x8, "hardware slowdown"}}};
+
+std::vector<std::string> names_of(unsigned long long reasons) {
+  std::vector<std::string> names;
+  for (Reason const &reason : throttle_reasons)
+    if ((reasons & reason.bits) != 0)
+      names.emplace_back(reason.name);
+  return names;
+}
 
 class Mean {
 public:
@@ -68,6 +78,10 @@ std::optional<unsigned long long> Sensors::millijoules() const {
   return read<unsigned long long>("nvmlDeviceGetTotalEnergyConsumption");
 }
 
+unsigned long long Sensors::throttle_bits() const {
+  return read<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons").value_or(0);
+}
+
 Measured Sensors::watts_during(std::function<void()> const &work) const {
   constexpr double pause = 0.004;
   struct Change {
@@ -106,7 +120,7 @@ Telemetry Sensors::watch(std::function<void()> const &work) const {
     milliwatts.add(read<unsigned>("nvmlDeviceGetPowerUsage"));
     if (auto const celsius = read<unsigned>("nvmlDeviceGetTemperature", die_sensor))
       telemetry.celsius = std::max<double>(*celsius, telemetry.celsius.value_or(0));
-    reasons |= read<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons").value_or(0);
+    reasons |= throttle_bits();
     return pause;
   };
   {
@@ -116,10 +130,12 @@ Telemetry Sensors::watch(std::function<void()> const &work) const {
   read_all(); // so that even short work has a reading
   telemetry.clock_mhz = megahertz.in_units_of(1);
   telemetry.watts = milliwatts.in_units_of(1000);
-  for (Reason const &reason : throttle_reasons)
-    if ((reasons & reason.bits) != 0)
-      telemetry.throttled.emplace_back(reason.name);
+  telemetry.throttled = names_of(reasons);
   return telemetry;
+}
+
+std::vector<std::string> Sensors::slowdowns() const {
+  return names_of(throttle_bits() & ~power_cap);
 }
 
 } // namespace tilemul::app

@@ -29,6 +29,10 @@ public:
   /// Reads ten times a second while `work` runs. What the GPU does not report stays empty.
   Telemetry watch(std::function<void()> const &work) const;
 
+  /// Why the GPU is throttled now. The power cap is left out, because any GPU reaches it under
+  /// load.
+  std::vector<std::string> slowdowns() const;
+
 private:
   explicit Sensors(void *nvml) : nvml_(nvml) {}
 
@@ -38,6 +42,7 @@ private:
   template <class Value, class... Selectors>
   std::optional<Value> read(char const *function, Selectors... selectors) const;
   std::optional<unsigned long long> millijoules() const;
+  unsigned long long throttle_bits() const;
 
   void *nvml_; // stays loaded for the life of the process
   void *device_ = nullptr;

@@ -1,6 +1,10 @@
 #include <app/machine/spin.hpp>
 
 #include <app/results/names.hpp>
+#include <app/support/stopwatch.hpp>
+
+#include <algorithm>
+#include <vector>
 
 namespace tilemul::app {
 namespace {
@@ -44,10 +48,9 @@ template <class T>
 }
 #endif
 
-} // namespace
-
+/// Returns the number of operations.
 template <class T>
-double spin_this_thread(Index steps) {
+double spin_widest(Index steps) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512f"))
     return spin_avx512<T>(steps);
@@ -57,7 +60,29 @@ double spin_this_thread(Index steps) {
   return spin_vectors<T, 16>(steps);
 }
 
-#define TILEMUL_INSTANTIATE(T) template double spin_this_thread<T>(Index);
+} // namespace
+
+template <class T>
+double spin_this_thread(Index steps) {
+  constexpr Index burst = 1 << 14;
+  std::vector<double> rates;
+  for (Index done = 0; done < steps; done += burst) {
+    Stopwatch const watch;
+    double const operations = spin_widest<T>(burst);
+    rates.push_back(operations / watch.seconds());
+  }
+  std::nth_element(rates.begin(), rates.begin() + rates.size() / 2, rates.end());
+  return rates[rates.size() / 2];
+}
+
+template <class T>
+double operations_per_step() {
+  return spin_widest<T>(1);
+}
+
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template double spin_this_thread<T>(Index);                                                      \
+  template double operations_per_step<T>();
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

@@ -4,5 +4,5 @@ add_compile_options(-O1)
 add_subdirectory(render)   # how a report is drawn
 add_subdirectory(sections) # what it says
 
-tilemul_add_library(tilemul_report STATIC dot.cpp outputs.cpp)
+tilemul_add_library(tilemul_report STATIC console.cpp dot.cpp outputs.cpp)
 target_link_libraries(tilemul_report PUBLIC tilemul_report_sections)

@@ -56,9 +56,8 @@ void announce_earlier_cases(std::string const &path, Run const &earlier) {
   Tally tally;
   tally.add(earlier.cases);
   int const taken = tally.ok + tally.wrong;
-  std::fprintf(stderr, "tilemul: %d case%s taken from %s, started %s\n", taken,
-               taken == 1 ? "" : "s", one_line(path).c_str(),
-               one_line(earlier.record.started).c_str());
+  std::fprintf(stderr, "tilemul: %s taken from %s, started %s\n", counted(taken, "case").c_str(),
+               one_line(path).c_str(), one_line(earlier.record.started).c_str());
   for (CaseRecord const &record : earlier.cases)
     if (record.status == Status::wrong)
       warn(fmt::format("{} holds a wrong result: {}", path, describe(record.what)));
@@ -140,8 +139,10 @@ void Outputs::start(RunRecord const &record) {
       output.file.append(render(runs_, output.format));
     }
   }
-  // Record a changed plan now: no case may follow, or the run may be killed before one ends.
-  if (unwritten_resumption_ && record.planned != run().planned())
+  // Record a changed plan or requirement now: no case may follow, or the run may be killed before
+  // one ends.
+  if (unwritten_resumption_ &&
+      (record.planned != run().planned() || record.required.key() != run().latest().required.key()))
     append_to_logs(take_resumption_line());
   std::for_each(record.warnings.begin(), record.warnings.end(), warn);
 }

@@ -8,8 +8,11 @@ namespace tilemul::app {
 namespace {
 
 std::string describe_data(Case const &what) {
-  return fmt::format("{} {}{}", name(what.storage.layout), name(what.storage.trans),
-                     what.input.init == Init::constant ? ", constant" : "");
+  Input const &input = what.input;
+  return fmt::format("{} {}{}{}{}", name(what.storage.layout), name(what.storage.trans),
+                     input.init == Init::constant ? ", constant" : "",
+                     input.alpha != 1 ? fmt::format(", alpha {}", input.alpha) : "",
+                     input.beta != 0 ? fmt::format(", beta {}", input.beta) : "");
 }
 
 } // namespace
@@ -49,7 +52,7 @@ std::string describe_backend(Case const &what) {
   bool const has_choice = what.threads > 0 && what.backend != "serial";
   return what.backend + (has_choice ? fmt::format(" x{}", what.threads) : "") +
          (what.transfers ? "+transfers" : "") +
-         (what.ranks > 0 ? fmt::format(", {} rank{}", what.ranks, what.ranks == 1 ? "" : "s") : "");
+         (what.ranks > 0 ? ", " + counted(what.ranks, "rank") : "");
 }
 
 std::string describe_kernel(Case const &what) {
@@ -59,9 +62,12 @@ std::string describe_kernel(Case const &what) {
          (what.ranks > 0 ? fmt::format(" grid {} block {}", what.grid, what.block_size) : "");
 }
 
+std::string describe_method(Case const &what) {
+  return describe_backend(what) + " " + describe_kernel(what);
+}
+
 std::string describe(Case const &what) {
-  return fmt::format("{}: {} {}", describe_problem(what), describe_backend(what),
-                     describe_kernel(what));
+  return describe_problem(what) + ": " + describe_method(what);
 }
 
 } // namespace tilemul::app

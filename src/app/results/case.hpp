@@ -43,9 +43,18 @@ struct Input {
   ScalarType type = ScalarType::f32;
   Init init = Init::random;
   Shape shape;
+  double alpha = 1;
+  double beta = 0;
 
-  auto key() const { return std::tuple(op, type, init, shape.key()); }
+  bool has_scalars() const { return alpha != 1 || beta != 0; }
+  auto key() const { return std::tuple(op, type, init, shape.key(), alpha, beta); }
 };
+
+/// alpha or beta as the kernels get it. A negative integer wraps.
+template <class T>
+T scalar_as(double value) {
+  return static_cast<T>(std::conditional_t<std::is_integral_v<T>, std::int64_t, double>(value));
+}
 
 /// How the matrices lie in memory.
 struct Storage {
@@ -81,6 +90,8 @@ struct Case {
 
   /// Cases with the same problem differ only in where and how it is computed.
   auto problem_key() const { return std::tuple(input.key(), storage.key()); }
+  /// Cases with the same placement work on the same matrices with the same threads.
+  auto placement_key() const { return std::tuple(problem_key(), backend, threads, transfers); }
   auto key() const {
     return std::tuple(problem_key(), backend, threads, kernel, tile, block.rows, block.cols,
                       transfers, device_memory, ranks, grid, block_size);
@@ -100,6 +111,8 @@ std::string describe_problem(Case const &what);
 std::string describe_backend(Case const &what);
 /// Such as "blocked 64 8x8".
 std::string describe_kernel(Case const &what);
+/// Such as "openmp x16 blocked 64 8x8".
+std::string describe_method(Case const &what);
 std::string describe(Case const &what);
 
 } // namespace tilemul::app

@@ -9,6 +9,7 @@ namespace tilemul::app {
 
 template <class Record, class Visit>
 void for_each_run_field(Record &run, Visit &&visit) {
+  visit("format", run.format);
   visit("version", run.version);
   visit("started", run.started);
   visit("host", run.host);
@@ -19,6 +20,8 @@ void for_each_run_field(Record &run, Visit &&visit) {
   visit("seed", run.seed);
   visit("resumed", run.resumed);
   visit("planned", run.planned);
+  visit("require_gflops", run.required.gflops);
+  visit("require_peak", run.required.percent_of_ceiling);
   visit("compiler", run.compiler);
   visit("kokkos", run.kokkos);
   visit("backends", run.backends);
@@ -29,6 +32,7 @@ void for_each_run_field(Record &run, Visit &&visit) {
   visit("blas", run.blas);
   visit("blas_version", run.blas_version);
   visit("blas_core", run.blas_core);
+  visit("blas_file", run.blas_file);
   visit("blas_threads", run.blas_threads);
   visit("gpu", run.gpu);
   visit("gpu_uuid", run.gpu_uuid);
@@ -55,6 +59,8 @@ void for_each_case_field(Record &record, Visit &&visit) {
   visit("trans", what.storage.trans);
   visit("threads", what.threads);
   visit("init", what.input.init);
+  visit("alpha", what.input.alpha);
+  visit("beta", what.input.beta);
   visit("tile", what.tile);
   visit("block", what.block);
   visit("transfers", what.transfers);
@@ -70,6 +76,8 @@ void for_each_case_field(Record &record, Visit &&visit) {
   visit("seconds_min", record.seconds_min);
   visit("spread", record.spread);
   visit("repeats", record.repeats);
+  visit("attempts", record.attempts);
+  visit("noise", record.noise);
   visit("gflops", record.gflops);
   visit("max_abs_error", record.max_abs_error);
   visit("error_ratio", record.error_ratio);
@@ -83,6 +91,8 @@ void for_each_case_field(Record &record, Visit &&visit) {
   visit("gflop_per_joule", record.gflop_per_joule);
   visit("peak_gflops", record.peak_gflops);
   visit("bandwidth", record.bandwidth);
+  visit("ceiling", record.ceiling);
+  visit("ceiling_of", record.ceiling_of);
   visit("reads", record.reads);
   visit("writes", record.writes);
   visit("work_items", record.work_items);

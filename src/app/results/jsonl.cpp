@@ -97,9 +97,9 @@ struct FieldReader {
 RunRecord run_from(Json const &object) {
   int format = 0;
   FieldReader{object}("format", format);
-  if (format > results_format)
+  if (format > newest_format)
     throw InputError(fmt::format("format {} is newer than this tilemul reads, which is format {}",
-                                 format, results_format));
+                                 format, newest_format));
   if (format == 0)
     throw InputError("the run has no \"format\"");
   RunRecord run;
@@ -117,7 +117,19 @@ CaseRecord case_from(Json const &object) {
     throw InputError("the case has a size of 0");
   if (record.status == Status::ok && !(record.seconds > 0 && record.gflops > 0))
     throw InputError(R"(the case is "ok" but has no "seconds" or no "gflops")");
+  record.note_wide_spread(); // older versions did not
   return record;
+}
+
+/// Such as `type "cf32"`, for a case that a later version may have written. Otherwise empty.
+std::string unknown_name_in(Json const &object) {
+  auto const check = [&](char const *field, auto value) {
+    auto const found = object.find(field);
+    bool const is_unknown = found != object.end() && found->is_string() && !read(*found, value);
+    return is_unknown ? fmt::format("{} {:.40}", field, found->dump()) : "";
+  };
+  std::string const op = check("op", Op());
+  return op.empty() ? check("type", ScalarType()) : op;
 }
 
 class Assembler {
@@ -133,12 +145,23 @@ public:
     else if (runs_.empty() || kind.empty())
       throw InputError("this is not a record of tilemul compare -o FILE.jsonl");
     else if (kind == "case")
-      add(case_from(object));
+      add_case(object);
     else if (kind == "sample")
       for_each_sample_field(runs_.back().samples.emplace_back(), FieldReader{object});
   }
 
+  /// How many cases were left out, by the name that is unknown.
+  std::map<std::string, std::size_t> const &unknown() const { return unknown_; }
+
 private:
+  void add_case(Json const &object) {
+    std::string const name = unknown_name_in(object);
+    if (name.empty())
+      return add(case_from(object));
+    ++unknown_[name];
+    ++runs_.back().unknown_cases;
+  }
+
   void add(RunRecord const &run) {
     if (!run.resumed || runs_.empty()) {
       runs_.push_back({run, {}, {}});
@@ -161,6 +184,7 @@ private:
   std::vector<Run> &runs_;
   std::map<decltype(CaseRecord().key()), std::size_t> earlier_; // cases from before a resumption
   std::size_t indexed_ = 0; // how many of the run's cases that covers
+  std::map<std::string, std::size_t> unknown_;
 };
 
 constexpr std::string_view run_opening = R"({"record":"run")";
@@ -181,7 +205,7 @@ std::vector<std::string_view> records_in(std::string_view line) {
 } // namespace
 
 std::string json_line(RunRecord const &run) {
-  Json object{{"record", "run"}, {"format", results_format}};
+  Json object{{"record", "run"}};
   for_each_run_field(run, FieldWriter{object});
   return line_of(object);
 }
@@ -241,6 +265,9 @@ ResultsFile read_results(std::string const &path) {
   }
   if (lines.bad() || !lines.is_open())
     throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  for (auto const &[name, count] : assembler.unknown())
+    warn(fmt::format("{}: this tilemul does not know the {}, so it leaves out {}", path, name,
+                     counted(count, "case")));
   return file;
 }
 

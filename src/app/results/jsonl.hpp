@@ -23,8 +23,9 @@ struct ResultsFile {
   std::size_t intact_bytes = 0; // to the end of the last whole record, before its newline
 };
 
-/// A killed run may end in half a line, which is left out with a warning. Any other damage, a
-/// newer format, or a line past the limits throws an InputError that names the line.
+/// A killed run may end in half a line, which is left out with a warning. So is a case with an
+/// unknown operation or type. Any other damage, a newer format, or a line past the limits throws
+/// an InputError that names the line.
 ResultsFile read_results(std::string const &path);
 
 /// The runs of all the files. Throws InputError for a file that has none.

@@ -5,6 +5,7 @@
 #include <app/results/case.hpp>
 #include <app/support/errors.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,15 +13,30 @@
 
 namespace tilemul::app {
 
-inline constexpr int results_format = 1;
+inline constexpr int newest_format = 2;
+
+/// The oldest format that can tell cases of this input from all others.
+inline int format_for(Input const &input) { return input.has_scalars() ? 2 : 1; }
 
 // The commands that write results. Each times a case in its own way.
 inline constexpr std::string_view compare_mode = "compare";
 inline constexpr std::string_view soak_mode = "soak";
 inline constexpr std::string_view distributed_mode = "distributed";
 
+using Measured = std::optional<double>;
+
+/// What the fastest valid case of each problem, backend and rank must reach.
+struct Requirements {
+  Measured gflops;
+  Measured percent_of_ceiling;
+
+  bool any() const { return gflops || percent_of_ceiling; }
+  auto key() const { return std::tuple(gflops, percent_of_ceiling); }
+};
+
 /// The build, the machine and the command. What does not apply is empty or 0.
 struct RunRecord {
+  int format = 1;
   std::string version;
   std::string started; // UTC, as in ISO 8601
   std::string host;
@@ -31,6 +47,7 @@ struct RunRecord {
   std::uint64_t seed = 0;
   bool resumed = false;      // it continues the run before it in the file
   std::uint64_t planned = 0; // the cases that it will have when finished, over all ranks
+  Requirements required;
   std::string compiler;
   std::string kokkos;
   std::vector<std::string> backends;
@@ -41,6 +58,7 @@ struct RunRecord {
   std::string blas;
   std::string blas_version;
   std::string blas_core;
+  std::string blas_file;
   int blas_threads = 0;
   std::string gpu;
   std::string gpu_uuid;
@@ -53,8 +71,6 @@ struct RunRecord {
   std::vector<std::string> warnings;
 };
 
-using Measured = std::optional<double>;
-
 struct CaseRecord {
   Case what;
   std::string path;
@@ -66,6 +82,8 @@ struct CaseRecord {
   Measured seconds_min;
   Measured spread;
   int repeats = 0;
+  int attempts = 0;
+  std::string noise; // why the time cannot be trusted; empty if it can
   Measured gflops;
   Measured max_abs_error;
   Measured error_ratio;
@@ -84,6 +102,8 @@ struct CaseRecord {
   Measured gflop_per_joule;
   Measured peak_gflops;
   Measured bandwidth;
+  Measured ceiling;       // the highest `gflops` that the hardware allows this case
+  std::string ceiling_of; // what sets it: the units that the path uses, or the bandwidth
 
   // From the access model.
   Measured reads;
@@ -102,7 +122,17 @@ struct CaseRecord {
   std::string_view verdict() const { return is_inconclusive() ? "inconclusive" : name(status); }
   /// Only such a case has a time that means anything.
   bool passed() const { return status == Status::ok && seconds && gflops; }
+  bool is_noisy() const { return passed() && !noise.empty(); }
+  Measured percent_of_ceiling() const {
+    return passed() && ceiling > 0 ? Measured(100 * (*gflops / *ceiling)) : std::nullopt;
+  }
+
+  /// Sets `noise` if it is empty and the times are spread widely.
+  void note_wide_spread();
 };
+
+inline constexpr std::string_view bandwidth_ceiling = "bandwidth";
+inline constexpr std::string_view vector_ceiling = "vector units";
 
 using Cases = std::vector<CaseRecord>;
 
@@ -134,9 +164,12 @@ struct Run {
   std::vector<RunRecord> resumptions;
   Cases cases;
   Samples samples{};
+  std::uint64_t unknown_cases = 0; // left out by the reader
 
+  /// The record whose plan and requirements hold.
+  RunRecord const &latest() const { return resumptions.empty() ? record : resumptions.back(); }
   std::uint64_t planned() const {
-    return (resumptions.empty() ? record : resumptions.back()).planned;
+    return latest().planned - std::min(latest().planned, unknown_cases);
   }
   /// The cases that it has yet to write, or never did because it was killed.
   std::uint64_t unfinished() const {
@@ -149,6 +182,7 @@ struct Tally {
   int wrong = 0;
   int skipped = 0;
   int error = 0;
+  int shortfalls = 0; // of the requirements
 
   void add(Cases const &cases) {
     for (CaseRecord const &record : cases) {
@@ -157,9 +191,11 @@ struct Tally {
     }
   }
 
-  bool passed() const { return ok > 0 && wrong == 0 && error == 0; }
+  bool passed() const { return ok > 0 && wrong == 0 && error == 0 && shortfalls == 0; }
   ExitCode exit_code() const {
-    return wrong > 0 ? ExitCode::wrong_result : passed() ? ExitCode::ok : ExitCode::environment;
+    if (wrong > 0 || (shortfalls > 0 && ok > 0))
+      return ExitCode::wrong_result;
+    return passed() ? ExitCode::ok : ExitCode::environment;
   }
 };
 

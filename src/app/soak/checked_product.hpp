@@ -21,9 +21,11 @@ template <class T>
 class CheckedProduct {
 public:
   /// `backend` must be ready for work.
-  CheckedProduct(Backend &backend, Input const &input, Generators const &generators)
-      : backend_(backend), reference_(backend, input, generators), operands_(backend, input, {}),
-        spare_(backend, input.shape.m * input.shape.n), problem_(operands_.problem()),
+  CheckedProduct(Backend &backend, Input const &input, Generators const &generators,
+                 Options const &options = {})
+      : backend_(backend), options_(options), reference_(backend, input, generators),
+        operands_(backend, input, {}), spare_(backend, input.shape.m * input.shape.n),
+        problem_(operands_.problem()),
         golden_(row_major(spare_.data(), input.shape.m, input.shape.n)) {
     operands_.generate(backend, generators);
   }
@@ -39,7 +41,8 @@ public:
     else
       reference_.poison(backend_, problem_.c);
     Plan plan;
-    double const seconds = seconds_of([&] { plan = backend_.on<T>().multiply(problem_, {}); });
+    double const seconds =
+        seconds_of([&] { plan = backend_.on<T>().multiply(problem_, options_); });
     // Short of memory, the library may take another path, which rounds in its own way.
     bool const is_repeat = validated_ && to_string(plan) == validated_plan_;
     return {seconds, plan, is_repeat ? compare_bits() : validate(plan)};
@@ -86,6 +89,7 @@ private:
   }
 
   Backend &backend_;
+  Options options_;
   Reference<T> reference_;
   Operands<T> operands_;
   Buffer<T> spare_;

@@ -12,27 +12,31 @@ namespace {
 
 template <class T>
 std::function<Checked()> prepare(Backend &backend, Case const &what, std::uint64_t seed) {
+  if (std::string const obstacle = backend.on<T>().obstacle(what.options().kernel);
+      !obstacle.empty())
+    throw InputError(fmt::format("{} cannot run on {}: {}", what.kernel, what.backend, obstacle));
   double const needed = CheckedProduct<T>::bytes(what.input);
   double const available = backend.available_memory();
   if (needed > available)
     throw EnvironmentError(fmt::format(
         "{} needs {} of {} memory, and {} are available", describe_problem(what),
         format_bytes(needed), backend.on_host() ? "host" : "GPU", format_bytes(available)));
-  auto const product =
-      std::make_shared<CheckedProduct<T>>(backend, what.input, Generators(what.input, seed));
+  auto const product = std::make_shared<CheckedProduct<T>>(
+      backend, what.input, Generators(what.input, seed), what.options());
   return [product] { return (*product)(); };
 }
 
 } // namespace
 
 Soaker::Soaker(Backend &backend, CaseRecord initial, std::uint64_t seed)
-    : total_(std::move(initial)) {
+    : backend_(backend),
+      sensors_(backend.gpu() ? Sensors::open(backend.gpu()->uuid) : std::nullopt),
+      interference_(sensors_ ? &*sensors_ : nullptr), total_(std::move(initial)) {
   backend.use_threads(total_.what.threads);
+  ceilings_.prepare(backend, total_.what);
   product_ = with_scalar(total_.what.input.type, [&](auto zero) {
     return prepare<decltype(zero)>(backend, total_.what, seed);
   });
-  if (backend.gpu())
-    sensors_ = Sensors::open(backend.gpu()->uuid);
   total_.status = Status::ok;
 }
 
@@ -62,9 +66,11 @@ Sample Soaker::run(Stopwatch const &clock, double until) {
   sample.gpu_uuid = total_.gpu_uuid;
   double busy = 0;
   auto const work = [&] {
-    do
-      busy += run_one(sample);
-    while (clock.seconds() < until);
+    interference_.watch([&] {
+      do
+        busy += run_one(sample);
+      while (clock.seconds() < until);
+    });
   };
   if (sensors_)
     sample.telemetry = sensors_->watch(work);
@@ -81,6 +87,15 @@ Sample Soaker::run(Stopwatch const &clock, double until) {
   total_.gflops = gflop / timing.median;
   total_.repeats = std::min<std::uint64_t>(products_, std::numeric_limits<int>::max());
   return sample;
+}
+
+CaseRecord Soaker::total() {
+  CaseRecord record = total_;
+  record.attempts = 1;
+  record.noise = interference_.describe();
+  record.note_wide_spread();
+  ceilings_.add_to(backend_, record);
+  return record;
 }
 
 } // namespace tilemul::app

@@ -2,15 +2,16 @@
 
 // Keeps one backend busy with checked products, and records rates and faults.
 
-#include <app/machine/sensors.hpp>
+#include <app/machine/interference.hpp>
 #include <app/soak/checked_product.hpp>
+#include <app/study/ceilings.hpp>
 
 namespace tilemul::app {
 
 class Soaker {
 public:
   /// Computes the reference. `initial` gives the case and where it runs.
-  /// Throws EnvironmentError if the matrices do not fit.
+  /// Throws InputError if the kernel cannot run, and EnvironmentError if the matrices do not fit.
   Soaker(Backend &backend, CaseRecord initial, std::uint64_t seed);
 
   bool has_sensors() const { return sensors_.has_value(); }
@@ -19,14 +20,17 @@ public:
   Sample run(Stopwatch const &clock, double until);
 
   /// All samples so far as one case. Its time is the median of theirs.
-  CaseRecord const &total() const { return total_; }
+  CaseRecord total();
 
 private:
   /// Runs and checks one product, and returns its time in seconds.
   double run_one(Sample &sample);
 
-  std::function<Checked()> product_;
+  Backend &backend_;
   std::optional<Sensors> sensors_;
+  Interference interference_;
+  Ceilings ceilings_;
+  std::function<Checked()> product_;
   CaseRecord total_;
   std::vector<double> mean_seconds_; // of a product, in each sample
   std::uint64_t products_ = 0;

@@ -1,7 +1,6 @@
 #include <app/study/runner.hpp>
 
 #include <app/study/access_model.hpp>
-#include <app/study/roofs.hpp>
 #include <app/study/timed_call.hpp>
 #include <app/support/errors.hpp>
 #include <app/support/text.hpp>
@@ -10,6 +9,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace tilemul::app {
 namespace {
@@ -28,6 +28,22 @@ void record_energy(Sensors const &sensors, std::function<void()> const &call, Ca
     return;
   record.joules = *watts * std::accumulate(samples.begin(), samples.end(), 0.0) / samples.size();
   record.gflop_per_joule = record.what.input.shape.operations() / *record.joules / 1e9;
+}
+
+/// Tracing and reading the energy counter both disturb short calls, so they get extra calls.
+template <class T>
+void record_extras(TimedCall<T> &timed_call, double min_time, Sensors const *gpu,
+                   CaseRecord &record) {
+  if (record.what.transfers && !timed_call.has_phases()) {
+    timed_call.reset_phases(true);
+    sample_for(min_time / 4, std::ref(timed_call));
+  }
+  timed_call.record_phases(record);
+  timed_call.reset_phases(false);
+  // Restoring C between calls would draw power too.
+  if (gpu != nullptr && min_time >= usual_min_time && record.what.input.beta == 0 &&
+      gpu->has_energy_counter())
+    record_energy(*gpu, std::ref(timed_call), record);
 }
 
 void record_plan(Plan const &plan, CaseRecord &record) {
@@ -84,105 +100,101 @@ std::string Runner::shortage(Case const &what) const {
 }
 
 void Runner::drop_stale_cache(Case const &what) {
-  auto const placement = [](Case const &of) {
-    return std::tuple(of.storage.key(), of.backend, of.threads, of.transfers);
-  };
   if (!previous_ || previous_->input.key() != what.input.key()) {
     reference_.reset();
     operands_.reset();
     for (Backend *const backend : backends_)
       (backend->on_host() ? host_bytes_ : gpu_bytes_) = backend->available_memory();
-  } else if (placement(*previous_) != placement(what)) {
+  } else if (previous_->placement_key() != what.placement_key()) {
     // A new thread count also gets new matrices, so that first touch places their pages.
     operands_.reset();
   }
   previous_ = what;
 }
 
-void Runner::add_roofs(CaseRecord &record) {
-  Case const &what = record.what;
-  Backend &backend = backend_of(what);
-  backend.use_threads(what.threads);
-  std::tuple const place(what.backend, what.threads);
-  std::tuple const typed_place(what.backend, what.threads, what.input.type);
-  if (bandwidths_.count(place) == 0)
-    bandwidths_[place] = measure_bandwidth(backend, what.threads);
-  if (peaks_.count(typed_place) == 0)
-    peaks_[typed_place] = measure_peak(backend, what.input.type);
-  record.bandwidth = bandwidths_[place];
-  record.peak_gflops = peaks_[typed_place];
+void Runner::hand_over_cores(Case const &what, bool to_blas) {
+  if (std::exchange(blas_has_cores_, to_blas) != to_blas && what.threads > 1)
+    wait_for_idle_threads();
 }
 
 template <class T>
-void Runner::measure(CaseRecord &record) {
+void Runner::take_turn(Progress &progress, int turn) {
+  CaseRecord &record = progress.record;
   Case const &what = record.what;
   Sampling const &sampling = settings_.sampling;
   Backend &backend = backend_of(what);
   bool const offloads = what.transfers && !backend.on_host();
   Backend &owner = offloads ? fastest_host(backends_) : backend; // whose memory has the matrices
+  Sensors const *const gpu = sensors_ && !backend.on_host() ? &*sensors_ : nullptr;
   Generators const generators(what.input, settings_.seed);
   auto const use_threads = [&] {
     owner.use_threads(offloads ? owner.default_threads() : what.threads);
   };
 
   use_threads();
-  if (!operands_.has_value())
+  if (!operands_.has_value()) {
+    ceilings_.prepare(backend, what, settings_.measure_bandwidth && what.input.op == Op::gemm);
     operands_.emplace<Operands<T>>(owner, what.input, what.storage).generate(owner, generators);
+  }
   auto const &operands = std::any_cast<Operands<T> &>(operands_);
   TimedCall<T> timed_call(backend, what, operands);
-  double const predicted = timed_call.predict(sampling);
-  if (double const total = predict_case(predicted, sampling);
-      sampling.case_limit > 0 && total > sampling.case_limit) {
-    record.reason = fmt::format("it is predicted to pass --case-limit {:g}", sampling.case_limit);
-    return;
+  if (!progress.turns) {
+    double const predicted = timed_call.predict(sampling);
+    if (sampling.case_limit > 0 && predict_case(predicted, sampling) > sampling.case_limit) {
+      record.reason = fmt::format("it is predicted to pass --case-limit {:g}", sampling.case_limit);
+      return;
+    }
+    progress.turns.emplace(sampling, predicted, gpu);
   }
+  Turns &turns = *progress.turns;
+  if (!turns.is_due(turn))
+    return;
 
   if (!reference_.has_value()) {
     bool const on_gpu = !backend.on_host() && case_bytes(what) <= gpu_bytes_;
     Backend &fastest = on_gpu ? backend : fastest_host(backends_);
     fastest.use_threads(fastest.default_threads());
     reference_.emplace<Reference<T>>(fastest, what.input, generators);
+    blas_has_cores_ = true;
     use_threads();
   }
   auto &reference = std::any_cast<Reference<T> &>(reference_);
 
-  double const min_time = least_time(sampling);
-  bool const is_long = predicted >= long_call_seconds;
-  if (!is_long)
-    warm_up(min_time, std::ref(timed_call));
-  // After the warm-up, so that the verdict is on what the timed calls wrote.
   MatrixRef<T> const c = operands.problem().c;
-  reference.poison(owner, c);
-  timed_call.reset_phases(is_long);
-  record_samples(sample(sampling, min_time, std::ref(timed_call)), record);
-  record_verdict(reference.judge(owner, c.as_const()), record);
-  record_plan(timed_call.plan(), record);
-
-  // Tracing and reading the energy counter both disturb short calls, so they get extra calls.
-  if (what.transfers && !timed_call.has_phases()) {
-    timed_call.reset_phases(true);
-    sample_for(min_time / 4, std::ref(timed_call));
+  Turns::Call restore_c;
+  if (what.input.beta != 0)
+    restore_c = [&] { owner.on<T>().generate(c, generators.c); };
+  hand_over_cores(what, what.is_baseline());
+  if (turn < last_turn) {
+    turns.warm_up(std::ref(timed_call), restore_c);
+    turns.take(turn, std::ref(timed_call), restore_c);
+    return;
   }
-  timed_call.record_phases(record);
+  do {
+    turns.warm_up(std::ref(timed_call), restore_c);
+    reference.poison(owner, c); // after the warm-up, so that the verdict is on the timed calls
+    timed_call.reset_phases(turns.is_long());
+    turns.take(turn, std::ref(timed_call), restore_c);
+    turns.record(record);
+    record_verdict(reference.judge(owner, c.as_const()), record);
+  } while (record.is_noisy() && turns.start_again());
+  record_plan(timed_call.plan(), record);
+  record_extras(timed_call, least_time(sampling), gpu, record);
   trace_ = timed_call.trace();
-  timed_call.reset_phases(false);
-  if (sensors_ && !backend.on_host() && min_time >= usual_min_time &&
-      sensors_->has_energy_counter())
-    record_energy(*sensors_, std::ref(timed_call), record);
+  ceilings_.add_to(backend, record);
 }
 
-CaseRecord Runner::run(Case const &what) {
-  CaseRecord record;
+Runner::Progress &Runner::advance(Case const &what, int turn) {
+  Progress &progress = started_[what.key()];
+  CaseRecord &record = progress.record;
   record.what = what;
-  trace_ = {};
+  if (progress.has_stopped())
+    return progress;
   try {
     drop_stale_cache(what);
     record.reason = shortage(what);
-    if (!record.reason.empty())
-      return record;
-    if (settings_.measure_roofs && what.input.op == Op::gemm && !what.transfers)
-      add_roofs(record);
-    with_scalar(what.input.type, [&](auto zero) { measure<decltype(zero)>(record); });
+    if (!progress.has_stopped())
+      with_scalar(what.input.type, [&](auto zero) { take_turn<decltype(zero)>(progress, turn); });
   } catch (std::invalid_argument const &refusal) { // by the library, before it did anything
     record.reason = reason_of(refusal);
   } catch (std::exception const &) {
@@ -190,6 +202,19 @@ CaseRecord Runner::run(Case const &what) {
     record.reason = current_error().what();
     previous_.reset(); // the cache may be half built
   }
+  return progress;
+}
+
+void Runner::start(std::vector<Case> const &rivals) {
+  for (int turn = 1; turn < last_turn && rivals.size() > 1; ++turn)
+    for (Case const &what : rivals)
+      advance(what, turn);
+}
+
+CaseRecord Runner::run(Case const &what) {
+  trace_ = {};
+  CaseRecord record = advance(what, last_turn).record;
+  started_.erase(what.key());
   return record;
 }
 

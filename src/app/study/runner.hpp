@@ -1,11 +1,12 @@
 #pragma once
 
-// Times and validates cases, one after another.
+// Times and validates cases.
 
 #include <app/machine/memory.hpp>
 #include <app/machine/sensors.hpp>
 #include <app/results/records.hpp>
-#include <app/study/sampling.hpp>
+#include <app/study/ceilings.hpp>
+#include <app/study/turns.hpp>
 #include <app/validation/reference.hpp>
 
 #include <any>
@@ -16,7 +17,7 @@ namespace tilemul::app {
 struct RunSettings {
   std::uint64_t seed = 1;
   Sampling sampling;
-  bool measure_roofs = false;
+  bool measure_bandwidth = false; // even if it bounds no case
 };
 
 /// Keeps the reference and the matrices for as long as cases in a row share them.
@@ -27,18 +28,27 @@ public:
   /// Why the case does not fit in memory; empty if it does.
   std::string shortage(Case const &what) const;
 
-  /// A failure of the case goes into its record.
+  /// Gives cases of one placement every turn but the last, in rotation.
+  void start(std::vector<Case> const &rivals);
+  /// Finishes a case, whether it was started or not. A failure goes into its record.
   CaseRecord run(Case const &what);
 
   /// The task graph of the last case; it has no tasks if that ran none.
   Trace const &trace() const { return trace_; }
 
 private:
+  struct Progress {
+    CaseRecord record;
+    std::optional<Turns> turns; // once a call has been predicted
+    bool has_stopped() const { return !record.reason.empty(); }
+  };
+
   Backend &backend_of(Case const &what) const;
   void drop_stale_cache(Case const &what);
-  void add_roofs(CaseRecord &record);
+  void hand_over_cores(Case const &what, bool to_blas);
+  Progress &advance(Case const &what, int turn);
   template <class T>
-  void measure(CaseRecord &record);
+  void take_turn(Progress &progress, int turn);
 
   Backends backends_;
   RunSettings settings_;
@@ -51,8 +61,9 @@ private:
   double host_bytes_ = 0;
   double gpu_bytes_ = 0;
   std::string host_limit_ = available_host_memory().limited_by; // too slow to ask for each case
-  std::map<std::tuple<std::string, int>, Measured> bandwidths_;
-  std::map<std::tuple<std::string, int, ScalarType>, double> peaks_;
+  bool blas_has_cores_ = false;
+  Ceilings ceilings_;
+  std::map<decltype(Case().key()), Progress> started_;
 };
 
 } // namespace tilemul::app

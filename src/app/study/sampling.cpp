@@ -51,6 +51,8 @@ double least_time(Sampling const &sampling) {
   return sampling.min_time.value_or(sampling.repeat ? 0 : usual_min_time);
 }
 
+int least_calls(Sampling const &sampling) { return sampling.repeat.value_or(3); }
+
 void warm_up(double min_time, std::function<void()> const &call) {
   // Vendor libraries take more than one call to settle, and clocks some milliseconds.
   constexpr double shortest = 0.002;
@@ -63,19 +65,19 @@ std::vector<double> sample_for(double seconds, std::function<void()> const &call
 }
 
 std::vector<double> sample(Sampling const &sampling, double min_time,
-                           std::function<void()> const &call) {
-  constexpr std::size_t usual_repeats = 3;
+                           std::function<void()> const &call,
+                           std::function<void()> const &prepare) {
   constexpr std::size_t most_repeats = 10'000'000;
   std::vector<double> samples;
   Stopwatch const watch;
   for (bool enough = false; !enough;) {
+    if (prepare)
+      prepare();
     samples.push_back(seconds_of(call));
     double const elapsed = watch.seconds();
     bool const out_of_time = is_over(elapsed + samples.back(), sampling.case_limit);
-    bool const repeated =
-        sampling.repeat
-            ? samples.size() >= static_cast<std::size_t>(*sampling.repeat)
-            : samples.size() >= usual_repeats || elapsed >= long_call_seconds || out_of_time;
+    bool const repeated = samples.size() >= static_cast<std::size_t>(least_calls(sampling)) ||
+                          (!sampling.repeat && (elapsed >= long_call_seconds || out_of_time));
     // If min_time is within the case limit, reach it even if the last call ends past the limit.
     bool const cut_short = out_of_time && is_over(min_time, sampling.case_limit);
     enough = repeated && (elapsed >= min_time || cut_short || samples.size() >= most_repeats);
@@ -96,6 +98,7 @@ void record_samples(std::vector<double> const &samples, CaseRecord &record) {
   record.spread = timing.spread;
   record.repeats = static_cast<int>(samples.size());
   record.gflops = record.what.input.shape.operations() / timing.median / 1e9;
+  record.note_wide_spread();
 }
 
 } // namespace tilemul::app

@@ -32,12 +32,16 @@ inline constexpr double usual_min_time = 0.2;
 /// The time that sampling lasts at least.
 double least_time(Sampling const &sampling);
 
+/// The number of calls that sampling aims for.
+int least_calls(Sampling const &sampling);
+
 /// At least one call, and more where they are short.
 void warm_up(double min_time, std::function<void()> const &call);
 
-/// The wall time of each call.
+/// The wall time of each call. `prepare`, if given, runs before each and is not timed.
 std::vector<double> sample(Sampling const &sampling, double min_time,
-                           std::function<void()> const &call);
+                           std::function<void()> const &call,
+                           std::function<void()> const &prepare = {});
 
 /// The wall time of each of as many calls as fill `seconds`, and of at least one.
 std::vector<double> sample_for(double seconds, std::function<void()> const &call);
@@ -50,7 +54,7 @@ struct Timing {
 
 Timing summarize(std::vector<double> samples);
 
-/// Fills in the times and the rate of a case, from the seconds of each of its calls.
+/// Fills in the times, the rate and the noise of a case, from the seconds of each of its calls.
 void record_samples(std::vector<double> const &samples, CaseRecord &record);
 
 } // namespace tilemul::app

@@ -156,7 +156,7 @@ std::vector<PlannedCase> plan_cases(Sweep const &sweep, Backends const &backends
     for (Op const op : sweep.ops)
       for (Init const init : sweep.inits)
         for (Shape const &shape : sweep.shapes)
-          add_input({op, type, init, shape}, sweep, variants, plan);
+          add_input({op, type, init, shape, sweep.alpha, sweep.beta}, sweep, variants, plan);
   }
 
   if (plan.empty())

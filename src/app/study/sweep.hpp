@@ -24,6 +24,8 @@ struct Sweep {
   std::vector<std::string> kernels;
   std::vector<int> tiles{0};
   std::vector<RegisterBlock> blocks{RegisterBlock{}};
+  double alpha = 1;
+  double beta = 0;
   bool transfers = false;
   std::uint64_t device_memory = 0;
 

@@ -7,7 +7,7 @@ namespace tilemul::app {
 
 enum class ExitCode {
   ok = 0,
-  wrong_result = 1, // or a regression
+  wrong_result = 1, // or a regression, or a rate below what was required
   bad_input = 2,    // or bad usage
   environment = 3,  // no GPU, no memory, cannot write
 };

@@ -39,6 +39,10 @@ std::string format_seconds(double seconds) {
   return format_number(seconds) + " " + units[unit];
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char &letter : lower)

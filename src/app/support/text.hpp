@@ -15,6 +15,8 @@ std::string format_number(double value, int digits = 3);
 std::string format_bytes(double bytes);
 /// Such as "12.3 ms".
 std::string format_seconds(double seconds);
+/// Such as "1 case" or "2 cases".
+std::string counted(std::size_t count, std::string_view noun);
 
 std::string lower_case(std::string_view text);
 /// A file name's extension in lower case, such as ".csv".

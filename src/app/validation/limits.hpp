@@ -42,8 +42,9 @@ Limit worst_case_limit(Index roundings, double alpha = 1) {
 
 /// The errors that cannot hide a dropped term: a quarter of an average one. If C has sums that
 /// cancel, they would show the fault, so those that grow need only be right to 1%.
-inline Limit conclusive_limit(Index k, bool has_cancelling_sums) {
-  return {0.25 / static_cast<double>(k), 0, has_cancelling_sums ? 0.01 : 0};
+/// The terms make up `share` of an entry's magnitude, and beta·C the rest.
+inline Limit conclusive_limit(Index k, bool has_cancelling_sums, double share = 1) {
+  return {share * 0.25 / static_cast<double>(k), 0, has_cancelling_sums ? share * 0.01 : 0};
 }
 
 /// Why a case of generated data passes without having been shown to be right.

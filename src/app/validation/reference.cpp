@@ -16,29 +16,55 @@ Shape panel_of(Shape const &shape, Index entries) {
   return {std::clamp<Index>(entries / std::max(depth, shape.n), 1, shape.m), shape.n, depth};
 }
 
-/// C = A·B by KokkosBlas, generating A and B a panel at a time.
+/// C = alpha·A·B + beta·C by KokkosBlas, generating A and B a panel at a time.
 template <class W>
-void multiply_panels(Backend &backend, Input const &input, Generator const &left,
-                     Generator const &right, Index entries, W *c) {
+void multiply_panels(Backend &backend, Input const &input, Generators const &generators, W alpha,
+                     W beta, Index entries, W *c) {
   auto const [m, n, k] = input.shape;
   Shape const panel = panel_of(input.shape, entries);
   Buffer<W> const a_panel(backend, panel.m * panel.k);
   Buffer<W> const b_panel(backend, panel.k * n);
   Operations<W> &operations = backend.on<W>();
+  if (beta != 0)
+    operations.generate(row_major(c, m, n), generators.c);
   for (Index p = 0; p < k; p += panel.k) {
     MatrixRef<W> const b = row_major(b_panel.data(), std::min(panel.k, k - p), n);
     if (input.op == Op::aat)
-      operations.generate(b.transposed(), left.from(0, p));
+      operations.generate(b.transposed(), generators.a.from(0, p));
     else
-      operations.generate(b, right.from(p, 0));
+      operations.generate(b, generators.b.from(p, 0));
     for (Index i = 0; i < m; i += panel.m) {
       MatrixRef<W> const a = row_major(a_panel.data(), std::min(panel.m, m - i), b.rows);
-      operations.generate(a, left.from(i, p));
-      W const beta = p == 0 ? 0 : 1;
-      operations.kokkosblas(
-          {1, a.as_const(), b.as_const(), beta, row_major(c + i * n, a.rows, n), {}}, Layout::row);
+      operations.generate(a, generators.a.from(i, p));
+      MatrixRef<W> const rows = row_major(c + i * n, a.rows, n);
+      operations.kokkosblas({alpha, a.as_const(), b.as_const(), p == 0 ? beta : 1, rows, {}},
+                            Layout::row);
     }
   }
+}
+
+Generators magnitudes_of(Generators generators) {
+  for (Generator *const one : {&generators.a, &generators.b, &generators.c})
+    one->magnitude = true;
+  return generators;
+}
+
+template <class T>
+Limit limit_for(Input const &input, SpotCheck<T> const &any_entry) {
+  Index const k = input.shape.k;
+  if (input.init == Init::constant)
+    return input.has_scalars() ? worst_case_limit<T>(k + 2, input.alpha)
+                               : constant_data_limit<T>(k, any_entry.magnitude / k);
+  Limit limit = random_data_limit<T>(k);
+  limit.diagonal_grows = input.op == Op::aat;
+  return limit;
+}
+
+/// The part of an entry's magnitude that its k terms make up, if |C| is as large as it can be.
+double share_of_terms(Input const &input) {
+  double const average_term = input.init == Init::constant ? 4 : 0.25;
+  double const terms = std::fabs(input.alpha) * average_term * input.shape.k;
+  return terms > 0 ? terms / (terms + std::fabs(input.beta)) : 1;
 }
 
 /// One side is on the host.
@@ -79,10 +105,10 @@ template <class T>
 Reference<T>::Reference(Backend &backend, Input const &input, Generators const &generators,
                         Index panel)
     : shape_(input.shape), uniform_(input.init == Init::constant),
-      has_cancelling_sums_(!uniform_ && (input.op == Op::gemm || shape_.m > 1)),
-      spots_(choose_spots<T>(input, generators)),
-      limit_(uniform_ ? constant_data_limit<T>(shape_.k, spots_.front().magnitude / shape_.k)
-                      : random_data_limit<T>(shape_.k)) {
+      spots_(choose_spots<T>(input, generators)), limit_(limit_for(input, spots_.front())),
+      conclusive_(conclusive_limit(shape_.k, !uniform_ && (input.op == Op::gemm || shape_.m > 1),
+                                   share_of_terms(input))) {
+  conclusive_.diagonal_grows = limit_.diagonal_grows;
   Copy const &copy = (backend.on_host() ? on_host_ : on_gpu_).emplace(allocate_on(backend));
   if (uniform_) { // every entry is known exactly
     auto const entry = static_cast<ReferenceOf<T>>(spots_.front().value);
@@ -91,12 +117,13 @@ Reference<T>::Reference(Backend &backend, Input const &input, Generators const &
       backend.upload(copy.magnitude.data(), &spots_.front().magnitude, sizeof(double));
     return;
   }
-  multiply_panels(backend, input, generators.a, generators.b, panel, copy.product.data());
+  multiply_panels<ReferenceOf<T>>(backend, input, generators, scalar_as<T>(input.alpha),
+                                  scalar_as<T>(input.beta), panel, copy.product.data());
   if (!std::is_integral_v<T>)
-    multiply_panels(backend, input, generators.a.absolute(), generators.b.absolute(), panel,
-                    copy.magnitude.data());
+    multiply_panels(backend, input, magnitudes_of(generators), std::fabs(input.alpha),
+                    std::fabs(input.beta), panel, copy.magnitude.data());
   own_deviation_ = compare_spots(backend, expectation_on(backend).product, spots_,
-                                 random_data_limit<ReferenceOf<T>>(shape_.k));
+                                 limit_for<ReferenceOf<T>>(input, {}));
 }
 
 template <class T>
@@ -129,11 +156,10 @@ void Reference<T>::poison(Backend &backend, MatrixRef<T> const &c) {
 
 template <class T>
 bool Reference<T>::is_conclusive(Backend &backend, MatrixRef<T const> const &c) {
-  Limit const needed = conclusive_limit(shape_.k, has_cancelling_sums_);
-  if (limit_.per_magnitude + limit_.per_value + limit_.per_growth <= needed.per_magnitude)
+  if (limit_.per_magnitude + limit_.per_value + limit_.per_growth <= conclusive_.per_magnitude)
     return true; // whatever passes the limit passes this too
   Expectation<T> stricter = expectation_on(backend);
-  stricter.limit = needed;
+  stricter.limit = conclusive_;
   return backend.on<T>().compare(c, stricter).error_ratio <= 1;
 }
 

@@ -45,9 +45,9 @@ private:
 
   Shape shape_;
   bool uniform_; // all entries are equal, and one is stored
-  bool has_cancelling_sums_;
   Spots<T> spots_;
   Limit limit_;
+  Limit conclusive_;
   std::optional<Copy> on_host_;
   std::optional<Copy> on_gpu_;
   Deviation own_deviation_; // from the spots

@@ -15,6 +15,10 @@ SpotCheck<T> dot_product(Input const &input, Generators const &generators, Index
     spot.value += term;
     spot.magnitude += std::fabs(static_cast<double>(term));
   }
+  Sum const scaled_c = Sum(scalar_as<T>(input.beta)) * Sum(generators.c.at<T>(i, j));
+  spot.value = Sum(scalar_as<T>(input.alpha)) * spot.value + scaled_c;
+  spot.magnitude =
+      std::fabs(input.alpha) * spot.magnitude + std::fabs(static_cast<double>(scaled_c));
   return spot;
 }
 

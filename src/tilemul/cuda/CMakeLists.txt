@@ -5,7 +5,6 @@ tilemul_add_library(tilemul_cuda OBJECT runtime.cpp)
 target_include_directories(tilemul_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 # The types and GPUs of each path are those of its row in plan/paths.hpp.
-set(target_arch ${tilemul_cuda_arch})
 if(tilemul_cuda_arch GREATER_EQUAL 80)
   tilemul_instantiate(tilemul_cuda mma/dmma.cu SIGNATURES f32 f64)
   tilemul_instantiate(tilemul_cuda mma/imma.cu SIGNATURES i32)
@@ -13,10 +12,7 @@ endif()
 if(tilemul_cuda_arch EQUAL 90)
   tilemul_instantiate(tilemul_cuda wgmma/limbs.cu SIGNATURES i32)
   tilemul_instantiate(tilemul_cuda wgmma/split.cu SIGNATURES f32)
-  set(target_arch 90a)
 endif()
-set_target_properties(tilemul_cuda PROPERTIES CUDA_ARCHITECTURES OFF CUDA_STANDARD 17)
-target_compile_options(tilemul_cuda PRIVATE
-  $<$<COMPILE_LANGUAGE:CUDA>:-gencode=arch=compute_${target_arch},code=sm_${target_arch}>)
+tilemul_target_cuda_arch(tilemul_cuda)
 
 target_sources(tilemul PRIVATE dispatch.cpp $<TARGET_OBJECTS:tilemul_cuda>)

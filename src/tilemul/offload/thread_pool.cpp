@@ -7,12 +7,28 @@
 namespace tilemul::detail::offload {
 namespace {
 
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// Kept between calls, because finding out costs a time slice.
+std::atomic<Clock::time_point> oversubscribed_until{};
+
+bool is_oversubscribed() { return Clock::now() < oversubscribed_until.load(); }
+
 /// Spins for a few microseconds, and then yields the core to any thread that waits for it.
+/// If that loses the core for a time slice twice in quick succession, the CPUs are oversubscribed.
 void back_off() {
-  auto const until = std::chrono::steady_clock::now() + std::chrono::microseconds(3);
-  while (std::chrono::steady_clock::now() < until) {
+  thread_local Clock::time_point last_loss;
+  Clock::time_point const start = Clock::now();
+  while (Clock::now() < start + 3us) {
   }
   std::this_thread::yield();
+  Clock::time_point const end = Clock::now();
+  if (end - start < 500us)
+    return;
+  if (start - last_loss < 50ms)
+    oversubscribed_until = end + 1s;
+  last_loss = end;
 }
 
 } // namespace
@@ -33,6 +49,7 @@ void ThreadPool::run(ParallelRegion const &region,
       failure = std::current_exception();
     }
     pool.is_stopping_ = true;
+    pool.wake_workers();
   });
   if (failure)
     std::rethrow_exception(failure);
@@ -49,6 +66,8 @@ void ThreadPool::submit(PoolTask task) {
     next.slices_left = slices;
   }
   submitted_ += slices;
+  idle_polls_ = 0;
+  wake_workers();
 }
 
 bool ThreadPool::retire() {
@@ -59,8 +78,15 @@ bool ThreadPool::retire() {
 }
 
 void ThreadPool::help() {
-  if (!run_slice())
+  // The producer cannot block, because it polls the device. A short sleep returns sooner than a
+  // yield.
+  constexpr int polls_before_sleep = 16;
+  if (run_slice())
+    idle_polls_ = 0;
+  else if (!is_oversubscribed())
     back_off();
+  else if (++idle_polls_ > polls_before_sleep)
+    std::this_thread::sleep_for(50us);
 }
 
 bool ThreadPool::run_slice() {
@@ -78,6 +104,20 @@ bool ThreadPool::run_slice() {
   return true;
 }
 
+void ThreadPool::block_until_needed() {
+  std::unique_lock lock(mutex_);
+  ++blocked_workers_;
+  is_needed_.wait(lock, [&] { return is_stopping_ || taken_ < submitted_; });
+  --blocked_workers_;
+}
+
+void ThreadPool::wake_workers() {
+  if (blocked_workers_ == 0)
+    return;
+  std::lock_guard const lock(mutex_); // a worker may be between its check and its wait
+  is_needed_.notify_all();
+}
+
 void ThreadPool::run_worker() {
   // A queue that stays empty this long means that the kernels are the bottleneck, so the
   // workers can sleep without slowing the call.
@@ -85,11 +125,13 @@ void ThreadPool::run_worker() {
   for (int idle = 0; !is_stopping_;) {
     if (run_slice()) {
       idle = 0;
+    } else if (is_oversubscribed()) {
+      block_until_needed();
     } else if (idle < spins_before_sleep) {
       ++idle;
       back_off();
     } else {
-      std::this_thread::sleep_for(std::chrono::microseconds(100));
+      std::this_thread::sleep_for(100us);
     }
   }
 }

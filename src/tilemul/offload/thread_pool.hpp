@@ -3,13 +3,15 @@
 // The host threads that copy to and from the staging buffers during one call. With a
 // parallel region for each chunk they would idle at its barrier, and while the caller
 // talks to the device. So one region lasts the whole call, and its threads take tasks
-// from a queue.
+// from a queue. Idle threads spin, unless other work is competing for the CPUs.
 
 #include <tilemul/core/index.hpp>
 
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <functional>
+#include <mutex>
 
 namespace tilemul::detail::offload {
 
@@ -49,13 +51,19 @@ private:
 
   bool run_slice();
   void run_worker();
+  void block_until_needed();
+  void wake_workers();
   Entry &entry(Index task) { return queue_[task % queue_.size()]; }
 
   std::array<Entry, 3> queue_; // short, so that an upload never waits long behind downloads
   alignas(cache_line) std::atomic<Index> submitted_{0}; // in slices
   alignas(cache_line) std::atomic<Index> taken_{0};     // in slices
   alignas(cache_line) std::atomic<bool> is_stopping_{false};
-  Index retired_ = 0; // in tasks
+  std::atomic<int> blocked_workers_{0};
+  std::mutex mutex_;
+  std::condition_variable is_needed_;
+  int idle_polls_ = 0; // by the producer, since it last had work
+  Index retired_ = 0;  // in tasks
   bool is_serial_ = true;
 };
 

@@ -1,4 +1,5 @@
 tilemul_add_library(tilemul_report_sections STATIC
+  answers.cpp
   changes.cpp
   compose.cpp
   hardware_sections.cpp

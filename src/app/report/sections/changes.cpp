@@ -28,6 +28,8 @@ CaseRecord const *representative(Selection const &repeats) {
   if (Selection const failed = where(repeats, std::mem_fn(&CaseRecord::failed)); !failed.empty())
     return failed[0];
   Selection timed = passed(repeats);
+  if (Selection const steady = where(timed, std::not_fn(&CaseRecord::is_noisy)); !steady.empty())
+    timed = steady;
   std::sort(timed.begin(), timed.end(),
             [](auto one, auto other) { return one->seconds < other->seconds; });
   if (!timed.empty())
@@ -50,6 +52,8 @@ CaseChange classify(CaseRecord const *before, CaseRecord const *after, bool afte
                                                                      : Change::same);
   if (!had_passed)
     return as(Change::added);
+  if (before->is_noisy() || after->is_noisy())
+    return as(Change::inconclusive);
   double const allowed = tolerance + before->spread.value_or(0) + after->spread.value_or(0);
   if (*after->seconds > *before->seconds * (1 + allowed))
     return as(Change::slower, allowed);
@@ -65,6 +69,8 @@ double growth(CaseChange const &one) {
 std::string remark(CaseChange const &one) {
   if (one.after == nullptr)
     return one.change == Change::lost ? "the new run is incomplete" : "";
+  if (one.change == Change::inconclusive)
+    return one.after->is_noisy() ? "new: " + one.after->noise : "old: " + one.before->noise;
   if (one.before != nullptr && one.before->passed() && one.after->passed() &&
       one.before->path != one.after->path)
     return fmt::format("path {}, was {}", one.after->path, one.before->path);
@@ -118,8 +124,8 @@ bool has_regression(std::vector<CaseChange> const &changes) {
 }
 
 Table changes_table(std::vector<CaseChange> changes) {
-  constexpr std::array names{"newly wrong", "lost",   "slower", "still wrong",
-                             "missing",     "faster", "added"};
+  constexpr std::array names{"newly wrong", "lost",         "slower", "still wrong",
+                             "missing",     "inconclusive", "faster", "added"};
   std::stable_sort(changes.begin(), changes.end(), [](auto const &one, auto const &other) {
     return std::tuple(one.change, growth(other)) < std::tuple(other.change, growth(one));
   });
@@ -139,11 +145,13 @@ Table changes_table(std::vector<CaseChange> changes) {
   return table;
 }
 
+int count_of(Change change, std::vector<CaseChange> const &changes) {
+  return static_cast<int>(std::count_if(
+      changes.begin(), changes.end(), [&](CaseChange const &one) { return one.change == change; }));
+}
+
 std::string result_line(std::vector<CaseChange> const &changes) {
-  auto const count = [&](Change change) {
-    return std::count_if(changes.begin(), changes.end(),
-                         [&](CaseChange const &one) { return one.change == change; });
-  };
+  auto const count = [&](Change change) { return count_of(change, changes); };
   return fmt::format("RESULT {} same={} faster={} slower={} wrong={} missing={} added={} lost={} "
                      "still_wrong={}",
                      has_regression(changes) ? "FAIL" : "PASS", count(Change::same),

@@ -1,9 +1,11 @@
 // The order of a report, and the parts of it that only list things.
 
+#include <app/report/sections/answers.hpp>
 #include <app/report/sections/rank_tables.hpp>
 #include <app/report/sections/sections.hpp>
 #include <app/report/sections/summaries.hpp>
 #include <app/report/sections/tables.hpp>
+#include <app/support/text.hpp>
 
 #include <fmt/core.h>
 
@@ -13,7 +15,7 @@ namespace tilemul::app {
 namespace {
 
 /// Such as "incomplete: 1 of 6 cases"; empty if no run lacks any.
-std::string shortfall_of(std::vector<Run> const &runs) {
+std::string incompleteness_of(std::vector<Run> const &runs) {
   std::uint64_t held = 0;
   std::uint64_t unfinished = 0;
   for (Run const &run : runs) {
@@ -23,17 +25,39 @@ std::string shortfall_of(std::vector<Run> const &runs) {
   return unfinished == 0 ? "" : fmt::format("incomplete: {} of {} cases", held, held + unfinished);
 }
 
-std::string verdict_on(Tally const &tally, std::string const &shortfall) {
+std::string verdict_on(Tally const &tally, std::string const &incompleteness) {
   int const ran = tally.ok + tally.wrong + tally.error;
-  std::string const rest = (tally.skipped > 0 ? fmt::format(", {} skipped", tally.skipped) : "") +
-                           (shortfall.empty() ? "" : "; " + shortfall);
+  std::string const rest =
+      (tally.skipped > 0 ? fmt::format(", {} skipped", tally.skipped) : "") +
+      (tally.shortfalls > 0 ? fmt::format("; {} short of the required rate", tally.shortfalls)
+                            : "") +
+      (incompleteness.empty() ? "" : "; " + incompleteness);
   if (ran == 0)
     return "FAIL: no case completed" + rest;
-  if (tally.passed())
-    return fmt::format("{}: {} case{} validated{}", shortfall.empty() ? "PASS" : "FAIL", ran,
-                       ran == 1 ? "" : "s", rest);
+  if (ran == tally.ok)
+    return fmt::format("{}: {} validated{}",
+                       tally.passed() && incompleteness.empty() ? "PASS" : "FAIL",
+                       counted(ran, "case"), rest);
   return fmt::format("FAIL: {} wrong, {} ended in an error, {} validated{}", tally.wrong,
                      tally.error, tally.ok, rest);
+}
+
+/// The cases of all ranks, where the group itself holds only the median rank's.
+Selection noisy_cases(RunGroup const &group) {
+  Selection noisy;
+  for (Run const *const run : group.runs)
+    for (CaseRecord const &record : run->cases)
+      if (record.is_noisy())
+        noisy.push_back(&record);
+  return noisy;
+}
+
+Selection winners_in(RunGroup const &group) {
+  Selection winners;
+  for (Selection const &problem : by_problem(group.cases))
+    if (CaseRecord const *const best = winner(problem))
+      winners.push_back(best);
+  return winners;
 }
 
 std::vector<std::string> remarks_on(RunGroups const &groups) {
@@ -43,12 +67,18 @@ std::vector<std::string> remarks_on(RunGroups const &groups) {
     if (seen.insert(remark).second)
       remarks.push_back(remark);
   };
-  auto const [all, group_of] = pool(groups, [](RunGroup const &one) { return passed(one.cases); });
+  auto const [winners, group_of] = pool(groups, winners_in);
   auto const kind = [](Case const &what) { return std::tuple(what.input.type, what.input.op); };
-  for (Selection const &cases : group_by(all, kind))
+  for (Selection const &cases : group_by(winners, kind))
     add(group_of.at(fastest(cases))->titled("Fastest " + hover_text(*fastest(cases))));
-  if (std::any_of(all.begin(), all.end(), [](auto one) { return one->what.input.op == Op::aat; }))
-    add(aat_note);
+  if (std::size_t const noisy = pool(groups, noisy_cases).cases.size(); noisy > 0)
+    add(fmt::format("Noisy, and left out of the winners and headlines: {}.",
+                    counted(noisy, "case")));
+  for (RunGroup const &group : groups)
+    if (!where(passed(group.cases), [](CaseRecord const &one) {
+           return one.what.input.op == Op::aat;
+         }).empty())
+      add(aat_note);
   auto const add_warnings = [&](RunRecord const &run) {
     for (std::string const &warning : run.warnings)
       add("Warning: " + warning);
@@ -69,6 +99,60 @@ Section failures(RunGroups const &groups) {
       if (record->failed())
         table.rows.push_back({std::string(name(record->status)), record->host,
                               group.titled(describe(record->what)), record->reason});
+  if (!table.rows.empty())
+    section.tables.push_back(table);
+  return section;
+}
+
+Section requirements(RunGroups const &groups) {
+  Section section{"Short of the required rate",
+                  "The fastest valid case of each problem, backend and rank had to reach it."};
+  for (RunGroup const &group : groups)
+    for (Run const *const run : group.runs) {
+      Table table{group.name, {words("shortfall")}};
+      for (std::string const &sentence : shortfalls_of(*run))
+        table.rows.push_back({sentence});
+      if (!table.rows.empty())
+        section.tables.push_back(table);
+    }
+  return section;
+}
+
+Section with_table_of_each(RunGroups const &groups, Table (*make)(Selection const &),
+                           Section section) {
+  for (RunGroup const &group : groups)
+    if (Table const table = make(group.cases); !table.rows.empty())
+      section.tables.push_back(group.titled(table));
+  return section;
+}
+
+Section winners(RunGroups const &groups) {
+  return with_table_of_each(
+      groups, winners_table,
+      {"Which is best", "Over all backends, kernels and thread counts. A noisy case cannot win."});
+}
+
+Section ceilings(RunGroups const &groups) {
+  return with_table_of_each(
+      groups, ceilings_table,
+      {"Share of the ceiling",
+       "A ceiling is the measured peak of the units that the path uses, or the bandwidth where "
+       "that binds. It counts only the operations that are really done."});
+}
+
+Section noise(RunGroups const &groups) {
+  Section section{"Noisy cases", "Their results are right, but their times cannot be trusted. "
+                                 "Elsewhere a ~ marks their numbers."};
+  Table table{
+      "", {words("host"), numbers("rank"), words("case"), numbers("attempts"), words("reason")}};
+  for (RunGroup const &group : groups)
+    for (CaseRecord const *const record : noisy_cases(group))
+      table.rows.push_back(
+          {record->host,
+           group.runs.front()->record.hosts.empty() ? "" : std::to_string(record->rank),
+           group.titled(describe(record->what)),
+           record->attempts > 0 ? std::to_string(record->attempts) : "", record->noise});
+  table.drop_empty_columns();
   if (!table.rows.empty())
     section.tables.push_back(table);
   return section;
@@ -104,7 +188,7 @@ Section machines(RunGroups const &groups) {
 }
 
 Section all_cases(RunGroups const &groups) {
-  Section section{"All cases", "As compare prints them."};
+  Section section{"All cases", "As compare --wide prints them."};
   for (RunGroup const &group : groups)
     for (Selection const &problem : by_problem(group.cases))
       section.tables.push_back(group.titled(problem_table(problem)));
@@ -118,15 +202,36 @@ Document compose_report(std::vector<Run> const &runs) {
   Tally tally;
   for (Run const &run : runs) {
     tally.add(run.cases);
+    tally.shortfalls += static_cast<int>(shortfalls_of(run).size());
     if (run.cases.empty()) // a soak that was killed has only its samples
       tally.wrong += count_corrupt_ranks(run.samples);
   }
-  std::string const shortfall = shortfall_of(runs);
-  Document document{
-      tally.passed() && shortfall.empty(), verdict_on(tally, shortfall), remarks_on(groups), {}};
-  for (auto const compose : {failures, screening, soaks, experiments, runs_side_by_side, rates,
-                             ratios_to_baseline, thread_scaling, rank_scaling, rooflines, transfers,
-                             energy, portability, errors, machines, all_cases})
+  std::string const incompleteness = incompleteness_of(runs);
+  Document document{tally.passed() && incompleteness.empty(),
+                    verdict_on(tally, incompleteness),
+                    remarks_on(groups),
+                    {}};
+  for (auto const compose : {failures,
+                             requirements,
+                             winners,
+                             ceilings,
+                             noise,
+                             screening,
+                             soaks,
+                             experiments,
+                             runs_side_by_side,
+                             baselines_side_by_side,
+                             rates,
+                             ratios_to_baseline,
+                             thread_scaling,
+                             rank_scaling,
+                             rooflines,
+                             transfers,
+                             energy,
+                             portability,
+                             errors,
+                             machines,
+                             all_cases})
     if (Section section = compose(groups); !section.charts.empty() || !section.tables.empty())
       document.sections.push_back(std::move(section));
   return document;

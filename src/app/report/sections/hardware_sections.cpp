@@ -21,7 +21,11 @@ double intensity(Input const &input) {
 Plot roofline(Selection const &cases) {
   std::string const unit = rate_unit(cases[0]->what.input.type);
   Plot plot{{"operations per byte"}, {unit}, {}};
-  double peak = 0;
+  std::map<std::string, double> peaks; // by the units that have them
+  auto const raise = [&](std::string_view units, double rate) {
+    double &peak = peaks[std::string(units)];
+    peak = std::max(peak, rate);
+  };
   double bandwidth = 0;
   double least = std::numeric_limits<double>::max();
   double most = 0;
@@ -31,19 +35,27 @@ Plot roofline(Selection const &cases) {
     for (CaseRecord const *const record : kernel) {
       double const x = intensity(record->what.input);
       plot.series.back().points.push_back({x, *record->gflops, hover_text(*record)});
-      peak = std::max(peak, *record->peak_gflops);
+      if (record->peak_gflops)
+        raise(vector_ceiling, *record->peak_gflops);
+      else if (record->ceiling_of != bandwidth_ceiling)
+        raise(record->ceiling_of, *record->ceiling);
       bandwidth = std::max(bandwidth, *record->bandwidth);
       least = std::min(least, x);
       most = std::max(most, x);
     }
   }
-  double const ridge = peak / bandwidth;
-  least = std::min(least, ridge / 4);
-  std::vector<Point> const roof{
-      {least, least * bandwidth, ""}, {ridge, peak, ""}, {std::max(most, ridge * 4), peak, ""}};
-  plot.series.push_back(
-      {fmt::format("{} GB/s, {} {}", format_number(bandwidth), format_number(peak), unit),
-       neutral_colour, Stroke::solid, roof, true, false});
+  for (auto const &[units, peak] : peaks) {
+    least = std::min(least, peak / bandwidth / 4);
+    most = std::max(most, peak / bandwidth * 4);
+  }
+  int stroke = 0;
+  for (auto const &[units, peak] : peaks) {
+    std::vector<Point> const roof{
+        {least, least * bandwidth, ""}, {peak / bandwidth, peak, ""}, {most, peak, ""}};
+    plot.series.push_back({fmt::format("{} GB/s, {} {} on {}", format_number(bandwidth),
+                                       format_number(peak), unit, units),
+                           neutral_colour, Stroke(stroke++ % 3), roof, true, false});
+  }
   return plot;
 }
 
@@ -103,13 +115,13 @@ std::string crossover(Selection const &workload, bool with_transfers) {
 } // namespace
 
 Section rooflines(RunGroups const &groups) {
-  Section section{"Roofline",
-                  "gemm under the bandwidth and the multiply-add peak measured in the same run. "
-                  "Bytes count each matrix once. Tensor cores can pass this peak, and data that "
-                  "stays in a cache this bandwidth."};
+  Section section{
+      "Roofline",
+      "gemm under the bandwidth and the multiply-add peaks measured in the same run. "
+      "Bytes count each matrix once. Data that stays in a cache can pass this bandwidth."};
   auto const has_roof = [](CaseRecord const &record) {
-    return record.what.input.op == Op::gemm && !record.what.transfers && record.peak_gflops > 0 &&
-           record.bandwidth > 0;
+    return record.what.input.op == Op::gemm && !record.what.transfers &&
+           (record.peak_gflops > 0 || record.ceiling > 0) && record.bandwidth > 0;
   };
   auto const roof = [](Case const &what) {
     return fmt::format("{} on {}", name(what.input.type), describe_backend(what));
@@ -130,7 +142,7 @@ Section transfers(RunGroups const &groups) {
       {words("run"), words("workload"), words("without transfers"), words("with transfers")}};
   auto const has_parts = [](CaseRecord const &record) { return record.kernel_seconds > 0; };
   for (RunGroup const &group : groups)
-    for (Selection const &workload : workloads_of(group)) {
+    for (Selection const &workload : workloads_of(group, fastest_of_each_kernel)) {
       std::string const title = describe_workload(workload[0]->what);
       for (Selection const &backend : group_by(where(workload, has_parts), describe_backend))
         section.charts.push_back(

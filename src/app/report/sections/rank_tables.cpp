@@ -58,7 +58,7 @@ std::string who(Record const &record) {
 
 void note_outliers(Selection const &ranks, Measured median, std::vector<std::string> &notes) {
   Case const &what = ranks.front()->what;
-  std::string const variant = describe_backend(what) + " " + describe_kernel(what);
+  std::string const variant = describe_method(what);
   auto const is_skipped = [](CaseRecord const &record) { return record.status == Status::skipped; };
   if (where(ranks, is_skipped).size() == ranks.size()) {
     notes.push_back(fmt::format("skipped: {}: {}", variant, ranks.front()->reason));
@@ -70,6 +70,8 @@ void note_outliers(Selection const &ranks, Measured median, std::vector<std::str
           fmt::format("{}: {}: {}: {}", record->verdict(), who(*record), variant, record->reason));
     if (!record->passed())
       continue;
+    if (record->is_noisy())
+      notes.push_back(fmt::format("noisy: {}: {}: {}", who(*record), variant, record->noise));
     if (double const share = *record->gflops / *median; share < slow_share)
       notes.push_back(fmt::format("slow: {}: {}: {:.0f}% of the median", who(*record), variant,
                                   std::floor(100 * share)));
@@ -115,8 +117,15 @@ Table screening_table(Selection const &problem) {
   Case const &first = problem.front()->what;
   Table table{
       fmt::format("{}: {} of each rank", describe_problem(first), rate_unit(first.input.type)),
-      {words("backend"), words("kernel"), words("path"), numbers("ranks ok"), numbers("minimum"),
-       numbers("median"), numbers("maximum"), words("slowest")}};
+      {words("backend"),
+       words("kernel"),
+       {"path", false, true},
+       numbers("ranks ok"),
+       numbers("minimum"),
+       numbers("median"),
+       numbers("maximum"),
+       numbers("slowest of ceiling"),
+       words("slowest")}};
   for (Selection const &ranks : group_by(problem, std::mem_fn(&Case::key))) {
     Selection const timed = passed(ranks);
     Range const rates = range_of(timed, &CaseRecord::gflops);
@@ -127,8 +136,9 @@ Table screening_table(Selection const &problem) {
       paths.insert(record->path);
     table.rows.push_back(
         {describe_backend(ranks.front()->what), describe_kernel(ranks.front()->what), join(paths),
-         fmt::format("{}/{}", timed.size(), ranks.size()), number_cell(rates.least),
-         number_cell(rates.median), number_cell(rates.most),
+         fmt::format("{}/{}", timed.size(), ranks.size()),
+         slowest.empty() ? "" : rate_cell(*slowest[0]), number_cell(rates.median),
+         number_cell(rates.most), slowest.empty() ? "" : share_cell(*slowest[0]),
          slowest.empty() ? "" : describe_rank(slowest[0]->rank, slowest[0]->host, "")});
     note_outliers(ranks, rates.median, table.notes);
   }
@@ -172,9 +182,17 @@ int count_corrupt_ranks(Samples const &samples) {
 
 Table soak_table(Samples const &samples) {
   Table table{"Each rank over time (rates in GFLOP/s)",
-              {numbers("rank"), words("host"), words("GPU"), numbers("products"),
-               numbers("corrupt"), numbers("first"), numbers("last"), numbers("least"),
-               numbers("least MHz"), numbers("most W"), numbers("most C")}};
+              {numbers("rank"),
+               words("host"),
+               {"GPU", false, true},
+               numbers("products"),
+               numbers("corrupt"),
+               numbers("first"),
+               numbers("last"),
+               numbers("least"),
+               numbers("least MHz"),
+               numbers("most W"),
+               numbers("most C")}};
   for (Samples const &rank : by_rank(samples)) {
     Sample const &first = rank.front();
     table.rows.push_back({std::to_string(first.rank), first.host, first.gpu_uuid,

@@ -2,6 +2,7 @@
 
 #include <app/report/sections/rank_tables.hpp>
 #include <app/report/sections/settings.hpp>
+#include <app/report/sections/tables.hpp>
 
 #include <fmt/core.h>
 
@@ -68,6 +69,7 @@ RunGroups merge_runs(std::vector<Run> const &runs) {
       group.name += " " + first(group).mode;
   }
   disambiguate(groups, [&](RunGroup const &group) { return first(group).host; });
+  disambiguate(groups, [&](RunGroup const &group) { return blas_name(first(group)); });
   disambiguate(groups, [&](RunGroup const &group) { return first(group).started; });
   disambiguate(groups, [&](RunGroup const &group) {
     return fmt::format("({})", &group - groups.data() + 1);
@@ -83,6 +85,13 @@ Pool pool(RunGroups const &groups, std::function<Selection(RunGroup const &)> co
       all.group_of[record] = &group;
     }
   return all;
+}
+
+Selection fastest_of_each_kernel(Selection const &cases) {
+  Selection best;
+  for (Selection const &variants : group_by(passed_in_one_process(cases), kernel_key))
+    best.push_back(fastest(variants));
+  return best;
 }
 
 Selection best_of_each_kernel(Selection const &cases) {

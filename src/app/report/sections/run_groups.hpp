@@ -38,11 +38,14 @@ inline auto kernel_key(Case const &what) {
   return std::tuple(what.problem_key(), what.backend, what.transfers, what.kernel);
 }
 
-/// For each problem, backend and kernel, the fastest case that passed with the most threads.
+/// For each problem, backend and kernel, the fastest case that passed.
+Selection fastest_of_each_kernel(Selection const &cases);
+/// The same among those with the most threads, so that kernels are compared on equal terms.
 Selection best_of_each_kernel(Selection const &cases);
 
-inline std::vector<Selection> workloads_of(RunGroup const &group) {
-  return group_by(best_of_each_kernel(group.cases), describe_workload);
+inline std::vector<Selection>
+workloads_of(RunGroup const &group, Selection (*pick)(Selection const &) = best_of_each_kernel) {
+  return group_by(pick(group.cases), describe_workload);
 }
 
 } // namespace tilemul::app

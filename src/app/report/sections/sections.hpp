@@ -13,6 +13,7 @@ Document compose_report(std::vector<Run> const &runs);
 // speed_sections.cpp
 Section rates(RunGroups const &groups);
 Section runs_side_by_side(RunGroups const &groups);
+Section baselines_side_by_side(RunGroups const &groups);
 Section ratios_to_baseline(RunGroups const &groups);
 Section energy(RunGroups const &groups);
 

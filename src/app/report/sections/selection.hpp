@@ -54,6 +54,12 @@ inline std::vector<Selection> by_problem(Selection const &cases) {
   return group_by(cases, [](Case const &what) { return what.problem_key(); });
 }
 
+inline std::vector<Selection> by_problem_and_backend(Selection const &cases) {
+  return group_by(cases, [](Case const &what) {
+    return std::tuple(what.problem_key(), what.backend, what.transfers);
+  });
+}
+
 /// The fastest of the cases that passed and meet the test; null if there is none.
 template <class Test>
 CaseRecord const *fastest(Selection const &cases, Test const &test) {
@@ -67,6 +73,12 @@ CaseRecord const *fastest(Selection const &cases, Test const &test) {
 
 inline CaseRecord const *fastest(Selection const &cases) {
   return fastest(cases, [](Case const & /*what*/) { return true; });
+}
+
+/// The fastest case; null if there is none, or if it is noisy and so cannot be ranked.
+inline CaseRecord const *winner(Selection const &cases) {
+  CaseRecord const *const best = fastest(cases);
+  return best != nullptr && best->is_noisy() ? nullptr : best;
 }
 
 /// The fastest KokkosBlas case on each backend and thread count, among the cases of one problem.

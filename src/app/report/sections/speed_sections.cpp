@@ -16,62 +16,100 @@ struct ChartValue {
   double value;
   std::string series;
   std::string hover;
+  int colour = colour_of(record->what.kernel);
+  std::string mark = noise_mark(*record);
 };
 
 /// The name of KokkosBlas includes its path, because vendor and native code differ widely.
-std::string series_name(CaseRecord const &record) {
-  Case const &what = record.what;
+std::string series_name(CaseRecord const &record, bool threads_vary = false) {
+  Case what = record.what;
+  what.threads = threads_vary ? 0 : what.threads;
   return describe_backend(what) + " " + what.kernel +
-         (what.is_baseline() ? " (" + record.path + ")" : "");
+         (what.is_baseline() ? " (" + record.path + ")" : "") +
+         (threads_vary ? ", best threads" : "");
 }
 
-/// Square sizes, if there are several, make one plot. Any other size gets bars of its own.
+/// For each axis, the shapes that lie along it, and where.
+using SizeAxes = std::map<std::string, std::map<Shape, double>>;
+
+/// Two cubes make an axis, and so do three shapes that differ in one dimension.
+SizeAxes size_axes(std::vector<ChartValue> const &values) {
+  std::string const cubes = "size (m = n = k)";
+  SizeAxes axes;
+  for (ChartValue const &entry : values) {
+    Shape const &shape = entry.record->what.input.shape;
+    if (shape.is_cube())
+      axes[cubes][shape] = shape.n;
+    axes[fmt::format("m (n = {}, k = {})", shape.n, shape.k)][shape] = shape.m;
+    axes[fmt::format("n (m = {}, k = {})", shape.m, shape.k)][shape] = shape.n;
+    axes[fmt::format("k (m = {}, n = {})", shape.m, shape.n)][shape] = shape.k;
+  }
+  for (auto axis = axes.begin(); axis != axes.end();)
+    axis =
+        axis->second.size() < (axis->first == cubes ? 2 : 3) ? axes.erase(axis) : std::next(axis);
+  return axes;
+}
+
+/// A plot for each axis of sizes, and bars for each size that is on none.
 void chart_by_size(RunGroup const &group, std::vector<ChartValue> const &values,
                    std::string const &label, std::optional<double> mark, Section &section) {
-  std::set<Index> sizes;
-  for (ChartValue const &entry : values)
-    if (Shape const &shape = entry.record->what.input.shape; shape.is_cube())
-      sizes.insert(shape.n);
-
-  SeriesByName lines;
-  std::map<std::string, int> strokes;
-  std::map<decltype(Shape().key()), Chart> singles;
-  for (ChartValue const &entry : values) {
-    Case const &what = entry.record->what;
-    Shape const &shape = what.input.shape;
-    int const colour = colour_of(what.kernel);
-    if (shape.is_cube() && sizes.size() > 1) {
-      int const place = strokes.emplace(describe_backend(what), strokes.size()).first->second;
-      lines.add({entry.series, colour, Stroke(place % 3), {}},
-                {static_cast<double>(shape.n), entry.value, entry.hover});
-      continue;
+  std::set<Shape> plotted;
+  for (auto const &[axis, places] : size_axes(values)) {
+    SeriesByName lines;
+    std::map<std::tuple<std::string, bool>, int> strokes;
+    for (ChartValue const &entry : values) {
+      Case const &what = entry.record->what;
+      if (places.count(what.input.shape) == 0)
+        continue;
+      int const stroke =
+          strokes.try_emplace({what.backend, what.transfers}, strokes.size()).first->second;
+      lines.add({entry.series, entry.colour, Stroke(stroke % 3), {}},
+                {places.at(what.input.shape), entry.value, entry.hover});
+      plotted.insert(what.input.shape);
     }
-    Chart const blank{group.titled(describe_problem(what)), Bars{label, {}, {}, mark}};
-    std::get<Bars>(singles.emplace(shape.key(), blank).first->second.content)
-        .bars.push_back(
-            {entry.series, format_number(entry.value), {{entry.value, colour, entry.hover}}});
-  }
-  if (!lines.empty()) {
-    Plot plot{{"size (m = n = k)", true, true}, {label}, lines.sorted()};
+    Plot plot{{axis, true, true}, {label}, lines.sorted()};
     if (mark) {
-      std::vector<Point> const ends{{double(*sizes.begin()), *mark, ""},
-                                    {double(*sizes.rbegin()), *mark, ""}};
+      std::vector<Point> const ends{{places.begin()->second, *mark, ""},
+                                    {places.rbegin()->second, *mark, ""}};
       plot.series.push_back({"KokkosBlas", neutral_colour, Stroke::solid, ends, true, false});
     }
     section.charts.push_back({group.titled(describe_workload(values[0].record->what)), plot});
+  }
+
+  std::map<Shape, Chart> singles;
+  for (ChartValue const &entry : values) {
+    Case const &what = entry.record->what;
+    if (plotted.count(what.input.shape) > 0)
+      continue;
+    Chart const blank{group.titled(describe_problem(what)), Bars{label, {}, {}, mark}};
+    std::get<Bars>(singles.emplace(what.input.shape, blank).first->second.content)
+        .bars.push_back({entry.series,
+                         entry.mark + format_number(entry.value),
+                         {{entry.value, entry.colour, entry.hover}}});
   }
   for (auto const &[size, chart] : singles)
     section.charts.push_back(chart);
 }
 
 Selection fastest_on_each_backend(RunGroup const &group) {
-  auto const place = [](Case const &what) {
-    return std::tuple(what.problem_key(), what.backend, what.transfers);
-  };
   Selection best;
-  for (Selection const &kernels : group_by(passed_in_one_process(group.cases), place))
+  for (Selection const &kernels : by_problem_and_backend(passed_in_one_process(group.cases)))
     best.push_back(fastest(kernels));
   return best;
+}
+
+Selection baselines_in(RunGroup const &group) {
+  return where(passed_in_one_process(group.cases),
+               [](CaseRecord const &record) { return record.what.is_baseline(); });
+}
+
+/// The library that a baseline called, and its run.
+std::string library_name(CaseRecord const &baseline, RunGroup const &group) {
+  RunRecord const &run = group.runs.front()->record;
+  std::string const library = baseline.path == run.blas   ? blas_name(run)
+                              : baseline.path == "cublas" ? "cuBLAS " + run.cublas
+                                                          : baseline.path;
+  return group.name.find(library) != std::string::npos ? group.name : library + ", " + group.name;
 }
 
 } // namespace
@@ -98,20 +136,28 @@ int colour_of(std::string const &kernel) {
 }
 
 std::string hover_text(CaseRecord const &record) {
-  return fmt::format("{} ({}): {} {}, {}", describe(record.what),
+  return fmt::format("{} ({}): {} {}, {}{}", describe(record.what),
                      record.plan.empty() ? record.path : record.plan, number_cell(record.gflops),
-                     rate_unit(record.what.input.type), time_cell(&record));
+                     rate_unit(record.what.input.type), time_cell(&record),
+                     record.is_noisy() ? " (noisy)" : "");
 }
 
 Section rates(RunGroups const &groups) {
   Section section{"Rate",
                   "2·m·n·k operations over the median wall time, for A·Aᵀ too. Of each kernel's "
-                  "cases, the fastest tile with the most threads."};
+                  "cases, the fastest tile and thread count."};
+  auto const line = [](Case const &what) {
+    return std::tuple(what.backend, what.transfers, what.kernel);
+  };
   for (RunGroup const &group : groups)
-    for (Selection const &workload : workloads_of(group)) {
+    for (Selection const &workload : workloads_of(group, fastest_of_each_kernel)) {
       std::vector<ChartValue> values;
-      for (CaseRecord const *const record : workload)
-        values.push_back({record, *record->gflops, series_name(*record), hover_text(*record)});
+      for (Selection const &kernel : group_by(workload, line)) {
+        bool const threads_vary = group_by(kernel, describe_backend).size() > 1;
+        for (CaseRecord const *const record : kernel)
+          values.push_back(
+              {record, *record->gflops, series_name(*record, threads_vary), hover_text(*record)});
+      }
       chart_by_size(group, values, rate_unit(workload[0]->what.input.type), {}, section);
     }
   return section;
@@ -136,9 +182,33 @@ Section runs_side_by_side(RunGroups const &groups) {
       for (CaseRecord const *const record : backend)
         chart.bars.push_back(
             {series_name(*record) + ", " + group_of.at(record)->name,
-             number_cell(record->gflops),
+             rate_cell(*record),
              {{*record->gflops, colour_of(record->what.kernel), hover_text(*record)}}});
     section.charts.push_back({describe_problem(largest[0]->what), chart});
+  }
+  return section;
+}
+
+Section baselines_side_by_side(RunGroups const &groups) {
+  Section section{"BLAS libraries",
+                  "KokkosBlas::gemm in each run, named by the library that it called."};
+  auto const [all, group_of] = pool(groups, baselines_in);
+  auto const place = [](Case const &what) {
+    return std::tuple(describe_workload(what), describe_backend(what));
+  };
+  for (Selection const &baselines : group_by(all, place)) {
+    std::map<RunGroup const *, int> colours;
+    std::vector<ChartValue> values;
+    for (CaseRecord const *const record : baselines) {
+      RunGroup const *const group = group_of.at(record);
+      int const colour = colours.emplace(group, colours.size() % neutral_colour).first->second;
+      values.push_back(
+          {record, *record->gflops, library_name(*record, *group), hover_text(*record), colour});
+    }
+    Case const &first = baselines.front()->what;
+    if (colours.size() > 1)
+      chart_by_size({describe_backend(first), {}, {}}, values, rate_unit(first.input.type), {},
+                    section);
   }
   return section;
 }
@@ -160,7 +230,9 @@ Section ratios_to_baseline(RunGroups const &groups) {
             values.push_back({record, *baseline->seconds / *record->seconds,
                               series_name(*record) + " / " + baseline->path,
                               fmt::format("{} {}: {}", speedup_cell(record, baseline),
-                                          baseline->path, hover_text(*record))});
+                                          baseline->path, hover_text(*record)),
+                              colour_of(record->what.kernel),
+                              noise_mark(record->is_noisy() ? *record : *baseline)});
       }
       chart_by_size(group, values, "times as fast as KokkosBlas", 1.0, section);
       has_aat = has_aat || (!values.empty() && workload[0]->what.input.op == Op::aat);

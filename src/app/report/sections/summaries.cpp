@@ -51,7 +51,7 @@ Table fastest_backends(Selection const &workload, char const *last_name,
   return backends_side_by_side(
       workload, {words("fastest"), numbers("vs serial naive"), numbers(last_name)},
       [&](Selection const &kernel, Naive const &naive) {
-        CaseRecord const *const best = fastest(kernel);
+        CaseRecord const *const best = winner(kernel);
         if (best == nullptr)
           return std::vector<std::string>(3);
         return std::vector{best->what.backend, speedup_cell(best, naive.serial),
@@ -79,26 +79,23 @@ Table doubling(Selection const &workload) {
         auto const is_exact = [](CaseRecord const &record) {
           return record.passed() && record.max_abs_error == 0.0;
         };
-        bool const known = input.init == Init::constant && !checked.empty() &&
-                           where(checked, is_exact).size() == checked.size();
+        bool const known = input.init == Init::constant && !input.has_scalars() &&
+                           !checked.empty() && where(checked, is_exact).size() == checked.size();
         return std::vector{known ? count_cell((input.op == Op::aat ? 4.0 : 6.0) * input.shape.k)
                                  : ""};
       });
 }
 
-/// The cases of one problem on one backend.
-std::vector<Selection> by_problem_and_backend(Selection const &workload) {
-  return group_by(workload, [](Case const &what) {
-    return std::tuple(what.problem_key(), describe_backend(what));
-  });
+std::vector<Selection> by_placement(Selection const &workload) {
+  return group_by(workload, std::mem_fn(&Case::placement_key));
 }
 
 Table aat_tiling(Selection const &workload) {
   Table table{"",
-              {numbers("size"), words("backend"), words("kernel"), numbers("threads"),
-               numbers("accesses per thread"), numbers("operations per thread"), numbers("time"),
+              {numbers("size"), words("backend"), words("kernel"), numbers("work items"),
+               numbers("accesses per item"), numbers("operations per item"), numbers("time"),
                numbers("vs naive")}};
-  for (Selection const &cases : by_problem_and_backend(workload)) {
+  for (Selection const &cases : by_placement(workload)) {
     CaseRecord const *const naive = naive_on(cases.front()->what.backend, cases);
     for (CaseRecord const *const record : cases) {
       Case const &what = record->what;
@@ -114,7 +111,7 @@ Table aat_tiling(Selection const &workload) {
     }
   }
   table.notes = {"Accesses are to global memory, by the model. Tiled A*A^T computes one triangle, "
-                 "so a thread writes two entries."};
+                 "so a work item writes two entries."};
   return table;
 }
 
@@ -122,7 +119,7 @@ Table cache_blocks(Selection const &workload) {
   Table table{"",
               {numbers("size"), words("backend"), words("kernel"), numbers("global reads"),
                numbers("scratch reads per multiply-add"), numbers("time"), numbers("vs first")}};
-  for (Selection const &cases : by_problem_and_backend(workload)) {
+  for (Selection const &cases : by_placement(workload)) {
     for (CaseRecord const *const record : cases) {
       Case const &what = record->what;
       table.rows.push_back(
@@ -131,7 +128,7 @@ Table cache_blocks(Selection const &workload) {
            what.block.rows > 0 ? format_number(scratch_reads_per_multiply_add(what.block)) : "",
            time_cell(record), speedup_cell(record, cases.front())});
     }
-    if (CaseRecord const *const best = fastest(cases))
+    if (CaseRecord const *const best = winner(cases))
       table.notes.push_back(
           fmt::format("Best on {} at {}: {}, in {}.", describe_backend(best->what),
                       to_string(best->what.input.shape), best->plan, time_cell(best)));
@@ -142,11 +139,11 @@ Table cache_blocks(Selection const &workload) {
 } // namespace
 
 std::vector<Table> preset_summary(std::string const &preset, Selection const &cases) {
-  // In the order of Preset.
+  // In the order of Preset. The last, acceptance, needs no more than every run prints.
   constexpr std::array summaries{three_way, cpu_vs_gpu, aat_tiling, cache_blocks, doubling};
-  static_assert(summaries.size() == preset_names.size());
+  static_assert(summaries.size() == std::size_t(Preset::acceptance));
   auto const *const found = std::find(preset_names.begin(), preset_names.end(), preset);
-  if (found == preset_names.end())
+  if (found >= preset_names.begin() + summaries.size())
     return {};
   std::vector<Table> tables;
   for (Selection const &workload : group_by(cases, describe_workload)) {

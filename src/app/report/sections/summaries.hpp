@@ -5,10 +5,10 @@
 
 namespace tilemul::app {
 
-/// Classic experiments. cli/presets.cpp has the flags of each.
-enum class Preset { three_way, cpu_vs_gpu, aat_tiling, cache_blocks, doubling };
-inline constexpr std::array<std::string_view, 5> preset_names{
-    "three-way", "cpu-vs-gpu", "aat-tiling", "cache-blocks", "doubling"};
+/// Ready-made experiments. cli/presets.cpp has the flags of each.
+enum class Preset { three_way, cpu_vs_gpu, aat_tiling, cache_blocks, doubling, acceptance };
+inline constexpr std::array<std::string_view, 6> preset_names{
+    "three-way", "cpu-vs-gpu", "aat-tiling", "cache-blocks", "doubling", "acceptance"};
 
 /// The summary tables of a preset; none for an unknown name. They stay correct
 /// when other flags override those of the preset.

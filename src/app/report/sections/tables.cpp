@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <filesystem>
+
 namespace tilemul::app {
 namespace {
 
@@ -48,17 +51,29 @@ std::string labelled(char const *label, std::string const &value) {
 
 std::string rate_unit(ScalarType type) { return is_floating(type) ? "GFLOP/s" : "GOP/s"; }
 
+std::string noise_mark(CaseRecord const &record) { return record.is_noisy() ? "~" : ""; }
+
 std::string time_cell(CaseRecord const *record) {
   if (record == nullptr)
     return {};
-  return record->passed() ? format_seconds(*record->seconds) : std::string(name(record->status));
+  return record->passed() ? noise_mark(*record) + format_seconds(*record->seconds)
+                          : std::string(name(record->status));
 }
 
 std::string speedup_cell(CaseRecord const *record, CaseRecord const *base) {
   if (record == nullptr || base == nullptr || !record->passed() || !base->passed())
     return {};
-  double const ratio = *base->seconds / *record->seconds;
-  return format_number(ratio, ratio < 1 ? 2 : 3) + "x";
+  double const rounded = std::stod(fmt::format("{:.2e}", *base->seconds / *record->seconds));
+  return noise_mark(record->is_noisy() ? *record : *base) + format_number(rounded) + "x";
+}
+
+std::string rate_cell(CaseRecord const &record) {
+  return noise_mark(record) + number_cell(record.gflops);
+}
+
+std::string share_cell(CaseRecord const &record) {
+  Measured const percent = record.percent_of_ceiling();
+  return percent ? fmt::format("{}{:.1f}%", noise_mark(record), *percent) : "";
 }
 
 std::string number_cell(Measured value) { return value ? format_number(*value) : ""; }
@@ -72,11 +87,11 @@ std::string error_cell(Measured value) {
 Table problem_table(Selection const &problem) {
   Case const &first = problem.front()->what;
   Table table{describe_problem(first),
-              {words("backend"), words("kernel"), words("path"), numbers("time"), numbers("spread"),
-               numbers(rate_unit(first.input.type)), numbers("allocate"), numbers("upload"),
-               numbers("compute"), numbers("download"), numbers("communication"),
-               numbers("memory a rank"), numbers("GFLOP/J"), numbers("vs serial naive"),
-               numbers("vs KokkosBlas"), numbers("max error"), numbers("of limit"),
+              {words("backend"), words("kernel"), words("path"), numbers("time"), details("spread"),
+               numbers(rate_unit(first.input.type)), numbers("of ceiling"), details("allocate"),
+               details("upload"), details("compute"), details("download"), details("communication"),
+               details("memory a rank"), details("GFLOP/J"), details("vs serial naive"),
+               numbers("vs KokkosBlas"), details("max error"), details("of limit"),
                words("verdict")}};
   CaseRecord const *const serial_naive = naive_on("serial", problem);
   Baselines const baselines(problem);
@@ -92,18 +107,19 @@ Table problem_table(Selection const &problem) {
         {describe_backend(what), kernel_cell(*record), path_cell(*record),
          seconds_cell(record->seconds),
          record->repeats > 1 && record->spread ? fmt::format("{:.1f}%", 100 * *record->spread) : "",
-         number_cell(record->gflops), seconds_cell(record->allocate_seconds),
+         rate_cell(*record), share_cell(*record), seconds_cell(record->allocate_seconds),
          seconds_cell(record->upload_seconds), seconds_cell(record->kernel_seconds),
          seconds_cell(record->download_seconds), seconds_cell(record->communication_seconds),
          record->memory_per_rank ? format_bytes(*record->memory_per_rank) : "",
          number_cell(record->gflop_per_joule), speedup_cell(record, serial_naive), against,
          error_cell(record->max_abs_error),
          record->error_ratio ? fmt::format("{:.2f}", *record->error_ratio) : "",
-         std::string(record->verdict())});
-    if (record->status == Status::ok && !record->is_inconclusive())
-      continue;
-    std::string const who = describe_backend(what) + " " + describe_kernel(what);
-    table.notes.push_back(fmt::format("{}: {}: {}", record->verdict(), who, record->reason));
+         std::string(record->verdict()) + (record->is_noisy() ? ", noisy" : "")});
+    std::string const who = describe_method(what);
+    if (record->status != Status::ok || record->is_inconclusive())
+      table.notes.push_back(fmt::format("{}: {}: {}", record->verdict(), who, record->reason));
+    if (record->is_noisy())
+      table.notes.push_back(fmt::format("noisy: {}: {}", who, record->noise));
   }
   if (has_ratio && first.input.op == Op::aat)
     table.notes.emplace_back(aat_note);
@@ -111,12 +127,31 @@ Table problem_table(Selection const &problem) {
   return table;
 }
 
-Table machine_table(RunRecord const &run) {
-  auto const counted = [](int count, char const *unit) {
-    return count == 0 ? "" : fmt::format("{} {}{}", count, unit, count == 1 ? "" : "s");
+std::string blas_name(RunRecord const &run) {
+  auto const word_after = [&](std::string_view prefix) {
+    std::string const &text = run.blas_version;
+    std::size_t const at = text.find(prefix);
+    if (at == std::string::npos || text.empty())
+      return std::string();
+    std::size_t const start = at + prefix.size();
+    return " " + text.substr(start, text.find_first_of(" -", start) - start);
   };
-  std::string const version = run.blas_version.empty() ? run.blas : run.blas_version;
+  if (run.blas == "openblas")
+    return "OpenBLAS" + word_after("OpenBLAS ");
+  if (run.blas == "mkl")
+    return "MKL" + word_after("Version ");
+  if (run.blas == "blis")
+    return "BLIS" + word_after("");
+  if (run.blas == "flexiblas")
+    return "FlexiBLAS";
+  return run.blas_file.empty() ? run.blas
+                               : std::filesystem::path(run.blas_file).filename().string();
+}
 
+Table machine_table(RunRecord const &run) {
+  auto const if_any = [](std::size_t count, char const *noun) {
+    return count == 0 ? "" : counted(count, noun);
+  };
   Table table;
   auto const add = [&](char const *label, std::string const &value) {
     if (!value.empty())
@@ -125,11 +160,12 @@ Table machine_table(RunRecord const &run) {
   add("build", joined({labelled("tilemul ", run.version), labelled("Kokkos ", run.kokkos),
                        run.compiler, labelled("CUDA ", run.cuda)}));
   add("backends", join(run.backends));
-  add("host", joined({run.host, counted(static_cast<int>(run.hosts.size()), "rank"),
-                      labelled("Slurm job ", run.slurm_job)}));
-  add("CPU", joined({run.cpu, counted(run.cpus, "CPU"), run.isa, run.binding}));
-  add("host BLAS", joined({version, labelled("kernels for ", run.blas_core),
-                           counted(run.blas_threads, "thread")}));
+  add("host",
+      joined({run.host, if_any(run.hosts.size(), "rank"), labelled("Slurm job ", run.slurm_job)}));
+  add("CPU", joined({run.cpu, if_any(run.cpus, "CPU"), run.isa, run.binding}));
+  add("host BLAS", joined({blas_name(run), labelled("kernels for ", run.blas_core),
+                           if_any(run.blas_threads, "thread")}));
+  add("BLAS file", run.blas_file);
   if (!run.gpu.empty())
     add("GPU", joined({run.gpu, format_bytes(run.gpu_memory),
                        labelled("capability ", run.gpu_capability), run.gpu_uuid}));

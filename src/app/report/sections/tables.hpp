@@ -12,11 +12,14 @@ inline constexpr char const *aat_note =
     "KokkosBlas has no syrk, so its A·Aᵀ is a full gemm. Rates count 2·m·n·k even where a kernel "
     "computes one triangle.";
 
-/// The cases of one problem side by side, with a note for each that did not pass.
+/// The cases of one problem side by side, with a note for each that is noisy or did not pass.
 Table problem_table(Selection const &problem);
 
 /// Names and values.
 Table machine_table(RunRecord const &run);
+
+/// The host BLAS as people name it, such as "MKL 2025.0". An unknown one goes by its file's name.
+std::string blas_name(RunRecord const &run);
 
 /// The line that a harness matches, such as "RESULT PASS ok=20 wrong=0 error=0 skipped=0".
 std::string result_line(Tally const &tally);
@@ -26,10 +29,15 @@ std::string rate_unit(ScalarType type);
 
 // Cells. Each is empty where there is nothing to show.
 
+/// "~" for a noisy case, to stand before a number that comes from its time.
+std::string noise_mark(CaseRecord const &record);
 /// The time of a case that passed, or else its status.
 std::string time_cell(CaseRecord const *record);
-/// How many times as fast as `base`, such as "12.3x".
+/// How many times as fast as `base`, in three digits, such as "12.3x".
 std::string speedup_cell(CaseRecord const *record, CaseRecord const *base);
+std::string rate_cell(CaseRecord const &record);
+/// The rate as a share of its ceiling.
+std::string share_cell(CaseRecord const &record);
 std::string number_cell(Measured value);
 std::string error_cell(Measured value);
 

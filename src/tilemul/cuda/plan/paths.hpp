@@ -7,6 +7,7 @@
 #include <tilemul/cuda/plan/calibration.hpp>
 #include <tilemul/cuda/plan/device.hpp>
 #include <tilemul/cuda/plan/request.hpp>
+#include <tilemul/cuda/plan/units.hpp>
 
 #include <array>
 #include <optional>
@@ -44,6 +45,8 @@ struct PathRow {
   Devices devices;
   Accuracy accuracy;
   CostFunction *model;
+  Units units;
+  int products; // on those units, for each multiply-add of values that use all their bits
 
   constexpr bool serves(ScalarType type, int capability) const {
     return types.contains(type) && devices.contains(capability);
@@ -53,14 +56,16 @@ struct PathRow {
 inline constexpr std::array path_table{
     // On the FP64 tensor cores.
     PathRow{Path::dmma, "dmma", TypeSet{ScalarType::f32, ScalarType::f64}, from_ampere,
-            Accuracy::native, model_dmma},
+            Accuracy::native, model_dmma, Units::fp64_mma, 1},
     // On the INT8 tensor cores, cut into bytes in registers.
-    PathRow{Path::imma, "imma", TypeSet{ScalarType::i32}, from_ampere, Accuracy::native,
-            model_imma},
+    PathRow{Path::imma, "imma", TypeSet{ScalarType::i32}, from_ampere, Accuracy::native, model_imma,
+            Units::int8_mma, 10},
     // The same, cut into bytes beforehand.
-    PathRow{Path::limbs, "limbs", TypeSet{ScalarType::i32}, hopper, Accuracy::native, model_limbs},
+    PathRow{Path::limbs, "limbs", TypeSet{ScalarType::i32}, hopper, Accuracy::native, model_limbs,
+            Units::int8_wgmma, 10},
     // On the FP16 tensor cores, cut into halves beforehand.
-    PathRow{Path::split, "split", TypeSet{ScalarType::f32}, hopper, Accuracy::bounded, model_split},
+    PathRow{Path::split, "split", TypeSet{ScalarType::f32}, hopper, Accuracy::bounded, model_split,
+            Units::fp16_wgmma, 3},
 };
 
 constexpr std::size_t path_index(std::string_view name) {

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace tilemul::detail::cuda {
+
+/// The kinds of tensor-core instruction, each of which has a peak rate of its own.
+enum class Units { fp64_mma, int8_mma, int8_wgmma, fp16_wgmma };
+
+} // namespace tilemul::detail::cuda
