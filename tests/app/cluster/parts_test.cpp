@@ -59,7 +59,7 @@ TEST(Screening, LeavesAWrongRankOutOfTheRates) {
   app::Run const run = five_ranks();
   app::Table const table = app::screening_table(app::select_all(run.cases));
   EXPECT_THAT(table.rows.at(0), ElementsAre("cuda", "tuned", testing::_, "4/5", "500", "900",
-                                            "1250", "rank 1 on n1"));
+                                            "1250", "", "rank 1 on n1"));
   EXPECT_THAT(table.notes, ElementsAre("slow: rank 1 on n1 (GPU-n1): cuda tuned: 55% of the median",
                                        "slow: rank 2 on n2 (GPU-n2): cuda tuned: 88% of the median",
                                        "wrong: rank 3 on n3 (GPU-n3): cuda tuned: off"));

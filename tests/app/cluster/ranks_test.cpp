@@ -52,6 +52,15 @@ TEST_F(Ranks, NameTheWrongOne) {
   EXPECT_EQ(last_line(outcome), "RESULT FAIL ok=2 wrong=1 error=0 skipped=0");
 }
 
+TEST_F(Ranks, EachMustMeetTheRequirement) {
+  // The slow rank cannot pass 0.0025 GFLOP/s.
+  Outcome const outcome = launch(3, one_case + " --require-gflops 0.003", 1, faulty("FAULT=slow"));
+  EXPECT_EQ(outcome.exit_code, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("short: rank 1 on node1: gemm"));
+  EXPECT_EQ(occurrences(outcome.out, "\nBEST "), 1U);
+  EXPECT_EQ(last_line(outcome), "RESULT FAIL ok=3 wrong=0 error=0 skipped=0");
+}
+
 TEST_F(Ranks, NameTheSlowOne) {
   Outcome const outcome = launch(3, one_case, 1, faulty("FAULT=slow"));
   EXPECT_EQ(outcome.exit_code, 0);

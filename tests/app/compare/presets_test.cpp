@@ -21,7 +21,7 @@ TEST(Presets, CpuVsGpuGivesTheSpeedUpAndTheError) {
   EXPECT_THAT(result.out, ContainsRegex("64 +tuned .*[0-9]x +[0-9.]+e-0[67]\n"));
 }
 
-TEST(Presets, AatTilingCountsAccessesPerThread) {
+TEST(Presets, AatTilingCountsAccessesPerWorkItem) {
   Compared const result = compare("--preset aat-tiling --size 32x32x2048");
   EXPECT_THAT(result.out, ContainsRegex("naive +1024 +4097 +4096 "));
   EXPECT_THAT(result.out, ContainsRegex("tiled 16 +768 +257 +4096 "));
@@ -36,7 +36,8 @@ TEST(Presets, CacheBlocksRunsEveryCompiledShapeAndNamesTheBest) {
   auto const best = std::min_element(cases.begin(), cases.end(), [](auto &one, auto &other) {
     return one.seconds < other.seconds;
   });
-  EXPECT_THAT(result.out, HasSubstr("Best on serial at 128x256x64: " + best->plan));
+  EXPECT_EQ(occurrences(result.out, "Best on serial at 128x256x64: " + best->plan),
+            best->is_noisy() ? 0 : 1);
   EXPECT_EQ(compare("--preset cache-blocks --size 64 --tile 128 --backend serial").last_line,
             "RESULT PASS ok=2 wrong=0 error=0 skipped=0");
 }

@@ -16,11 +16,11 @@ Compared compare(std::string const &flags, std::string const &shell_setup) {
   std::string const results = folder / "results.jsonl";
   bool const samples =
       flags.find("--repeat") != std::string::npos || flags.find("--min-time") != std::string::npos;
-  Compared compared{
-      run_tilemul(arguments("compare " + flags + (samples ? "" : " --repeat 1") + " -o " + results),
-                  {"", shell_setup}),
-      {},
-      {}};
+  Compared compared{run_tilemul(arguments("compare " + flags + (samples ? "" : " --repeat 1") +
+                                          " --wide -o " + results),
+                                {"", shell_setup}),
+                    {},
+                    {}};
   if (std::filesystem::exists(results))
     compared.run = app::read_runs({results}).front();
   if (!compared.out.empty())

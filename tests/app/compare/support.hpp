@@ -21,7 +21,8 @@ struct Compared : Outcome {
   std::string last_line;
 };
 
-/// Runs compare with the flags, sampling once unless they say otherwise, and reads its results.
+/// Runs compare with the flags and --wide, sampling once unless they say otherwise, and reads its
+/// results.
 Compared compare(std::string const &flags, std::string const &shell_setup = "");
 
 /// The backends in the program's build, the fastest first.

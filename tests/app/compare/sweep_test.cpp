@@ -30,8 +30,7 @@ TEST(Sweep, ByDefaultRunsBothOperationsAndEveryKernelOnEveryBackend) {
         EXPECT_THAT(result.err,
                     ContainsRegex(fmt::format("\\] {} f32 24, row NN: {}( x[0-9]+)? {}\n", op,
                                               backend, kernel)));
-  EXPECT_THAT(result.out,
-              ContainsRegex("time .*GFLOP/s +vs serial naive +vs KokkosBlas .*verdict"));
+  EXPECT_THAT(result.out, ContainsRegex("time .*GFLOP/s +of ceiling +vs KokkosBlas .*verdict"));
   EXPECT_THAT(result.out + result.err, Not(HasSubstr("\033"))) << "a bar in a log";
 }
 

@@ -13,10 +13,11 @@ struct Device {
   unsigned readings = 0;
 };
 
-std::array<Device, 5> devices{{{"GPU-idle", true, 100},
+std::array<Device, 6> devices{{{"GPU-idle", true, 100},
                                {"GPU-busy", true, 400},
                                {"GPU-old", true, 0},
                                {"GPU-hot", true, 700},
+                               {"GPU-sagging", true, 700, 1},
                                {"GPU-shy", false, 0}}};
 
 enum Status { success = 0, invalid_argument = 2, not_supported = 3, not_found = 6 };

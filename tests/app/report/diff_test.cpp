@@ -27,6 +27,19 @@ CaseRecord with(Status status, app::Index size = 64) {
   return record;
 }
 
+TEST(Diff, CallsANoisyCaseInconclusive) {
+  CaseRecord disturbed = taking(9, 2);
+  disturbed.noise = "a reason";
+  Outcome const result = diff({taking(1, 1, 3.45), taking(1, 2), taking(1, 3)},
+                              {taking(2, 1), disturbed, taking(1, 3)});
+  EXPECT_EQ(result.exit_code, 0);
+  EXPECT_THAT(result.out,
+              ContainsRegex("inconclusive +gemm f32 1,.*old: its times spread by 345%"));
+  EXPECT_THAT(result.out, ContainsRegex("inconclusive +gemm f32 2,.*new: a reason"));
+  EXPECT_THAT(result.out, HasSubstr("RESULT PASS same=1 faster=0 slower=0 "));
+  EXPECT_THAT(result.err, HasSubstr("2 inconclusive cases"));
+}
+
 TEST(Diff, ListsEachKindOfChangeWorstFirst) {
   Outcome const result =
       diff({taking(1, 1), taking(1, 2), taking(1, 3), taking(1, 4), taking(1, 5), taking(1, 6)},

@@ -34,6 +34,72 @@ TEST(Report, LeavesOutWhatHasNoData) {
   EXPECT_EQ(app::compose_report({run_of({})}).verdict, "FAIL: no case completed");
 }
 
+CaseRecord on_threads(int threads, app::Index size, double seconds) {
+  CaseRecord record = timed("openmp", "tuned", size, seconds);
+  record.what.threads = threads;
+  return record;
+}
+
+TEST(Report, OpensWithTheWinnersAndWhereTheyChange) {
+  app::Cases const cases{on_threads(1, 8, 1), on_threads(4, 8, 2), on_threads(1, 64, 3),
+                         on_threads(4, 64, 1)};
+  app::Section const best = app::compose_report({run_of(cases)}).sections.at(0);
+  EXPECT_THAT(best.tables.at(0).rows.at(1), ElementsAre("gemm f32 64, row NN", "openmp x4 tuned",
+                                                        "0.000524", "3.00x", "openmp x1 tuned"));
+  EXPECT_THAT(
+      best.tables.at(0).notes,
+      ElementsAre("gemm f32, row NN: openmp x1 tuned wins from 8, openmp x4 tuned from 64."));
+  app::Series const line = plot(cases, "Rate").series.at(0);
+  EXPECT_EQ(line.points.at(0).y, cases[0].gflops);
+  EXPECT_EQ(line.points.at(1).y, cases[3].gflops);
+}
+
+TEST(Report, GivesANoisyCaseNoHeadline) {
+  app::Run run = run_of({timed("serial", "naive", 8, 1), timed("serial", "tuned", 8, 0.1)});
+  run.cases[1].noise = "a reason";
+  EXPECT_THAT(app::compose_report({run}).remarks, ElementsAre(HasSubstr("Noisy")));
+  EXPECT_THAT(section({run}, "Which is best").tables.at(0).rows.at(0),
+              testing::Contains("none: too noisy"));
+  EXPECT_THAT(section({run}, "Noisy").tables.at(0).rows.at(0), testing::Contains("a reason"));
+}
+
+TEST(Report, HoldsEachRankToTheRequirement) {
+  app::Run run = run_of({timed("serial", "tuned", 1000, 1), timed("serial", "tuned", 1000, 4),
+                         timed("serial", "naive", 1000, 9)});
+  run.record.hosts = {"node1", "node1"};
+  run.cases[1].rank = 1;
+  run.record.required.gflops = 2;
+  EXPECT_EQ(app::compose_report({run}).verdict,
+            "FAIL: 3 cases validated; 1 short of the required rate");
+  EXPECT_THAT(section({run}, "Short").tables.at(0).rows,
+              ElementsAre(ElementsAre(testing::StartsWith("rank 1 on node1: gemm"))));
+}
+
+TEST(Report, PlotsASweepOfOneDimension) {
+  app::Cases cases(3, timed("serial", "tuned", 8, 1));
+  cases[1].what.input.shape.k = 16;
+  cases[2].what.input.shape.k = 32;
+  EXPECT_EQ(plot(cases, "Rate").x.label, "k (m = 8, n = 8)");
+  EXPECT_EQ(section({run_of(cases)}, "Rate").charts.size(), 1);
+}
+
+TEST(Report, ChartsTheLibrariesOfSeveralRuns) {
+  std::vector<app::Run> runs(3, run_of({timed("serial", "kokkosblas", 8, 1)}));
+  auto const name = [&](int at, char const *blas, char const *version) {
+    runs[at].record.blas = runs[at].cases[0].path = blas;
+    runs[at].record.blas_version = version;
+    runs[at].record.blas_file = "/site/libsci.so.6";
+  };
+  name(0, "mkl", "Intel(R) oneAPI Math Kernel Library Version 2025.3-Product Build 20251007");
+  name(1, "blis", "2.0");
+  name(2, "blas", "");
+  app::Section const libraries = section(runs, "BLAS");
+  std::vector<std::string> names;
+  for (app::Bar const &bar : std::get<app::Bars>(libraries.charts.at(0).content).bars)
+    names.push_back(bar.name);
+  EXPECT_THAT(names, ElementsAre("node1 MKL 2025.3", "node1 BLIS 2.0", "node1 libsci.so.6"));
+}
+
 TEST(Report, PutsAWrongCaseFirstAndInNoChart) {
   app::Run run = run_of({timed("serial", "naive", 8, 1), timed("serial", "tuned", 8, 1e-9)});
   run.cases[1].status = Status::wrong;

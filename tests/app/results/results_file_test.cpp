@@ -36,8 +36,9 @@ std::string replaced(std::string text, std::string const &part, std::string cons
   return text.replace(text.find(part), part.size(), by);
 }
 
-TEST(ResultsFile, Format1StaysReadableAndLosesNoField) {
-  std::string const fixture = read_file(build_tree() / "lib/fixtures/format1.jsonl");
+TEST(ResultsFile, EachFormatStaysReadableAndLosesNoField) {
+  std::string const fixture = read_file(build_tree() / "lib/fixtures/format1.jsonl") +
+                              read_file(build_tree() / "lib/fixtures/format2.jsonl");
   std::vector<std::string> const before = lines_of(fixture);
   std::vector<std::string> const after = lines_of(app::render(read(fixture), ResultsFormat::jsonl));
   ASSERT_GT(before.size(), 4);
@@ -51,6 +52,20 @@ TEST(ResultsFile, ToleratesWhatALaterVersionMayAdd) {
   std::vector<app::Run> const runs =
       read(header + R"({"record":"novelty"})" + "\r\n\n" + replaced(bare_case, "{", R"({"x":[],)"));
   EXPECT_EQ(describe(runs.at(0).cases.at(0).what), "aat f64 2x2x3, row NN: serial tuned");
+}
+
+TEST(ResultsFile, LeavesOutCasesOfAnUnknownTypeOrOperation) {
+  std::string const known = bare_case + "\n";
+  std::string const novel = replaced(known, "f64", "f8");
+  testing::internal::CaptureStderr();
+  app::Run const run = read(replaced(header, "}", R"(,"planned":4})") + novel + known + novel +
+                            replaced(known, "aat", "trsm"))
+                           .at(0);
+  std::string const warnings = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(run.cases.size(), 1);
+  EXPECT_EQ(run.unfinished(), 0);
+  EXPECT_THAT(warnings, HasSubstr(R"(the type "f8", so it leaves out 2 cases)"));
+  EXPECT_THAT(warnings, HasSubstr(R"(the op "trsm", so it leaves out 1 case)"));
 }
 
 TEST(ResultsFile, JoinedFilesAreSeveralRuns) {
@@ -67,14 +82,15 @@ TEST(ResultsFile, SurvivesACutAtAnyByteOfItsLastLine) {
 }
 
 TEST(ResultsFile, NamesTheLineAndTheCauseOfDamage) {
-  EXPECT_THAT(complaint_about(R"({"record":"run","format":2,"seed":"new"})"),
-              HasSubstr("r.jsonl:1: format 2 is newer"));
+  EXPECT_THAT(complaint_about(R"({"record":"run","format":3,"seed":"new"})"),
+              HasSubstr("r.jsonl:1: format 3 is newer"));
   EXPECT_THAT(complaint_about(""), HasSubstr("holds no results"));
   EXPECT_THAT(complaint_about("op,backend\n"), HasSubstr(":1: this is not a record"));
   EXPECT_THAT(complaint_about(bare_case), HasSubstr(":1: this is not a record"));
   EXPECT_THAT(complaint_about(header + "{\"rec\n" + bare_case), HasSubstr(":2: this is not"));
   std::vector<std::array<char const *, 3>> const edits{
-      {"f64", "f8", R"(:2: "type" cannot be "f8")"},
+      {R"("ok")", R"("fine")", R"(:2: "status" cannot be "fine")"},
+      {R"("f64")", "64", R"("type" cannot be 64)"},
       {R"("m":2)", R"("m":-2)", R"("m" cannot be -2)"},
       {R"("m":2)", R"("m":0)", "a size of 0"},
       {R"("m":2,)", "", R"(has no "m")"},

@@ -69,7 +69,8 @@ TEST_F(Soak, FindsTheLowWordOfADouble) {
 
 TEST_F(Soak, DoesNotTakeAWrongFirstProductForItsStandard) {
   // The same fault every time: all products are equal, and none is right.
-  Outcome const outcome = run(short_soak, faulty("FAULT=flip FAULT_BIT=31 FAULT_SKIP=1"));
+  Outcome const outcome =
+      run(short_soak + " --wide", faulty("FAULT=flip FAULT_BIT=31 FAULT_SKIP=1"));
   EXPECT_EQ(outcome.exit_code, 1);
   EXPECT_THAT(outcome.out, ContainsRegex("product 1: entry .0, 0. is .* away from the reference"));
   EXPECT_EQ(corrupt_products(saved()), saved().cases.at(0).repeats);

@@ -1,4 +1,4 @@
-tilemul_add_app_test(study sampling_test.cpp)
+tilemul_add_app_test(study ceilings_test.cpp sampling_test.cpp)
 target_link_libraries(study_test PRIVATE tilemul_study)
 
 if("SERIAL" IN_LIST Kokkos_DEVICES)

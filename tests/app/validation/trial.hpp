@@ -26,15 +26,20 @@ inline Backend &ready(std::string const &name) {
 template <class T>
 constexpr ScalarType type_of = detail::SignatureOf<T>::type;
 
-/// A poisoned C, ready to be multiplied into.
+/// A C that is poisoned unless beta needs it, ready to be multiplied into.
 template <class T>
 struct Trial {
   Trial(Backend &on, Op op, Shape shape, Storage storage = {}, Init init = Init::random,
         Index panel = default_panel_entries, std::uint64_t seed = 7)
-      : backend(on), input{op, type_of<T>, init, shape}, operands(backend, input, storage),
+      : Trial(on, {op, type_of<T>, init, shape}, storage, panel, seed) {}
+
+  Trial(Backend &on, Input const &given, Storage storage = {}, Index panel = default_panel_entries,
+        std::uint64_t seed = 7)
+      : backend(on), input(given), operands(backend, input, storage),
         reference(backend, input, Generators(input, seed), panel), problem(operands.problem()) {
     operands.generate(backend, Generators(input, seed));
-    reference.poison(backend, problem.c);
+    if (input.beta == 0)
+      reference.poison(backend, problem.c);
   }
 
   void multiply(Problem<T> const &part, Kernel kernel = Kernel::tuned) const {

@@ -39,6 +39,36 @@ TEST_P(Validation, FindsOneCorruptedEntryAndNamesIt) {
   });
 }
 
+TEST_P(Validation, FindsAWrongScalarAndADroppedTermBesideBeta) {
+  for_each_type_and_op([&](auto zero, Op op) {
+    using T = decltype(zero);
+    for (Init const init : {Init::random, Init::constant}) {
+      auto const status_after = [&](auto const &tamper) {
+        Trial<T> trial(backend, Input{op, type_of<T>, init, ragged, -2, 3}, {}, 1000);
+        Problem<T> problem = trial.problem;
+        tamper(problem);
+        trial.multiply(problem);
+        return trial.judge().status;
+      };
+      EXPECT_EQ(status_after([](Problem<T> &) {}), Status::ok);
+      EXPECT_EQ(status_after([](Problem<T> &problem) { problem.alpha = 2; }), Status::wrong);
+      EXPECT_EQ(status_after([](Problem<T> &problem) { problem.beta = 2; }), Status::wrong);
+      EXPECT_EQ(status_after([](Problem<T> &problem) { problem.b.rows = --problem.a.cols; }),
+                Status::wrong);
+    }
+  });
+}
+
+TEST_P(Validation, PassesADiagonalThatBetaCancels) {
+  constexpr Index k = 300'000;
+  double const c = Generators({Op::aat, ScalarType::f32, Init::random, {}}, 7).c.at<float>(0, 0);
+  Trial<float> trial(backend,
+                     Input{Op::aat, ScalarType::f32, Init::random, {2, 2, k}, 1, -k / 3 / c});
+  trial.multiply(trial.problem, Kernel::naive);
+  ASSERT_LT(std::fabs(trial.get(trial.problem.c(0, 0))), k / 100);
+  EXPECT_EQ(trial.judge().status, Status::ok);
+}
+
 TEST_P(Validation, FindsAnUnwrittenEntry) {
   for_each_type_and_op([&](auto zero, Op op) {
     for (Init const init : {Init::random, Init::constant}) {

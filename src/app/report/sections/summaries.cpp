@@ -51,10 +51,10 @@ Table fastest_backends(Selection const &workload, char const *last_name,
   return backends_side_by_side(
       workload, {words("fastest"), numbers("vs serial naive"), numbers(last_name)},
       [&](Selection const &kernel, Naive const &naive) {
-        CaseRecord const *const best = winner(kernel);
+        CaseRecord const *const best = fastest(kernel);
         if (best == nullptr)
           return std::vector<std::string>(3);
-        return std::vector{best->what.backend, speedup_cell(best, naive.serial),
+        return std::vector{noise_mark(*best) + best->what.backend, speedup_cell(best, naive.serial),
                            last_cell(best, naive)};
       });
 }
