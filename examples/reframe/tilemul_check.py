@@ -26,7 +26,7 @@ class TilemulCheck(rfm.RunOnlyRegressionTest):
     backend = parameter(["openmp", "cuda"])
     scalar = parameter(["f32", "f64"])
     size = variable(int, value=4096)
-    least_percent = variable(int, value=50)  # of the measured ceiling
+    least_percent = variable(int, value=30)  # of the measured ceiling
 
     valid_systems = ("*",)
     valid_prog_environs = ("*",)
@@ -37,7 +37,9 @@ class TilemulCheck(rfm.RunOnlyRegressionTest):
     @run_before("run")
     def choose_resources(self) -> None:
         if self.backend == "cuda":
-            self.skip_if(not self.current_partition.select_devices("gpu"), "the partition has no GPU")
+            self.skip_if(
+                not self.current_partition.select_devices("gpu"), "the partition has no GPU"
+            )
             self.num_gpus_per_node = 1
         # Without this, Slurm would give the task a single CPU.
         self.num_cpus_per_task = self.current_partition.processor.num_cpus

@@ -21,7 +21,9 @@ PATTERNS = {
 
 def compare(flags):
     line = f"compare --preset acceptance --quiet --backend serial --size 48 --repeat 2 {flags}"
-    return subprocess.run([PROGRAM, *line.split()], capture_output=True, text=True, check=False).stdout
+    return subprocess.run(
+        [PROGRAM, *line.split()], capture_output=True, text=True, check=False
+    ).stdout
 
 
 class Patterns(unittest.TestCase):

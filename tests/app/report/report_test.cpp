@@ -54,6 +54,15 @@ TEST(Report, OpensWithTheWinnersAndWhereTheyChange) {
   EXPECT_EQ(line.points.at(1).y, cases[3].gflops);
 }
 
+TEST(Report, ALeadWithinTheSpreadIsATieAndChangesNoWinner) {
+  app::Cases cases{on_threads(1, 8, 1), on_threads(4, 8, 2), on_threads(1, 64, 1.02),
+                   on_threads(4, 64, 1)};
+  cases[2].spread = 0.03;
+  app::Table const table = section({run_of(cases)}, "Which is best").tables.at(0);
+  EXPECT_THAT(table.rows.at(1), testing::Contains("tie"));
+  EXPECT_THAT(table.notes, testing::IsEmpty());
+}
+
 TEST(Report, GivesANoisyCaseNoHeadline) {
   app::Run run = run_of({timed("serial", "naive", 8, 1), timed("serial", "tuned", 8, 0.1)});
   run.cases[1].noise = "a reason";

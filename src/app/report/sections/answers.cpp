@@ -9,21 +9,33 @@
 namespace tilemul::app {
 namespace {
 
+/// Whether the times differ by more than their spreads.
+bool clearly_beats(CaseRecord const &one, CaseRecord const &other) {
+  return *other.seconds > *one.seconds * (1 + one.spread.value_or(0) + other.spread.value_or(0));
+}
+
 /// Such as "gemm f32, row NN: serial tuned wins from 8, openmp x4 tuned from 256."
-void note_changes_of_winner(Selection winners, std::vector<std::string> &notes) {
-  std::stable_sort(winners.begin(), winners.end(), [](auto one, auto other) {
-    return one->what.input.shape.operations() < other->what.input.shape.operations();
+/// A tie changes nothing, or two equal kernels would swap places at every size.
+void note_changes_of_winner(Selection const &workload, std::vector<std::string> &notes) {
+  std::vector<Selection> problems = by_problem(workload);
+  std::stable_sort(problems.begin(), problems.end(), [](auto const &one, auto const &other) {
+    return one[0]->what.input.shape.operations() < other[0]->what.input.shape.operations();
   });
-  std::vector<std::string> reigns;
-  std::string previous;
-  for (CaseRecord const *const record : winners)
-    if (std::string const name = describe_method(record->what); name != previous) {
-      reigns.push_back(fmt::format("{} {}from {}", name, reigns.empty() ? "wins " : "",
-                                   to_string(record->what.input.shape)));
-      previous = name;
-    }
-  if (reigns.size() > 1)
-    notes.push_back(fmt::format("{}: {}.", describe_workload(winners[0]->what), join(reigns)));
+  std::vector<std::string> changes;
+  std::string leader;
+  for (Selection const &problem : problems) {
+    CaseRecord const *const best = winner(problem);
+    CaseRecord const *const former =
+        fastest(problem, [&](Case const &what) { return describe_method(what) == leader; });
+    if (best == nullptr ||
+        (former != nullptr && (former->is_noisy() || !clearly_beats(*best, *former))))
+      continue;
+    leader = describe_method(best->what);
+    changes.push_back(fmt::format("{} {}from {}", leader, changes.empty() ? "wins " : "",
+                                  to_string(best->what.input.shape)));
+  }
+  if (changes.size() > 1)
+    notes.push_back(fmt::format("{}: {}.", describe_workload(workload[0]->what), join(changes)));
 }
 
 /// Whatever tells this line from another of the same problem and backend, or qualifies it.
@@ -72,7 +84,6 @@ Table winners_table(Selection const &cases) {
   Table table{"The winner of each problem",
               {words("problem"), words("winner"), numbers("GFLOP/s"), numbers("of ceiling"),
                numbers("lead"), words("over")}};
-  Selection winners;
   for (Selection const &problem : by_problem(passed(cases))) {
     if (problem.size() < 2)
       continue;
@@ -83,12 +94,13 @@ Table winners_table(Selection const &cases) {
       table.rows.push_back({describe_problem(first->what), "none: too noisy", "", "", "", ""});
       continue;
     }
-    winners.push_back(first);
-    table.rows.push_back({describe_problem(first->what), describe_method(first->what),
-                          rate_cell(*first), share_cell(*first), speedup_cell(first, second),
-                          describe_method(second->what)});
+    table.rows.push_back(
+        {describe_problem(first->what), describe_method(first->what), rate_cell(*first),
+         share_cell(*first),
+         clearly_beats(*first, *second) || second->is_noisy() ? speedup_cell(first, second) : "tie",
+         describe_method(second->what)});
   }
-  for (Selection const &workload : group_by(winners, describe_workload))
+  for (Selection const &workload : group_by(passed(cases), describe_workload))
     note_changes_of_winner(workload, table.notes);
   table.drop_empty_columns();
   return table;
