@@ -1,6 +1,6 @@
 """A ReFrame test that validates and rates a node with tilemul.
 
-    reframe -c tilemul_check.py -r -S size=8192 -S least_percent=60
+    reframe -c tilemul_check.py -r --exec-policy=serial -S size=8192 -S least_percent=60
 
 tilemul must be on PATH. Add your site's `valid_systems`, `modules` and `reference`.
 """
@@ -28,8 +28,8 @@ class TilemulCheck(rfm.RunOnlyRegressionTest):
     size = variable(int, value=4096)
     least_percent = variable(int, value=30)  # of the measured ceiling
 
-    valid_systems = ("*",)
-    valid_prog_environs = ("*",)
+    valid_systems = ["*"]
+    valid_prog_environs = ["*"]
     executable = "tilemul"
     exclusive_access = True
     time_limit = "10m"

@@ -62,6 +62,8 @@ struct Expectation {
     if constexpr (std::is_integral_v<T>) {
       return error(value, i, j) / integer_limit;
     } else {
+      if (error(value, i, j) == 0) // the limit is 0 too if alpha and beta are
+        return 0;
       double const quotient = error(value, i, j) / limit(magnitude(i, j), product(i, j), i == j);
       return quotient >= 0 ? quotient : HUGE_VAL;
     }

@@ -63,12 +63,11 @@ std::size_t Topology::l3_bytes() const {
   return cache != nullptr ? cache->attr->cache.size : 0;
 }
 
-std::size_t Topology::cache_bytes() const {
+std::size_t Topology::cache_bytes(int threads) const {
   std::size_t bytes = 0;
   for (hwloc_obj_type_t const level : {HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE})
-    for (hwloc_obj const *cache = hwloc_get_obj_by_type(hwloc_.get(), level, 0); cache != nullptr;
-         cache = cache->next_cousin)
-      bytes += cache->attr->cache.size;
+    for (int at = 0; at < std::min(threads, hwloc_get_nbobjs_by_type(hwloc_.get(), level)); ++at)
+      bytes += hwloc_get_obj_by_type(hwloc_.get(), level, at)->attr->cache.size;
   return bytes;
 }
 

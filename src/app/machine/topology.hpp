@@ -23,8 +23,8 @@ public:
   std::string cpu_model() const;
   /// The size of one L3 cache; 0 if there is none.
   std::size_t l3_bytes() const;
-  /// The size of all L2 and L3 caches together.
-  std::size_t cache_bytes() const;
+  /// The most L2 and L3 cache that so many threads can use together.
+  std::size_t cache_bytes(int threads) const;
 
   /// The CPUs in the calling thread's affinity mask.
   std::vector<int> bound_cpus() const;

@@ -48,7 +48,7 @@ ExitCode Console::conclude(Run const &run) const {
     faults.notes.push_back("short: " + sentence);
     ++tally.shortfalls;
   }
-  std::fputs(to_text(faults, wide).c_str(), stdout);
+  std::fputs(to_text(faults, wide || quiet).c_str(), stdout);
   if (tally.exit_code() == ExitCode::environment)
     explain_exit(tally, run.cases);
   for (std::string const &line : best_lines(typical_ranks(select_all(run.cases))))

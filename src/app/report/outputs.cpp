@@ -117,6 +117,8 @@ void Outputs::resume(RunRecord const &record) {
     return;
   require_same_setting(log.file.path(), earlier.runs.back().record, as_saved(record));
   runs_ = {earlier.runs.back()};
+  if (run().latest().required.any() && !record.required.any())
+    warn(log.file.path() + " had a required rate; without the flag, it no longer applies");
   resumed_ = &log;
   resumed_bytes_ = earlier.intact_bytes;
   for (std::size_t at = 0; at < run().cases.size(); ++at)

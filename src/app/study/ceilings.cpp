@@ -59,7 +59,8 @@ std::string_view name_of(std::optional<Units> units) {
 double memory_traffic(Backend const &backend, Case const &what) {
   ElementCounts const counts(what.input, what.storage);
   double const bytes = counts.total() * bytes_of(what.input.type);
-  double const cache = backend.on_host() ? topology().cache_bytes() : backend.gpu()->cache;
+  double const cache =
+      backend.on_host() ? topology().cache_bytes(what.threads) : backend.gpu()->cache;
   double const c_again = what.input.beta != 0 ? counts.c : 0;
   return std::max(0.0, bytes - cache) * (1 + c_again / counts.total());
 }
@@ -174,7 +175,13 @@ void Ceilings::add_to(Backend &backend, CaseRecord &record) {
   if (found == bandwidths_.end() || !found->second)
     return;
   double const bytes_per_operation = memory_traffic(backend, what) / what.input.shape.operations();
-  // Reads alone can outrun the mix of reads and writes that was measured.
+  // Reads alone can outrun the mix of reads and writes that was measured, but not by more than
+  // this.
+  constexpr double read_advantage = 1.5;
+  if (rate * bytes_per_operation > read_advantage * *found->second) {
+    found->second.reset();
+    return;
+  }
   record.bandwidth = found->second = std::max(*found->second, rate * bytes_per_operation);
   if (*record.bandwidth < *record.ceiling * bytes_per_operation) {
     record.ceiling = std::max(rate, *record.bandwidth / bytes_per_operation);

@@ -68,7 +68,7 @@ TEST(Screening, LeavesAWrongRankOutOfTheRates) {
 TEST(Screening, ReportsChartATypicalRank) {
   std::string const page = app::render({five_ranks()}, app::ResultsFormat::markdown);
   EXPECT_THAT(page, HasSubstr("FAIL: 1 wrong"));
-  EXPECT_THAT(page, ContainsRegex("Fastest[^\n]* 1000 GFLOP/s"));
+  EXPECT_THAT(page, ContainsRegex("Fastest[^\n]* 800 GFLOP/s"));
   EXPECT_THAT(page, HasSubstr("55% of the median"));
 }
 

@@ -41,7 +41,7 @@ TEST(Acceptance, ResumingJudgesTheEarlierCasesByTheNewRequirement) {
 
 TEST(Acceptance, SoakTakesAKernelThreadsAndRequirements) {
   std::string const soak = "soak --duration 0.1 --size 40 --quiet --backend serial --kernel ";
-  Outcome const slow = run_tilemul(arguments(soak + "tiled --wide --require-gflops 1e9"));
+  Outcome const slow = run_tilemul(arguments(soak + "tiled --require-gflops 1e9"));
   EXPECT_EQ(slow.exit_code, 1);
   EXPECT_THAT(
       lines_of(slow.out),
@@ -78,7 +78,7 @@ TEST(Scalars, AreValidatedOnEveryKernelAndMakeFormat2) {
   for (std::string const flags :
        {"--type f32,f64,i32 --alpha -3 --beta 2 --init random,constant",
         "--type f32,f64 --alpha 0.1 --layout col,strided", "--type f32,i32 --alpha 0 --beta -1",
-        "--type f64 --beta 1e-3 --transfers"}) {
+        "--type f32,f64 --alpha 0", "--type f64 --beta 1e-3 --transfers"}) {
     Compared const result = compare("--size 37x37x50 --repeat 4 " + flags);
     EXPECT_THAT(result.last_line, MatchesRegex("RESULT PASS .* skipped=0")) << flags << result.out;
     EXPECT_EQ(result.run.record.format, 2);

@@ -19,7 +19,7 @@ PATTERNS = {
 }
 
 
-def compare(flags):
+def compare(flags: str) -> str:
     line = f"compare --preset acceptance --quiet --backend serial --size 48 --repeat 2 {flags}"
     return subprocess.run(
         [PROGRAM, *line.split()], capture_output=True, text=True, check=False
@@ -27,7 +27,7 @@ def compare(flags):
 
 
 class Patterns(unittest.TestCase):
-    def test_each_rate_is_that_of_the_fastest_case(self):
+    def test_each_rate_is_that_of_the_fastest_case(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             output = compare(f"--require-peak 0 -o {folder}/r.jsonl")
             lines = Path(folder, "r.jsonl").read_text().splitlines()
@@ -40,7 +40,7 @@ class Patterns(unittest.TestCase):
                 best = max(c["gflops"] for c in cases if (c["op"], c["type"]) == (op, scalar))
                 self.assertAlmostEqual(float(rate) / best, 1, places=4)
 
-    def test_a_slow_node_is_not_sane(self):
+    def test_a_slow_node_is_not_sane(self) -> None:
         output = compare("--require-gflops 1e9")
         self.assertIn("RESULT FAIL", output)
         self.assertNotRegex(output, re.compile(PATTERNS["PASSED"], re.MULTILINE))

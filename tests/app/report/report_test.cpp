@@ -72,6 +72,16 @@ TEST(Report, GivesANoisyCaseNoHeadline) {
   EXPECT_THAT(section({run}, "Noisy").tables.at(0).rows.at(0), testing::Contains("a reason"));
 }
 
+TEST(Report, SaysWhenNoiseMayHaveHiddenTheWinner) {
+  app::Run run = run_of({on_threads(1, 8, 1), on_threads(4, 8, 30)});
+  run.cases[1].noise = "a reason";
+  EXPECT_THAT(section({run}, "Which is best").tables.at(0).notes,
+              ElementsAre(HasSubstr("1 noisy case might have won")));
+  run.cases[1].seconds_min = 0.3;
+  EXPECT_THAT(section({run}, "Which is best").tables.at(0).rows.at(0),
+              testing::Contains("none: too noisy"));
+}
+
 TEST(Report, HoldsEachRankToTheRequirement) {
   app::Run run = run_of({timed("serial", "tuned", 1000, 1), timed("serial", "tuned", 1000, 4),
                          timed("serial", "naive", 1000, 9)});

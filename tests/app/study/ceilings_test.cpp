@@ -93,7 +93,9 @@ TEST_F(Ceiling, IsTheBandwidthForAThinProductThatNoCacheHolds) {
   CaseRecord const record = rated("naive", "naive", 1e-3, thin);
   EXPECT_EQ(record.ceiling_of, "bandwidth");
   EXPECT_NEAR(record.ceiling.value(), record.bandwidth.value() * 2e8 / (16e8 - 5e7), 1e-6);
-  EXPECT_DOUBLE_EQ(rated("naive", "naive", 90, thin).ceiling.value(), 90);
+  double const faster = 1.2 * *record.ceiling;
+  EXPECT_DOUBLE_EQ(rated("naive", "naive", faster, thin).ceiling.value(), faster);
+  EXPECT_FALSE(rated("naive", "naive", 90, thin).bandwidth) << "it was measured wrongly";
 }
 
 TEST_F(Ceiling, IsNeverBelowARateThatWasReached) {

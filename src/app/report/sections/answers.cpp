@@ -90,10 +90,14 @@ Table winners_table(Selection const &cases) {
     CaseRecord const *const first = fastest(problem);
     CaseRecord const *const second =
         fastest(where(problem, [&](CaseRecord const &record) { return &record != first; }));
-    if (first->is_noisy()) {
+    if (winner(problem) == nullptr) {
       table.rows.push_back({describe_problem(first->what), "none: too noisy", "", "", "", ""});
       continue;
     }
+    if (std::size_t const rivals = noisy(problem).size(); rivals > 0)
+      table.notes.push_back(fmt::format("{}: {} might have won on a quiet machine.",
+                                        describe_problem(first->what),
+                                        counted(rivals, "noisy case")));
     table.rows.push_back(
         {describe_problem(first->what), describe_method(first->what), rate_cell(*first),
          share_cell(*first),

@@ -44,12 +44,11 @@ std::string verdict_on(Tally const &tally, std::string const &incompleteness) {
 
 /// The cases of all ranks, where the group itself holds only the median rank's.
 Selection noisy_cases(RunGroup const &group) {
-  Selection noisy;
+  Selection all;
   for (Run const *const run : group.runs)
-    for (CaseRecord const &record : run->cases)
-      if (record.is_noisy())
-        noisy.push_back(&record);
-  return noisy;
+    for (CaseRecord const *const record : noisy(select_all(run->cases)))
+      all.push_back(record);
+  return all;
 }
 
 Selection winners_in(RunGroup const &group) {
@@ -71,9 +70,9 @@ std::vector<std::string> remarks_on(RunGroups const &groups) {
   auto const kind = [](Case const &what) { return std::tuple(what.input.type, what.input.op); };
   for (Selection const &cases : group_by(winners, kind))
     add(group_of.at(fastest(cases))->titled("Fastest " + hover_text(*fastest(cases))));
-  if (std::size_t const noisy = pool(groups, noisy_cases).cases.size(); noisy > 0)
+  if (std::size_t const count = pool(groups, noisy_cases).cases.size(); count > 0)
     add(fmt::format("Noisy, and left out of the winners and headlines: {}.",
-                    counted(noisy, "case")));
+                    counted(count, "case")));
   for (RunGroup const &group : groups)
     if (!where(passed(group.cases), [](CaseRecord const &one) {
            return one.what.input.op == Op::aat;

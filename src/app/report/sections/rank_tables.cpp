@@ -153,7 +153,7 @@ Selection typical_ranks(Selection const &cases) {
     std::sort(timed.begin(), timed.end(),
               [](auto one, auto other) { return one->gflops < other->gflops; });
     if (!timed.empty())
-      typical.push_back(timed[timed.size() / 2]);
+      typical.push_back(timed[(timed.size() - 1) / 2]);
     else if (failed.empty())
       typical.push_back(ranks.front());
     typical.insert(typical.end(), failed.begin(), failed.end());

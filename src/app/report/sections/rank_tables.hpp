@@ -17,7 +17,7 @@ std::string describe_rank(int rank, std::string const &host, std::string const &
 /// slow or did not pass.
 Table screening_table(Selection const &problem);
 
-/// For each case, the ranks that failed and the median of those that passed.
+/// For each case, the ranks that failed and the median of those that passed, or the slower of two.
 Selection typical_ranks(Selection const &cases);
 
 /// A row for each rank of a soak. Notes name corruption and throttling.

@@ -75,10 +75,18 @@ inline CaseRecord const *fastest(Selection const &cases) {
   return fastest(cases, [](Case const & /*what*/) { return true; });
 }
 
-/// The fastest case; null if there is none, or if it is noisy and so cannot be ranked.
+inline Selection noisy(Selection const &cases) {
+  return where(cases, std::mem_fn(&CaseRecord::is_noisy));
+}
+
+/// The fastest case. Null if there is none, or if noise leaves that open: the case is noisy
+/// itself, or a noisy one was faster in its best call.
 inline CaseRecord const *winner(Selection const &cases) {
   CaseRecord const *const best = fastest(cases);
-  return best != nullptr && best->is_noisy() ? nullptr : best;
+  for (CaseRecord const *const record : noisy(cases))
+    if (record == best || record->seconds_min < best->seconds)
+      return nullptr;
+  return best;
 }
 
 /// The fastest KokkosBlas case on each backend and thread count, among the cases of one problem.
