@@ -76,7 +76,7 @@ TEST(Report, SaysWhenNoiseMayHaveHiddenTheWinner) {
   app::Run run = run_of({on_threads(1, 8, 1), on_threads(4, 8, 30)});
   run.cases[1].noise = "a reason";
   EXPECT_THAT(section({run}, "Which is best").tables.at(0).notes,
-              ElementsAre(HasSubstr("1 noisy case might have won")));
+              ElementsAre(HasSubstr("1 noisy case could not be ranked")));
   run.cases[1].seconds_min = 0.3;
   EXPECT_THAT(section({run}, "Which is best").tables.at(0).rows.at(0),
               testing::Contains("none: too noisy"));

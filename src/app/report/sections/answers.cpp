@@ -95,7 +95,7 @@ Table winners_table(Selection const &cases) {
       continue;
     }
     if (std::size_t const rivals = noisy(problem).size(); rivals > 0)
-      table.notes.push_back(fmt::format("{}: {} might have won on a quiet machine.",
+      table.notes.push_back(fmt::format("{}: {} could not be ranked.",
                                         describe_problem(first->what),
                                         counted(rivals, "noisy case")));
     table.rows.push_back(
@@ -104,7 +104,10 @@ Table winners_table(Selection const &cases) {
          clearly_beats(*first, *second) || second->is_noisy() ? speedup_cell(first, second) : "tie",
          describe_method(second->what)});
   }
-  for (Selection const &workload : group_by(passed(cases), describe_workload))
+  auto const sweep = [](Case const &what) {
+    return std::tuple(describe_workload(what), what.input.shape.is_cube());
+  };
+  for (Selection const &workload : group_by(passed(cases), sweep))
     note_changes_of_winner(workload, table.notes);
   table.drop_empty_columns();
   return table;

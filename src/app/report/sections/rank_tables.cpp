@@ -124,7 +124,7 @@ Table screening_table(Selection const &problem) {
        numbers("minimum"),
        numbers("median"),
        numbers("maximum"),
-       numbers("slowest of ceiling"),
+       numbers("of ceiling (slowest)"),
        words("slowest")}};
   for (Selection const &ranks : group_by(problem, std::mem_fn(&Case::key))) {
     Selection const timed = passed(ranks);
