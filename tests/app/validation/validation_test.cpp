@@ -63,7 +63,7 @@ TEST_P(Validation, PassesADiagonalThatBetaCancels) {
   constexpr Index k = 300'000;
   double const c = Generators({Op::aat, ScalarType::f32, Init::random, {}}, 7).c.at<float>(0, 0);
   Trial<float> trial(backend,
-                     Input{Op::aat, ScalarType::f32, Init::random, {2, 2, k}, 1, -k / 3 / c});
+                     Input{Op::aat, ScalarType::f32, Init::random, {2, 2, k}, 1, -k / (3 * c)});
   trial.multiply(trial.problem, Kernel::naive);
   ASSERT_LT(std::fabs(trial.get(trial.problem.c(0, 0))), k / 100);
   EXPECT_EQ(trial.judge().status, Status::ok);
