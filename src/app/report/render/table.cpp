@@ -19,10 +19,10 @@ std::size_t width_of(std::string const &text) {
 }
 
 /// The lines of the text. A word that is too long gets one of its own.
-std::vector<std::string> wrap(std::string const &text, std::size_t width) {
+std::vector<std::string> wrap(std::string const &text, std::size_t room) {
   std::vector<std::string> lines;
   for (std::string const &word : split(text, ' ')) {
-    if (lines.empty() || width_of(lines.back()) + 1 + width_of(word) > width)
+    if (lines.empty() || width_of(lines.back()) + 1 + width_of(word) > room)
       lines.push_back(word);
     else
       lines.back() += ' ' + word;
