@@ -16,4 +16,6 @@ target_link_libraries(tilemul_machine
 # Only spin.cpp is timed.
 set_source_files_properties(host.cpp interference.cpp memory.cpp sensors.cpp topology.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
-set_source_files_properties(spin.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+# It measures the machine's peak, which a debug or sanitizer build must not lower.
+set_source_files_properties(spin.cpp
+  PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-sanitize=all")
