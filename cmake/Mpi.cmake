@@ -1,11 +1,35 @@
 # MPI and ScaLAPACK, which are used if they are found at the first configuration.
 
-set(MPI_CXX_SKIP_MPICXX ON)
+# Asks in another process. Even a QUIET find_package(MPI) ends the configuration if it meets an
+# mpicxx without its headers, which is what Debian's openmpi-bin installs.
+function(tilemul_probe_mpi works)
+  get_cmake_property(hints VARIABLES)
+  list(FILTER hints INCLUDE REGEX
+    "^MPI|^CMAKE_(CXX_COMPILER|CXX_FLAGS|DISABLE_FIND_PACKAGE_MPI|MAKE_PROGRAM|PREFIX_PATH|TOOLCHAIN_FILE)$")
+  set(arguments "")
+  foreach(hint IN LISTS hints)
+    string(REPLACE ";" "\\;" value "${${hint}}")
+    list(APPEND arguments "-D${hint}=${value}")
+  endforeach()
+  set(probe ${PROJECT_BINARY_DIR}/mpi_probe)
+  file(REMOVE_RECURSE ${probe})
+  execute_process(COMMAND ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR} ${arguments}
+    -S ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/mpi_probe -B ${probe}
+    RESULT_VARIABLE status OUTPUT_FILE ${probe}.log ERROR_FILE ${probe}.log)
+  if(status EQUAL 0)
+    set(${works} ON PARENT_SCOPE)
+  else()
+    message(STATUS "Building without MPI; ${probe}.log says why")
+  endif()
+endfunction()
+
+set(mpi_works OFF)
 if(NOT DEFINED TILEMUL_ENABLE_MPI)
-  find_package(MPI QUIET COMPONENTS CXX)
+  tilemul_probe_mpi(mpi_works)
 endif()
-option(TILEMUL_ENABLE_MPI "Build the program with MPI" ${MPI_CXX_FOUND})
+option(TILEMUL_ENABLE_MPI "Build the program with MPI" ${mpi_works})
 if(TILEMUL_ENABLE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI REQUIRED COMPONENTS CXX)
   # Debian names the library after its MPI.
   if(MPI_CXX_LIB_NAMES MATCHES "mpich")

@@ -6,6 +6,7 @@
 #SBATCH --output=%x-%j.log
 #SBATCH --nodes=1
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --time=30
 
 export OMP_PROC_BIND=spread OMP_PLACES=threads

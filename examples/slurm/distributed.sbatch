@@ -7,6 +7,7 @@
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --time=30
 
 export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix} # srun --mpi=list shows the choices

@@ -7,6 +7,7 @@
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --time=30
 
 duration=${1:-10m} size=${2:-4096} results=screen-$SLURM_JOB_ID

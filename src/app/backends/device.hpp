@@ -18,6 +18,7 @@
 #include <cublas_v2.h>
 #endif
 
+#include <cstring>
 #include <optional>
 #include <string>
 
@@ -59,13 +60,14 @@ inline void require_device(detail::SpaceTag<Kokkos::Cuda> /*space*/) {
                            "): on this machine use the host build, TILEMUL_BUILD=host scripts/run");
 }
 
-inline std::string uuid_text(cudaUUID_t const &uuid) {
+/// As NVML writes it. CUDA marks a MIG slice only in its name, as in "NVIDIA A100 MIG 1g.5gb".
+inline std::string uuid_text(cudaDeviceProp const &device) {
   constexpr char const *digits = "0123456789abcdef";
-  std::string text = "GPU";
+  std::string text = std::strstr(device.name, " MIG ") != nullptr ? "MIG" : "GPU";
   for (int at = 0; at < 16; ++at) {
     if (at == 0 || at == 4 || at == 6 || at == 8 || at == 10)
       text += '-';
-    auto const byte = static_cast<unsigned char>(uuid.bytes[at]);
+    auto const byte = static_cast<unsigned char>(device.uuid.bytes[at]);
     text += {digits[byte / 16], digits[byte % 16]};
   }
   return text;
@@ -90,7 +92,7 @@ inline std::optional<Gpu> describe_gpu(Kokkos::Cuda const &space) {
   cudaGetDeviceProperties(&device, space.cuda_device());
   cudaRuntimeGetVersion(&runtime);
   return Gpu{device.name,
-             uuid_text(device.uuid),
+             uuid_text(device),
              std::to_string(device.major) + "." + std::to_string(device.minor),
              std::to_string(runtime / 1000) + "." + std::to_string(runtime % 1000 / 10),
              cublas_version(),

@@ -166,10 +166,10 @@ ExitCode compare(CompareFlags const &flags, Invocation const &invocation, RankGr
   run.format = format_for(plan.front().what.input);
   run.required = request.required;
   Console const &console = flags.verdict.console;
-  Outputs outputs(group.is_root() ? flags.output : std::vector<std::string>());
+  Outputs outputs(group.own_files(flags.output));
   std::optional<GraphFile> graph;
   if (group.is_root() && flags.graph)
-    graph.emplace(*flags.graph, run);
+    graph.emplace(group.own_files({*flags.graph}).front(), run);
   if (group.is_root() && flags.resume)
     outputs.resume(run);
   Cases const earlier = scatter(group, outputs.run().cases);

@@ -106,7 +106,7 @@ ExitCode conclude(Cases const &ranks, Outputs &outputs, Console const &console) 
 
 ExitCode soak(SoakFlags const &flags, Invocation const &invocation, RankGroup &group) {
   SoakRequest const request = parse_request(flags);
-  Outputs outputs(group.is_root() ? flags.output : std::vector<std::string>());
+  Outputs outputs(group.own_files(flags.output));
   Runtime const runtime(invocation.kokkos_flags);
   Backend &backend = runtime.backend(request.what.backend);
 

@@ -40,34 +40,49 @@ Transport *open_transport() {
   return reinterpret_cast<decltype(&tilemul_open_transport)>(open)();
 }
 
+/// Has one rank say why the ranks are not connected.
+Transport *run_apart(Launch const &launch, char const *reason) {
+  if (launch.size && launch.rank == 0)
+    warn(fmt::format("each of the {} ranks runs on its own: {}", *launch.size, reason));
+  if (!launch.size && launch.rank == 1) // rank 0 cannot tell that there are others
+    warn(fmt::format("each rank runs on its own, and those after rank 0 add their number to the "
+                     "names of their files: {}",
+                     reason));
+  return nullptr;
+}
+
 } // namespace
 
 Launch this_launch() {
-  // Slurm's variables come last: under mpirun in a Slurm job, they describe mpirun's daemons.
-  return {first_set({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}).value_or(0),
-          first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}).value_or(1),
-          first_set({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}).has_value()};
+  // The innermost launcher comes first. Under mpirun in a Slurm or Flux job, the scheduler's
+  // variables describe mpirun's daemons.
+  std::optional<int> const pmi_rank =
+      first_set({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID"});
+  std::optional<int> const size =
+      first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE", "SLURM_STEP_NUM_TASKS"});
+  if (pmi_rank)
+    return {*pmi_rank, size, true};
+  return {first_set({"FLUX_TASK_RANK", "SLURM_PROCID"}).value_or(0), size.value_or(1), false};
 }
 
 Transport *connect(Launch const &launch) {
-  if (launch.size <= 1)
+  if (launch.is_alone())
     return nullptr;
-  if (!TILEMUL_HAS_MPI || !launch.offers_pmi) {
-    if (launch.rank == 0)
-      warn(fmt::format("each of the {} ranks runs on its own: {}", launch.size,
-                       TILEMUL_HAS_MPI ? "to join them, give srun --mpi=pmix (pmi2 for MPICH)"
-                                       : "this build has no MPI"));
-    return nullptr;
-  }
+  if (!TILEMUL_HAS_MPI)
+    return run_apart(launch, "this build has no MPI");
+  if (!launch.offers_pmi)
+    return run_apart(launch, "to join them, give srun --mpi=pmix (pmi2 for MPICH), or have your "
+                             "launcher offer PMI");
   Transport *const transport = open_transport();
-  if (transport->size() != launch.size) {
-    int const seen = transport->size();
-    transport->close();
-    throw EnvironmentError(fmt::format("the launcher started {} ranks, but MPI sees {}: use the "
-                                       "mpirun of this build's MPI, or another srun --mpi",
-                                       launch.size, seen));
-  }
-  return transport;
+  int const seen = transport->size();
+  if (launch.size ? seen == *launch.size : seen > 1)
+    return transport;
+  transport->close();
+  if (!launch.size)
+    return run_apart(launch, "this build's MPI does not see the others; use its own mpirun");
+  throw EnvironmentError(fmt::format("the launcher started {} ranks, but MPI sees {}: use the "
+                                     "mpirun of this build's MPI, or another srun --mpi",
+                                     *launch.size, seen));
 }
 
 } // namespace tilemul::app

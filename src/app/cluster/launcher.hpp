@@ -1,15 +1,20 @@
 #pragma once
 
-// What mpirun or srun has told this process, and the connection to the other ranks.
+// What a launcher, such as mpirun or srun, has told this process, and the connection to the other
+// ranks.
 
 #include <app/cluster/transport.hpp>
+
+#include <optional>
 
 namespace tilemul::app {
 
 struct Launch {
   int rank = 0;
-  int size = 1;
+  std::optional<int> size; // Cray PALS, for one, tells it only to MPI
   bool offers_pmi = false; // without which MPI cannot start
+
+  bool is_alone() const { return size && *size <= 1; }
 };
 
 /// From the environment. A program that a batch script runs directly counts as one rank.

@@ -113,7 +113,7 @@ void warn_of_differences(RankInfos const &infos, Warnings &warnings) {
 
 ExitCode on_every_rank(std::vector<std::string> const &kokkos_flags, double timeout,
                        std::function<ExitCode(RankGroup &)> const &body) {
-  if (this_launch().size > 1 && !user_chose_gpu(kokkos_flags))
+  if (!this_launch().is_alone() && !user_chose_gpu(kokkos_flags))
     take_own_gpu();
   RankGroup group(timeout);
   return group.run([&] {

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <numeric>
 
@@ -39,8 +40,8 @@ bool wait_for(double seconds, Condition const &is_met) {
 
 RankGroup::RankGroup(double timeout) : timeout_(timeout) {
   Ticker const watchdog =
-      exit_after(timeout, fmt::format("{} waited {} for all {} ranks to start MPI", name_of(rank()),
-                                      format_seconds(timeout), launch_.size));
+      exit_after(timeout, fmt::format("{} waited {} for the other ranks to start MPI",
+                                      name_of(rank()), format_seconds(timeout)));
   transport_ = connect(launch_);
   if (transport_ != nullptr)
     launch_.rank = transport_->rank();
@@ -66,6 +67,18 @@ ExitCode RankGroup::run(std::function<ExitCode()> const &body) {
   Ticker const watchdog = exit_after(timeout_, name_of(rank()) + " cannot end MPI");
   transport_->close();
   return code;
+}
+
+std::vector<std::string> RankGroup::own_files(std::vector<std::string> paths) const {
+  if (!is_root())
+    return {};
+  // Such a rank has no way to agree on one writer, and not every cluster file system has locks.
+  if (transport_ == nullptr && !launch_.size && rank() > 0)
+    for (std::string &path : paths) {
+      std::filesystem::path file = path;
+      path = file.replace_extension(fmt::format("rank{}{}", rank(), file.extension().string()));
+    }
+  return paths;
 }
 
 RankGroup::Texts RankGroup::gather(std::string const &mine) {

@@ -27,9 +27,12 @@ public:
   ExitCode run(std::function<ExitCode()> const &body);
 
   int rank() const { return launch_.rank; }
-  int size() const { return transport_ != nullptr ? launch_.size : 1; }
+  int size() const { return transport_ != nullptr ? transport_->size() : 1; }
   /// Whether this is the rank that prints and writes files.
   bool is_root() const { return transport_ == nullptr || rank() == 0; }
+  /// The files that this rank writes, given the user's names for them. Only a root writes any.
+  /// If rank 3 runs on its own in a job of unknown size, r.csv becomes r.rank3.csv.
+  std::vector<std::string> own_files(std::vector<std::string> paths) const;
   /// The host of each rank. Only the root knows them, and only within run().
   Texts const &hosts() const { return hosts_; }
 

@@ -35,7 +35,8 @@ inline std::string all_gpus() {
 inline void take_own_gpu() {
   char const *const chosen = std::getenv("CUDA_VISIBLE_DEVICES");
   std::string const visible = chosen != nullptr ? chosen : all_gpus();
-  for (char const *name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"})
+  for (char const *name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID",
+                           "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"})
     if (char const *const rank = std::getenv(name); rank != nullptr && !visible.empty()) {
       setenv("CUDA_VISIBLE_DEVICES", gpu_for(visible, std::strtoul(rank, nullptr, 10)).c_str(), 1);
       return;

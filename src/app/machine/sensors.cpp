@@ -16,6 +16,12 @@ constexpr int nvml_success = 0;
 constexpr int sm_clock = 1;
 constexpr int die_sensor = 0;
 
+struct Temperature {
+  unsigned version = sizeof(Temperature) | 1U << 24;
+  int sensor = die_sensor;
+  int celsius = 0;
+};
+
 struct Reason {
   unsigned long long bits;
   char const *name;
@@ -71,14 +77,31 @@ std::optional<Sensors> Sensors::open(std::string const &uuid, char const *librar
   if (sensors.nvml_ == nullptr || !sensors.call("nvmlInit_v2") ||
       !sensors.call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &sensors.device_))
     return std::nullopt;
+  // A MIG slice has no sensors of its own.
+  if (auto const whole_gpu = sensors.read<void *>("nvmlDeviceGetDeviceHandleFromMigDeviceHandle")) {
+    sensors.device_ = *whole_gpu;
+    sensors.is_slice_ = true;
+  }
   return sensors;
 }
 
 std::optional<unsigned long long> Sensors::millijoules() const {
+  if (is_slice_)
+    return std::nullopt; // the counter includes the work of the other slices
   return read<unsigned long long>("nvmlDeviceGetTotalEnergyConsumption");
 }
 
+// NVML 13 deprecates the second function in each of these two, and old drivers lack the first.
+
+std::optional<double> Sensors::celsius() const {
+  if (Temperature reading; call("nvmlDeviceGetTemperatureV", device_, &reading))
+    return reading.celsius;
+  return read<unsigned>("nvmlDeviceGetTemperature", die_sensor);
+}
+
 unsigned long long Sensors::throttle_bits() const {
+  if (auto const bits = read<unsigned long long>("nvmlDeviceGetCurrentClocksEventReasons"))
+    return *bits;
   return read<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons").value_or(0);
 }
 
@@ -118,8 +141,8 @@ Telemetry Sensors::watch(std::function<void()> const &work) const {
   auto const read_all = [&] {
     megahertz.add(read<unsigned>("nvmlDeviceGetClockInfo", sm_clock));
     milliwatts.add(read<unsigned>("nvmlDeviceGetPowerUsage"));
-    if (auto const celsius = read<unsigned>("nvmlDeviceGetTemperature", die_sensor))
-      telemetry.celsius = std::max<double>(*celsius, telemetry.celsius.value_or(0));
+    if (auto const now = celsius())
+      telemetry.celsius = std::max(*now, telemetry.celsius.value_or(0));
     reasons |= throttle_bits();
     return pause;
   };

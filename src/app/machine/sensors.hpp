@@ -16,7 +16,8 @@ public:
   static constexpr double energy_window_seconds = 0.6;
 
   /// None without the library or the GPU. NVML numbers GPUs in its own way, whatever
-  /// CUDA_VISIBLE_DEVICES says: only the UUID is the same.
+  /// CUDA_VISIBLE_DEVICES says: only the UUID is the same. A MIG slice gets the readings of
+  /// its whole GPU, but no energy.
   static std::optional<Sensors> open(std::string const &uuid,
                                      char const *library = "libnvidia-ml.so.1");
 
@@ -42,10 +43,12 @@ private:
   template <class Value, class... Selectors>
   std::optional<Value> read(char const *function, Selectors... selectors) const;
   std::optional<unsigned long long> millijoules() const;
+  std::optional<double> celsius() const;
   unsigned long long throttle_bits() const;
 
   void *nvml_; // stays loaded for the life of the process
   void *device_ = nullptr;
+  bool is_slice_ = false;
 };
 
 } // namespace tilemul::app

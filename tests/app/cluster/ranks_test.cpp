@@ -45,6 +45,24 @@ TEST_F(Ranks, WriteOneFileAndOneSummary) {
   EXPECT_EQ(lines_of(read_file(folder_ / "r.csv")).size(), 25U);
 }
 
+TEST_F(Ranks, AskMpiForASizeThatTheLauncherDoesNotTell) {
+  Outcome const outcome =
+      launch(3, one_case + " -o r.jsonl", 1, "unset OMPI_COMM_WORLD_RANK OMPI_COMM_WORLD_SIZE");
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_EQ(occurrences(outcome.out, "RESULT"), 1U);
+  EXPECT_THAT(saved().record.hosts, ElementsAre("node0", "node1", "node2"));
+}
+
+TEST_F(Ranks, WriteAFileEachIfNobodyKnowsTheSize) {
+  for (std::string const rank : {"0", "1"}) {
+    Outcome const outcome = run(one_case + " -o r.jsonl", "export PALS_RANKID=" + rank);
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+    EXPECT_EQ(occurrences(outcome.err, "each rank runs on its own"), rank == "1" ? 1U : 0U);
+  }
+  EXPECT_THAT(read_file(folder_ / "r.jsonl"), HasSubstr(R"("rank":0)"));
+  EXPECT_THAT(read_file(folder_ / "r.rank1.jsonl"), HasSubstr(R"("rank":1)"));
+}
+
 TEST_F(Ranks, NameTheWrongOne) {
   Outcome const outcome = launch(3, one_case, 2, faulty("FAULT=flip FAULT_BIT=31"));
   EXPECT_EQ(outcome.exit_code, 1);

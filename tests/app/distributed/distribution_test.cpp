@@ -45,6 +45,21 @@ TEST(Distribution, RanksTakeTheVisibleGpusInTurn) {
   EXPECT_EQ(gpu_for("2", 5), "2");
 }
 
+TEST(Distribution, EachLaunchersLocalRankPicksAGpu) {
+  for (char const *name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID",
+                           "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"}) {
+    auto const exit_with_gpu = [&] {
+      clearenv();
+      setenv("CUDA_VISIBLE_DEVICES", "4,5,6", 1);
+      setenv("SLURM_LOCALID", "0", 1); // of the job that the launcher runs in
+      setenv(name, "2", 1);
+      take_own_gpu();
+      std::_Exit(std::atoi(std::getenv("CUDA_VISIBLE_DEVICES")));
+    };
+    EXPECT_EXIT(exit_with_gpu(), testing::ExitedWithCode(6), "") << name;
+  }
+}
+
 TEST(Distribution, WithoutItsExecutableTheCommandSaysHowToBuildIt) {
   test::TemporaryFolder const folder;
   std::filesystem::copy(test::build_tree() / "bin/tilemul", folder.path());

@@ -1,4 +1,6 @@
 // NVML for a few made-up GPUs. As on real ones, an energy counter moves ten times a second.
+// With WITHOUT_DEPRECATED it has the successors of the functions that NVML 13 deprecates, and
+// otherwise only the old ones.
 
 #include <array>
 #include <chrono>
@@ -13,16 +15,30 @@ struct Device {
   unsigned readings = 0;
 };
 
-std::array<Device, 6> devices{{{"GPU-idle", true, 100},
+std::array<Device, 7> devices{{{"GPU-idle", true, 100},
                                {"GPU-busy", true, 400},
                                {"GPU-old", true, 0},
                                {"GPU-hot", true, 700},
                                {"GPU-sagging", true, 700, 1},
-                               {"GPU-shy", false, 0}}};
+                               {"GPU-shy", false, 0},
+                               {"MIG-of-busy", false, 0}}};
 
 enum Status { success = 0, invalid_argument = 2, not_supported = 3, not_found = 6 };
 
 Status status_of(Device const *device) { return device->tells_all ? success : not_supported; }
+
+Status get_temperature(Device *device, unsigned sensor, unsigned *celsius) {
+  *celsius = device->readings++ == 0 ? 88 : 70;
+  return sensor == 0 ? status_of(device) : invalid_argument;
+}
+
+Status get_reasons(Device const *device, unsigned long long *reasons) {
+  constexpr unsigned long long idle = 0x1;
+  constexpr unsigned long long power_cap = 0x4;
+  constexpr unsigned long long software_thermal = 0x20;
+  *reasons = device->readings == 1 ? software_thermal | power_cap : idle;
+  return status_of(device);
+}
 
 } // namespace
 
@@ -37,6 +53,11 @@ int nvmlDeviceGetHandleByUUID(char const *uuid, Device **handle) {
       return success;
     }
   return not_found;
+}
+
+int nvmlDeviceGetDeviceHandleFromMigDeviceHandle(Device const *slice, Device **handle) {
+  return slice == &devices.back() ? nvmlDeviceGetHandleByUUID("GPU-busy", handle)
+                                  : invalid_argument;
 }
 
 int nvmlDeviceGetTotalEnergyConsumption(Device const *device, unsigned long long *millijoules) {
@@ -55,16 +76,21 @@ int nvmlDeviceGetPowerUsage(Device const *device, unsigned *milliwatts) {
   return status_of(device);
 }
 
-int nvmlDeviceGetTemperature(Device *device, int sensor, unsigned *celsius) {
-  *celsius = device->readings++ == 0 ? 88 : 70;
-  return sensor == 0 ? status_of(device) : invalid_argument;
+#ifdef WITHOUT_DEPRECATED
+int nvmlDeviceGetTemperatureV(Device *device, unsigned *fields) { // version, sensor, temperature
+  return fields[0] == 0x100000c ? get_temperature(device, fields[1], &fields[2]) : invalid_argument;
+}
+
+int nvmlDeviceGetCurrentClocksEventReasons(Device const *device, unsigned long long *reasons) {
+  return get_reasons(device, reasons);
+}
+#else
+int nvmlDeviceGetTemperature(Device *device, unsigned sensor, unsigned *celsius) {
+  return get_temperature(device, sensor, celsius);
 }
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(Device const *device, unsigned long long *reasons) {
-  constexpr unsigned long long idle = 0x1;
-  constexpr unsigned long long power_cap = 0x4;
-  constexpr unsigned long long software_thermal = 0x20;
-  *reasons = device->readings == 1 ? software_thermal | power_cap : idle;
-  return status_of(device);
+  return get_reasons(device, reasons);
 }
+#endif
 }

@@ -11,16 +11,28 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-std::optional<app::Sensors> sensors_of(std::string const &uuid) {
-  return app::Sensors::open(uuid, (build_tree() / "lib/libmock_nvml.so").c_str());
+std::optional<app::Sensors> sensors_of(std::string const &uuid,
+                                       char const *library = "libmock_nvml.so") {
+  return app::Sensors::open(uuid, (build_tree() / "lib" / library).c_str());
 }
 
 TEST(Sensors, KeepWhatHappenedAtAnyTime) {
-  app::Telemetry const hot = sensors_of("GPU-hot").value().watch([] { usleep(350'000); });
-  EXPECT_EQ(hot.clock_mhz, 1410);
-  EXPECT_EQ(hot.watts, 699.5);
-  EXPECT_EQ(hot.celsius, 88);
-  EXPECT_THAT(hot.throttled, ElementsAre("power cap", "thermal"));
+  for (char const *library : {"libmock_nvml.so", "libmock_new_nvml.so"}) {
+    SCOPED_TRACE(library);
+    app::Telemetry const hot =
+        sensors_of("GPU-hot", library).value().watch([] { usleep(350'000); });
+    EXPECT_EQ(hot.clock_mhz, 1410);
+    EXPECT_EQ(hot.watts, 699.5);
+    EXPECT_EQ(hot.celsius, 88);
+    EXPECT_THAT(hot.throttled, ElementsAre("power cap", "thermal"));
+  }
+}
+
+TEST(Sensors, GiveAMigSliceTheReadingsOfItsGpuButNotItsEnergy) {
+  app::Sensors const slice = sensors_of("MIG-of-busy").value();
+  EXPECT_EQ(slice.watch([] {}).watts, 699.5);
+  EXPECT_FALSE(slice.has_energy_counter());
+  EXPECT_TRUE(sensors_of("GPU-busy").value().has_energy_counter());
 }
 
 TEST(Sensors, InventNothing) {

@@ -110,10 +110,14 @@ TEST_F(Soak, NeedsNoMpiInABatchScript) {
   EXPECT_THAT(outcome.err, Not(HasSubstr("libmpi")));
 }
 
-TEST_F(Soak, SaysWhenSrunLeavesRanksOnTheirOwn) {
-  Outcome const outcome = run(short_soak, "export SLURM_STEP_NUM_TASKS=8 SLURM_PROCID=0");
-  EXPECT_EQ(outcome.exit_code, 0);
-  EXPECT_THAT(outcome.err, HasSubstr("each of the 8 ranks runs on its own"));
+TEST_F(Soak, SaysWhenALauncherLeavesRanksOnTheirOwn) {
+  for (char const *setup :
+       {"export SLURM_STEP_NUM_TASKS=8 SLURM_PROCID=0",
+        "export FLUX_JOB_SIZE=8 FLUX_TASK_RANK=0 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=1"}) {
+    Outcome const outcome = run(short_soak, setup);
+    EXPECT_EQ(outcome.exit_code, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("each of the 8 ranks runs on its own")) << setup;
+  }
 }
 
 } // namespace
