@@ -30,7 +30,8 @@ endif()
 
 include(cmake/Instances.cmake)
 if(NOT tilemul_spaces)
-  message(FATAL_ERROR "tilemul needs a Kokkos with Serial, OpenMP or Cuda, not '${Kokkos_DEVICES}'")
+  message(FATAL_ERROR "tilemul needs a Kokkos with Serial, OpenMP, Threads, Cuda, HIP or SYCL, "
+    "not '${Kokkos_DEVICES}'")
 endif()
 if("Cuda" IN_LIST tilemul_spaces)
   include(cmake/Cuda.cmake)

@@ -49,7 +49,8 @@ void add_portable(std::vector<Case> &cases) {
     for (Trans const trans : {Trans::nn, Trans::nt, Trans::tn, Trans::tt})
       cases.push_back(
           {"layouts", Op::gemm, {Kernel::blocked}, f32, cube(4096), {Peer::vendor}, layout, trans});
-  for (auto const &[tile, rows, cols] : detail::blocked::tilings) {
+  for (std::size_t at = 0; at < detail::blocked::tiling_count(/*on_host=*/false); ++at) {
+    auto const &[tile, rows, cols] = detail::blocked::tilings[at];
     cases.push_back(gemm("blocks", Kernel::blocked, f32, cube(4096)));
     cases.back().options = {Kernel::blocked, Fill::full, tile, rows, cols};
   }

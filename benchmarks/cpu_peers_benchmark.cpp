@@ -3,6 +3,7 @@
 //   cpu_peers_benchmark mkl=/path/libmkl_rt.so openblas=/path/libopenblas.so
 //
 // aat writes the lower triangle, as the syrk beside it does; aat-full writes both.
+// The cases named blocked are gemm with that kernel.
 
 #include "blas_peer.hpp"
 #include "paired.hpp"
@@ -26,13 +27,15 @@ struct Case {
   int m, n, k;
   bool row_major = true;
   Fill fill = Fill::lower; // for aat
+  Kernel kernel = Kernel::tuned;
 
   std::string name() const {
     std::string size = std::to_string(m);
     if (m != n || m != k)
       size = size + "x" + std::to_string(n) + "x" + std::to_string(k);
     char const *const aat = fill == Fill::full ? "aat-full/" : "aat/";
-    return (is_aat ? aat : "gemm/") + size + (row_major ? "/row" : "/col");
+    char const *const gemm = kernel == Kernel::blocked ? "blocked/" : "gemm/";
+    return (is_aat ? aat : gemm) + size + (row_major ? "/row" : "/col");
   }
 };
 
@@ -51,6 +54,8 @@ std::vector<Case> cases() {
   all.push_back({false, 4000, 128, 4000});
   all.push_back({false, 128, 4000, 4000});
   all.push_back({false, 4000, 4000, 64});
+  for (int const n : {1000, 1500, 2000})
+    all.push_back({false, n, n, n, true, Fill::full, Kernel::blocked});
   return all;
 }
 
@@ -72,7 +77,7 @@ template <class T>
 bool agrees(Case const &x, Matrix<T> const &c, Contender const &ours, Contender const &peer) {
   std::fill_n(c.data(), c.span(), T(x.k));
   peer.run();
-  if (x.fill == Fill::full)
+  if (x.is_aat && x.fill == Fill::full)
     for (int i = 0; i < x.m; ++i)
       for (int j = 0; j < i; ++j)
         c(j, i) = c(i, j);
@@ -98,7 +103,7 @@ void run_case(benchmark::State &state, Case const &x, std::vector<BlasPeer> cons
     return static_cast<int>(matrix.stride(x.row_major ? 0 : 1));
   };
 
-  Contender ours{"tilemul", [&] { gemm(space, "N", "N", 1, a, b, 0, c); }};
+  Contender ours{"tilemul", [&] { gemm(space, "N", "N", 1, a, b, 0, c, {x.kernel}); }};
   if (x.is_aat)
     ours.run = [&] { aat(space, "N", 1, a, 0, c, {Kernel::tuned, x.fill}); };
 

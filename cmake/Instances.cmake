@@ -28,21 +28,24 @@ function(tilemul_require_signatures who)
 endfunction()
 
 # Every row of src/tilemul/detail/spaces.hpp, the fastest first, if Kokkos has it.
+# Kokkos_DEVICES is empty if Kokkos is built in the same tree.
 set(tilemul_spaces "")
-foreach(space Cuda OpenMP Serial)
+foreach(space Cuda HIP SYCL OpenMP Threads Serial)
   string(TOUPPER ${space} device)
-  # Kokkos_DEVICES is empty if Kokkos is built in the same tree.
-  if(device IN_LIST Kokkos_DEVICES OR Kokkos_ENABLE_${device})
+  if(space STREQUAL "Threads" AND "PTHREAD" IN_LIST Kokkos_DEVICES) # its name in Kokkos 3.4
+    list(APPEND tilemul_spaces ${space})
+  elseif(device IN_LIST Kokkos_DEVICES OR Kokkos_ENABLE_${device})
     list(APPEND tilemul_spaces ${space})
   endif()
 endforeach()
 
 function(tilemul_write_config)
-  list(TRANSFORM tilemul_spaces PREPEND Kokkos:: OUTPUT_VARIABLE spaces)
+  list(TRANSFORM tilemul_spaces PREPEND ::tilemul::detail::spaces:: OUTPUT_VARIABLE spaces)
   list(JOIN spaces ", " spaces_in_cxx)
   list(TRANSFORM tilemul_signatures REPLACE ".+" "X(scalars::\\0)" OUTPUT_VARIABLE signatures)
   list(JOIN signatures " " signatures_in_cxx)
   set(TILEMUL_CUDA_ARCH ${tilemul_cuda_arch})
+  set(TILEMUL_CUDA_VERSION ${tilemul_cuda_version})
   configure_file(${PROJECT_SOURCE_DIR}/src/tilemul/core/config.hpp.in
     ${PROJECT_BINARY_DIR}/include/tilemul/core/config.hpp)
 endfunction()
@@ -73,7 +76,8 @@ function(tilemul_instantiate target source)
       tilemul_add_unit(${stem}_${signature} "")
     endif()
     foreach(space IN LISTS arg_SPACES)
-      tilemul_add_unit(${stem}_${space}_${signature} "#define TILEMUL_SPACE Kokkos::${space}\n")
+      tilemul_add_unit(${stem}_${space}_${signature}
+        "#define TILEMUL_SPACE ::tilemul::detail::spaces::${space}\n")
     endforeach()
   endforeach()
 endfunction()

@@ -39,14 +39,15 @@ if(TILEMUL_ENABLE_MPI)
   endif()
   find_library(TILEMUL_SCALAPACK_LIBRARIES NAMES scalapack ${debian_name}
     DOC "ScaLAPACK, with what it needs if it is static")
+  find_package(OpenMP QUIET COMPONENTS CXX)
 endif()
 
 set(can_distribute OFF)
-if(TILEMUL_ENABLE_MPI AND TILEMUL_ENABLE_BLAS AND TILEMUL_SCALAPACK_LIBRARIES)
+if(TILEMUL_ENABLE_MPI AND TILEMUL_ENABLE_BLAS AND TILEMUL_SCALAPACK_LIBRARIES AND OpenMP_CXX_FOUND)
   set(can_distribute ON)
 endif()
 option(TILEMUL_ENABLE_SCALAPACK "Build tilemul distributed" ${can_distribute})
 if(TILEMUL_ENABLE_SCALAPACK AND NOT can_distribute)
-  message(FATAL_ERROR "TILEMUL_ENABLE_SCALAPACK needs TILEMUL_ENABLE_MPI, TILEMUL_ENABLE_BLAS "
-    "and ScaLAPACK (set TILEMUL_SCALAPACK_LIBRARIES if it is not found)")
+  message(FATAL_ERROR "TILEMUL_ENABLE_SCALAPACK needs TILEMUL_ENABLE_MPI, TILEMUL_ENABLE_BLAS, "
+    "OpenMP and ScaLAPACK (set TILEMUL_SCALAPACK_LIBRARIES if it is not found)")
 endif()

@@ -11,7 +11,17 @@ function(tilemul_configure_target target)
     list(APPEND warnings -Werror)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
   endif()
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,IntelLLVM>:-fopenmp-simd>
+    # Clang warns of each hint that it does not need, such as to unroll a loop of one round.
+    $<$<COMPILE_LANG_AND_ID:CXX,Clang,IntelLLVM>:-Wno-pass-failed>
+    # Intel's compiler would flush subnormals and reorder sums.
+    $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
+  if("HIP" IN_LIST tilemul_spaces)
+    # hipcc would compile every file for the GPU too, not only those that use Kokkos.
+    set(uses_kokkos $<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>)
+    target_compile_options(${target} PRIVATE $<$<NOT:${uses_kokkos}>:-xc++>)
+  endif()
 endfunction()
 
 function(tilemul_add_library target)
@@ -34,10 +44,15 @@ function(tilemul_build_as_unity)
   endif()
 endfunction()
 
-# For a target with CUDA-language files. On Hopper, wgmma needs sm_90a.
+# tilemul_target_cuda_arch(TARGET [WGMMA])
+#
+# For a target with CUDA-language files. Newer GPUs run its PTX. On Hopper, wgmma needs sm_90a.
 function(tilemul_target_cuda_arch target)
-  string(REGEX REPLACE "^90$" 90a arch ${tilemul_cuda_arch})
-  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES OFF CUDA_STANDARD 17)
-  target_compile_options(${target} PRIVATE
-    $<$<COMPILE_LANGUAGE:CUDA>:-gencode=arch=compute_${arch},code=sm_${arch}>)
+  set(architectures ${tilemul_cuda_arch})
+  if("WGMMA" IN_LIST ARGN AND tilemul_cuda_arch EQUAL 90)
+    set(architectures 90-virtual)
+    target_compile_options(${target} PRIVATE
+      $<$<COMPILE_LANGUAGE:CUDA>:-gencode=arch=compute_90a,code=sm_90a>)
+  endif()
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES ${architectures} CUDA_STANDARD 17)
 endfunction()

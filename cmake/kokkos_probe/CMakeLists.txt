@@ -6,14 +6,17 @@ project(kokkos_probe LANGUAGES CXX)
 
 find_package(Kokkos REQUIRED)
 find_package(KokkosKernels REQUIRED)
+list(TRANSFORM Kokkos_DEVICES REPLACE PTHREAD THREADS) # its name in Kokkos 3.4
 foreach(device IN LISTS WANTED_DEVICES)
   if(NOT device IN_LIST Kokkos_DEVICES)
     message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} has no ${device} backend")
   endif()
 endforeach()
-if("CUDA" IN_LIST Kokkos_DEVICES AND NOT "CUDA" IN_LIST WANTED_DEVICES)
-  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} cannot start without a GPU")
-endif()
+foreach(device CUDA HIP SYCL)
+  if(device IN_LIST Kokkos_DEVICES AND NOT device IN_LIST WANTED_DEVICES)
+    message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} cannot start without a GPU")
+  endif()
+endforeach()
 
 # Generating a target exposes broken imported ones, such as Debian's.
 file(WRITE ${PROJECT_BINARY_DIR}/probe.cpp "int main() {}\n")

@@ -18,22 +18,35 @@ gpu_arch() {
     sed -nE '1s/^([0-9]+)\.([0-9])$/\1\2/p' || true
 }
 
-# Sets preset, cuda_arch (empty for the host) and build_dir.
+# Sets preset, backends (as Kokkos names them), arch (of the GPU, if it matters) and build_dir.
 choose_build() {
   have nvcc || PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
   preset=${TILEMUL_BUILD:-}
-  cuda_arch=
+  arch=
+  [[ $preset ]] || if have nvcc && [[ $(gpu_arch) ]]; then preset=cuda; else preset=host; fi
   case $preset in
-  '') if have nvcc && [[ $(gpu_arch) ]]; then preset=cuda; else preset=host; fi ;;
-  host | cuda | sanitize) ;;
-  *) die "$exit_usage" "TILEMUL_BUILD must be host, cuda or sanitize, not '$preset'" ;;
-  esac
-  if [[ $preset == cuda ]]; then
+  host | sanitize) backends='SERIAL;OPENMP' ;;
+  threads) backends='SERIAL;THREADS' ;;
+  serial) backends=SERIAL ;;
+  cuda)
+    backends='SERIAL;OPENMP;CUDA'
     have nvcc || die "$exit_environment" "the cuda build needs nvcc on PATH"
-    cuda_arch=${TILEMUL_CUDA_ARCH:-$(gpu_arch)}
-    [[ $cuda_arch =~ ^[0-9]{2,3}$ ]] ||
-      die "$exit_usage" "set TILEMUL_CUDA_ARCH to the GPU's compute capability, such as 90${cuda_arch:+, not $cuda_arch}"
-  fi
+    arch=${TILEMUL_CUDA_ARCH:-$(gpu_arch)}
+    [[ $arch =~ ^[0-9]{2,3}$ ]] ||
+      die "$exit_usage" "set TILEMUL_CUDA_ARCH to the GPU's compute capability, such as 90${arch:+, not $arch}"
+    ;;
+  hip)
+    backends='SERIAL;HIP'
+    arch=${TILEMUL_HIP_ARCH:-gfx90a}
+    export CXX=${CXX:-hipcc} HCC_AMDGPU_TARGET=$arch
+    ;;
+  sycl)
+    backends='SERIAL;SYCL'
+    export CXX=${CXX:-icpx}
+    ;;
+  *) die "$exit_usage" "TILEMUL_BUILD must be host, cuda, hip, sycl, threads, serial or sanitize, not '$preset'" ;;
+  esac
+  [[ $preset != @(hip|sycl) ]] || have "$CXX" || die "$exit_environment" "the $preset build needs $CXX on PATH"
   build_dir=$root/build/$preset
 }
 
@@ -41,7 +54,7 @@ site_has_kokkos() {
   local probe=$build_dir/kokkos_probe
   rm -rf "$probe"
   cmake -S "$root/cmake/kokkos_probe" -B "$probe" -G Ninja \
-    "-DWANTED_DEVICES=SERIAL;OPENMP${cuda_arch:+;CUDA}" >"$probe.log" 2>&1
+    "-DWANTED_DEVICES=$backends" >"$probe.log" 2>&1
 }
 
 # configure with_tests|without_tests
@@ -58,7 +71,7 @@ configure() {
   # A site that brings its own Kokkos may bring the libraries too, so go on.
   if ! site_has_kokkos; then
     $complete || exit "$exit_environment"
-    provide_fallback "$cuda_arch"
+    provide_fallback "$backends" "$arch"
     options+=("-DKokkos_DIR=$fallback_prefix/lib/cmake/Kokkos"
       "-DKokkosKernels_DIR=$fallback_prefix/lib/cmake/KokkosKernels")
   fi
@@ -71,7 +84,7 @@ configure() {
 
 # What a configured build depends on, apart from the CMake files themselves.
 settings() {
-  echo "$root $cuda_arch ${TILEMUL_CMAKE_ARGS:-} ${CXX:-} ${Kokkos_ROOT:-} ${CMAKE_PREFIX_PATH:-}"
+  echo "$root $arch ${TILEMUL_CMAKE_ARGS:-} ${CXX:-} ${Kokkos_ROOT:-} ${CMAKE_PREFIX_PATH:-}"
   cksum "$root"/scripts/lib/*.sh
 }
 

@@ -55,9 +55,24 @@ adapt_kokkos_to_cuda() {
   fi
 }
 
-# build_fallback PREFIX [CUDA_ARCH]
+# It knows no AMD GPU after gfx908, whose option can stand for any.
+adapt_kokkos_to_hip() { sed -i "s/gfx908/$2/" "$1/cmake/kokkos_arch.cmake"; }
+
+# It was written for a draft of SYCL 2020, and takes only GPUs.
+adapt_kokkos_to_sycl() {
+  local source=$1/core/src
+  sed -i 's/sycl::ONEAPI::experimental/sycl::ext::oneapi::experimental/; s/sycl::ONEAPI::/sycl::/g' \
+    "$source/impl/Kokkos_Memory_Fence.hpp" "$source/setup/Kokkos_Setup_SYCL.hpp"
+  sed -i 's/device.is_host()/false/; s/device_type::gpu/device_type::all/' \
+    "$source/SYCL/Kokkos_SYCL.cpp" "$source/impl/Kokkos_Core.cpp"
+  grep -rl CL/sycl.hpp "$source" | xargs sed -i 's,CL/sycl.hpp,sycl/sycl.hpp,'
+  # It would describe the device on standard output.
+  sed -i '/std::cout << SYCL::SYCLDevice(d)/d' "$source/SYCL/Kokkos_SYCL_Instance.cpp"
+}
+
+# build_fallback PREFIX BACKENDS ARCH
 build_fallback() {
-  local prefix=$1 arch=$2
+  local prefix=$1 backends=$2 arch=$3
   local work=$prefix.work log=$prefix.log
   rm -rf "$prefix" "$work" "$log"
   mkdir -p "$work"
@@ -69,14 +84,27 @@ build_fallback() {
   local common=(-G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17
     -DCMAKE_POSITION_INDEPENDENT_CODE=ON "-DCMAKE_INSTALL_PREFIX=$prefix"
     -DCMAKE_INSTALL_LIBDIR=lib)
-  local kokkos=(-DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_OPENMP=ON)
+  local kokkos=() backend
+  for backend in ${backends//;/ }; do
+    kokkos+=("-DKokkos_ENABLE_${backend/THREADS/PTHREAD}=ON")
+  done
   local kernels=("-DKokkos_DIR=$prefix/lib/cmake/Kokkos" -DKokkosKernels_ADD_DEFAULT_ETI=OFF
     -DKokkosKernels_ENABLE_TPL_BLAS=ON -DBLAS_LIBRARIES=openblas)
-  if [[ $arch ]]; then
+  case $backends in
+  *CUDA)
     adapt_kokkos_to_cuda "$work/kokkos" "$arch"
-    kokkos+=(-DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ARCH_AMPERE86=ON)
+    kokkos+=(-DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ARCH_AMPERE86=ON)
     kernels+=(-DKokkosKernels_ENABLE_TPL_CUBLAS=ON -DKokkosKernels_ENABLE_TPL_CUSPARSE=OFF)
-  fi
+    ;;
+  *HIP)
+    adapt_kokkos_to_hip "$work/kokkos" "$arch"
+    kokkos+=(-DKokkos_ARCH_VEGA908=ON)
+    ;;
+  *SYCL)
+    adapt_kokkos_to_sycl "$work/kokkos"
+    common+=("-DCMAKE_CXX_FLAGS=${CXXFLAGS:-} -fp-model=precise")
+    ;;
+  esac
   logged "$log" cmake -S "$work/kokkos" -B "$work/kokkos.build" "${common[@]}" "${kokkos[@]}"
   logged "$log" cmake --build "$work/kokkos.build" --target install
   logged "$log" cmake -S "$work/kokkos-kernels" -B "$work/kernels.build" "${common[@]}" "${kernels[@]}"
@@ -86,23 +114,22 @@ build_fallback() {
   touch "$prefix/complete"
 }
 
-# Sets fallback_prefix to a finished installation, for CUDA_ARCH or, if that is
-# empty, for the host alone.
+# provide_fallback BACKENDS ARCH: sets fallback_prefix to a finished installation.
 provide_fallback() {
-  local arch=$1 key
+  local backends=$1 arch=$2 last=${1##*;} key
   have apt-get ||
     die "$exit_environment" "CMake finds no Kokkos with the backends needed. $spack_advice"
   install_packages libopenblas-openmp-dev gfortran || exit "$exit_environment"
   key=$({
-    declare -f build_fallback adapt_kokkos_to_cuda
+    declare -f build_fallback "adapt_kokkos_to_${last,,}" || true
     "${CXX:-c++}" -dumpfullversion -dumpversion -dumpmachine
-    [[ -z $arch ]] || nvcc --version
+    [[ $backends != *CUDA ]] || nvcc --version
   } | sha256sum | cut -c 1-12)
-  fallback_prefix=$cache/kokkos-${arch:+sm}${arch:-host}-$key
+  fallback_prefix=$cache/kokkos-${last,,}$arch-$key
   [[ -f $fallback_prefix/complete ]] && return
   mkdir -p "$cache" || die "$exit_environment" "cannot create $cache; set TILEMUL_CACHE to a writable folder"
   {
     flock 8
-    [[ -f $fallback_prefix/complete ]] || build_fallback "$fallback_prefix" "$arch"
+    [[ -f $fallback_prefix/complete ]] || build_fallback "$fallback_prefix" "$backends" "$arch"
   } 8>"$cache/lock"
 }

@@ -2,34 +2,46 @@
 
 #include <blas/gpu_module.hpp>
 
+#include <blas/own_gpu.hpp>
+#include <tilemul/detail/kokkos_compat.hpp>
 #include <tilemul/detail/multiply.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <optional>
+#include <string>
+
 namespace tilemul::blas {
 namespace {
 
-/// Kokkos would end the program on finding no GPU, a busy one, or one of another generation.
-bool has_usable_gpu() {
+/// The number of a GPU on which Kokkos can start. It would end the program on finding none, a
+/// busy one, or one that the build cannot run on.
+std::optional<int> usable_gpu() {
 #ifdef KOKKOS_ENABLE_CUDA
-  int major = 0;
-  int minor = 0;
-  return cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0) == cudaSuccess &&
-         cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, 0) == cudaSuccess &&
-         major == TILEMUL_CUDA_ARCH / 10 && minor >= TILEMUL_CUDA_ARCH % 10 &&
-         cudaFree(nullptr) == cudaSuccess;
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0)
+    return std::nullopt;
+  int const gpu = own_gpu(count);
+  cudaDeviceProp device{};
+  if (cudaGetDeviceProperties(&device, gpu) != cudaSuccess ||
+      !detail::kokkos_runs_on(TILEMUL_CUDA_ARCH, 10 * device.major + device.minor) ||
+      cudaSetDevice(gpu) != cudaSuccess || cudaFree(nullptr) != cudaSuccess)
+    return std::nullopt;
+  return gpu;
 #else
-  return true; // the tests let the host stand in for one
+  return 0; // the tests let the host stand in for one
 #endif
 }
 
 bool start() {
-  if (!has_usable_gpu())
+  std::optional<int> const gpu = usable_gpu();
+  if (!gpu)
     return false;
   char name[] = "tilemul_blas";
   char quietly[] = "--kokkos-disable-warnings";
-  char *arguments[] = {name, quietly, nullptr};
-  int count = 2;
+  std::string device = "--kokkos-device-id=" + std::to_string(*gpu);
+  char *arguments[] = {name, quietly, device.data(), nullptr};
+  int count = 3;
   Kokkos::initialize(count, arguments);
   return true;
 }

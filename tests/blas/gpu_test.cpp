@@ -2,6 +2,7 @@
 
 #include <blas/interface.hpp>
 #include <blas/new_process.hpp>
+#include <blas/own_gpu.hpp>
 
 #include <cfenv>
 #include <thread>
@@ -24,6 +25,20 @@ protected:
 #endif
   }
 };
+
+TEST(OwnGpuDeathTest, FollowsKokkosThenTheLocalRank) {
+  auto const exit_with_gpu = [](char const *rank, char const *chosen) {
+    clearenv();
+    if (rank != nullptr)
+      setenv("SLURM_LOCALID", rank, 1);
+    if (chosen != nullptr)
+      setenv("KOKKOS_DEVICE_ID", chosen, 1);
+    std::_Exit(blas::own_gpu(4));
+  };
+  EXPECT_EXIT(exit_with_gpu(nullptr, nullptr), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(exit_with_gpu("6", nullptr), testing::ExitedWithCode(2), "");
+  EXPECT_EXIT(exit_with_gpu("6", "3"), testing::ExitedWithCode(3), "");
+}
 
 TEST_F(GpuDeathTest, TakesLargeProductsOnlyAndSaysNothingElse) {
   expect_in_new_process([] { return multiply() && ExactProduct().comes_out_right(); },

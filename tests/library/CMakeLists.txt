@@ -9,6 +9,12 @@ tilemul_add_executable(core_test)
 target_link_libraries(core_test PRIVATE core_test_objects tilemul_core GTest::gtest_main)
 add_test(NAME library.core COMMAND core_test)
 
+if(tilemul_cuda_arch)
+  tilemul_add_executable(devices_test cuda/devices_test.cpp)
+  target_link_libraries(devices_test PRIVATE tilemul GTest::gtest_main)
+  add_test(NAME library.devices COMMAND devices_test)
+endif()
+
 tilemul_add_library(kokkos_test_main OBJECT support/main.cpp)
 target_include_directories(kokkos_test_main PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(kokkos_test_main PUBLIC tilemul GTest::gmock GTest::gtest)
@@ -28,6 +34,10 @@ tilemul_add_test_objects(kernels_test_objects
 tilemul_add_executable(kernels_test support/backends.cpp)
 target_link_libraries(kernels_test PRIVATE kernels_test_objects oracle kokkos_test_main)
 add_test(NAME library.kernels COMMAND kernels_test)
+
+if("Threads" IN_LIST tilemul_spaces) # which would start with one thread
+  set_tests_properties(library.kernels PROPERTIES ENVIRONMENT KOKKOS_NUM_THREADS=2)
+endif()
 
 add_subdirectory(cpu)
 add_subdirectory(offload)

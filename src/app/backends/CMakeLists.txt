@@ -17,6 +17,6 @@ target_link_libraries(tilemul_backends
 
 if(tilemul_cuda_arch)
   tilemul_add_library(tilemul_tensor_spin OBJECT tensor_spin.cu)
-  tilemul_target_cuda_arch(tilemul_tensor_spin)
+  tilemul_target_cuda_arch(tilemul_tensor_spin WGMMA)
   target_sources(tilemul_backends PRIVATE $<TARGET_OBJECTS:tilemul_tensor_spin>)
 endif()

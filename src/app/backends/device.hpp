@@ -27,7 +27,8 @@ namespace tilemul::app {
 template <class Space>
 using IfHost = std::enable_if_t<detail::is_host_space<Space>, int>;
 
-template <class Space, IfHost<Space> = 0>
+/// Throws EnvironmentError where Kokkos::initialize would abort.
+template <class Space>
 void require_device(detail::SpaceTag<Space> /*space*/) {}
 
 template <class Space, IfHost<Space> = 0>
@@ -40,17 +41,16 @@ std::size_t free_memory(Space const & /*space*/) {
   return available_host_memory().bytes;
 }
 
-template <class Space, IfHost<Space> = 0>
+template <class Space>
 void forget_failed_allocation(Space const & /*space*/) {}
 
-template <class Space, IfHost<Space> = 0>
+template <class Space>
 Spin spin_tensor_cores_of(Space const & /*space*/, Units /*units*/, Index /*steps*/) {
   return {};
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
 
-/// Kokkos::initialize would abort or throw where this finds no device.
 inline void require_device(detail::SpaceTag<Kokkos::Cuda> /*space*/) {
   int count = 0;
   cudaError_t const status = cudaGetDeviceCount(&count);
@@ -58,6 +58,16 @@ inline void require_device(detail::SpaceTag<Kokkos::Cuda> /*space*/) {
     throw EnvironmentError(std::string("this is the Cuda build, and it finds no GPU (") +
                            cudaGetErrorString(status) +
                            "): on this machine use the host build, TILEMUL_BUILD=host scripts/run");
+  // Kokkos has not chosen its GPU yet, so any that fits will do.
+  cudaDeviceProp device{};
+  for (int gpu = 0; gpu < count; ++gpu)
+    if (cudaGetDeviceProperties(&device, gpu) == cudaSuccess &&
+        detail::kokkos_runs_on(TILEMUL_CUDA_ARCH, 10 * device.major + device.minor))
+      return;
+  throw EnvironmentError(
+      "this build is for compute capability " + std::to_string(TILEMUL_CUDA_ARCH) +
+      ", and its Kokkos does not run on the " + device.name +
+      ": build again with TILEMUL_CUDA_ARCH=" + std::to_string(10 * device.major + device.minor));
 }
 
 /// As NVML writes it. CUDA marks a MIG slice only in its name, as in "NVIDIA A100 MIG 1g.5gb".
@@ -100,9 +110,10 @@ inline std::optional<Gpu> describe_gpu(Kokkos::Cuda const &space) {
              static_cast<std::size_t>(device.l2CacheSize)};
 }
 
-inline std::size_t free_memory(Kokkos::Cuda const & /*space*/) {
+inline std::size_t free_memory(Kokkos::Cuda const &space) {
   std::size_t free = 0;
   std::size_t total = 0;
+  cudaSetDevice(space.cuda_device());
   cudaMemGetInfo(&free, &total);
   return free;
 }
@@ -116,6 +127,56 @@ inline Spin spin_tensor_cores_of(Kokkos::Cuda const &space, Units units, Index s
       launch_tensor_spin(space.cuda_stream(), space.cuda_device(), units, steps);
   space.fence();
   return {operations, watch.seconds()};
+}
+
+#endif
+
+#ifdef KOKKOS_ENABLE_HIP
+
+inline void require_device(detail::SpaceTag<detail::spaces::HIP> /*space*/) {
+  int count = 0;
+  hipError_t const status = hipGetDeviceCount(&count);
+  if (status != hipSuccess || count == 0)
+    throw EnvironmentError(std::string("this is the HIP build, and it finds no GPU (") +
+                           hipGetErrorString(status) + ")");
+}
+
+inline std::optional<Gpu> describe_gpu(detail::spaces::HIP const &space) {
+  hipDeviceProp_t const &device = space.hip_device_prop();
+  Gpu gpu;
+  gpu.name = device.name;
+  gpu.capability = device.gcnArchName;
+  gpu.memory = device.totalGlobalMem;
+  gpu.cache = device.l2CacheSize;
+  return gpu;
+}
+
+inline std::size_t free_memory(detail::spaces::HIP const & /*space*/) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  return hipMemGetInfo(&free, &total) == hipSuccess ? free : 0;
+}
+
+inline void forget_failed_allocation(detail::spaces::HIP const & /*space*/) {
+  static_cast<void>(hipGetLastError());
+}
+
+#endif
+
+#ifdef KOKKOS_ENABLE_SYCL
+
+inline std::optional<Gpu> describe_gpu(detail::spaces::SYCL const &space) {
+  sycl::device const device = detail::sycl_device(space);
+  Gpu gpu;
+  gpu.name = device.get_info<sycl::info::device::name>();
+  gpu.memory = device.get_info<sycl::info::device::global_mem_size>();
+  gpu.cache = device.get_info<sycl::info::device::global_mem_cache_size>();
+  return gpu;
+}
+
+/// SYCL does not say how much of it is free.
+inline std::size_t free_memory(detail::spaces::SYCL const &space) {
+  return detail::SpaceTraits<detail::spaces::SYCL>::memory_bytes(space);
 }
 
 #endif

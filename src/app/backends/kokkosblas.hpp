@@ -21,7 +21,7 @@ void kokkosblas_gemm(Space const &space, detail::Problem<T> const &problem, Layo
 inline constexpr std::string_view native_path = "native";
 
 /// Makes a call to KokkosBlas and returns the path that it was seen to take:
-/// "cublas", the host BLAS's name, or native_path for Kokkos Kernels' own code.
+/// the name of the GPU's or the host's BLAS, or native_path for Kokkos Kernels' own code.
 std::string_view watch_kokkosblas(bool on_host, std::function<void()> const &call);
 
 } // namespace tilemul::app

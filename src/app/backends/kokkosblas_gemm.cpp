@@ -2,6 +2,7 @@
 // file once for each execution space and signature, and nothing else belongs in it.
 
 #include <app/backends/kokkosblas.hpp>
+#include <tilemul/detail/kokkos_compat.hpp>
 
 #include <KokkosBlas3_gemm.hpp>
 

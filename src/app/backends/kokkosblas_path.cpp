@@ -12,6 +12,14 @@ namespace {
 
 namespace tools = Kokkos::Tools::Experimental;
 
+#if defined(KOKKOS_ENABLE_HIP)
+constexpr std::string_view gpu_blas = "rocblas";
+#elif defined(KOKKOS_ENABLE_SYCL)
+constexpr std::string_view gpu_blas = "onemkl";
+#else
+constexpr std::string_view gpu_blas = "cublas";
+#endif
+
 // Callbacks are plain functions, with no room for state.
 bool entered_vendor = false;
 bool launched_kernel = false;
@@ -51,7 +59,7 @@ std::string_view watch_kokkosblas(bool on_host, std::function<void()> const &cal
   if (launched_kernel || !entered_vendor)
     return native_path;
   // The label does not tell: version 3.4 says TPL_BLAS for cuBLAS too.
-  return on_host ? std::string_view(host_blas().name) : "cublas";
+  return on_host ? std::string_view(host_blas().name) : gpu_blas;
 }
 
 } // namespace tilemul::app

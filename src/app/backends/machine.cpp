@@ -65,7 +65,7 @@ std::vector<std::string> timing_warnings(RunRecord const &machine, HostBlas cons
                                    machine.binding, blas.name));
   if (threads > 1 && blas.is_sequential)
     warnings.push_back(
-        fmt::format("this {} has no threads, so the baseline on openmp uses one", blas.name));
+        fmt::format("this {} has no threads, so the baseline uses only one", blas.name));
   if (threads > 1 && !blas.is_sequential) {
     set_blas_threads(threads);
     if (int const granted = blas_threads(); granted > 0 && granted < threads)

@@ -1,6 +1,7 @@
 #include <app/backends/runtime.hpp>
 
 #include <app/backends/kokkos_backend.hpp>
+#include <app/machine/topology.hpp>
 
 #include <cstdlib>
 
@@ -17,6 +18,11 @@ std::string in_this_version(std::string const &flag) {
 
 void initialize_kokkos(std::vector<std::string> const &flags) {
   std::vector<std::string> words{"tilemul"};
+#ifdef KOKKOS_ENABLE_THREADS
+  // This backend would start with one thread. A later flag overrides this one.
+  if (std::getenv("KOKKOS_NUM_THREADS") == nullptr)
+    words.push_back(detail::threads_flag + ("=" + std::to_string(topology().usable_cpus())));
+#endif
   for (std::string const &flag : flags)
     words.push_back(in_this_version(flag));
   // Its advice on binding would precede every run. The program gives its own where it matters.

@@ -12,7 +12,7 @@ namespace tilemul::app {
 /// spaces. A process may make only one, and it must outlive every Buffer.
 class Runtime {
 public:
-  /// Throws EnvironmentError if a Cuda build finds no GPU, and InputError for a
+  /// Throws EnvironmentError if a build for a GPU finds none, and InputError for a
   /// flag that Kokkos does not know.
   explicit Runtime(std::vector<std::string> const &kokkos_flags);
   ~Runtime();

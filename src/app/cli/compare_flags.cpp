@@ -172,7 +172,7 @@ void check_graph(std::string const &path, Sweep const &sweep) {
 /// A flag that affects no case is probably a mistake.
 void warn_of_unused_flags(CompareFlags const &typed, Sweep const &sweep) {
   if (!typed.threads.empty() &&
-      std::count(sweep.backends.begin(), sweep.backends.end(), "openmp") == 0)
+      std::none_of(sweep.backends.begin(), sweep.backends.end(), is_threaded_backend))
     warn(threads_are_unused);
   if (sweep.alpha == 0)
     warn("with --alpha 0 kernels skip the product, so the rates count work that is not done");
@@ -207,7 +207,7 @@ std::vector<Flag> CompareFlags::describe() {
       {"--alpha", "X", "C becomes alpha A B + beta C (default: 1)", &alpha},
       {"--beta", "X", "as in BLAS (default: 0)", &beta},
       {"--seed", "N", "the seed of random inputs (default: 1)", &seed},
-      {"--threads", "LIST", "OpenMP thread counts or RANGEs of them (default: all)", &threads},
+      {"--threads", "LIST", "host thread counts or RANGEs of them (default: all)", &threads},
       {"--tile", "LIST",
        "the scratch tile's edge, for " + join(kernel_names(&KernelRow::heeds_tile), " and "),
        &tile},

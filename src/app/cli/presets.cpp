@@ -19,8 +19,8 @@ CompareFlags experiment(char const *op, char const *type, char const *size, char
 
 /// With no GPU, the experiment runs on the backends that there are.
 CompareFlags on_gpu(CompareFlags flags) {
-  if (backend_names().front() == "cuda")
-    flags.backend = {"cuda"};
+  if (is_gpu_backend(backend_names().front()))
+    flags.backend = {backend_names().front()};
   return flags;
 }
 

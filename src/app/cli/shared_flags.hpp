@@ -32,7 +32,7 @@ inline int most_threads() {
 }
 
 inline constexpr char const *threads_are_unused =
-    "--threads has no effect without the openmp backend";
+    "--threads has no effect without the openmp or threads backend";
 
 /// What a run must reach, and how it says so.
 struct VerdictFlags {

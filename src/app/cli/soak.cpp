@@ -31,7 +31,7 @@ struct SoakFlags {
           "where to run (default: " + backend_names().front() + ")", &backend},
          {"--kernel", with_choices("NAME", kernel_names()), "what to run (default: tuned)",
           &kernel},
-         {"--threads", "N", "the OpenMP threads (default: all)", &threads},
+         {"--threads", "N", "the host's threads (default: all)", &threads},
          {"--type", with_choices("TYPE", built_type_names()), "the scalar (default: f64)", &type},
          {"--size", "SIZE", "N or MxNxK (default: 8192 on a GPU, else 2048)", &size},
          {"--seed", "N", "the seed of the inputs (default: 1)", &seed},
@@ -64,7 +64,7 @@ SoakRequest parse_request(SoakFlags const &flags) {
   what.backend = flags.backend ? parse_backend(*flags.backend) : backend_names().front();
   what.input.type = parse_type(flags.type.value_or("f64"));
   std::vector<Shape> const shapes =
-      parse_sizes(flags.size.value_or(what.backend == "cuda" ? "8192" : "2048"));
+      parse_sizes(flags.size.value_or(is_gpu_backend(what.backend) ? "8192" : "2048"));
   if (shapes.size() != 1)
     throw InputError("--size: soak takes one size, not the range '" + *flags.size + "'");
   what.input.shape = shapes.front();

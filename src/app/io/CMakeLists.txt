@@ -29,7 +29,7 @@ target_link_libraries(tilemul_io
   PUBLIC tilemul_support
   PRIVATE tilemul_machine FastFloat::fast_float Threads::Threads ZLIB::ZLIB)
 
-if("OPENMP" IN_LIST Kokkos_DEVICES)
+if("OpenMP" IN_LIST tilemul_spaces)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
   target_link_libraries(tilemul_io PRIVATE OpenMP::OpenMP_CXX)
 endif()

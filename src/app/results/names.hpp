@@ -42,6 +42,15 @@ constexpr std::string_view name(Init init) { return init_names[std::size_t(init)
 constexpr std::string_view name(Layout layout) { return layout_names[std::size_t(layout)]; }
 constexpr std::string_view name(Status status) { return status_names[std::size_t(status)]; }
 
+/// Results may come from another build, so this goes by the name alone.
+constexpr bool is_gpu_backend(std::string_view name) {
+  return name == "cuda" || name == "hip" || name == "sycl";
+}
+
+constexpr bool is_threaded_backend(std::string_view name) {
+  return name == "openmp" || name == "threads";
+}
+
 constexpr int bytes_of(ScalarType type) { return signature(type).input_bytes; }
 constexpr bool is_floating(ScalarType type) { return signature(type).roundoff > 0; }
 constexpr bool is_built(ScalarType type) { return detail::built_types.contains(type); }

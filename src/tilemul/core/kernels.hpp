@@ -36,7 +36,7 @@ struct Devices {
 
 inline constexpr Devices any_device{0, std::numeric_limits<int>::max(), "any device"};
 inline constexpr Devices from_ampere{80, any_device.newest, "an Ampere or later GPU"};
-inline constexpr Devices hopper{90, 90, "a Hopper GPU"};
+inline constexpr Devices hopper{90, 90, "a Hopper GPU, and a build for it"};
 
 struct KernelRow {
   Kernel kernel;

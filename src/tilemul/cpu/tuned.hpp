@@ -5,33 +5,21 @@
 
 #include <tilemul/cpu/multiply.hpp>
 #include <tilemul/cpu/workspace.hpp>
+#include <tilemul/detail/kokkos_compat.hpp>
 #include <tilemul/detail/kokkos_hooks.hpp>
 #include <tilemul/detail/spaces.hpp>
 
 #include <atomic>
 #include <optional>
 
-#ifdef KOKKOS_ENABLE_OPENMP
-#include <omp.h>
-#endif
-
 namespace tilemul::detail::cpu {
-
-/// Kokkos launches nothing from inside a kernel: newer versions would deadlock.
-inline bool is_in_parallel_region() {
-#ifdef KOKKOS_ENABLE_OPENMP
-  return omp_get_level() > 0;
-#else
-  return false;
-#endif
-}
 
 template <class Space>
 class SpaceTeam final : public Team {
 public:
   explicit SpaceTeam(Space const &space) : space_(space), event_(std::in_place, space, label()) {}
 
-  int size() const override { return is_in_parallel_region() ? 1 : space_.concurrency(); }
+  int size() const override { return can_launch_on_host() ? space_.concurrency() : 1; }
 
   void launch(int workers, Task task) const override {
     event_.reset();

@@ -4,15 +4,23 @@
 tilemul_add_library(tilemul_cuda OBJECT runtime.cpp)
 target_include_directories(tilemul_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
-# The types and GPUs of each path are those of its row in plan/paths.hpp.
+# The types, GPUs and toolkits of each path are those of its row in plan/paths.hpp.
 if(tilemul_cuda_arch GREATER_EQUAL 80)
   tilemul_instantiate(tilemul_cuda mma/dmma.cu SIGNATURES f32 f64)
   tilemul_instantiate(tilemul_cuda mma/imma.cu SIGNATURES i32)
 endif()
-if(tilemul_cuda_arch EQUAL 90)
-  tilemul_instantiate(tilemul_cuda wgmma/limbs.cu SIGNATURES i32)
-  tilemul_instantiate(tilemul_cuda wgmma/split.cu SIGNATURES f32)
-endif()
 tilemul_target_cuda_arch(tilemul_cuda)
-
 target_sources(tilemul PRIVATE dispatch.cpp $<TARGET_OBJECTS:tilemul_cuda>)
+
+if(tilemul_cuda_arch EQUAL 90)
+  tilemul_add_library(tilemul_wgmma OBJECT)
+  tilemul_instantiate(tilemul_wgmma wgmma/split.cu SIGNATURES f32)
+  if(tilemul_cuda_version GREATER_EQUAL 12040)
+    tilemul_instantiate(tilemul_wgmma wgmma/limbs.cu SIGNATURES i32)
+  endif()
+  # CMake wants a source in every target, whichever signatures are built.
+  target_sources(tilemul_wgmma PRIVATE wgmma/kernel.cuh)
+  set_target_properties(tilemul_wgmma PROPERTIES LINKER_LANGUAGE CXX)
+  tilemul_target_cuda_arch(tilemul_wgmma WGMMA)
+  target_sources(tilemul PRIVATE $<TARGET_OBJECTS:tilemul_wgmma>)
+endif()

@@ -45,6 +45,24 @@ TILEMUL_FOR_EACH_BUILT_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cuda
 
-int tilemul::detail::SpaceTraits<Kokkos::Cuda>::capability(Kokkos::Cuda const &space) {
+namespace tilemul::detail {
+
+using CudaTraits = SpaceTraits<Kokkos::Cuda>;
+
+Multiprocessor CudaTraits::multiprocessor(Kokkos::Cuda const &space) {
+  return cuda::describe(space.cuda_device()).multiprocessor;
+}
+
+int CudaTraits::processors(Kokkos::Cuda const &space) {
+  return cuda::describe(space.cuda_device()).multiprocessors;
+}
+
+int CudaTraits::capability(Kokkos::Cuda const &space) {
   return cuda::describe(space.cuda_device()).capability;
 }
+
+bool CudaTraits::can_wait(Kokkos::Cuda const &space) {
+  return !cuda::is_capturing(space.cuda_stream());
+}
+
+} // namespace tilemul::detail

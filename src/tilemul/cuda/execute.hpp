@@ -27,8 +27,9 @@ void execute(Problem<T> const &problem, Plan const &plan, Stream const &stream,
   check(cudaSetDevice(stream.device), "selecting the GPU");
   with_constant<path_table.size()>(path_index(plan.path), [&](auto index) {
     constexpr PathRow entry = path_table[decltype(index)::value];
-    // CMake compiles a path only for its types, and for GPUs that have its instructions.
-    if constexpr (entry.serves(SignatureOf<T>::type, TILEMUL_CUDA_ARCH))
+    // CMake compiles a path only for its types, and for GPUs and toolkits that have its
+    // instructions.
+    if constexpr (entry.serves(SignatureOf<T>::type, TILEMUL_CUDA_ARCH, TILEMUL_CUDA_VERSION))
       run<entry.path>(problem, plan, stream, fallback_report);
     else
       reject("this build has no path ", plan.path, " for ", SignatureOf<T>::name);

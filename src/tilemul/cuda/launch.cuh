@@ -30,7 +30,8 @@ void launch(dim3 blocks, dim3 threads, std::size_t shared_bytes, Stream const &s
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  unsigned const attributes = TILEMUL_CUDA_ARCH >= 90 ? 1 : 0;
+  // Before CUDA 12.3, a graph cannot capture such a launch.
+  unsigned const attributes = TILEMUL_CUDA_ARCH >= 90 && TILEMUL_CUDA_VERSION >= 12030 ? 1 : 0;
   // Unlike <<< >>>, this tells its own failure from an earlier one of the caller's.
   cudaLaunchConfig_t const config{blocks,        threads,  shared_bytes,
                                   stream.handle, &overlap, attributes};

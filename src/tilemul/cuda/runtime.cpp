@@ -2,7 +2,6 @@
 
 #include <tilemul/core/config.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -14,6 +13,19 @@
 namespace tilemul::detail::cuda {
 namespace {
 
+/// While a graph is being captured, CUDA refuses calls that it cannot record, unless the thread
+/// says that they do not belong to the graph.
+class OutsideCapture {
+public:
+  OutsideCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  ~OutsideCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  OutsideCapture(OutsideCapture const &) = delete;
+  OutsideCapture &operator=(OutsideCapture const &) = delete;
+
+private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 /// Values made on first use, one per GPU.
 template <class Value>
 struct PerDevice {
@@ -23,7 +35,10 @@ struct PerDevice {
   Value const &get(int device, Value (*make)(int)) {
     std::lock_guard<std::mutex> const lock(mutex);
     auto const found = values.find(device);
-    return found != values.end() ? found->second : values[device] = make(device);
+    if (found != values.end())
+      return found->second;
+    OutsideCapture const outside;
+    return values[device] = make(device);
   }
 };
 
@@ -41,14 +56,19 @@ Device query(int device) {
   };
   constexpr double kilo = 1e3;
   constexpr double bytes_per_bus_bit = 2.0 / 8; // two transfers a clock
-  return {std::min(TILEMUL_CUDA_ARCH, 10 * attribute(cudaDevAttrComputeCapabilityMajor) +
-                                          attribute(cudaDevAttrComputeCapabilityMinor)),
-          attribute(cudaDevAttrMultiProcessorCount),
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "querying the GPU");
+  return {usable_capability(TILEMUL_CUDA_ARCH, 10 * properties.major + properties.minor),
+          properties.multiProcessorCount,
           attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 2,
           kilo * attribute(cudaDevAttrClockRate),
           kilo * attribute(cudaDevAttrMemoryClockRate) *
               attribute(cudaDevAttrGlobalMemoryBusWidth) * bytes_per_bus_bit,
-          static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin))};
+          properties.sharedMemPerBlockOptin,
+          properties.totalGlobalMem,
+          {4 * properties.regsPerMultiprocessor, properties.maxThreadsPerMultiProcessor,
+           properties.maxBlocksPerMultiProcessor, properties.sharedMemPerMultiprocessor},
+          TILEMUL_CUDA_VERSION};
 }
 
 /// A failed allocation leaves the caller a plan without workspace to take.
@@ -57,7 +77,7 @@ void check_allocation(cudaError_t status) {
     cudaGetLastError(); // or Kokkos would report it later
     throw std::bad_alloc();
   }
-  check(status, "allocating workspace");
+  check(status, "allocating memory");
 }
 
 cudaMemPool_t make_pool(int device) {
@@ -82,6 +102,19 @@ void check(cudaError_t status, char const *action) {
 Device const &describe(int device) {
   static PerDevice<Device> devices;
   return devices.get(device, query);
+}
+
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(stream, &status), "querying a stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+void *allocate(int device, std::size_t bytes) {
+  check(cudaSetDevice(device), "selecting the GPU");
+  void *memory = nullptr;
+  check_allocation(cudaMalloc(&memory, bytes));
+  return memory;
 }
 
 Workspace::Workspace(std::size_t bytes, Stream const &stream) : stream_(stream.handle) {

@@ -20,6 +20,11 @@ void check(cudaError_t status, char const *action);
 
 Device const &describe(int device);
 
+bool is_capturing(cudaStream_t stream);
+
+/// cudaMalloc on that GPU. Throws std::bad_alloc if it has too little memory.
+void *allocate(int device, std::size_t bytes);
+
 /// Device memory for the work queued on a stream during this object's life.
 ///
 /// It comes from a pool and returns to it in stream order. Calls on one stream

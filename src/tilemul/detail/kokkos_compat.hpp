@@ -6,7 +6,36 @@
 
 #include <string>
 
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
 namespace tilemul::detail {
+
+/// The execution spaces. HIP and SYCL began in Kokkos::Experimental.
+namespace spaces {
+using namespace Kokkos;
+#if (defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION < 40000) ||                                      \
+    (defined(KOKKOS_ENABLE_SYCL) && KOKKOS_VERSION < 40500)
+using namespace Kokkos::Experimental;
+#endif
+} // namespace spaces
+
+#ifdef KOKKOS_ENABLE_SYCL
+inline sycl::device sycl_device(spaces::SYCL const &space) {
+#if KOKKOS_VERSION >= 30700
+  return space.sycl_queue().get_device();
+#else
+  return space.impl_internal_space_instance()->m_queue->get_device();
+#endif
+}
+#endif
+
+/// Whether a Cuda build for one compute capability starts on a GPU with another. On a later
+/// generation it runs from PTX, where older versions of Kokkos abort.
+constexpr bool kokkos_runs_on(int built_for, int gpu) {
+  return gpu >= built_for && (gpu / 10 == built_for / 10 || KOKKOS_VERSION >= 40700);
+}
 
 /// Kokkos::Profiling::ScopedRegion, which 3.4 lacks.
 class ScopedRegion {
@@ -22,20 +51,38 @@ public:
 inline constexpr char const *threads_flag =
     KOKKOS_VERSION >= 30700 ? "--kokkos-num-threads" : "--kokkos-threads";
 
-/// An OpenMP instance with the given number of threads. Before 4.0 there is only
-/// one, which this restarts.
-template <class OpenMP>
-OpenMP instance_with_threads(int threads) {
-#if KOKKOS_VERSION >= 40000
-  return OpenMP(threads);
+/// Kokkos launches nothing from inside a kernel: newer versions would deadlock. Threads also
+/// launches nothing from a thread outside its pool.
+inline bool can_launch_on_host() {
+#if defined(KOKKOS_ENABLE_OPENMP)
+  return omp_get_level() == 0;
+#elif defined(KOKKOS_ENABLE_THREADS)
+#if KOKKOS_VERSION >= 40300
+  using Pool = Kokkos::Impl::ThreadsInternal;
 #else
-  OpenMP::impl_finalize();
-#if KOKKOS_VERSION >= 30700
-  OpenMP::impl_initialize(Kokkos::InitializationSettings().set_num_threads(threads));
-#else
-  OpenMP::impl_initialize(threads);
+  using Pool = Kokkos::Threads;
 #endif
-  return OpenMP();
+  return Kokkos::Threads::impl_thread_pool_rank() < Kokkos::Threads::impl_thread_pool_size() &&
+         Pool::in_parallel() == 0;
+#else
+  return true;
+#endif
+}
+
+/// An instance of OpenMP or Threads with the given number of threads. Only OpenMP since 4.0 can
+/// have several, so any other is restarted.
+template <class Space>
+Space instance_with_threads(int threads) {
+#if KOKKOS_VERSION >= 40000 && defined(KOKKOS_ENABLE_OPENMP)
+  return Space(threads);
+#else
+  Space::impl_finalize();
+#if KOKKOS_VERSION >= 30700
+  Space::impl_initialize(Kokkos::InitializationSettings().set_num_threads(threads));
+#else
+  Space::impl_initialize(threads);
+#endif
+  return Space();
 #endif
 }
 

@@ -4,9 +4,12 @@
 // kernel. A new backend needs a row, and its name in cmake/Instances.cmake.
 
 #include <tilemul/core/config.hpp>
+#include <tilemul/core/launch_limits.hpp>
+#include <tilemul/detail/kokkos_compat.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <cstddef>
 #include <string_view>
 #include <type_traits>
 
@@ -14,7 +17,7 @@ namespace tilemul::detail {
 
 namespace offload {
 template <class Space>
-class HostSpaceDevice;
+class DeepCopyDevice;
 class CudaDevice;
 } // namespace offload
 
@@ -27,31 +30,55 @@ template <class Space>
 struct HostSpaceTraits {
   /// Whether it works in host memory, and has finished when a launch returns.
   static constexpr bool is_host = true;
-  /// The threads and vector lanes that a team may have in all. Host threads gain nothing from
-  /// sharing a tile, so each is a team by itself.
+  /// The most threads in a team, on any device of the kind and on this one. Host threads gain
+  /// nothing from sharing a tile, so each is a team by itself.
   static constexpr int max_team_size = 1;
+  static int team_size_limit(Space const & /*space*/) { return max_team_size; }
   /// The longest vector that a TeamPolicy may ask for. On the host the compiler makes the vectors.
   static constexpr int max_vector_length = 1;
-  /// The bytes that one instruction can load, on every device of the kind.
-  static constexpr int load_bytes = 16;
-  /// The level of scratch for large tiles. The host's level 0 is no faster, only smaller.
-  static constexpr int scratch_level = 1;
+  /// The threads that a processor holds at once, on the device that the build is for.
+  static constexpr int resident_threads = 1;
   /// The most tiles that an MDRangePolicy may have along its second index.
   static constexpr int max_mdrange_tiles = 1 << 30;
-  /// The bytes in all of a thread's registers, with AVX2 or NEON.
-  static constexpr int register_bytes = 512;
-  /// How many teams fit a processor at once, if each thread keeps that many bytes of sums.
-  static constexpr int resident_teams(int /*threads*/, int /*sum_bytes*/) { return 1; }
+  /// The bytes that one instruction can load.
+  static constexpr int load_bytes = 16;
   /// The number of cores or multiprocessors.
   static int processors(Space const &space) { return space.concurrency(); }
-  /// The compute capability of an NVIDIA GPU, or 0.
+  /// The compute capability that the library can use on an NVIDIA GPU, or 0.
   static int capability(Space const & /*space*/) { return 0; }
+  /// Whether a call may wait for the instance. It may not while a graph is being captured.
+  static bool can_wait(Space const & /*space*/) { return true; }
   /// Whether `tuned` may choose among the tensor-core paths of cuda/.
   static constexpr bool has_cuda_paths = false;
   /// Host memory that the space can copy from and to while the host goes on.
   using PinnedSpace = Kokkos::HostSpace;
   /// How the offload path queues copies and kernels.
-  using OffloadDevice = offload::HostSpaceDevice<Space>;
+  using OffloadDevice = offload::DeepCopyDevice<Space>;
+};
+
+/// What the rows of GPUs share. The constants hold on every device that a build can run on,
+/// because that may be a newer one than it was compiled for.
+template <class Space>
+struct GpuSpaceTraits {
+  static constexpr bool is_host = false;
+  static constexpr bool has_thread_choice = false;
+  static constexpr int max_team_size = 1024;
+  static int team_size_limit(Space const & /*space*/) { return max_team_size; }
+  static constexpr int max_vector_length = 32;
+  static constexpr int max_mdrange_tiles = 65535;
+  static constexpr int load_bytes = 16;
+  /// The level-0 scratch that a team can count on, apart from Kokkos's own share.
+  static constexpr int scratch_bytes = 36 << 10;
+  /// The bytes in all registers of a thread.
+  static constexpr int register_bytes = 1024;
+  /// What launch bounds may ask for. Only Cuda's count teams: HIP's count waves, and SYCL has none.
+  static constexpr Multiprocessor least_multiprocessor{256 << 10, max_team_size, 1, 64 << 10};
+  static constexpr int resident_threads = max_team_size;
+  static int capability(Space const & /*space*/) { return 0; }
+  static bool can_wait(Space const & /*space*/) { return true; }
+  static constexpr bool has_cuda_paths = false;
+  using PinnedSpace = Kokkos::HostSpace;
+  using OffloadDevice = offload::DeepCopyDevice<Space>;
 };
 
 #ifdef KOKKOS_ENABLE_SERIAL
@@ -70,36 +97,61 @@ struct SpaceTraits<Kokkos::OpenMP> : HostSpaceTraits<Kokkos::OpenMP> {
 };
 #endif
 
+#ifdef KOKKOS_ENABLE_THREADS
+template <>
+struct SpaceTraits<Kokkos::Threads> : HostSpaceTraits<Kokkos::Threads> {
+  static constexpr std::string_view name = "threads";
+  static constexpr bool has_thread_choice = true;
+};
+#endif
+
 #ifdef KOKKOS_ENABLE_CUDA
 template <>
-struct SpaceTraits<Kokkos::Cuda> {
+struct SpaceTraits<Kokkos::Cuda> : GpuSpaceTraits<Kokkos::Cuda> {
   static constexpr std::string_view name = "cuda";
-  static constexpr bool has_thread_choice = false;
-  static constexpr bool is_host = false;
-  static constexpr int max_team_size = 1024;
-  static constexpr int max_vector_length = 32;
-  static constexpr int load_bytes = 16;
-  static constexpr int scratch_level = 0;
-  static constexpr int max_mdrange_tiles = 65535;
-  static constexpr int register_bytes = 1024;
-
-  static constexpr int threads_per_multiprocessor = 2048;
-  static constexpr int registers_per_multiprocessor = 65536;
-  static constexpr int teams_per_multiprocessor = 16;
-
-  static constexpr int resident_teams(int threads, int sum_bytes) {
-    int const registers = sum_bytes <= 16 ? 80 : sum_bytes <= 256 ? 128 : 256; // with the operands
-    int const teams = registers_per_multiprocessor / registers / threads;
-    return teams < teams_per_multiprocessor ? teams : teams_per_multiprocessor;
-  }
-  static int processors(Kokkos::Cuda const &space) {
-    return (space.concurrency() + threads_per_multiprocessor - 1) / threads_per_multiprocessor;
-  }
+  static constexpr Multiprocessor least_multiprocessor =
+      least_multiprocessor_from(TILEMUL_CUDA_ARCH);
+  static constexpr int resident_threads = resident_threads_of(TILEMUL_CUDA_ARCH);
+  static Multiprocessor multiprocessor(Kokkos::Cuda const &space);
+  static int processors(Kokkos::Cuda const &space);
   static int capability(Kokkos::Cuda const &space);
-
+  static bool can_wait(Kokkos::Cuda const &space);
   static constexpr bool has_cuda_paths = true;
   using PinnedSpace = Kokkos::CudaHostPinnedSpace;
   using OffloadDevice = offload::CudaDevice;
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_HIP
+template <>
+struct SpaceTraits<spaces::HIP> : GpuSpaceTraits<spaces::HIP> {
+  static constexpr std::string_view name = "hip";
+  static int processors(spaces::HIP const &space) {
+    return space.hip_device_prop().multiProcessorCount;
+  }
+  static std::size_t memory_bytes(spaces::HIP const &space) {
+    return space.hip_device_prop().totalGlobalMem;
+  }
+  using PinnedSpace = spaces::HIPHostPinnedSpace;
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_SYCL
+template <>
+struct SpaceTraits<spaces::SYCL> : GpuSpaceTraits<spaces::SYCL> {
+  static constexpr std::string_view name = "sycl";
+  static constexpr int max_vector_length = 1;
+  static constexpr int scratch_bytes = 24 << 10;
+  static int team_size_limit(spaces::SYCL const &space) {
+    auto const limit = sycl_device(space).get_info<sycl::info::device::max_work_group_size>();
+    return limit < max_team_size ? static_cast<int>(limit) : max_team_size;
+  }
+  static int processors(spaces::SYCL const &space) {
+    return sycl_device(space).get_info<sycl::info::device::max_compute_units>();
+  }
+  static std::size_t memory_bytes(spaces::SYCL const &space) {
+    return sycl_device(space).get_info<sycl::info::device::global_mem_size>();
+  }
 };
 #endif
 

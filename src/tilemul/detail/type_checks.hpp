@@ -127,7 +127,8 @@ constexpr bool check_types() {
   constexpr Mistake in_a = mistake_in<Space, Where, AView>();
   constexpr Mistake in_b = mistake_in<Space, Where, Right>();
   constexpr Mistake in_c = mistake_in<Space, Where, CView>();
-  static_assert(built, "tilemul: the execution space must be Serial, OpenMP or Cuda");
+  static_assert(built,
+                "tilemul: the execution space must be Serial, OpenMP, Threads, Cuda, HIP or SYCL");
   TILEMUL_CHECK_MATRIX("A", in_a);
   TILEMUL_CHECK_MATRIX("B", std::is_void_v<BView> ? Mistake::none : in_b);
   TILEMUL_CHECK_MATRIX("C", in_c);

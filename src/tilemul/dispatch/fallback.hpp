@@ -3,6 +3,7 @@
 // A guarded kernel, such as split, decides on the GPU whether the data suits it. This is how a
 // caller who asks for the plan learns of that decision.
 
+#include <tilemul/core/errors.hpp>
 #include <tilemul/core/kernels.hpp>
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/dispatch/resource_pool.hpp>
@@ -35,6 +36,9 @@ TILEMUL_ALWAYS_INLINE Plan with_fallback_report(Space const &space, AnyOptions c
                                                 Queue const &queue) {
   if constexpr (!is_host_space<Space>)
     if (options.plan != nullptr && row(options.kernel).accuracy == Accuracy::bounded) {
+      if (!SpaceTraits<Space>::can_wait(space))
+        reject("the plan of ", name(options.kernel),
+               " is not known while a graph is being captured: leave Options::plan null");
       auto &pool = ResourcePool<PinnedPlan<Space>>::instance();
       auto lease = pool.acquire(space);
       AnyOptions reporting = options;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tilemul/cuda/runtime.hpp>
+#include <tilemul/offload/kokkos_parts.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -29,10 +30,7 @@ public:
   void copy(void *to, void const *from, std::size_t bytes) const {
     if (!space_)
       return cuda::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
-    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
-    Kokkos::deep_copy(
-        *space_, Kokkos::View<char *, To, Unmanaged>(static_cast<char *>(to), bytes),
-        Kokkos::View<char const *, From, Unmanaged>(static_cast<char const *>(from), bytes));
+    deep_copy_bytes<To, From>(*space_, to, from, bytes);
   }
 
 private:

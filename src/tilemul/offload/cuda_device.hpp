@@ -1,16 +1,26 @@
 #pragma once
 
-#include <tilemul/offload/allocator.hpp>
 #include <tilemul/offload/copy_instance.hpp>
 #include <tilemul/offload/cuda_stream.hpp>
+#include <tilemul/offload/kokkos_parts.hpp>
 
 #include <array>
 
-#ifdef KOKKOS_ENABLE_OPENMP
-#include <omp.h>
-#endif
-
 namespace tilemul::detail::offload {
+
+/// Kokkos::CudaSpace() would allocate on the default GPU, whichever the instance runs on.
+inline Allocator allocator_on(int gpu) {
+  auto const space = Kokkos::Tools::make_space_handle(Kokkos::CudaSpace::name());
+  return {[=](std::size_t bytes) {
+            void *const memory = cuda::allocate(gpu, bytes);
+            Kokkos::Tools::allocateData(space, memory_label, memory, bytes);
+            return memory;
+          },
+          [=](void *memory, std::size_t bytes) {
+            Kokkos::Tools::deallocateData(space, memory_label, memory, bytes);
+            cudaFree(memory);
+          }};
+}
 
 /// Kernels run on the caller's instance, and copies on two others.
 class CudaDevice final : public Device {
@@ -24,7 +34,7 @@ public:
     CopyInstance uploader;
     CopyInstance downloader;
     EventPool events;
-    Memory memory = memory_for<Kokkos::Cuda>();
+    Memory memory{allocator<Kokkos::CudaHostPinnedSpace>(), allocator_on(gpu)};
   };
 
   CudaDevice(Kokkos::Cuda const &space, Resources &resources, bool is_traced)
@@ -37,8 +47,7 @@ public:
       resources_.events.give_back(origin_);
   }
 
-  /// Not what is free now, so that the same call gives the same bits.
-  std::size_t default_budget() const { return space_.cuda_device_prop().totalGlobalMem / 4 * 3; }
+  std::size_t default_budget() const { return usual_budget(cuda::describe(resources_.gpu).memory); }
 
   Memory &memory() override { return resources_.memory; }
 
@@ -63,17 +72,7 @@ public:
       each.synchronize();
   }
 
-  /// OpenMP itself, because Kokkos 3 lets only its first thread launch on the host.
-  ParallelRegion staging_threads() override {
-#ifdef KOKKOS_ENABLE_OPENMP
-    return [](std::function<void(int, int)> const &body) {
-#pragma omp parallel
-      body(omp_get_thread_num(), omp_get_num_threads());
-    };
-#else
-    return {};
-#endif
-  }
+  ParallelRegion staging_threads() override { return host_threads(); }
 
 private:
   using Pinned = SpaceTraits<Kokkos::Cuda>::PinnedSpace;

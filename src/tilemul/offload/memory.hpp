@@ -4,18 +4,20 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
+#include <utility>
 
 namespace tilemul::detail::offload {
 
 /// One kind of memory. `allocate` throws std::bad_alloc if there is too little.
 struct Allocator {
-  void *(*allocate)(std::size_t bytes);
-  void (*free)(void *memory, std::size_t bytes);
+  std::function<void *(std::size_t bytes)> allocate;
+  std::function<void(void *memory, std::size_t bytes)> free;
 };
 
 class Buffer {
 public:
-  explicit Buffer(Allocator allocator) : allocator_(allocator) {}
+  explicit Buffer(Allocator allocator) : allocator_(std::move(allocator)) {}
   ~Buffer() { release(); }
   Buffer(Buffer const &) = delete;
   Buffer &operator=(Buffer const &) = delete;
@@ -40,7 +42,7 @@ private:
 /// The staging and device buffers. One call uses them at a time, and the next one reuses them.
 class Memory {
 public:
-  Memory(Allocator pinned, Allocator device)
+  Memory(Allocator const &pinned, Allocator const &device)
       : staging(pinned), rings_{Buffer(device), Buffer(device), Buffer(device)} {}
 
   Buffer &ring(Operand operand) { return rings_[std::size_t(operand)]; }

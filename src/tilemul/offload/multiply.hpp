@@ -4,7 +4,7 @@
 
 #include <tilemul/dispatch/multiply.hpp>
 #include <tilemul/dispatch/resource_pool.hpp>
-#include <tilemul/offload/host_space_device.hpp>
+#include <tilemul/offload/deep_copy_device.hpp>
 #include <tilemul/offload/run.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -18,10 +18,7 @@ Plan run_on(Space const &space, Resources &resources, Problem<T> const &problem,
             OffloadOptions const &options, Trace *trace) {
   typename SpaceTraits<Space>::OffloadDevice device(space, resources, trace != nullptr);
   Launcher<T> const launch = [&](Problem<T> const &tiles, std::size_t workspace) {
-    Plan const plan = enqueue(space, tiles, options, workspace);
-    if constexpr (is_host_space<Space>)
-      space.fence();
-    return plan;
+    return enqueue(space, tiles, options, workspace);
   };
   std::size_t const budget =
       options.device_memory > 0 ? options.device_memory : device.default_budget();
@@ -32,6 +29,8 @@ template <class Space, class T>
 Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions const &options,
               Trace *trace) {
   check(space, problem, options);
+  if (!SpaceTraits<Space>::can_wait(space))
+    reject("an offloaded product waits for the GPU, so a graph cannot capture it");
   ScopedRegion const region(problem.coverage.has_symmetry() ? "tilemul::offload_aat"
                                                             : "tilemul::offload_gemm");
   space.fence(); // earlier work may be writing the matrices

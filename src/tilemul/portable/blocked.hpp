@@ -4,11 +4,12 @@
 //
 // The tiled kernel reads scratch twice for each multiply-add. Here MR values of A and NR values
 // of B feed MR·NR multiply-adds, so the arithmetic units become the limit. This file is the
-// algorithm. The files in blocked/ hold its parts:
+// algorithm on a GPU. The files in blocked/ hold its parts:
 //
 //   register_block.hpp   which sums a thread owns, and their rank-1 update
 //   panel_loader.hpp     from memory to scratch, with prefetching
 //   epilogue.hpp         from registers to C
+//   host.hpp             the same algorithm on a CPU, where it is shorter
 //   launch.hpp           the choice among the compiled tilings
 
 #include <tilemul/core/problem.hpp>
@@ -29,28 +30,27 @@ struct BlockedKernel {
   using Sum = AccumulatorOf<T>;
   using Block = RegisterBlock<Space, Sum, Edge, MR, NR>;
 
-  /// A GPU thread owns one block of the tile. A host thread is a team by itself and owns them all.
-  static constexpr int threads = Traits::is_host ? 1 : Block::per_tile;
-  static constexpr int blocks_per_thread = Block::per_tile / threads;
+  static constexpr int threads = Block::per_tile;
 
-  // The policy. Its bounds tell the compiler how many teams are to fit a multiprocessor, so that
-  // one can compute while another waits at a barrier.
-  using Bounds = Kokkos::LaunchBounds<threads, Traits::resident_teams(threads, sizeof(Block))>;
-  using Policy = Kokkos::TeamPolicy<Space, Bounds>;
-  using Team = typename Policy::member_type;
-
-  // A panel is the part of A or B that a tile needs for `depth` values of k. On a GPU that is 64
-  // bytes of each row, but the smallest tile needs 16 values to give every thread one to load.
-  static constexpr int depth = Traits::is_host ? 64 : Edge == 16 ? 16 : 64 / sizeof(Sum);
+  // A panel is the part of A or B that a tile needs for `depth` values of k. That is 64 bytes of
+  // each row if four panels fit scratch. The smallest tile needs 16 values, one for each thread.
   static constexpr int pitch = Edge + packet_width<Space, Sum>; // padded against bank conflicts
+  static constexpr int depth_bytes = 4 * 64 * pitch <= Traits::scratch_bytes ? 64 : 32;
+  static constexpr int depth = Edge == 16 ? 16 : depth_bytes / sizeof(Sum);
   using Panel = Kokkos::View<Sum[depth][pitch], Kokkos::LayoutRight,
                              typename Space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
 
-  // A buffer holds a panel of A and one of B. A GPU fills one buffer while it reads another.
+  // A buffer holds a panel of A and one of B. The team fills one buffer while it reads another.
   static constexpr int panel_size = depth * pitch;
   static constexpr int buffer_size = 2 * panel_size;
-  static constexpr std::size_t scratch_bytes =
-      (Traits::is_host ? 1 : 2) * buffer_size * sizeof(Sum);
+  static constexpr std::size_t scratch_bytes = 2 * buffer_size * sizeof(Sum);
+
+  // The policy. Its bounds limit the registers, so that several teams fit a multiprocessor, and
+  // one can compute while another waits at a barrier.
+  static constexpr LaunchLimits limits =
+      launch_limits(threads, Block::register_bytes, scratch_bytes, Traits::least_multiprocessor);
+  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<limits.threads, limits.teams>>;
+  using Team = typename Policy::member_type;
 
   MatrixRef<T const> a;            // m × k
   MatrixRef<T const> b_transposed; // n × k, so that one loader serves both
@@ -60,8 +60,7 @@ struct BlockedKernel {
   static void launch(Space const &space, Problem<T> const &problem) {
     TileGrid const grid(problem.m(), problem.n(), Edge, problem.coverage.has_symmetry());
     Policy policy(space, league_size(grid), threads);
-    policy.set_scratch_size(Traits::scratch_level,
-                            Kokkos::PerTeam(scratch_bytes + Traits::load_bytes));
+    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + Traits::load_bytes));
     Kokkos::parallel_for("tilemul::blocked", policy,
                          BlockedKernel{problem.a, problem.b.transposed(),
                                        Epilogue<Space, OutputOf<T>>(problem), grid});
@@ -69,45 +68,26 @@ struct BlockedKernel {
 
   // The body, which every thread of a team runs.
   KOKKOS_FUNCTION void operator()(Team const &team) const {
-    int const thread = Traits::is_host ? 0 : team.team_rank();
     TileOrigin const origin = grid[team.league_rank()];
-    Sum *const scratch = aligned_scratch(team);
-
-    Block blocks[blocks_per_thread];
-    if constexpr (Traits::is_host)
-      multiply_on_host(origin, scratch, blocks);
-    else
-      multiply_on_gpu(team, origin, scratch, blocks[0]);
-    for (int mine = 0; mine < blocks_per_thread; ++mine)
-      epilogue.store(blocks[mine], thread + mine, origin);
+    Block block;
+    multiply(team, origin, block);
+    epilogue.store(block, team.team_rank(), origin);
   }
 
 private:
   KOKKOS_FORCEINLINE_FUNCTION static Sum *aligned_scratch(Team const &team) {
     // Copies, because device code cannot take a reference to a static member.
-    constexpr int level = Traits::scratch_level;
     constexpr std::size_t bytes = scratch_bytes;
     constexpr std::size_t alignment = Traits::load_bytes;
-    return static_cast<Sum *>(team.team_scratch(level).get_shmem_aligned(bytes, alignment));
+    return static_cast<Sum *>(team.team_scratch(0).get_shmem_aligned(bytes, alignment));
   }
 
-  /// The algorithm in its plain form: copy two panels, multiply them, go on along k. The
-  /// first panels start before p = 0 and are padded with zeros, so that the last ones are whole.
-  KOKKOS_FUNCTION void multiply_on_host(TileOrigin origin, Sum *scratch, Block *blocks) const {
-    Panel const a_panel(scratch);
-    Panel const b_panel(scratch + panel_size);
-    for (Index p = first_panel_start(a.cols, depth); p < a.cols; p += depth) {
-      copy_panel<Edge, depth>(a, origin.row, p, a_panel);
-      copy_panel<Edge, depth>(b_transposed, origin.col, p, b_panel);
-      Block::template accumulate_panels<depth, pitch>(blocks, a_panel.data(), b_panel.data());
-    }
-  }
-
-  /// The same, as a software pipeline. Few threads fit a multiprocessor when each has so many
-  /// registers, so they cannot hide each other's waits, and every read must start early:
-  /// the next panels are prefetched from memory, and the next fragments from scratch.
-  KOKKOS_FORCEINLINE_FUNCTION void multiply_on_gpu(Team const &team, TileOrigin origin,
-                                                   Sum *scratch, Block &block) const {
+  /// Copies two panels, multiplies them, and goes on along k, as a software pipeline. Few threads
+  /// fit a multiprocessor when each has so many registers, so they cannot hide each other's waits,
+  /// and every read must start early: the next panels from memory, the next fragments from scratch.
+  KOKKOS_FORCEINLINE_FUNCTION void multiply(Team const &team, TileOrigin origin,
+                                            Block &block) const {
+    Sum *const scratch = aligned_scratch(team);
     int const thread = team.team_rank();
     PanelLoader<T, Edge, depth, threads, Loads::width, Loads::a> a_loader(a, origin.row, thread);
     PanelLoader<T, Edge, depth, threads, Loads::width, Loads::b> b_loader(b_transposed, origin.col,

@@ -4,28 +4,58 @@
 
 #include <cstdlib> // defines __GLIBC__
 
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define TILEMUL_COMPILING_FOR_GPU
+#endif
+
 // A GPU keeps an array in registers only if every index is a constant, so loops over such
 // arrays must be unrolled. Host compilers do better when left to decide.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#ifdef TILEMUL_COMPILING_FOR_GPU
 #define TILEMUL_UNROLL_ON_GPU _Pragma("unroll")
 #define TILEMUL_NO_UNROLL_ON_GPU _Pragma("unroll 1")
+#define TILEMUL_SIMD
 #else
 #define TILEMUL_UNROLL_ON_GPU
 #define TILEMUL_NO_UNROLL_ON_GPU
+#define TILEMUL_SIMD _Pragma("omp simd") // needs no OpenMP runtime, only -fopenmp-simd
 #endif
 
-#ifdef _OPENMP
-#define TILEMUL_SIMD _Pragma("omp simd")
+#if defined(__GNUC__) && !defined(__NVCC__) // nvcc rejects it
+#define TILEMUL_UNROLL_BY_4 _Pragma("GCC unroll 4")
 #else
-#define TILEMUL_SIMD
+#define TILEMUL_UNROLL_BY_4
 #endif
 
-// A Kokkos that was built for no CPU in particular leaves x86 with SSE2. GCC can
-// compile a function a second time for AVX2 and FMA, and choose when the program loads.
+// A Kokkos that was built for no CPU in particular leaves x86 with SSE2. GCC can compile
+// a function again for AVX2 and for AVX-512, and choose when the program loads.
 #if defined(__x86_64__) && !defined(__AVX2__) && defined(__GLIBC__) && __GNUC__ >= 12 &&           \
-    !defined(__clang__) && !defined(__NVCOMPILER) && !defined(__CUDA_ARCH__) &&                    \
+    !defined(__clang__) && !defined(__NVCOMPILER) && !defined(TILEMUL_COMPILING_FOR_GPU) &&        \
     !defined(__SANITIZE_THREAD__)
-#define TILEMUL_ALSO_FOR_AVX2 __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
+#define TILEMUL_HAS_CLONES
+#define TILEMUL_FOR_EACH_ISA                                                                       \
+  __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
-#define TILEMUL_ALSO_FOR_AVX2
+#define TILEMUL_FOR_EACH_ISA
 #endif
+
+namespace tilemul::detail {
+
+/// The bytes in all vector registers, for a host function that is marked TILEMUL_FOR_EACH_ISA.
+inline int host_register_bytes() {
+  [[maybe_unused]] constexpr int avx512 = 32 * 64;
+  [[maybe_unused]] constexpr int avx2_or_neon = 16 * 32;
+  [[maybe_unused]] constexpr int sse2 = 16 * 16;
+#ifdef TILEMUL_HAS_CLONES
+  if (__builtin_cpu_supports("avx512vl"))
+    return avx512;
+  return __builtin_cpu_supports("avx2") ? avx2_or_neon : sse2;
+#elif defined(__AVX512F__)
+  return avx512;
+#elif defined(__x86_64__) && !defined(__AVX__)
+  return sse2;
+#else
+  return avx2_or_neon;
+#endif
+}
+
+} // namespace tilemul::detail

@@ -12,6 +12,7 @@
 #include <tilemul/core/tile_grid.hpp>
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/portable/loop_hints.hpp>
+#include <tilemul/portable/packet.hpp>
 #include <tilemul/portable/view_of.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -19,13 +20,14 @@
 namespace tilemul::detail {
 
 /// FixedEdge is the edge of the tiles if it is known when compiling, and otherwise 0.
-template <class Space, class T, int FixedEdge = 0>
+/// Teams is how many of the largest teams must fit a GPU's multiprocessor, or 0 for any number.
+template <class Space, class T, int FixedEdge = 0, int Teams = 0>
 struct TiledKernel {
   using Sum = AccumulatorOf<T>;
   using Output = OutputOf<T>;
 
-  // The policy. With two teams on a GPU's multiprocessor, one computes while the other waits.
-  using Bounds = Kokkos::LaunchBounds<SpaceTraits<Space>::max_team_size, 2>;
+  // The policy. Its bounds tell the compiler how many registers a thread may use.
+  using Bounds = Kokkos::LaunchBounds<SpaceTraits<Space>::max_team_size, Teams>;
   using Policy = Kokkos::TeamPolicy<Space, Bounds>;
   using Team = typename Policy::member_type;
 
@@ -33,11 +35,15 @@ struct TiledKernel {
   template <class Value>
   using Matrix = Kokkos::View<Value **, Kokkos::LayoutStride, typename Space::memory_space,
                               Kokkos::MemoryUnmanaged>;
-  using Tile = Kokkos::View<Sum **, Kokkos::LayoutRight, typename Space::scratch_memory_space,
-                            Kokkos::MemoryUnmanaged>;
-  Matrix<T const> a; // m × k
-  Matrix<T const> b; // k × n
-  Matrix<Output> c;  // m × n
+  template <class Layout>
+  using Scratch =
+      Kokkos::View<Sum **, Layout, typename Space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
+  using Tile = Scratch<Kokkos::LayoutRight>;
+  // The host's vectors run along the rows of C, and so down the columns of the tile of Bᵀ.
+  using BTile = std::conditional_t<is_host_space<Space>, Scratch<Kokkos::LayoutLeft>, Tile>;
+  Matrix<T const> a;            // m × k
+  Matrix<T const> b_transposed; // n × k. For A·Aᵀ, this is A itself.
+  Matrix<Output> c;             // m × n
   Output alpha;
   Output beta;
   Coverage coverage; // for A·Aᵀ: which triangles of C are wanted
@@ -47,27 +53,42 @@ struct TiledKernel {
   /// The host takes as many values as it can keep in registers.
   KOKKOS_FUNCTION static int depth(int edge) { return is_host_space<Space> ? 8 : edge; }
 
-  /// A GPU's scratch has 32 banks, each of which serves one thread at a time. Rows of odd
-  /// length put the entries of a column in different banks, so transposing costs nothing extra.
-  KOKKOS_FUNCTION static int padded(int cols) { return cols | 1; }
+  /// A GPU thread reads so many neighbours in a tile's row with one instruction.
+  static constexpr int width = FixedEdge > 0 ? packet_width<Space, Sum> : 1;
+  using Values = Packet<Sum, width>;
+
+  /// A GPU's scratch has 32 banks, each of which serves one thread at a time. Rows with an odd
+  /// number of packets start in different banks.
+  KOKKOS_FUNCTION static int pitch(int cols) { return (cols / width | 1) * width; }
+
+  template <class View>
+  KOKKOS_FUNCTION static View new_tile(Team const &team, int rows, int cols) {
+    std::size_t const bytes = sizeof(Sum) * rows * cols;
+    void *const memory = team.team_scratch(0).get_shmem_aligned(bytes, alignof(Values));
+    return View(static_cast<Sum *>(memory), rows, cols);
+  }
 
   static std::size_t scratch_bytes(int edge) {
-    return Tile::shmem_size(edge, padded(depth(edge))) +
-           Tile::shmem_size(depth(edge), padded(edge)) + Tile::shmem_size(edge, padded(edge));
+    return sizeof(Sum) * edge * (2 * pitch(depth(edge)) + pitch(edge)) + 3 * alignof(Values);
   }
 
   // The body, which every thread of a team runs.
   KOKKOS_FUNCTION void operator()(Team const &team) const {
     int const edge = FixedEdge > 0 ? FixedEdge : grid.edge();
     TileOrigin const origin = grid[team.league_rank()];
-    Tile const a_tile(team.team_scratch(0), edge, padded(depth(edge)));
-    Tile const b_tile(team.team_scratch(0), depth(edge), padded(edge));
-    Tile const sums(team.team_scratch(0), edge, padded(edge));
+    auto const a_tile = new_tile<Tile>(team, edge, pitch(depth(edge)));
+    auto const b_tile = new_tile<BTile>(team, edge, pitch(depth(edge)));
+    auto const sums = new_tile<Tile>(team, edge, pitch(edge));
 
     for_each_entry(team, edge, edge, [&](int i, int j) { sums(i, j) = 0; });
     for (Index p = 0; p < Index(a.extent(1)); p += depth(edge)) {
-      load_tile(team, a, origin.row, p, edge, depth(edge), a_tile);
-      load_tile(team, b, p, origin.col, depth(edge), edge, b_tile);
+      for_each_entry(team, edge, depth(edge), [&](int row, int col) {
+        // Both reads start before either is needed, so their waits overlap.
+        Entry const from_a = read(a, origin.row, p, row, col);
+        Entry const from_b = read(b_transposed, origin.col, p, row, col);
+        a_tile(from_a.row, from_a.col) = from_a.value;
+        b_tile(from_b.row, from_b.col) = from_b.value;
+      });
       team.team_barrier(); // wait until the tiles are complete
       multiply_tiles(team, edge, a_tile, b_tile, sums);
       team.team_barrier(); // wait until nobody reads them any more
@@ -97,34 +118,44 @@ struct TiledKernel {
                              [&](int col) { body(row, col); });
       });
     else
-      body(team.team_rank() / cols, team.team_rank() % cols);
+      body(unsigned(team.team_rank()) / cols, unsigned(team.team_rank()) % cols);
   }
 
-  /// Copies the rows × cols entries from (top, left) on to scratch, with zeros beyond the matrix.
-  KOKKOS_FUNCTION static void load_tile(Team const &team, Matrix<T const> const &matrix, Index top,
-                                        Index left, int rows, int cols, Tile const &tile) {
-    // The transposition in scratch. In A·Aᵀ, B is Aᵀ, whose columns are contiguous. Neighbouring
-    // threads then go down a column, so the reads coalesce and only the writes are strided.
-    bool const transposes = matrix.stride(0) < matrix.stride(1);
-    for_each_entry(team, transposes ? cols : rows, transposes ? rows : cols,
-                   [&](int slow, int fast) {
-                     int const i = transposes ? fast : slow;
-                     int const j = transposes ? slow : fast;
-                     bool const inside =
-                         top + i < Index(matrix.extent(0)) && left + j < Index(matrix.extent(1));
-                     tile(i, j) = inside ? Sum(matrix(top + i, left + j)) : Sum(0);
-                   });
+  struct Entry {
+    int row;
+    int col;
+    Sum value;
+  };
+
+  /// Reads one entry of the tile that starts at (top, left), or zero beyond the matrix. If columns
+  /// are contiguous, a GPU's threads trade row for column, so that their reads still coalesce.
+  KOKKOS_FUNCTION static Entry read(Matrix<T const> const &matrix, Index top, Index left, int row,
+                                    int col) {
+    bool const trades = !is_host_space<Space> && matrix.stride(0) < matrix.stride(1);
+    int const i = trades ? col : row;
+    int const j = trades ? row : col;
+    bool const inside = top + i < Index(matrix.extent(0)) && left + j < Index(matrix.extent(1));
+    return {i, j, inside ? Sum(matrix(top + i, left + j)) : Sum(0)};
   }
 
-  /// sums += a_tile · b_tile, all in scratch.
-  TILEMUL_ALSO_FOR_AVX2 KOKKOS_FUNCTION static void multiply_tiles(Team const &team, int edge,
-                                                                   Tile const a_tile,
-                                                                   Tile const b_tile,
-                                                                   Tile const sums) {
-    for_each_entry(team, edge, edge, [&](int i, int j) {
+  /// sums += a_tile · b_tileᵀ. This is the transposition in scratch: for A·Aᵀ both tiles were read
+  /// along the rows of A, and only here does the second one stand for columns.
+  TILEMUL_FOR_EACH_ISA KOKKOS_FUNCTION static void multiply_tiles(Team const &team, int edge,
+                                                                  Tile const a_tile,
+                                                                  BTile const b_tile,
+                                                                  Tile const sums) {
+    for_each_entry(team, edge, edge, [&](int row, int col) {
+      // Scratch serves packets twice as fast if pairs of threads share them, so the threads of two
+      // rows take those rows' entries in a zigzag.
+      int const i = width > 1 ? row / 2 * 2 + col % 2 : row;
+      int const j = width > 1 ? row % 2 * (edge / 2) + col / 2 : col;
       Sum sum = sums(i, j);
-      for (int p = 0; p < depth(edge); ++p)
-        sum += a_tile(i, p) * b_tile(p, j);
+      for (int p = 0; p < depth(edge); p += width) {
+        Values const &from_a = Values::load(a_tile(i, p));
+        Values const &from_b = Values::load(b_tile(j, p));
+        for (int lane = 0; lane < width; ++lane)
+          sum += from_a.lane[lane] * from_b.lane[lane];
+      }
       sums(i, j) = sum;
     });
   }
@@ -141,7 +172,8 @@ struct TiledKernel {
     Policy policy(space, league_size(grid), is_host_space<Space> ? 1 : edge * edge);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes(edge)));
     Kokkos::parallel_for("tilemul::tiled", policy,
-                         TiledKernel{view_of<Space>(problem.a), view_of<Space>(problem.b),
+                         TiledKernel{view_of<Space>(problem.a),
+                                     view_of<Space>(problem.b.transposed()),
                                      view_of<Space>(problem.c), problem.alpha, problem.beta,
                                      problem.coverage, grid});
   }
@@ -149,9 +181,9 @@ struct TiledKernel {
 
 /// Throws std::invalid_argument, with the limit, for an edge that is too large for the space.
 template <class Space, class T>
-void check_tile(int edge) {
+void check_tile(Space const &space, int edge) {
   using Tiled = TiledKernel<Space, T>;
-  constexpr int team_limit = SpaceTraits<Space>::max_team_size;
+  int const team_limit = SpaceTraits<Space>::team_size_limit(space);
   if (Index const threads = Index{edge} * edge; !is_host_space<Space> && threads > team_limit)
     reject("tile ", edge, " needs a team of ", threads, " threads; the limit on ", Space::name(),
            " is ", team_limit);
@@ -162,16 +194,29 @@ void check_tile(int edge) {
            Space::name(), " is ", scratch_limit);
 }
 
+/// With two teams on a GPU's multiprocessor, one computes while the other waits. Not all hold two.
+template <class Space, class T>
+void run_with_largest_teams(Space const &space, Problem<T> const &problem) {
+  constexpr int edge = 32;
+  using Pair = TiledKernel<Space, T, edge, 2>;
+  if constexpr (SpaceTraits<Space>::resident_threads >= 2 * edge * edge)
+    if (SpaceTraits<Space>::multiprocessor(space).holds(2, edge * edge, Pair::scratch_bytes(edge)))
+      return Pair::run(space, problem, edge);
+  TiledKernel<Space, T, edge>::run(space, problem, edge);
+}
+
 template <class Space, class T>
 Plan launch(KernelTag<Kernel::tiled> /*kernel*/, Space const &space, Problem<T> const &problem,
             Options const &options) {
-  constexpr int default_edge = 32;
+  bool const is_roomy =
+      is_host_space<Space> || SpaceTraits<Space>::team_size_limit(space) >= 32 * 32;
+  int const default_edge = is_roomy ? 32 : 16;
   int const edge = options.tile > 0 ? options.tile : default_edge;
-  check_tile<Space, T>(edge);
+  check_tile<Space, T>(space, edge);
   // With a constant edge the compiler unrolls the inner loop and works out its addresses.
   switch (edge) {
   case 16: TiledKernel<Space, T, 16>::run(space, problem, edge); break;
-  case 32: TiledKernel<Space, T, 32>::run(space, problem, edge); break;
+  case 32: run_with_largest_teams(space, problem); break;
   default: TiledKernel<Space, T>::run(space, problem, edge);
   }
   return {"tiled", edge};

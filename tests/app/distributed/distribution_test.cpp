@@ -62,7 +62,9 @@ TEST(Distribution, EachLaunchersLocalRankPicksAGpu) {
 
 TEST(Distribution, WithoutItsExecutableTheCommandSaysHowToBuildIt) {
   test::TemporaryFolder const folder;
-  std::filesystem::copy(test::build_tree() / "bin/tilemul", folder.path());
+  for (char const *const program : {"bin/tilemul", "bin/tilemul-cuda"})
+    if (exists(test::build_tree() / program))
+      std::filesystem::copy(test::build_tree() / program, folder.path());
   test::Outcome const outcome = test::run_tilemul(
       {"distributed"},
       {"", "export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:" + (test::build_tree() / "lib").string() +

@@ -1,7 +1,8 @@
 // Runs the real kernels on a scalar that counts where it is read and written.
 
 #include <app/study/access_model.hpp>
-#include <tilemul/portable/blocked.hpp>
+#include <tilemul/portable/blocked/host.hpp>
+#include <tilemul/portable/blocked/register_block.hpp>
 #include <tilemul/portable/naive.hpp>
 #include <tilemul/portable/tiled.hpp>
 
@@ -110,13 +111,17 @@ void expect_model(Op op, Shape const &shape, Multiply const &multiply) {
   // Each entry that is stored or mirrored is also multiplied by alpha.
   int const block = plan.block_rows > 0 ? plan.block_rows * plan.block_cols : 1;
   double const multiply_adds = model.work_items * block * k;
-  EXPECT_GE(multiplications, multiply_adds);
+  // The host skips the register blocks that lie outside C.
+  if (m % std::max(plan.tile, 1) == 0 && n % std::max(plan.tile, 1) == 0) {
+    EXPECT_GE(multiplications, multiply_adds);
+  }
   EXPECT_LE(multiplications, multiply_adds + 2 * model.work_items * block);
 }
 
 template <class Multiply>
 void expect_model(Multiply const &multiply) {
   expect_model(Op::gemm, {32, 64, 128}, multiply);
+  expect_model(Op::gemm, {128, 256, 128}, multiply);
   expect_model(Op::gemm, {37, 70, 19}, multiply);
   expect_model(Op::aat, {64, 64, 128}, multiply);
   expect_model(Op::aat, {70, 70, 19}, multiply);
@@ -124,8 +129,7 @@ void expect_model(Multiply const &multiply) {
 
 template <int Edge, int R, int C>
 Plan blocked(Problem const &problem) {
-  detail::blocked::BlockedKernel<Space, Counted, Edge, R, C, detail::blocked::Loads<1>>::launch(
-      Space(), problem);
+  detail::blocked::HostKernel<Space, Counted>::launch<R, C>(Space(), problem, Edge);
   return {"blocked", Edge, R, C};
 }
 

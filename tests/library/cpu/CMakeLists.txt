@@ -12,11 +12,12 @@ tilemul_add_executable(cpu_callers_test callers_test.cpp)
 target_include_directories(cpu_callers_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(cpu_callers_test PRIVATE oracle kokkos_test_main Threads::Threads)
 add_test(NAME library.cpu.callers COMMAND cpu_callers_test)
-set_tests_properties(library.cpu.callers PROPERTIES ENVIRONMENT OMP_NUM_THREADS=3)
+set_tests_properties(library.cpu.callers PROPERTIES
+  ENVIRONMENT "OMP_NUM_THREADS=3;KOKKOS_NUM_THREADS=3")
 
 foreach(isa avx512 avx2 neon generic)
   add_test(NAME library.kernels.${isa}
-    COMMAND kernels_test --gtest_filter=*/Serial_tuned_*:*/OpenMP_tuned_*)
+    COMMAND kernels_test --gtest_filter=*/Serial_tuned_*:*/OpenMP_tuned_*:*/Threads_tuned_*)
   set_tests_properties(library.kernels.${isa} PROPERTIES
     ENVIRONMENT TILEMUL_ISA=${isa}
     SKIP_REGULAR_EXPRESSION "this CPU does not support")

@@ -38,6 +38,13 @@ TEST(Planner, UsesWhatTheDeviceHas) {
     EXPECT_EQ(path_for(cube(scalar, 4096), v100), "none");
 }
 
+TEST(Planner, DoesWithoutLimbsOnAnOlderToolkit) {
+  Device device = h100;
+  device.toolkit = 12030;
+  EXPECT_EQ(path_for(cube(ScalarType::i32, 4096), device), "imma");
+  EXPECT_EQ(path_for(opted_in(cube(ScalarType::f32, 4096)), device), "split");
+}
+
 TEST(Planner, HasSpeedsForEveryTypeOfEveryPath) {
   auto const &speeds = h100_calibration.speeds;
   for (PathRow const &row : path_table)

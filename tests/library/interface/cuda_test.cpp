@@ -107,6 +107,93 @@ TEST(Streams, WorkIsQueuedOnTheCallersInstanceWithoutAFence) {
   }
 }
 
+/// Captures a product, and returns how many entries are wrong after two replays.
+template <class T>
+Index wrong_after_capture(Kernel kernel, Index n, Index k) {
+  OwnStream const own;
+  Operands<T> const x(n, n, k);
+  cudaStream_t const stream = own.space.cuda_stream();
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  gpu::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "capturing");
+  x.multiply(own.space, kernel);
+  gpu::check(cudaStreamEndCapture(stream, &graph), "ending the capture");
+  gpu::check(cudaGraphInstantiateWithFlags(&replay, graph, 0), "instantiating");
+  Index wrong = 0;
+  for (int round = 0; round < 2; ++round) {
+    spoil(own.space, x.c);
+    gpu::check(cudaGraphLaunch(replay, stream), "replaying");
+    wrong += x.wrong(own.space);
+  }
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+  return wrong;
+}
+
+bool has_split() {
+  return detail::row(Kernel::split)
+      .devices.contains(gpu::describe(Kokkos::Cuda().cuda_device()).capability);
+}
+
+void capture_everything() {
+  Index wrong = wrong_after_capture<double>(Kernel::tuned, few, long_k);
+  for (Kernel const kernel : everywhere_kernels)
+    wrong += wrong_after_capture<std::int32_t>(kernel, 2048, 1024);
+  if (has_split())
+    wrong += wrong_after_capture<float>(Kernel::split, 2048, 1024);
+  std::_Exit(wrong == 0 ? 0 : 1);
+}
+
+// In a new process, so that each call is the first of its kind.
+TEST(GraphsDeathTest, EvenFirstCallsCanBeCaptured) {
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";
+  EXPECT_EXIT(capture_everything(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Graphs, CallsThatMustWaitAreRefused) {
+  OwnStream const own;
+  Operands<float> const x(few, few, few);
+  Kokkos::View<float **, Kokkos::HostSpace> const a("a", 2, 2);
+  Kokkos::View<float **, Kokkos::HostSpace> const c("c", 2, 2);
+  Plan plan;
+  Options options{Kernel::split};
+  options.plan = &plan;
+  cudaGraph_t graph = nullptr;
+  gpu::check(cudaStreamBeginCapture(own.space.cuda_stream(), cudaStreamCaptureModeGlobal),
+             "capturing");
+  EXPECT_THROW(gemm(own.space, "N", "N", 1, x.a, x.b, 0, x.c, options), std::invalid_argument);
+  EXPECT_THROW(offload_aat(own.space, "N", 1, a, 0, c), std::invalid_argument);
+  EXPECT_EQ(cudaStreamEndCapture(own.space.cuda_stream(), &graph), cudaSuccess);
+  cudaGraphDestroy(graph);
+}
+
+template <class T, class Memory>
+void expect_right_in(Kernel kernel, Index n, Index k) {
+  Kokkos::Cuda const space;
+  Kokkos::View<T **, Kokkos::LayoutRight, Memory> const a("a", n, k);
+  Kokkos::View<T **, Kokkos::LayoutRight, Memory> const b("b", k, n);
+  Kokkos::View<T **, Kokkos::LayoutRight, Memory> const c("c", n, n);
+  fill(space, a, Operand::left);
+  fill(space, b, Operand::right);
+  gemm(space, "N", "N", 1, a, b, 0, c, {kernel});
+  space.fence();
+  Matrix<T> const result("result", n, n);
+  Kokkos::deep_copy(result, c);
+  EXPECT_EQ(wrong_entries(space, result, k), 0) << detail::name(kernel) << " in " << Memory::name();
+}
+
+template <class Memory>
+void expect_right_in() {
+  for (Kernel const kernel : everywhere_kernels)
+    expect_right_in<double, Memory>(kernel, 200, 333);
+  expect_right_in<std::int32_t, Memory>(Kernel::tuned, 2048, 512);
+  if (has_split())
+    expect_right_in<float, Memory>(Kernel::split, 2048, 512);
+}
+
+TEST(MemorySpaces, Managed) { expect_right_in<Kokkos::CudaUVMSpace>(); }
+TEST(MemorySpaces, Pinned) { expect_right_in<Kokkos::CudaHostPinnedSpace>(); }
+
 TEST(Streams, InstancesRunAtOnceFromSeveralThreads) {
   constexpr int callers = 4;
   std::array<OwnStream, callers> const streams;

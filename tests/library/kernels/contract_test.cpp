@@ -75,7 +75,7 @@ TEST_P(Contract, VeryLongSides) {
 }
 
 TEST_P(Contract, MoreThan65535TilesAlongOneSide) {
-  if (GetParam().method.space != "Cuda")
+  if (is_host(GetParam().method.space))
     GTEST_SKIP() << "only a GPU limits the sides of its grid";
   with_type([&](auto zero) {
     constexpr Index length = 65537 * 32;

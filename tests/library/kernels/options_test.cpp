@@ -38,7 +38,7 @@ TEST_P(OptionsOn, TheTileAndBlockAskedForAreUsed) {
 }
 
 TEST_P(OptionsOn, ATileTooLargeNamesTheLimit) {
-  char const *const resource = GetParam() == "Cuda" ? "threads" : "scratch";
+  char const *const resource = is_host(GetParam()) ? "scratch" : "threads";
   for (int const tile : {256, std::numeric_limits<int>::max()})
     EXPECT_THAT(refusal({Kernel::tiled, Fill::full, tile}),
                 AllOf(HasSubstr("tile " + std::to_string(tile)), HasSubstr(resource),

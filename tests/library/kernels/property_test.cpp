@@ -83,10 +83,12 @@ std::vector<Subject> sized_subjects() {
       for (int const tile : {1, 7, 16, 20})
         if (type == ScalarType::f32)
           subjects.push_back({{space, {Kernel::tiled, Fill::full, tile}}, type});
-      // The host spaces share their code, so one of them stands for both.
-      if (space != "OpenMP")
-        for (auto const &[tile, rows, cols] : detail::blocked::tilings)
+      // The host spaces share their code, so one of them stands for all.
+      if (!is_host(space) || space == spaces().back())
+        for (std::size_t at = 0; at < detail::blocked::tiling_count(is_host(space)); ++at) {
+          auto const &[tile, rows, cols] = detail::blocked::tilings[at];
           subjects.push_back({{space, {Kernel::blocked, Fill::full, tile, rows, cols}}, type});
+        }
     }
   return subjects;
 }

@@ -4,6 +4,11 @@
 #include <library/support/spaces.hpp>
 
 #include <tilemul/offload.hpp>
+#include <tilemul/offload/deep_copy_device.hpp>
+#include <tilemul/offload/run.hpp>
+#ifdef KOKKOS_ENABLE_CUDA
+#include <tilemul/offload/cuda_device.hpp>
+#endif
 
 #include <atomic>
 
@@ -29,7 +34,51 @@ void count(Kokkos::Tools::SpaceHandle /*space*/, char const *label, void const *
   allocation_count += sign > 0 ? 1 : 0;
 }
 
+struct Allocation {
+  std::string memory_space;
+  char const *first;
+  std::uint64_t bytes;
+};
+std::vector<Allocation> allocated;
+
+void remember(Kokkos::Tools::SpaceHandle space, char const * /*label*/, void const *memory,
+              std::uint64_t bytes) {
+  allocated.push_back({&space.name[0], static_cast<char const *>(memory), bytes});
+}
+
+template <class T>
+std::string memory_space_of(detail::MatrixRef<T> const &x) {
+  auto const *const first = reinterpret_cast<char const *>(x.data);
+  auto const *const last = reinterpret_cast<char const *>(&x(x.rows - 1, x.cols - 1));
+  for (auto each = allocated.rbegin(); each != allocated.rend(); ++each)
+    if (each->first <= first && last < each->first + each->bytes)
+      return each->memory_space;
+  return "the caller's";
+}
+
 } // namespace
+
+Handed memory_handed_to_kernels(std::string const &space, Call<double> const &call,
+                                std::size_t budget) {
+  Handed handed;
+  Matrix<double> c = call.c;
+  Kokkos::Tools::Experimental::set_allocate_data_callback(remember);
+  with_space(space, [&](auto const &instance) {
+    using Space = std::decay_t<decltype(instance)>;
+    using Device = typename detail::SpaceTraits<Space>::OffloadDevice;
+    typename Device::Resources resources(instance);
+    Device device(instance, resources, /*is_traced=*/false);
+    handed.expected = Space::memory_space::name();
+    detail::offload::Launcher<double> const spy = [&](auto const &tiles, std::size_t /*bytes*/) {
+      handed.found.insert(
+          {memory_space_of(tiles.a), memory_space_of(tiles.b), memory_space_of(tiles.c)});
+      return Plan{"spy"};
+    };
+    detail::offload::run(device, spy, host_problem(call, c), budget, {}, nullptr);
+  });
+  Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
+  return handed;
+}
 
 std::vector<std::string> space_names() { return built_space_names(); }
 

@@ -6,6 +6,7 @@
 
 #include <tilemul/offload/trace.hpp>
 
+#include <set>
 #include <string>
 
 namespace tilemul::test {
@@ -19,6 +20,16 @@ Matrix<T> offload(std::string const &space, Call<T> const &call, OffloadOptions 
 
 detail::offload::Trace trace_offload(std::string const &space, Call<double> const &call,
                                      OffloadOptions const &options);
+
+/// The names of memory spaces, as Kokkos Tools report them.
+struct Handed {
+  std::string expected; // the execution space's own
+  std::set<std::string> found;
+};
+
+/// Offloads the call with no kernel, and notes where the matrices for each launch lie.
+Handed memory_handed_to_kernels(std::string const &space, Call<double> const &call,
+                                std::size_t budget);
 
 /// Ones of 3×4 and 4×2, then of 3×4 alone, in Views of different layouts and with no
 /// space named. Returns a corner of each product.

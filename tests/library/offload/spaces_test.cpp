@@ -50,6 +50,16 @@ TEST_P(Offload, EveryKernelServes) {
       expect_right(make_call<float>({op, 367, 345, 53}, random_), within(200'000, kernel));
 }
 
+// A SYCL device on the CPU can read host memory, so right results would not show this.
+TEST_P(Offload, KernelsAreHandedOnlyTheSpacesOwnMemory) {
+  for (std::size_t const budget : {200'000, 20'000'000})
+    for (Op const op : {Op::gemm, Op::aat}) {
+      Handed const handed = memory_handed_to_kernels(
+          GetParam(), make_call<double>({op, 167, 167, 53}, random_), budget);
+      EXPECT_THAT(handed.found, testing::ElementsAre(handed.expected));
+    }
+}
+
 TEST_P(Offload, SkinnyAndManyChunkedShapesAreRight) {
   expect_right(make_call<float>({Op::gemm, 2, 131072, 3}, random_));
   expect_right(make_call<float>({Op::gemm, 131072, 2, 3}, random_));

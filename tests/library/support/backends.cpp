@@ -76,6 +76,15 @@ Outcome<T> run_on(Space const &space, Method const &method, Call<T> const &call)
 
 std::vector<std::string> spaces() { return built_space_names(); }
 
+bool is_host(std::string const &space) {
+  bool found = false;
+  detail::BuiltSpaces::for_each([&](auto tag) {
+    using Space = typename decltype(tag)::type;
+    found = found || (space == Space::name() && detail::is_host_space<Space>);
+  });
+  return found;
+}
+
 std::string obstacle(Method const &method, ScalarType type) {
 #ifdef KOKKOS_ENABLE_CUDA
   if (method.forced)

@@ -29,6 +29,8 @@ struct Outcome {
 /// The names of the execution spaces in this build.
 std::vector<std::string> spaces();
 
+bool is_host(std::string const &space);
+
 /// Why the method cannot run on this machine; empty if it can.
 std::string obstacle(Method const &method, ScalarType type);
 

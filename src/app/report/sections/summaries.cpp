@@ -14,8 +14,15 @@ std::string count_cell(double count) { return fmt::format("{:.0f}", count); }
 /// The cases on which a size's speed-ups are based. Each may be null.
 struct Naive {
   CaseRecord const *serial;
-  CaseRecord const *openmp;
+  CaseRecord const *threaded;
 };
+
+std::string threaded_backend(Selection const &workload) {
+  for (CaseRecord const *const record : workload)
+    if (is_threaded_backend(record->what.backend))
+      return record->what.backend;
+  return "openmp";
+}
 
 /// A row for each size and kernel, with the time on each backend.
 /// `more` are further columns, whose cells come from finish(cases of the row, Naive of its size).
@@ -29,7 +36,7 @@ Table backends_side_by_side(Selection const &workload, std::vector<Column> const
       table.columns.push_back(numbers(describe_backend(record->what)));
   table.columns.insert(table.columns.end(), more.begin(), more.end());
   for (Selection const &problem : by_problem(workload)) {
-    Naive const naive{naive_on("serial", problem), naive_on("openmp", problem)};
+    Naive const naive{naive_on("serial", problem), naive_on(threaded_backend(workload), problem)};
     for (Selection const &kernel : group_by(problem, describe_kernel)) {
       Case const &first = kernel.front()->what;
       std::vector<std::string> row{to_string(first.input.shape), describe_kernel(first)};
@@ -46,7 +53,7 @@ Table backends_side_by_side(Selection const &workload, std::vector<Column> const
 
 /// Adds the fastest backend, its gain over serial naive, and a last column from `last_cell`.
 template <class LastCell>
-Table fastest_backends(Selection const &workload, char const *last_name,
+Table fastest_backends(Selection const &workload, std::string const &last_name,
                        LastCell const &last_cell) {
   return backends_side_by_side(
       workload, {words("fastest"), numbers("vs serial naive"), numbers(last_name)},
@@ -60,9 +67,9 @@ Table fastest_backends(Selection const &workload, char const *last_name,
 }
 
 Table three_way(Selection const &workload) {
-  return fastest_backends(workload, "vs openmp naive", [](auto best, Naive const &naive) {
-    return speedup_cell(best, naive.openmp);
-  });
+  return fastest_backends(
+      workload, "vs " + threaded_backend(workload) + " naive",
+      [](auto best, Naive const &naive) { return speedup_cell(best, naive.threaded); });
 }
 
 Table cpu_vs_gpu(Selection const &workload) {

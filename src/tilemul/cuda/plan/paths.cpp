@@ -38,8 +38,10 @@ CostModel model_wgmma(Request const &request, Device const &device, Speed const 
 std::optional<CostModel> model_dmma(Request const &request, Device const &device,
                                     Speed const &speed, Calibration const & /*calibration*/) {
   // After Hopper, ordinary f32 is twice as fast as the FP64 tensor cores.
-  if (!device.has_fast_f64 ||
-      (request.type == ScalarType::f32 && device.capability > hopper.newest))
+  if (request.type == ScalarType::f32 && device.capability > hopper.newest)
+    return std::nullopt;
+  // Where they are slow, they still serve as the fallback of split.
+  if (!device.has_fast_f64 && !request.is_fallback)
     return std::nullopt;
   std::optional<CostModel> model =
       model_mma(request, device, speed,
@@ -63,8 +65,6 @@ std::optional<CostModel> model_limbs(Request const &request, Device const &devic
 
 std::optional<CostModel> model_split(Request const &request, Device const &device,
                                      Speed const &speed, Calibration const &calibration) {
-  if (!device.has_fast_f64) // it falls back on dmma
-    return std::nullopt;
   return model_wgmma(request, device, speed, calibration, wg::split_packing, /*input_sweeps=*/2,
                      /*extra_launches=*/5);
 }

@@ -47,9 +47,10 @@ struct PathRow {
   CostFunction *model;
   Units units;
   int products; // on those units, for each multiply-add of values that use all their bits
+  int oldest_toolkit = 0;
 
-  constexpr bool serves(ScalarType type, int capability) const {
-    return types.contains(type) && devices.contains(capability);
+  constexpr bool serves(ScalarType type, int capability, int toolkit) const {
+    return types.contains(type) && devices.contains(capability) && toolkit >= oldest_toolkit;
   }
 };
 
@@ -60,9 +61,9 @@ inline constexpr std::array path_table{
     // On the INT8 tensor cores, cut into bytes in registers.
     PathRow{Path::imma, "imma", TypeSet{ScalarType::i32}, from_ampere, Accuracy::native, model_imma,
             Units::int8_mma, 10},
-    // The same, cut into bytes beforehand.
+    // The same, cut into bytes beforehand. Mixing signed and unsigned ones takes CUDA 12.4.
     PathRow{Path::limbs, "limbs", TypeSet{ScalarType::i32}, hopper, Accuracy::native, model_limbs,
-            Units::int8_wgmma, 10},
+            Units::int8_wgmma, 10, 12040},
     // On the FP16 tensor cores, cut into halves beforehand.
     PathRow{Path::split, "split", TypeSet{ScalarType::f32}, hopper, Accuracy::bounded, model_split,
             Units::fp16_wgmma, 3},

@@ -82,7 +82,8 @@ std::vector<Candidate> candidates(Request const &request, Device const &device,
     if (speed.type != request.type)
       continue;
     PathRow const &path = path_table[path_index(speed.path)];
-    if (!path.serves(request.type, device.capability) || path.accuracy > request.accuracy)
+    if (!path.serves(request.type, device.capability, device.toolkit) ||
+        path.accuracy > request.accuracy)
       continue;
     std::optional<CostModel> const model = path.model(request, device, speed, calibration);
     if (!model)

@@ -20,6 +20,7 @@ struct Request {
   bool wide_copies = true;
   Accuracy accuracy = Accuracy::native; // the least that the caller accepts
   std::size_t max_workspace = std::numeric_limits<std::size_t>::max();
+  bool is_fallback = false; // of a guarded path, which must have one
 
   double input_bytes() const {
     return static_cast<double>(m + (is_aat ? 0 : n)) * static_cast<double>(k) *

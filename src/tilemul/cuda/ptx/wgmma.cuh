@@ -7,6 +7,14 @@
 
 #include <type_traits>
 
+// These instructions exist only in sm_90a. The planner never chooses them on a newer GPU, which
+// runs the same files from PTX.
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+#define TILEMUL_SM90A_ASM(...) asm volatile(__VA_ARGS__)
+#else
+#define TILEMUL_SM90A_ASM(...) __trap()
+#endif
+
 namespace tilemul::detail::cuda::ptx {
 
 inline constexpr int warpgroup_size = 128;
@@ -35,16 +43,18 @@ private:
 };
 
 /// Must precede products whose sums ordinary instructions have touched.
-__device__ inline void wgmma_fence() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+__device__ inline void wgmma_fence() {
+  TILEMUL_SM90A_ASM("wgmma.fence.sync.aligned;" ::: "memory");
+}
 
 __device__ inline void wgmma_commit() {
-  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+  TILEMUL_SM90A_ASM("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
 /// Waits until at most `Pending` committed groups are unfinished.
 template <int Pending>
 __device__ void wgmma_wait() {
-  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+  TILEMUL_SM90A_ASM("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 
 /// Keeps the compiler from moving uses of the sums across a fence or a wait.
@@ -62,12 +72,12 @@ __device__ void pin(Sum (&sums)[Fragments][4]) {
 /// These move registers between the warpgroups of a block.
 template <int Registers>
 __device__ void shrink_registers() {
-  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
+  TILEMUL_SM90A_ASM("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
 }
 
 template <int Registers>
 __device__ void grow_registers() {
-  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
+  TILEMUL_SM90A_ASM("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
 }
 
 // Inline PTX has to name every register.
@@ -92,17 +102,17 @@ __device__ void grow_registers() {
 /// Halves: 64 × 128 sums, 16 deep. Without `Add`, the product replaces the sums.
 template <bool Add>
 __device__ void wgmma_halves(float (&sums)[16][4], MatrixDescriptor a, MatrixDescriptor b) {
-  asm volatile("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" TILEMUL_FIRST_64
-               "}, %64, %65, %66, 1, 1, 0, 0;"
-               : TILEMUL_SUMS_64("+f", 0)
-               : "l"(a.bits()), "l"(b.bits()), "n"(int{Add}));
+  TILEMUL_SM90A_ASM("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" TILEMUL_FIRST_64
+                    "}, %64, %65, %66, 1, 1, 0, 0;"
+                    : TILEMUL_SUMS_64("+f", 0)
+                    : "l"(a.bits()), "l"(b.bits()), "n"(int{Add}));
 }
 
 #define TILEMUL_WGMMA_BYTES(types)                                                                 \
-  asm volatile("wgmma.mma_async.sync.aligned.m64n256k32.s32." types " {" TILEMUL_FIRST_64          \
-               "," TILEMUL_SECOND_64 "}, %128, %129, 1;"                                           \
-               : TILEMUL_SUMS_64("+r", 0), TILEMUL_SUMS_64("+r", 16)                               \
-               : "l"(a.bits()), "l"(b.bits()))
+  TILEMUL_SM90A_ASM("wgmma.mma_async.sync.aligned.m64n256k32.s32." types " {" TILEMUL_FIRST_64     \
+                    "," TILEMUL_SECOND_64 "}, %128, %129, 1;"                                      \
+                    : TILEMUL_SUMS_64("+r", 0), TILEMUL_SUMS_64("+r", 16)                          \
+                    : "l"(a.bits()), "l"(b.bits()))
 
 /// Bytes: 64 × 256 sums, 32 deep. The sums wrap.
 template <bool SignedA, bool SignedB>
@@ -117,6 +127,7 @@ __device__ void wgmma_bytes(std::uint32_t (&sums)[32][4], MatrixDescriptor a, Ma
     TILEMUL_WGMMA_BYTES("u8.u8");
 }
 
+#undef TILEMUL_SM90A_ASM
 #undef TILEMUL_WGMMA_BYTES
 #undef TILEMUL_SUMS_64
 #undef TILEMUL_SUMS_16

@@ -89,8 +89,9 @@ template <>
 void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
                       Stream const &stream, Plan *fallback_report) {
   // For data that fails the guard. It must not allocate, because it is queued in any case.
-  Plan const fallback =
-      choose_plan(request_for(problem, Accuracy::native, 0), describe(stream.device)).value();
+  Request request = request_for(problem, Accuracy::native, 0);
+  request.is_fallback = true;
+  Plan const fallback = choose_plan(request, describe(stream.device)).value();
   Schedule const schedule = schedule_for<SplitMethod>(problem, plan);
   PackedLayout const layout(problem, SplitMethod::packing);
   Index const b_first_row = problem.is_aat() ? 0 : round_up(problem.m(), wg::edge);

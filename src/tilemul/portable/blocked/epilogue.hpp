@@ -4,8 +4,8 @@
 
 #include <tilemul/core/problem.hpp>
 #include <tilemul/core/tile_grid.hpp>
-#include <tilemul/portable/blocked/packet.hpp>
 #include <tilemul/portable/loop_hints.hpp>
+#include <tilemul/portable/packet.hpp>
 
 namespace tilemul::detail::blocked {
 

@@ -5,6 +5,7 @@
 #include <tilemul/core/constants.hpp>
 #include <tilemul/core/kernels.hpp>
 #include <tilemul/portable/blocked.hpp>
+#include <tilemul/portable/blocked/host.hpp>
 #include <tilemul/portable/blocked/tilings.hpp>
 
 namespace tilemul::detail {
@@ -24,8 +25,8 @@ void launch_tiling(Space const &space, Problem<T> const &problem) {
     BlockedKernel<Space, T, Edge, MR, NR, decltype(loads)>::launch(space, problem);
   };
 
-  // Wide loads pay only where a GPU thread has many values to move.
-  if constexpr (!is_host_space<Space> && Edge >= 64)
+  // Wide loads pay only where a thread has many values to move.
+  if constexpr (Edge >= 64)
     if (can_load_packets<width>(problem.a) && can_load_packets<width>(b_transposed)) {
       // A main loop without branches gains 4%, which is worth four copies of the fastest tiling.
       if constexpr (Edge == 128 && MR == 8)
@@ -42,20 +43,32 @@ void launch_tiling(Space const &space, Problem<T> const &problem) {
   launch_with(Loads<1>{});
 }
 
+template <class Space>
+int register_bytes() {
+  if constexpr (is_host_space<Space>)
+    return host_register_bytes();
+  else
+    return SpaceTraits<Space>::register_bytes;
+}
+
 } // namespace blocked
 
 template <class Space, class T>
 Plan launch(KernelTag<Kernel::blocked> /*kernel*/, Space const &space, Problem<T> const &problem,
             Options const &options) {
   using blocked::tilings;
+  constexpr bool on_host = is_host_space<Space>;
   std::size_t const chosen = blocked::choose_tiling(
-      {problem.m(), problem.n(), problem.coverage.has_symmetry(), sizeof(AccumulatorOf<T>),
-       is_host_space<Space>, SpaceTraits<Space>::register_bytes,
-       SpaceTraits<Space>::processors(space)},
+      {problem.m(), problem.n(), problem.coverage.has_symmetry(), sizeof(AccumulatorOf<T>), on_host,
+       blocked::register_bytes<Space>(), SpaceTraits<Space>::processors(space)},
       options);
-  with_constant<tilings.size()>(chosen, [&](auto index) {
+  with_constant<blocked::tiling_count(on_host)>(chosen, [&](auto index) {
     constexpr blocked::Tiling tiling = tilings[decltype(index)::value];
-    blocked::launch_tiling<tiling.tile, tiling.rows, tiling.cols>(space, problem);
+    if constexpr (is_host_space<Space>)
+      blocked::HostKernel<Space, T>::template launch<tiling.rows, tiling.cols>(space, problem,
+                                                                               tiling.tile);
+    else
+      blocked::launch_tiling<tiling.tile, tiling.rows, tiling.cols>(space, problem);
   });
   return {"blocked", tilings[chosen].tile, tilings[chosen].rows, tilings[chosen].cols};
 }

@@ -6,8 +6,8 @@
 // indexed (p, x), so that the values which a thread needs for one p lie side by side.
 
 #include <tilemul/core/signatures.hpp>
-#include <tilemul/portable/blocked/packet.hpp>
 #include <tilemul/portable/loop_hints.hpp>
+#include <tilemul/portable/packet.hpp>
 
 namespace tilemul::detail::blocked {
 
@@ -105,26 +105,5 @@ private:
   T const *first_;
   Values held_[packets];
 };
-
-/// The whole move, for a host thread, which is a team by itself.
-template <int Edge, int Depth, class T, class Panel>
-KOKKOS_FUNCTION void copy_panel(MatrixRef<T const> const &operand, Index first_x, Index first_p,
-                                Panel const &panel) {
-  MatrixRef<T const> const rows =
-      operand.block(first_x, 0, lesser<Index>(operand.rows - first_x, Edge), operand.cols);
-  int const padding = first_p < 0 ? static_cast<int>(-first_p) : 0;
-  int const inside = static_cast<int>(rows.rows);
-  for (int p = 0; p < Depth; ++p)
-    for (int x = p < padding ? 0 : inside; x < Edge; ++x)
-      panel(p, x) = 0;
-  if (rows.is_row_major())
-    for (int x = 0; x < inside; ++x)
-      for (int p = padding; p < Depth; ++p)
-        panel(p, x) = rows(x, first_p + p);
-  else
-    for (int p = padding; p < Depth; ++p)
-      for (int x = 0; x < inside; ++x)
-        panel(p, x) = rows(x, first_p + p);
-}
 
 } // namespace tilemul::detail::blocked

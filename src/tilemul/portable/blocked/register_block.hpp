@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tilemul/portable/blocked/packet.hpp>
 #include <tilemul/portable/loop_hints.hpp>
+#include <tilemul/portable/packet.hpp>
 
 namespace tilemul::detail::blocked {
 
@@ -16,6 +16,10 @@ public:
   static constexpr int rows = MR;
   static constexpr int cols = NR;
   static constexpr int per_tile = blocks_down * blocks_across;
+
+  /// The registers that a thread may use for the sums, the operands and its addresses, in bytes.
+  static constexpr int sum_bytes = MR * NR * sizeof(T);
+  static constexpr int register_bytes = sum_bytes <= 16 ? 320 : sum_bytes <= 256 ? 512 : 1024;
 
   // So many of a block's rows, and of its columns, are neighbours in the tile.
   static constexpr int row_packet = lesser(MR, packet_width<Space, T>);
@@ -46,36 +50,11 @@ public:
   /// The rank-1 update: MR + NR values feed MR·NR multiply-adds.
   KOKKOS_FORCEINLINE_FUNCTION void accumulate(Fragments const &fragments) {
     TILEMUL_UNROLL_ON_GPU
-    for (int r = 0; r < MR; ++r) {
-      TILEMUL_UNROLL_ON_GPU
-      for (int step = 0; step < NR; ++step) {
-        int const c = serpentine(r, step);
-        sums_[r][c] += fragments.a[r / row_packet].lane[r % row_packet] *
-                       fragments.b[c / col_packet].lane[c % col_packet];
-      }
-    }
-  }
-
-  /// The host's form: the updates of two whole panels, for every block of the tile.
-  template <int Depth, int Pitch>
-  TILEMUL_ALSO_FOR_AVX2 KOKKOS_FUNCTION static void accumulate_panels(RegisterBlock *blocks,
-                                                                      T const *a, T const *b) {
-    for (int block = 0; block < per_tile; ++block) {
-      T sums[MR][NR] = {}; // a local array, because only that stays in registers
-      for (int p = 0; p < Depth; ++p) {
-        T const *const a_fragment = a + p * Pitch + tile_row(block, 0);
-        T const *const b_fragment = b + p * Pitch + tile_col(block, 0);
-        for (int r = 0; r < MR; ++r) {
-          TILEMUL_SIMD
-          for (int c = 0; c < NR; ++c)
-            sums[r][c] += a_fragment[r] * b_fragment[c];
-        }
-      }
-      for (int r = 0; r < MR; ++r) {
-        TILEMUL_SIMD
-        for (int c = 0; c < NR; ++c)
-          blocks[block].sums_[r][c] += sums[r][c];
-      }
+    for (int step = 0; step < MR * NR; ++step) {
+      int const r = by_columns ? serpentine<MR>(step) : step / NR;
+      int const c = by_columns ? step / MR : serpentine<NR>(step);
+      sums_[r][c] += fragments.a[r / row_packet].lane[r % row_packet] *
+                     fragments.b[c / col_packet].lane[c % col_packet];
     }
   }
 
@@ -83,31 +62,29 @@ public:
 
   // The index maps: where row r and column c of block number `block` lie in the tile.
   //
-  // On the host a block is a rectangle. On a GPU its packets are interleaved with those of the
-  // other blocks, so that neighbouring threads read neighbouring packets of scratch. The blocks
-  // are numbered in a zigzag through two rows: a warp then reads fewer distinct packets, which
-  // halves the time that its read takes.
+  // A block's packets are interleaved with those of the other blocks, so that neighbouring
+  // threads read neighbouring packets of scratch. The blocks are numbered in a zigzag through two
+  // rows: a warp then reads fewer distinct packets, which halves the time that its read takes.
 
   KOKKOS_FUNCTION static int tile_row(unsigned block, int r) {
-    if constexpr (is_host_space<Space>)
-      return block / blocks_across * MR + r;
     int const down = block / (2 * blocks_across) * 2 + block % 2;
     return (r / row_packet * blocks_down + down) * row_packet + r % row_packet;
   }
 
   KOKKOS_FUNCTION static int tile_col(unsigned block, int c) {
-    if constexpr (is_host_space<Space>)
-      return block % blocks_across * NR + c;
     int const across = block / 2 % blocks_across;
     return (c / col_packet * blocks_across + across) * col_packet + c % col_packet;
   }
 
 private:
-  /// Goes through every second row backwards. Each multiply-add then shares an operand with
+  /// Goes through every second line backwards. Each multiply-add then shares an operand with
   /// the one before, which a GPU need not read from its register file again.
-  KOKKOS_FORCEINLINE_FUNCTION static int serpentine(int r, int step) {
-    return r % 2 == 0 ? step : NR - 1 - step;
+  template <int Length>
+  KOKKOS_FORCEINLINE_FUNCTION static int serpentine(int step) {
+    return step / Length % 2 == 0 ? step % Length : Length - 1 - step % Length;
   }
+  /// nvcc keeps more of that sharing if the lines are rows for floats, and columns for doubles.
+  static constexpr bool by_columns = sizeof(T) > sizeof(float);
 
   T sums_[MR][NR] = {};
 };

@@ -3,11 +3,15 @@
 #include <tilemul/core/errors.hpp>
 #include <tilemul/core/tile_grid.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 #include <string>
 
 namespace tilemul::detail::blocked {
 namespace {
+
+constexpr double spill_penalty = 2.0;
 
 bool is_allowed(Tiling const &tiling, Options const &options) {
   return (options.tile == 0 || options.tile == tiling.tile) &&
@@ -15,30 +19,53 @@ bool is_allowed(Tiling const &tiling, Options const &options) {
           (options.block_rows == tiling.rows && options.block_cols == tiling.cols));
 }
 
-/// The time for one step of k, in multiply-adds on the busiest processor.
-double cost(Tiling const &tiling, Workload const &problem) {
+/// The time of one multiply-add on a GPU, as a multiple of the least possible.
+double gpu_slowdown(Tiling const &tiling, Workload const &problem) {
   // What a read from scratch and a value staged from memory cost, in multiply-adds.
   constexpr double scratch_read = 1.0;
   constexpr double staged_value = 8.0;
-  // A block spills if it takes more than half of a thread's registers.
-  int const block_bytes_limit = problem.register_bytes / 2;
-  constexpr double spill_penalty = 2.0;
   // A GPU hides latency with threads. It has too few if blocks are large or teams small.
-  int const roomy_block_bytes = problem.register_bytes / 4;
   constexpr int ample_team = 128;
   constexpr double latency_penalty = 1.15;
 
-  double const block = tiling.rows * tiling.cols;
-  double per_entry =
+  int const block = tiling.rows * tiling.cols;
+  double const slowdown =
       1 + scratch_read * (tiling.rows + tiling.cols) / block + staged_value * 2 / tiling.tile;
-  if (block * problem.scalar_bytes > block_bytes_limit)
-    per_entry *= spill_penalty;
-  else if (!problem.on_host && (block * problem.scalar_bytes > roomy_block_bytes ||
-                                tiling.tile * tiling.tile < ample_team * block))
-    per_entry *= latency_penalty;
+  if (block * problem.scalar_bytes > problem.register_bytes / 2)
+    return slowdown * spill_penalty;
+  bool const has_few_threads = block * problem.scalar_bytes > problem.register_bytes / 4 ||
+                               tiling.tile * tiling.tile < ample_team * block;
+  return has_few_threads ? slowdown * latency_penalty : slowdown;
+}
+
+/// The same on the host.
+double host_slowdown(Tiling const &tiling, Workload const &problem) {
+  // A core needs this many independent sums to hide the latency of its multiply-adds.
+  constexpr double ample_vectors = 12;
+  constexpr double staged_value = 1.0; // in multiply-adds of whole vectors
+
+  double const lanes = std::min(problem.register_bytes / 16, 64) / problem.scalar_bytes;
+  double const vectors = tiling.rows * std::ceil(tiling.cols / lanes);
+  double const slowdown = std::max(vectors, ample_vectors) * lanes / (tiling.rows * tiling.cols) +
+                          staged_value * lanes * 2 / tiling.tile;
+  // Sixteen registers less the operands, which is all that compilers can be trusted to fill.
+  return vectors > ample_vectors ? slowdown * spill_penalty : slowdown;
+}
+
+/// The time for one step of k, on the busiest processor.
+double cost(Tiling const &tiling, Workload const &problem) {
   TileGrid const grid(problem.m, problem.n, tiling.tile, problem.symmetric);
   auto const rounds = static_cast<double>(ceil_div(grid.count(), problem.processors));
-  return rounds * tiling.tile * tiling.tile * per_entry;
+  double const whole_tile = tiling.tile * tiling.tile;
+  if (!problem.on_host)
+    return rounds * whole_tile * gpu_slowdown(tiling, problem);
+  // The host skips the blocks that lie outside C, and its threads take tiles as they come.
+  auto const rows = static_cast<double>(round_up(problem.m, tiling.rows));
+  auto const cols = static_cast<double>(round_up(problem.n, tiling.cols));
+  double const largest = std::min<double>(rows, tiling.tile) * std::min<double>(cols, tiling.tile);
+  double const all = problem.symmetric ? rows * (cols + std::sqrt(largest)) / 2 : rows * cols;
+  double const idle = largest * (problem.processors - 1) / 2; // while the last tiles end
+  return std::max(largest, (all + idle) / problem.processors) * host_slowdown(tiling, problem);
 }
 
 std::string describe(int tile, int rows, int cols) {
@@ -48,10 +75,11 @@ std::string describe(int tile, int rows, int cols) {
   return "tile " + std::to_string(tile) + (rows == 0 ? "" : " with " + block);
 }
 
-std::string list_tilings() {
+std::string list_tilings(bool on_host) {
   std::string list;
   int tile = 0;
-  for (Tiling const &tiling : tilings) {
+  for (std::size_t index = 0; index < tiling_count(on_host); ++index) {
+    Tiling const &tiling = tilings[index];
     if (tiling.tile == tile)
       list += ", " + std::to_string(tiling.rows) + "x" + std::to_string(tiling.cols);
     else
@@ -66,7 +94,7 @@ std::string list_tilings() {
 std::size_t choose_tiling(Workload const &problem, Options const &options) {
   std::size_t best = tilings.size();
   double best_cost = std::numeric_limits<double>::infinity();
-  for (std::size_t index = 0; index < tilings.size(); ++index) {
+  for (std::size_t index = 0; index < tiling_count(problem.on_host); ++index) {
     if (!is_allowed(tilings[index], options))
       continue;
     if (double const candidate = cost(tilings[index], problem); candidate < best_cost) {
@@ -76,7 +104,7 @@ std::size_t choose_tiling(Workload const &problem, Options const &options) {
   }
   if (best == tilings.size())
     reject("blocked has no ", describe(options.tile, options.block_rows, options.block_cols),
-           "; it is limited to ", list_tilings());
+           "; it is limited to ", list_tilings(problem.on_host));
   return best;
 }
 

@@ -17,17 +17,20 @@ struct Tiling {
   int cols;
 };
 
-inline constexpr std::array<Tiling, 11> tilings{{{16, 1, 1},
-                                                 {16, 2, 2},
-                                                 {16, 4, 4},
-                                                 {32, 2, 2},
-                                                 {32, 4, 4},
-                                                 {32, 4, 8},
-                                                 {64, 4, 4},
-                                                 {64, 4, 8},
-                                                 {64, 8, 8},
-                                                 {128, 8, 8},
-                                                 {128, 16, 8}}};
+// clang-format off
+inline constexpr std::array<Tiling, 20> tilings{{
+    { 16, 1, 1}, { 16,  2, 2}, {16, 4, 4},
+    { 32, 2, 2}, { 32,  4, 4}, {32, 4, 8},
+    { 64, 4, 4}, { 64,  4, 8}, {64, 8, 8},
+    {128, 8, 8}, {128, 16, 8},
+    // For the host only. Six rows of two vectors each fit its registers, and keep it busy.
+    { 96, 6, 8}, { 96, 6, 16}, { 96, 6, 32},
+    {192, 6, 8}, {192, 6, 16}, {192, 6, 32},
+    {384, 6, 8}, {384, 6, 16}, {384, 6, 32}}};
+// clang-format on
+
+/// How many of them, from the first on, a space has.
+constexpr std::size_t tiling_count(bool on_host) { return on_host ? tilings.size() : 11; }
 
 /// What the choice of a tiling depends on.
 struct Workload {

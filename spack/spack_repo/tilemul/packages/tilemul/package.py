@@ -4,6 +4,7 @@ from typing import List
 
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
 
 from spack.package import (
     Executable,
@@ -24,7 +25,7 @@ from spack.package import (
 CHECKOUT = Path(__file__).resolve().parents[5]
 
 
-class Tilemul(CMakePackage, CudaPackage):
+class Tilemul(CMakePackage, CudaPackage, ROCmPackage):
     """Dense matrix multiplication for Kokkos: a library, and a mini-app that compares
     backends, validates every result and screens the nodes of an allocation."""
 
@@ -35,6 +36,8 @@ class Tilemul(CMakePackage, CudaPackage):
     license("BSD-3-Clause")
 
     variant("openmp", default=True, description="Build the OpenMP backend")
+    variant("threads", default=False, description="Build the Threads backend, in place of OpenMP")
+    variant("sycl", default=False, description="Build the SYCL backend")
     variant("mpi", default=False, description="Screen all ranks of a job with compare and soak")
     variant("scalapack", default=False, when="+mpi", description="Build tilemul distributed")
     variant("benchmarks", default=False, description="Install the benchmarks")
@@ -64,6 +67,28 @@ class Tilemul(CMakePackage, CudaPackage):
         depends_on("kokkos-kernels +openmp")
         for blas in ("amdblis", "armpl-gcc", "blis", "intel-oneapi-mkl", "nvpl-blas", "openblas"):
             requires(f"^{blas} threads=openmp", when=f"^[virtuals=blas] {blas}")
+
+    depends_on("kokkos ~threads", when="~threads")
+    with when("+threads"):
+        conflicts("+openmp", msg="Kokkos has either OpenMP or Threads: add ~openmp")
+        depends_on("kokkos +threads")
+        depends_on("kokkos-kernels +threads")
+
+    depends_on("kokkos ~rocm", when="~rocm")
+    with when("+rocm"):
+        conflicts("+cuda", msg="Kokkos has one kind of GPU at a time")
+        depends_on("kokkos +rocm +pic ~cmake_lang")
+        depends_on("kokkos-kernels +rocblas")
+        for target in ROCmPackage.amdgpu_targets:
+            depends_on(f"kokkos amdgpu_target={target}", when=f"amdgpu_target={target}")
+
+    depends_on("kokkos ~sycl", when="~sycl")
+    with when("+sycl"):
+        for other in ("+cuda", "+rocm"):
+            conflicts(other, msg="Kokkos has one kind of GPU at a time")
+        requires("%cxx=oneapi", msg="SYCL needs Intel's compiler")
+        depends_on("kokkos +sycl +pic %cxx=oneapi")
+        depends_on("kokkos-kernels %cxx=oneapi")
 
     depends_on("kokkos ~cuda", when="~cuda")
     with when("+cuda"):
@@ -100,6 +125,9 @@ class Tilemul(CMakePackage, CudaPackage):
                 self.define("CMAKE_CUDA_HOST_COMPILER", self.compiler.cxx),
                 self.define_from_variant("CMAKE_CUDA_ARCHITECTURES", "cuda_arch"),
             ]
+        has_hip_compiler = self.spec.satisfies("%cxx=clang") or self.spec.satisfies("%cxx=rocmcc")
+        if self.spec.satisfies("+rocm") and not has_hip_compiler:
+            args.append(self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc))
         return args
 
     @run_after("install", when="+benchmarks")

@@ -6,8 +6,9 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
-namespace tilemul::detail::blocked {
+namespace tilemul::detail {
 
 /// Neighbouring values that move together. Compilers turn the copy of an aligned struct into
 /// one vector load or store, so this needs no intrinsics.
@@ -23,15 +24,23 @@ struct alignas(Width * sizeof(T)) Packet {
     return packet;
   }
 
+  /// Copies a packet, but not a single value: that copy would keep GCC from vectorising a loop.
+  KOKKOS_FUNCTION static std::conditional_t<Width == 1, Packet const &, Packet>
+  load(T const &first) {
+    return at(first);
+  }
+
   KOKKOS_FUNCTION static Packet &at(T &first) { return reinterpret_cast<Packet &>(first); }
   KOKKOS_FUNCTION static Packet const &at(T const &first) {
     return reinterpret_cast<Packet const &>(first);
   }
 };
 
-/// The values in the widest packet that the space can load.
+/// The values in the widest packet that the space can load. The host's compiler makes its own.
 template <class Space, class T>
-inline constexpr int packet_width = SpaceTraits<Space>::load_bytes / sizeof(T);
+inline constexpr int packet_width = is_host_space<Space>
+                                        ? 1
+                                        : SpaceTraits<Space>::load_bytes / sizeof(T);
 
 /// Whether each row of a matrix consists of whole, aligned packets.
 template <int Width, class T>
@@ -40,4 +49,4 @@ bool has_packet_rows(MatrixRef<T> const &matrix) {
          reinterpret_cast<std::uintptr_t>(matrix.data) % (Width * sizeof(T)) == 0;
 }
 
-} // namespace tilemul::detail::blocked
+} // namespace tilemul::detail
