@@ -11,15 +11,15 @@ function(tilemul_configure_target target)
     list(APPEND warnings -Werror)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
   endif()
+  set(uses_kokkos $<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
-    $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,IntelLLVM>:-fopenmp-simd>
+    $<$<AND:${uses_kokkos},$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,IntelLLVM>>:-fopenmp-simd>
     # Clang warns of each hint that it does not need, such as to unroll a loop of one round.
     $<$<COMPILE_LANG_AND_ID:CXX,Clang,IntelLLVM>:-Wno-pass-failed>
     # Intel's compiler would flush subnormals and reorder sums.
     $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
   if("HIP" IN_LIST tilemul_spaces)
     # hipcc would compile every file for the GPU too, not only those that use Kokkos.
-    set(uses_kokkos $<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>)
     target_compile_options(${target} PRIVATE $<$<NOT:${uses_kokkos}>:-xc++>)
   endif()
 endfunction()

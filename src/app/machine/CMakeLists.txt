@@ -17,5 +17,6 @@ target_link_libraries(tilemul_machine
 set_source_files_properties(host.cpp interference.cpp memory.cpp sensors.cpp topology.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 # It measures the machine's peak, which a debug or sanitizer build must not lower.
+set(fuse $<$<NOT:$<CXX_COMPILER_ID:IntelLLVM>>:-ffp-contract=fast>) # part of Intel's -fp-model
 set_source_files_properties(spin.cpp
-  PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-sanitize=all")
+  PROPERTIES COMPILE_OPTIONS "-O3;${fuse};-fno-sanitize=all")

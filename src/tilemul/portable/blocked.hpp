@@ -9,7 +9,7 @@
 //   register_block.hpp   which sums a thread owns, and their rank-1 update
 //   panel_loader.hpp     from memory to scratch, with prefetching
 //   epilogue.hpp         from registers to C
-//   host.hpp             the same algorithm on a CPU, where it is shorter
+//   host.hpp             the same algorithm on a CPU, in its plain form
 //   launch.hpp           the choice among the compiled tilings
 
 #include <tilemul/core/problem.hpp>

@@ -4,6 +4,7 @@
 // memory that count both threads and bytes.
 
 #include <tilemul/cuda/ptx/async_copy.cuh>
+#include <tilemul/cuda/ptx/sm90a.cuh>
 
 namespace tilemul::detail::cuda::ptx {
 
@@ -66,11 +67,11 @@ __device__ inline void bulk_copy(SharedAddress to, void const *from, int bytes, 
 /// The same with one read, to the same place in each of the cluster's blocks.
 template <int ClusterSize>
 __device__ void bulk_multicast(SharedAddress to, void const *from, int bytes, Barrier &landed) {
-  constexpr std::uint16_t everyone = (1 << ClusterSize) - 1;
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
-               ".multicast::cluster [%0], [%1], %2, [%3], %4;" ::"r"(to),
-               "l"(from), "r"(bytes), "r"(landed.address()), "h"(everyone)
-               : "memory");
+  [[maybe_unused]] constexpr std::uint16_t everyone = (1 << ClusterSize) - 1;
+  TILEMUL_SM90A_ASM("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
+                    ".multicast::cluster [%0], [%1], %2, [%3], %4;" ::"r"(to),
+                    "l"(from), "r"(bytes), "r"(landed.address()), "h"(everyone)
+                    : "memory");
 }
 
 } // namespace tilemul::detail::cuda::ptx

@@ -4,16 +4,9 @@
 // 16 of the 64 rows, as the fragments of mma.cuh side by side.
 
 #include <tilemul/cuda/ptx/async_copy.cuh>
+#include <tilemul/cuda/ptx/sm90a.cuh>
 
 #include <type_traits>
-
-// These instructions exist only in sm_90a. The planner never chooses them on a newer GPU, which
-// runs the same files from PTX.
-#ifdef __CUDA_ARCH_FEAT_SM90_ALL
-#define TILEMUL_SM90A_ASM(...) asm volatile(__VA_ARGS__)
-#else
-#define TILEMUL_SM90A_ASM(...) __trap()
-#endif
 
 namespace tilemul::detail::cuda::ptx {
 
@@ -127,7 +120,6 @@ __device__ void wgmma_bytes(std::uint32_t (&sums)[32][4], MatrixDescriptor a, Ma
     TILEMUL_WGMMA_BYTES("u8.u8");
 }
 
-#undef TILEMUL_SM90A_ASM
 #undef TILEMUL_WGMMA_BYTES
 #undef TILEMUL_SUMS_64
 #undef TILEMUL_SUMS_16
