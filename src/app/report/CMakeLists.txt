@@ -1,5 +1,7 @@
 # Text is cheap to make and slow to optimise.
 add_compile_options(-O1)
+# Recent versions of Clang warn about the inside of libstdc++ 12's std::stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-Wno-deprecated-declarations>)
 
 add_subdirectory(render)   # how a report is drawn
 add_subdirectory(sections) # what it says
