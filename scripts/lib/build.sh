@@ -38,11 +38,13 @@ choose_build() {
   hip)
     backends='SERIAL;HIP'
     arch=${TILEMUL_HIP_ARCH:-gfx90a}
-    export CXX=${CXX:-hipcc} HCC_AMDGPU_TARGET=$arch
+    [[ ${CXX:-} == *@(hipcc|clang++) ]] || CXX=hipcc # modules often export g++
+    export CXX HCC_AMDGPU_TARGET=$arch
     ;;
   sycl)
     backends='SERIAL;SYCL'
-    export CXX=${CXX:-icpx}
+    [[ ${CXX:-} == *icpx ]] || CXX=icpx
+    export CXX
     ;;
   *) die "$exit_usage" "TILEMUL_BUILD must be host, cuda, hip, sycl, threads, serial or sanitize, not '$preset'" ;;
   esac

@@ -13,6 +13,12 @@ if(tilemul_cuda_arch)
   tilemul_add_executable(devices_test cuda/devices_test.cpp)
   target_link_libraries(devices_test PRIVATE tilemul GTest::gtest_main)
   add_test(NAME library.devices COMMAND devices_test)
+
+  add_test(NAME library.cmake_language COMMAND ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR}
+    -S ${PROJECT_SOURCE_DIR} -B ${CMAKE_CURRENT_BINARY_DIR}/cmake_language -DKokkos_DIR=${Kokkos_DIR}
+    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DKokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE=ON)
+  set_tests_properties(library.cmake_language PROPERTIES
+    PASS_REGULAR_EXPRESSION "built with CUDA as a CMake[ \n]+language")
 endif()
 
 tilemul_add_library(kokkos_test_main OBJECT support/main.cpp)

@@ -63,6 +63,12 @@ std::vector<std::string> timing_warnings(RunRecord const &machine, HostBlas cons
     warnings.push_back(fmt::format("{} pins the pthreads of {} to one core, which slows the "
                                    "baseline: use its OpenMP build, or do not bind",
                                    machine.binding, blas.name));
+  bool const has_spinning_pool =
+      std::count(machine.backends.begin(), machine.backends.end(), "threads") > 0;
+  if (threads > 1 && has_spinning_pool && !blas.file.empty())
+    warnings.push_back(fmt::format("Kokkos's Threads spin while {} runs, which slows the baseline: "
+                                   "for a fair ratio, use a Kokkos with OpenMP",
+                                   blas.name));
   if (threads > 1 && blas.is_sequential)
     warnings.push_back(
         fmt::format("this {} has no threads, so the baseline uses only one", blas.name));

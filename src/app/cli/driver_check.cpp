@@ -1,4 +1,4 @@
-// Since version 4, Kokkos links the GPU's driver, so a Cuda build would not even load on a login
+// Recent versions of Kokkos link the GPU's driver, so a Cuda build would not even load on a login
 // node. There `tilemul` is this small program. It starts the real one, and if the driver is
 // missing, lends it the toolkit's stub, which loads and finds no GPU.
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Kokkos and the BLAS library use the first GPU that they see, so each rank is shown only its own.
+// Kokkos 3 uses the first GPU that it sees, so each rank is shown only its own.
 
 #include <app/support/text.hpp>
 

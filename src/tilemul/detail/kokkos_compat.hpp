@@ -51,19 +51,19 @@ public:
 inline constexpr char const *threads_flag =
     KOKKOS_VERSION >= 30700 ? "--kokkos-num-threads" : "--kokkos-threads";
 
-/// Kokkos launches nothing from inside a kernel: newer versions would deadlock. Threads also
-/// launches nothing from a thread outside its pool.
+/// Kokkos launches nothing from inside a kernel, nor on Threads from a thread outside its pool.
 inline bool can_launch_on_host() {
 #if defined(KOKKOS_ENABLE_OPENMP)
   return omp_get_level() == 0;
 #elif defined(KOKKOS_ENABLE_THREADS)
+  using namespace Kokkos::Impl;
+  int const rank = Kokkos::Threads::impl_thread_pool_rank();
+  return rank < Kokkos::Threads::impl_thread_pool_size() &&
 #if KOKKOS_VERSION >= 40300
-  using Pool = Kokkos::Impl::ThreadsInternal;
+         ThreadsInternal::get_thread(rank)->state() == ThreadState::Inactive;
 #else
-  using Pool = Kokkos::Threads;
+         Kokkos::Threads::in_parallel() == 0;
 #endif
-  return Kokkos::Threads::impl_thread_pool_rank() < Kokkos::Threads::impl_thread_pool_size() &&
-         Pool::in_parallel() == 0;
 #else
   return true;
 #endif

@@ -2,7 +2,7 @@
 
 // Lesson 3, the blocked kernel: each thread keeps a block of MR × NR sums in registers.
 //
-// The tiled kernel reads scratch twice for each multiply-add. Here MR values of A and NR values
+// The tiled kernel reads two values for each multiply-add. Here MR values of A and NR values
 // of B feed MR·NR multiply-adds, so the arithmetic units become the limit. This file is the
 // algorithm on a GPU. The files in blocked/ hold its parts:
 //

@@ -34,6 +34,10 @@
 #define TILEMUL_HAS_CLONES
 #define TILEMUL_FOR_EACH_ISA                                                                       \
   __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#elif defined(__AVX512F__) && defined(__GNUC__) && !defined(__clang__) &&                          \
+    !defined(__NVCOMPILER) && !defined(TILEMUL_COMPILING_FOR_GPU)
+// When it tunes for an Intel CPU, GCC would use only half of each AVX-512 register.
+#define TILEMUL_FOR_EACH_ISA __attribute__((flatten, target("prefer-vector-width=512")))
 #else
 #define TILEMUL_FOR_EACH_ISA
 #endif

@@ -53,7 +53,7 @@ struct TiledKernel {
   /// The host takes as many values as it can keep in registers.
   KOKKOS_FUNCTION static int depth(int edge) { return is_host_space<Space> ? 8 : edge; }
 
-  /// A GPU thread reads so many neighbours in a tile's row with one instruction.
+  /// A packet is so many neighbours in a tile's row, which a GPU reads with one instruction.
   static constexpr int width = FixedEdge > 0 ? packet_width<Space, Sum> : 1;
   using Values = Packet<Sum, width>;
 
@@ -61,6 +61,7 @@ struct TiledKernel {
   /// number of packets start in different banks.
   KOKKOS_FUNCTION static int pitch(int cols) { return (cols / width | 1) * width; }
 
+  /// As View(team.team_scratch(0), rows, cols), but aligned for packets.
   template <class View>
   KOKKOS_FUNCTION static View new_tile(Team const &team, int rows, int cols) {
     std::size_t const bytes = sizeof(Sum) * rows * cols;
@@ -128,7 +129,8 @@ struct TiledKernel {
   };
 
   /// Reads one entry of the tile that starts at (top, left), or zero beyond the matrix. If columns
-  /// are contiguous, a GPU's threads trade row for column, so that their reads still coalesce.
+  /// are contiguous, as in Bᵀ for a row-major B, a GPU's threads trade row for column. Their reads
+  /// then coalesce, and only their writes to scratch are strided.
   KOKKOS_FUNCTION static Entry read(Matrix<T const> const &matrix, Index top, Index left, int row,
                                     int col) {
     bool const trades = !is_host_space<Space> && matrix.stride(0) < matrix.stride(1);
@@ -138,17 +140,25 @@ struct TiledKernel {
     return {i, j, inside ? Sum(matrix(top + i, left + j)) : Sum(0)};
   }
 
-  /// sums += a_tile · b_tileᵀ. This is the transposition in scratch: for A·Aᵀ both tiles were read
-  /// along the rows of A, and only here does the second one stand for columns.
+  /// Which sum the thread at (row, col) works on. Scratch serves packets twice as fast if pairs of
+  /// threads read the same one, so the threads take two rows in a zigzag. With an edge of 4:
+  ///
+  ///     thread   0 1 2 3    works on   0 2 4 6
+  ///              4 5 6 7               1 3 5 7
+  KOKKOS_FUNCTION static Kokkos::pair<int, int> zigzag(int row, int col, int edge) {
+    if constexpr (width > 1)
+      return {row / 2 * 2 + col % 2, row % 2 * (edge / 2) + col / 2};
+    return {row, col};
+  }
+
+  /// sums += a_tile · b_tileᵀ. For A·Aᵀ this is the transposition in scratch: both tiles were
+  /// copied from rows of A, and only here do the rows of the second stand for columns of Aᵀ.
   TILEMUL_FOR_EACH_ISA KOKKOS_FUNCTION static void multiply_tiles(Team const &team, int edge,
                                                                   Tile const a_tile,
                                                                   BTile const b_tile,
                                                                   Tile const sums) {
     for_each_entry(team, edge, edge, [&](int row, int col) {
-      // Scratch serves packets twice as fast if pairs of threads share them, so the threads of two
-      // rows take those rows' entries in a zigzag.
-      int const i = width > 1 ? row / 2 * 2 + col % 2 : row;
-      int const j = width > 1 ? row % 2 * (edge / 2) + col / 2 : col;
+      auto const [i, j] = zigzag(row, col, edge);
       Sum sum = sums(i, j);
       for (int p = 0; p < depth(edge); p += width) {
         Values const &from_a = Values::load(a_tile(i, p));

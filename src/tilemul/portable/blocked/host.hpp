@@ -67,6 +67,7 @@ template <class Space, class T>
 struct HostKernel {
   using Sum = AccumulatorOf<T>;
   using Output = OutputOf<T>;
+  // Tiles at the edges of C are smaller, so threads take tiles one by one as they become free.
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>>;
   using Team = typename Policy::member_type;
   static constexpr int depth = host_depth<Sum>;
@@ -76,6 +77,7 @@ struct HostKernel {
   TileGrid grid;
   int block_rows;
   int block_cols;
+  // The multiply_block for that size of block.
   void (*micro_kernel)(int, Sum const *, Sum const *, Sum *, Index);
 
   template <int MR, int NR>
