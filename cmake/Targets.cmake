@@ -11,17 +11,19 @@ function(tilemul_configure_target target)
     list(APPEND warnings -Werror)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
   endif()
+  set(with_kokkos $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,IntelLLVM>:-fopenmp-simd>)
+  set(without_kokkos "")
+  if("HIP" IN_LIST tilemul_spaces)
+    set(with_kokkos "") # Clang 15 would make the GPU's code call OpenMP's runtime
+    set(without_kokkos -xc++) # hipcc would compile every file for the GPU too
+  endif()
   set(uses_kokkos $<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
-    $<$<AND:${uses_kokkos},$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,IntelLLVM>>:-fopenmp-simd>
+    $<IF:${uses_kokkos},${with_kokkos},${without_kokkos}>
     # Clang warns of each hint that it does not need, such as to unroll a loop of one round.
     $<$<COMPILE_LANG_AND_ID:CXX,Clang,IntelLLVM>:-Wno-pass-failed>
     # Intel's compiler would flush subnormals and reorder sums.
     $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
-  if("HIP" IN_LIST tilemul_spaces)
-    # hipcc would compile every file for the GPU too, not only those that use Kokkos.
-    target_compile_options(${target} PRIVATE $<$<NOT:${uses_kokkos}>:-xc++>)
-  endif()
 endfunction()
 
 function(tilemul_add_library target)

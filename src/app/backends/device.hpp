@@ -89,7 +89,7 @@ inline std::string cublas_version() {
   for (libraryPropertyType const part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
     int number = 0;
     cublasGetProperty(part, &number);
-    version += (version.empty() ? "" : ".") + std::to_string(number);
+    version.append(version.empty() ? "" : ".").append(std::to_string(number));
   }
 #endif
   return version;

@@ -16,6 +16,15 @@ struct tilemul::detail::SignatureOf<std::int16_t> {
 namespace tilemul::test {
 namespace {
 
+/// One tiling, because each takes long to compile for a GPU.
+template <class Space, class T>
+void launch_blocked(Space const &space, detail::Problem<T> const &problem) {
+  if constexpr (detail::is_host_space<Space>)
+    detail::blocked::HostKernel<Space, T>::template launch<4, 4>(space, problem, 64);
+  else
+    detail::blocked::launch_tiling<64, 4, 4>(space, problem);
+}
+
 TEST(MixedTypes, TheKokkosKernelsSumInTheAccumulator) {
   using Space = Kokkos::DefaultExecutionSpace;
   using Input = std::int16_t;
@@ -43,7 +52,7 @@ TEST(MixedTypes, TheKokkosKernelsSumInTheAccumulator) {
   };
   expect_right([&] { launch(detail::KernelTag<Kernel::naive>{}, space, problem, {}); });
   expect_right([&] { launch(detail::KernelTag<Kernel::tiled>{}, space, problem, {}); });
-  expect_right([&] { detail::blocked::launch_tiling<64, 4, 4>(space, problem); });
+  expect_right([&] { launch_blocked(space, problem); });
 }
 
 } // namespace
