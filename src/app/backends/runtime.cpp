@@ -19,9 +19,13 @@ std::string in_this_version(std::string const &flag) {
 void initialize_kokkos(std::vector<std::string> const &flags) {
   std::vector<std::string> words{"tilemul"};
 #ifdef KOKKOS_ENABLE_THREADS
-  // This backend would start with one thread. A later flag overrides this one.
+  // This backend would start with one thread, so give it as many as OpenMP would take. A later
+  // flag overrides this one.
+  char const *const wanted = std::getenv("OMP_NUM_THREADS");
+  int const threads =
+      wanted != nullptr && std::atoi(wanted) > 0 ? std::atoi(wanted) : topology().usable_cpus();
   if (std::getenv("KOKKOS_NUM_THREADS") == nullptr)
-    words.push_back(detail::threads_flag + ("=" + std::to_string(topology().usable_cpus())));
+    words.push_back(detail::threads_flag + ("=" + std::to_string(threads)));
 #endif
   for (std::string const &flag : flags)
     words.push_back(in_this_version(flag));

@@ -12,7 +12,8 @@ using testing::StartsWith;
 std::vector<std::string> errors_of(Outcome const &outcome) {
   std::vector<std::string> errors;
   for (std::string const &line : lines_of(outcome.err))
-    if (line.rfind('[', 0) != 0 && line.rfind("tilemul: warning", 0) != 0)
+    if (line.rfind('[', 0) != 0 && line.rfind("tilemul: warning", 0) != 0 &&
+        line.rfind("OpenBLAS: malloc failed", 0) != 0) // it says so itself, before it exits
       errors.push_back(line);
   return errors;
 }
