@@ -46,9 +46,13 @@ struct BlockedKernel {
   static constexpr std::size_t scratch_bytes = 2 * buffer_size * sizeof(Sum);
 
   // The policy. Its bounds limit the registers, so that several teams fit a multiprocessor, and
-  // one can compute while another waits at a barrier.
-  static constexpr LaunchLimits limits =
-      launch_limits(threads, Block::register_bytes, scratch_bytes, Traits::least_multiprocessor);
+  // one can compute while another waits at a barrier. Where bounds cannot ask for several teams,
+  // as on HIP, the compiler needs more registers than that limit would leave it.
+  static constexpr LaunchLimits limits = Traits::least_multiprocessor.teams > 1
+                                             ? launch_limits(threads, Block::register_bytes,
+                                                             scratch_bytes,
+                                                             Traits::least_multiprocessor)
+                                             : LaunchLimits{threads, 1};
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<limits.threads, limits.teams>>;
   using Team = typename Policy::member_type;
 
@@ -109,7 +113,7 @@ private:
       a_loader.prefetch_if(panels > 1);
       b_loader.prefetch_if(panels > 1);
       // Each round loads the fragments for the next p, and multiplies those for this one.
-      TILEMUL_UNROLL_ON_GPU
+      TILEMUL_UNROLL_OVER_PANEL
       for (int p = 0; p < depth; ++p) {
         if (p + 1 == depth) { // the next fragments are in the next panels
           swap_buffers();

@@ -63,3 +63,11 @@ inline int host_register_bytes() {
 }
 
 } // namespace tilemul::detail
+
+// For the loop over a panel. Unrolled in full, AMD's compiler starts so many reads at once that it
+// runs out of registers.
+#ifdef __HIP_DEVICE_COMPILE__
+#define TILEMUL_UNROLL_OVER_PANEL _Pragma("unroll 2")
+#else
+#define TILEMUL_UNROLL_OVER_PANEL TILEMUL_UNROLL_ON_GPU
+#endif
