@@ -44,7 +44,8 @@ double host_slowdown(Tiling const &tiling, Workload const &problem) {
   constexpr double ample_vectors = 12;
   constexpr double staged_value = 1.0; // in multiply-adds of whole vectors
 
-  double const lanes = std::min(problem.register_bytes / 16, 64) / problem.scalar_bytes;
+  int const vector_bytes = std::min(problem.register_bytes / 16, 64); // AVX-512 has 32 registers
+  double const lanes = 1.0 * vector_bytes / problem.scalar_bytes;
   double const vectors = tiling.rows * std::ceil(tiling.cols / lanes);
   double const slowdown = std::max(vectors, ample_vectors) * lanes / (tiling.rows * tiling.cols) +
                           staged_value * lanes * 2 / tiling.tile;
