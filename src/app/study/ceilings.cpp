@@ -142,10 +142,11 @@ Measured Ceilings::peak_of(Backend &backend, Case const &what, std::optional<Uni
   };
   Peak &peak = peaks_[{what.backend, what.threads, what.input.type, units}];
   peak.achieved = std::max(peak.achieved, achieved);
-  if (peak.measured <= achieved)
-    peak.measured = std::max(peak.measured, measure_peak(spin));
-  // A clock may differ by this much between two measurements. Beyond it, the peak is wrong.
+  // A clock may differ by this much between two measurements. Beyond it, the peak is wrong,
+  // perhaps because the core's other hardware thread was busy, so each later case tries again.
   constexpr double clock_drift = 1.1;
+  if (peak.measured <= achieved || peak.achieved > clock_drift * peak.measured)
+    peak.measured = std::max(peak.measured, measure_peak(spin));
   if (peak.measured == 0 || peak.achieved > clock_drift * peak.measured)
     return std::nullopt;
   return std::max(peak.measured, peak.achieved);

@@ -167,33 +167,6 @@ TEST(Graphs, CallsThatMustWaitAreRefused) {
   cudaGraphDestroy(graph);
 }
 
-template <class T, class Memory>
-void expect_right_in(Kernel kernel, Index n, Index k) {
-  Kokkos::Cuda const space;
-  Kokkos::View<T **, Kokkos::LayoutRight, Memory> const a("a", n, k);
-  Kokkos::View<T **, Kokkos::LayoutRight, Memory> const b("b", k, n);
-  Kokkos::View<T **, Kokkos::LayoutRight, Memory> const c("c", n, n);
-  fill(space, a, Operand::left);
-  fill(space, b, Operand::right);
-  gemm(space, "N", "N", 1, a, b, 0, c, {kernel});
-  space.fence();
-  Matrix<T> const result("result", n, n);
-  Kokkos::deep_copy(result, c);
-  EXPECT_EQ(wrong_entries(space, result, k), 0) << detail::name(kernel) << " in " << Memory::name();
-}
-
-template <class Memory>
-void expect_right_in() {
-  for (Kernel const kernel : everywhere_kernels)
-    expect_right_in<double, Memory>(kernel, 200, 333);
-  expect_right_in<std::int32_t, Memory>(Kernel::tuned, 2048, 512);
-  if (has_split())
-    expect_right_in<float, Memory>(Kernel::split, 2048, 512);
-}
-
-TEST(MemorySpaces, Managed) { expect_right_in<Kokkos::CudaUVMSpace>(); }
-TEST(MemorySpaces, Pinned) { expect_right_in<Kokkos::CudaHostPinnedSpace>(); }
-
 TEST(Streams, InstancesRunAtOnceFromSeveralThreads) {
   constexpr int callers = 4;
   std::array<OwnStream, callers> const streams;
@@ -301,6 +274,34 @@ TEST(Cuda, ThePlanOfSplitNamesThePathThatRan) {
     }
   }
 }
+
+template <class T, class Memory>
+void expect_right_in(Kernel kernel, Index n, Index k) {
+  Kokkos::Cuda const space;
+  Kokkos::View<T **, Kokkos::LayoutRight, Memory> const a("a", n, k);
+  Kokkos::View<T **, Kokkos::LayoutRight, Memory> const b("b", k, n);
+  Kokkos::View<T **, Kokkos::LayoutRight, Memory> const c("c", n, n);
+  fill(space, a, Operand::left);
+  fill(space, b, Operand::right);
+  gemm(space, "N", "N", 1, a, b, 0, c, {kernel});
+  space.fence();
+  Matrix<T> const result("result", n, n);
+  Kokkos::deep_copy(result, c);
+  EXPECT_EQ(wrong_entries(space, result, k), 0) << detail::name(kernel) << " in " << Memory::name();
+}
+
+template <class Memory>
+void expect_right_in() {
+  for (Kernel const kernel : everywhere_kernels)
+    expect_right_in<double, Memory>(kernel, 200, 333);
+  expect_right_in<std::int32_t, Memory>(Kernel::tuned, 2048, 512);
+  if (has_split())
+    expect_right_in<float, Memory>(Kernel::split, 2048, 512);
+}
+
+// These come last. The driver keeps freed managed memory, which upsets the counts of free memory.
+TEST(MemorySpaces, Managed) { expect_right_in<Kokkos::CudaUVMSpace>(); }
+TEST(MemorySpaces, Pinned) { expect_right_in<Kokkos::CudaHostPinnedSpace>(); }
 
 } // namespace
 } // namespace tilemul::test
