@@ -2,6 +2,7 @@
 
 // A BLAS loaded by path, so that several can be timed in one process.
 
+#include <complex>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -38,19 +39,51 @@ public:
   // CBLAS's enumerators.
   enum Flag { row_major = 101, col_major = 102, no_transpose = 111, lower = 122 };
 
+  /// C = A·B.
   template <class T>
   auto gemm() const {
-    return find<void(Flag, Flag, Flag, int, int, int, T, T const *, int, T const *, int, T, T *,
-                     int)>(std::is_same_v<T, float> ? "cblas_sgemm" : "cblas_dgemm");
+    auto *const routine =
+        find<void(Flag, Flag, Flag, int, int, int, Factor<T>, T const *, int, T const *, int,
+                  Factor<T>, T *, int)>((prefix<T>() + "gemm").c_str());
+    return [routine](Flag order, int m, int n, int k, T const *a, int lda, T const *b, int ldb,
+                     T *c, int ldc) {
+      routine(order, no_transpose, no_transpose, m, n, k, factor<T, 1>(), a, lda, b, ldb,
+              factor<T, 0>(), c, ldc);
+    };
   }
 
-  template <class T>
+  /// The lower triangle of C = A·Aᵀ, or for complex entries of A·Aᴴ.
+  template <class T, class Real = decltype(std::abs(T()))>
   auto syrk() const {
-    return find<void(Flag, Flag, Flag, int, int, T, T const *, int, T, T *, int)>(
-        std::is_same_v<T, float> ? "cblas_ssyrk" : "cblas_dsyrk");
+    auto *const routine =
+        find<void(Flag, Flag, Flag, int, int, Real, T const *, int, Real, T *, int)>(
+            (prefix<T>() + (std::is_same_v<T, Real> ? "syrk" : "herk")).c_str());
+    return [routine](Flag order, int n, int k, T const *a, int lda, T *c, int ldc) {
+      routine(order, lower, no_transpose, n, k, 1, a, lda, 0, c, ldc);
+    };
   }
 
 private:
+  /// CBLAS takes a complex alpha or beta by address.
+  template <class T>
+  using Factor = std::conditional_t<std::is_floating_point_v<T>, T, T const *>;
+
+  template <class T, int Value>
+  static Factor<T> factor() {
+    static constexpr T value = Value;
+    if constexpr (std::is_floating_point_v<T>)
+      return value;
+    else
+      return &value;
+  }
+
+  template <class T>
+  static std::string prefix() {
+    if (std::is_floating_point_v<T>)
+      return std::is_same_v<T, float> ? "cblas_s" : "cblas_d";
+    return std::is_same_v<T, std::complex<float>> ? "cblas_c" : "cblas_z";
+  }
+
   template <class Function>
   Function *find(char const *symbol, char const *alternative = nullptr) const {
     void *address = dlsym(library_, symbol);

@@ -49,10 +49,11 @@ void add_portable(std::vector<Case> &cases) {
     for (Trans const trans : {Trans::nn, Trans::nt, Trans::tn, Trans::tt})
       cases.push_back(
           {"layouts", Op::gemm, {Kernel::blocked}, f32, cube(4096), {Peer::vendor}, layout, trans});
-  for (std::size_t at = 0; at < detail::blocked::tiling_count(/*on_host=*/false); ++at) {
-    auto const &[tile, rows, cols] = detail::blocked::tilings[at];
+  for (detail::blocked::Tiling const &tiling : detail::blocked::tilings) {
+    if (!is_compiled(tiling, /*on_host=*/false, /*is_complex=*/false))
+      continue;
     cases.push_back(gemm("blocks", Kernel::blocked, f32, cube(4096)));
-    cases.back().options = {Kernel::blocked, Fill::full, tile, rows, cols};
+    cases.back().options = {Kernel::blocked, Fill::full, tiling.tile, tiling.rows, tiling.cols};
   }
 }
 
@@ -77,6 +78,19 @@ void add_large(std::vector<Case> &cases) {
   }
 }
 
+// Sides from 16 to 6000: half of the shapes uniform in them, half in their logarithms.
+void add_random(std::vector<Case> &cases, char const *group, ScalarType type) {
+  std::mt19937 random(1);
+  for (int shape = 0; shape < 30; ++shape) {
+    auto const side = [&] {
+      double const place = static_cast<double>(random()) / std::mt19937::max();
+      return std::lround(shape % 2 == 0 ? 16 + (6000 - 16) * place
+                                        : 16 * std::pow(6000.0 / 16, place));
+    };
+    cases.push_back(gemm(group, Kernel::tuned, type, {side(), side(), side()}));
+  }
+}
+
 void add_shapes(std::vector<Case> &cases, ScalarType type) {
   for (Size const size : {Size{64, 64, 1'000'000}, Size{256, 256, 262'144}})
     for (auto const &[group, peer] :
@@ -86,17 +100,23 @@ void add_shapes(std::vector<Case> &cases, ScalarType type) {
     cases.push_back(gemm("shapes", Kernel::tuned, type, cube(n)));
   for (Size const size : {Size{1'000'000, 32, 32}, Size{8192, 8192, 128}})
     cases.push_back(gemm("shapes", Kernel::tuned, type, size));
+  add_random(cases, "random", type);
+}
 
-  // Sides from 16 to 6000: half of the shapes uniform in them, half in their logarithms.
-  std::mt19937 random(1);
-  for (int shape = 0; shape < 30; ++shape) {
-    auto const side = [&] {
-      double const place = static_cast<double>(random()) / std::mt19937::max();
-      return std::lround(shape % 2 == 0 ? 16 + (6000 - 16) * place
-                                        : 16 * std::pow(6000.0 / 16, place));
-    };
-    cases.push_back(gemm("random", Kernel::tuned, type, {side(), side(), side()}));
+void add_complex(std::vector<Case> &cases, ScalarType type) {
+  for (Index const n : {4096, 8192}) {
+    cases.push_back(gemm("complex", Kernel::tuned, type, cube(n)));
+    if (detail::row(Kernel::split).types.contains(type))
+      cases.push_back(gemm("complex", Kernel::split, type, cube(n)));
   }
+  cases.push_back(gemm("complex", Kernel::tuned, type, cube(4096), Layout::mixed));
+  if (detail::row(Kernel::split).types.contains(type))
+    cases.push_back(gemm("complex", Kernel::split, type, cube(4096), Layout::mixed));
+  cases.push_back(gemm("complex", Kernel::blocked, type, cube(4096)));
+  cases.push_back({"complex", Op::aah, {}, type, cube(4096), {Peer::syrk}});
+  cases.push_back(
+      {"complex", Op::aah, {}, type, {64, 64, 1'000'000}, {Peer::kokkosblas, Peer::syrk}});
+  add_random(cases, "complex-random", type);
 }
 
 } // namespace
@@ -134,6 +154,8 @@ std::vector<Case> gpu_cases(int capability) {
   add_large(cases);
   for (ScalarType const type : floats)
     add_shapes(cases, type);
+  for (ScalarType const type : {ScalarType::cf32, ScalarType::cf64})
+    add_complex(cases, type);
   add_every_kernel(cases, 4096, capability);
   return cases;
 }

@@ -20,7 +20,7 @@ using detail::Index;
 enum class Peer {
   kokkosblas, // on the same Views, whatever path that takes
   vendor,     // KokkosBlas on row-major copies, where it calls cuBLAS or the host's BLAS
-  syrk,       // cuBLAS's, which writes only one triangle
+  syrk,       // cuBLAS's syrk or herk, which write only one triangle
   own_naive,
   own_gemm, // the same kernel, not told that the product is symmetric
 };

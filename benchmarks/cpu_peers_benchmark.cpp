@@ -3,6 +3,7 @@
 //   cpu_peers_benchmark mkl=/path/libmkl_rt.so openblas=/path/libopenblas.so
 //
 // aat writes the lower triangle, as the syrk beside it does; aat-full writes both.
+// For complex entries it is aah, beside herk.
 // The cases named blocked are gemm with that kernel.
 
 #include "blas_peer.hpp"
@@ -68,7 +69,12 @@ Matrix<T> random_matrix(int rows, int cols, bool row_major) {
                    Kokkos::LayoutStride(rows, row_major ? cols : 1, cols, row_major ? 1 : rows));
   static std::minstd_rand random;
   std::uniform_real_distribution<float> uniform(-1, 1);
-  std::generate_n(matrix.data(), matrix.span(), [&] { return uniform(random); });
+  std::generate_n(matrix.data(), matrix.span(), [&] {
+    if constexpr (std::is_floating_point_v<T>)
+      return uniform(random);
+    else
+      return T{uniform(random), uniform(random)};
+  });
   return matrix;
 }
 
@@ -85,9 +91,10 @@ bool agrees(Case const &x, Matrix<T> const &c, Contender const &ours, Contender 
   std::fill_n(c.data(), c.span(), T(x.k));
   ours.run();
   // The limit of docs/validation.md; an entry of |A||B| is about k/3 at most.
+  int const terms = std::is_floating_point_v<T> ? x.k : 2 * x.k;
   auto const limit = [&](T entry) {
-    return std::numeric_limits<T>::epsilon() *
-           (16.0 * x.k / 3 + 4 * std::sqrt(x.k) * std::abs(entry));
+    return std::numeric_limits<decltype(std::abs(entry))>::epsilon() *
+           (16.0 * terms / 3 + 4 * std::sqrt(terms) * std::abs(entry));
   };
   return std::equal(expected.begin(), expected.end(), c.data(),
                     [&](T p, T q) { return std::abs(p - q) <= limit(p); });
@@ -105,7 +112,7 @@ void run_case(benchmark::State &state, Case const &x, std::vector<BlasPeer> cons
 
   Contender ours{"tilemul", [&] { gemm(space, "N", "N", 1, a, b, 0, c, {x.kernel}); }};
   if (x.is_aat)
-    ours.run = [&] { aat(space, "N", 1, a, 0, c, {Kernel::tuned, x.fill}); };
+    ours.run = [&] { aah(space, "N", 1, a, 0, c, {Kernel::tuned, x.fill}); };
 
   std::vector<Contender> peers;
   for (BlasPeer const &library : libraries) {
@@ -114,18 +121,16 @@ void run_case(benchmark::State &state, Case const &x, std::vector<BlasPeer> cons
                                       lda = leading(a), ldb = leading(b), ldc = leading(c)] {
                        auto const order = x.row_major ? BlasPeer::row_major : BlasPeer::col_major;
                        if (x.is_aat)
-                         syrk(order, BlasPeer::lower, BlasPeer::no_transpose, x.m, x.k, 1, a.data(),
-                              lda, 0, c.data(), ldc);
+                         syrk(order, x.m, x.k, a.data(), lda, c.data(), ldc);
                        else
-                         gemm(order, BlasPeer::no_transpose, BlasPeer::no_transpose, x.m, x.n, x.k,
-                              1, a.data(), lda, b.data(), ldb, 0, c.data(), ldc);
+                         gemm(order, x.m, x.n, x.k, a.data(), lda, b.data(), ldb, c.data(), ldc);
                      }});
   }
   if (!peers.empty() && !agrees(x, c, ours, peers.front())) {
     any_wrong = true;
     return state.SkipWithError("the results differ");
   }
-  run_paired(state, 2.0 * x.m * x.n * x.k, ours, peers);
+  run_paired(state, (std::is_floating_point_v<T> ? 2.0 : 8.0) * x.m * x.n * x.k, ours, peers);
 }
 
 template <class Space>
@@ -142,6 +147,10 @@ void register_cases(std::vector<BlasPeer> const &libraries) {
     };
     add("f32", run_case<Space, float>);
     add("f64", run_case<Space, double>);
+    if (x.kernel == Kernel::tuned && x.m <= 2048 && !(x.is_aat && x.fill == Fill::full)) {
+      add("cf32", run_case<Space, std::complex<float>>);
+      add("cf64", run_case<Space, std::complex<double>>);
+    }
   }
 }
 

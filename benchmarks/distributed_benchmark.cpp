@@ -48,7 +48,7 @@ void run(benchmark::State &state, Request const &request, std::string const &pee
     any_wrong = true;
     return state.SkipWithError("the result is wrong");
   }
-  run_paired(state, request.input.shape.operations(), ours, {theirs});
+  run_paired(state, request.input.operations(), ours, {theirs});
 }
 
 void add(std::string const &peer, bool is_stock, Op op, ScalarType type, Index block) {

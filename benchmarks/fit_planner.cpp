@@ -35,9 +35,12 @@ struct Sample {
 template <class T>
 std::shared_ptr<T> random_array(std::mt19937 &random) {
   std::vector<T> values(max_entries + 1);
+  std::uniform_real_distribution uniform(-1.0, 1.0);
   for (T &value : values)
-    value =
-        std::is_integral_v<T> ? T(random()) : T(std::uniform_real_distribution(-1.0, 1.0)(random));
+    if constexpr (is_complex<T>)
+      value = T(uniform(random), uniform(random));
+    else
+      value = std::is_integral_v<T> ? T(random()) : T(uniform(random));
   void *memory = nullptr;
   check(cudaMalloc(&memory, values.size() * sizeof(T)), "allocating");
   check(cudaMemcpy(memory, values.data(), values.size() * sizeof(T), cudaMemcpyDefault), "copying");
@@ -59,7 +62,7 @@ Problem<T> random_problem(int number, T const *a, T const *b, OutputOf<T> *c,
   Index const k = side(0.5 * max_entries / std::max(m, n));
   MatrixRef<T const> const left{a + misalignment, m, k, k, 1};
   if (is_aat)
-    return aat_problem("N", 1, left, 0, {c, m, n, n, 1}, Fill::full);
+    return aat_problem<T>("N", 1, left, 0, {c, m, n, n, 1}, Fill::full);
   return gemm_problem<T>("N", "N", 1, left, {b, k, n, n, 1}, 0, {c, m, n, n, 1});
 }
 

@@ -58,7 +58,9 @@ Contender contender(Peer peer, Case const &c, std::shared_ptr<Product<Space, T>>
           }};
 }
 
-double operations(Case const &c) { return 2.0 * double(c.size.m * c.size.n * c.size.k); }
+double operations(Case const &c) {
+  return 2.0 * signature(c.type).real_products() * double(c.size.m * c.size.n * c.size.k);
+}
 
 template <class Space, class T>
 void run(benchmark::State &state, Case const &c) {
@@ -86,7 +88,7 @@ void run(benchmark::State &state, Case const &c) {
 
 /// A fixed number, because some peers are hundreds of times slower than the product timed.
 int rounds(Case const &c, bool on_host) {
-  bool const has_slow_peer = c.type == ScalarType::i32 || c.op == Op::aat ||
+  bool const has_slow_peer = c.type == ScalarType::i32 || c.op != Op::gemm ||
                              (c.layout != Layout::row && c.peers[0] == Peer::kokkosblas);
   return on_host || has_slow_peer ? 7 : 15;
 }

@@ -49,7 +49,10 @@ public:
                b.as_const(),
                0,
                allocate(m, n, col, step),
-               {c.op == Op::aat ? detail::Structure::symmetric : detail::Structure::general}};
+               {c.op == Op::gemm  ? detail::Structure::general
+                : c.op == Op::aat ? detail::Structure::symmetric
+                                  : detail::Structure::hermitian},
+               {false, c.op == Op::aah}};
   }
 
   /// Whether entries along C's diagonal and far from it are within the limit of
@@ -71,7 +74,9 @@ private:
   using Memory = typename Space::memory_space;
 
   static RandomEntries<T> entries(int which, Case const &c) {
-    return {{app::scramble(which), std::numeric_limits<T>::digits}, c.integer_bits};
+    return {
+        {app::scramble(which), std::numeric_limits<app::RealOf<T>>::digits, 0, app::is_complex<T>},
+        c.integer_bits};
   }
 
   detail::MatrixRef<T> allocate(Index rows, Index cols, bool col_major, Index step) {
@@ -84,16 +89,18 @@ private:
   bool is_right(Index i, Index j) const {
     T value = 0;
     Kokkos::deep_copy(value, Kokkos::View<T, Memory>(&problem.c(i, j)));
-    std::conditional_t<std::is_integral_v<T>, T, long double> sum = 0;
+    using Sum = app::Widest<T>;
+    Sum sum = 0;
     double magnitude = 0;
     for (Index p = 0; p < problem.k(); ++p) {
-      auto const term = decltype(sum)(left_(i, p)) *
-                        (problem.coverage.has_symmetry() ? left_(j, p) : right_(p, j));
-      sum += term;
-      magnitude += std::fabs(double(term));
+      Sum const left(left_(i, p));
+      Sum const right(problem.coverage.has_symmetry() ? left_(j, p) : right_(p, j));
+      sum += left * app::conjugate_if(problem.conjugation.b, right);
+      magnitude += double(app::one_norm(left) * app::one_norm(right));
     }
-    app::Limit const limit = app::random_data_limit<T, decltype(sum)>(problem.k());
-    return app::distance(value, sum) <= limit(magnitude, double(sum));
+    app::Limit limit = app::random_data_limit<T, Sum>(problem.k());
+    limit.diagonal_grows = app::is_complex<T> && problem.coverage.has_symmetry();
+    return app::distance(value, sum) <= limit(magnitude, double(app::one_norm(sum)), i == j);
   }
 
   RandomEntries<T> left_;

@@ -35,7 +35,6 @@ function(tilemul_add_gpu_module target)
 endfunction()
 
 if(tilemul_cuda_arch)
-  tilemul_require_signatures("TILEMUL_ENABLE_BLAS, with Cuda," f32 f64)
   tilemul_add_gpu_module(tilemul_blas_gpu)
   set_property(TARGET tilemul_blas_gpu APPEND PROPERTY INSTALL_RPATH $ORIGIN)
   set_property(TARGET tilemul_blas_gpu PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)

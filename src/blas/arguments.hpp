@@ -8,7 +8,7 @@
 
 namespace tilemul::blas {
 
-enum class Mode { plain, transposed, invalid };
+enum class Mode { plain, transposed, conjugate_transposed, invalid };
 enum class Triangle { lower, upper, invalid };
 
 /// op(X), as the BLAS passes it.
@@ -18,6 +18,7 @@ struct Operand {
   int leading;
   Mode mode = Mode::plain;
 
+  bool conjugates() const { return mode == Mode::conjugate_transposed; }
   bool has_contiguous_rows(bool row_major) const { return row_major == (mode == Mode::plain); }
 
   bool holds(int rows, int cols, bool row_major) const {
@@ -54,13 +55,20 @@ struct Gemm {
   }
 
   detail::Problem<T> problem() const {
-    return {alpha, a.matrix(m, k, row_major), b.matrix(k, n, row_major),
-            beta,  c.matrix(m, n, row_major), {}};
+    return {alpha,
+            a.matrix(m, k, row_major),
+            b.matrix(k, n, row_major),
+            beta,
+            c.matrix(m, n, row_major),
+            {},
+            {a.conjugates(), b.conjugates()}};
   }
 };
 
+/// syrk, or with a Hermitian structure herk.
 template <class T>
 struct Syrk {
+  detail::Structure structure;
   bool row_major;
   Triangle triangle;
   int n, k;
@@ -69,10 +77,16 @@ struct Syrk {
   T beta;
   Operand<T> c;
 
+  bool is_hermitian() const { return structure == detail::Structure::hermitian; }
+
   /// As in Gemm.
   int bad_argument() const {
+    // Only the real syrk takes both kinds of transpose.
+    Mode const foreign = is_hermitian() ? Mode::transposed : Mode::conjugate_transposed;
+    bool const is_bad_mode =
+        a.mode == Mode::invalid || (detail::is_complex<T> && a.mode == foreign);
     return triangle == Triangle::invalid ? 1
-           : a.mode == Mode::invalid     ? 2
+           : is_bad_mode                 ? 2
            : n < 0                       ? 3
            : k < 0                       ? 4
            : !a.holds(n, k, row_major)   ? 7
@@ -88,7 +102,8 @@ struct Syrk {
             left.transposed(),
             beta,
             c.matrix(n, n, row_major),
-            {detail::Structure::symmetric, fill}};
+            {structure, fill},
+            {is_hermitian() && a.conjugates(), is_hermitian() && !a.conjugates()}};
   }
 };
 

@@ -12,15 +12,30 @@ enum : int { no_transpose = 111, transpose = 112, conjugate_transpose = 113 };
 enum : int { upper = 121, lower = 122 };
 
 Mode mode(int flag) {
-  if (flag == transpose || flag == conjugate_transpose)
-    return Mode::transposed;
-  return flag == no_transpose ? Mode::plain : Mode::invalid;
+  switch (flag) {
+  case no_transpose: return Mode::plain;
+  case transpose: return Mode::transposed;
+  case conjugate_transpose: return Mode::conjugate_transposed;
+  default: return Mode::invalid;
+  }
 }
 
 Triangle triangle(int flag) {
   if (flag == upper)
     return Triangle::upper;
   return flag == lower ? Triangle::lower : Triangle::invalid;
+}
+
+/// CBLAS takes a real alpha or beta by value, and a complex one by address.
+template <class T>
+using Passed = std::conditional_t<detail::is_complex<T>, T const *, T>;
+
+template <class T>
+T value_of(Passed<T> factor) {
+  if constexpr (detail::is_complex<T>)
+    return *factor;
+  else
+    return factor;
 }
 
 /// The arguments are the Fortran routine's, with the order in front.
@@ -36,39 +51,53 @@ void run(char const *routine, int order, Call const &call) noexcept {
 
 } // namespace
 
-extern "C" {
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define TILEMUL_GEMM(name, T)                                                                      \
+  extern "C" void name(int order, int transa, int transb, int m, int n, int k, Passed<T> alpha,    \
+                       T const *a, int lda, T const *b, int ldb, Passed<T> beta, T *c, int ldc) {  \
+    Operand<T const> const left{a, lda, mode(transa)};                                             \
+    Operand<T const> const right{b, ldb, mode(transb)};                                            \
+    run(#name, order,                                                                              \
+        Gemm<T>{order == row_major,                                                                \
+                m,                                                                                 \
+                n,                                                                                 \
+                k,                                                                                 \
+                value_of<T>(alpha),                                                                \
+                left,                                                                              \
+                right,                                                                             \
+                value_of<T>(beta),                                                                 \
+                {c, ldc}});                                                                        \
+  }
 
-void cblas_sgemm(int order, int transa, int transb, int m, int n, int k, float alpha,
-                 float const *a, int lda, float const *b, int ldb, float beta, float *c, int ldc) {
-  Operand<float const> const left{a, lda, mode(transa)};
-  Operand<float const> const right{b, ldb, mode(transb)};
-  run("cblas_sgemm", order,
-      Gemm<float>{order == row_major, m, n, k, alpha, left, right, beta, {c, ldc}});
-}
+#define TILEMUL_RANK_K(name, structure, T, Factor)                                                 \
+  extern "C" void name(int order, int uplo, int trans, int n, int k, Passed<Factor> alpha,         \
+                       T const *a, int lda, Passed<Factor> beta, T *c, int ldc) {                  \
+    Operand<T const> const left{a, lda, mode(trans)};                                              \
+    run(#name, order,                                                                              \
+        Syrk<T>{detail::Structure::structure,                                                      \
+                order == row_major,                                                                \
+                triangle(uplo),                                                                    \
+                n,                                                                                 \
+                k,                                                                                 \
+                value_of<Factor>(alpha),                                                           \
+                left,                                                                              \
+                value_of<Factor>(beta),                                                            \
+                {c, ldc}});                                                                        \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
-void cblas_dgemm(int order, int transa, int transb, int m, int n, int k, double alpha,
-                 double const *a, int lda, double const *b, int ldb, double beta, double *c,
-                 int ldc) {
-  Operand<double const> const left{a, lda, mode(transa)};
-  Operand<double const> const right{b, ldb, mode(transb)};
-  run("cblas_dgemm", order,
-      Gemm<double>{order == row_major, m, n, k, alpha, left, right, beta, {c, ldc}});
-}
+using detail::scalars::cf32;
+using detail::scalars::cf64;
 
-void cblas_ssyrk(int order, int uplo, int trans, int n, int k, float alpha, float const *a, int lda,
-                 float beta, float *c, int ldc) {
-  Operand<float const> const left{a, lda, mode(trans)};
-  run("cblas_ssyrk", order,
-      Syrk<float>{order == row_major, triangle(uplo), n, k, alpha, left, beta, {c, ldc}});
-}
-
-void cblas_dsyrk(int order, int uplo, int trans, int n, int k, double alpha, double const *a,
-                 int lda, double beta, double *c, int ldc) {
-  Operand<double const> const left{a, lda, mode(trans)};
-  run("cblas_dsyrk", order,
-      Syrk<double>{order == row_major, triangle(uplo), n, k, alpha, left, beta, {c, ldc}});
-}
-
-} // extern "C"
+TILEMUL_GEMM(cblas_sgemm, float)
+TILEMUL_GEMM(cblas_dgemm, double)
+TILEMUL_GEMM(cblas_cgemm, cf32)
+TILEMUL_GEMM(cblas_zgemm, cf64)
+TILEMUL_RANK_K(cblas_ssyrk, symmetric, float, float)
+TILEMUL_RANK_K(cblas_dsyrk, symmetric, double, double)
+TILEMUL_RANK_K(cblas_csyrk, symmetric, cf32, cf32)
+TILEMUL_RANK_K(cblas_zsyrk, symmetric, cf64, cf64)
+TILEMUL_RANK_K(cblas_cherk, hermitian, cf32, float)
+TILEMUL_RANK_K(cblas_zherk, hermitian, cf64, double)
 
 } // namespace tilemul::blas

@@ -12,9 +12,9 @@ Mode mode(char const *letter) {
   case 'N':
   case 'n': return Mode::plain;
   case 'T':
-  case 't':
+  case 't': return Mode::transposed;
   case 'C':
-  case 'c': return Mode::transposed;
+  case 'c': return Mode::conjugate_transposed;
   default: return Mode::invalid;
   }
 }
@@ -39,36 +39,45 @@ void run(char const *routine, Call const &call) noexcept {
 
 } // namespace
 
-extern "C" {
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define TILEMUL_GEMM(name, T)                                                                      \
+  extern "C" void name##_(char const *transa, char const *transb, int const *m, int const *n,      \
+                          int const *k, T const *alpha, T const *a, int const *lda, T const *b,    \
+                          int const *ldb, T const *beta, T *c, int const *ldc) {                   \
+    Operand<T const> const left{a, *lda, mode(transa)};                                            \
+    Operand<T const> const right{b, *ldb, mode(transb)};                                           \
+    run(#name, Gemm<T>{false, *m, *n, *k, *alpha, left, right, *beta, {c, *ldc}});                 \
+  }
 
-void sgemm_(char const *transa, char const *transb, int const *m, int const *n, int const *k,
-            float const *alpha, float const *a, int const *lda, float const *b, int const *ldb,
-            float const *beta, float *c, int const *ldc) {
-  Operand<float const> const left{a, *lda, mode(transa)};
-  Operand<float const> const right{b, *ldb, mode(transb)};
-  run("sgemm", Gemm<float>{false, *m, *n, *k, *alpha, left, right, *beta, {c, *ldc}});
-}
+#define TILEMUL_RANK_K(name, structure, T, Factor)                                                 \
+  extern "C" void name##_(char const *uplo, char const *trans, int const *n, int const *k,         \
+                          Factor const *alpha, T const *a, int const *lda, Factor const *beta,     \
+                          T *c, int const *ldc) {                                                  \
+    Operand<T const> const left{a, *lda, mode(trans)};                                             \
+    run(#name, Syrk<T>{detail::Structure::structure,                                               \
+                       false,                                                                      \
+                       triangle(uplo),                                                             \
+                       *n,                                                                         \
+                       *k,                                                                         \
+                       *alpha,                                                                     \
+                       left,                                                                       \
+                       *beta,                                                                      \
+                       {c, *ldc}});                                                                \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
-void dgemm_(char const *transa, char const *transb, int const *m, int const *n, int const *k,
-            double const *alpha, double const *a, int const *lda, double const *b, int const *ldb,
-            double const *beta, double *c, int const *ldc) {
-  Operand<double const> const left{a, *lda, mode(transa)};
-  Operand<double const> const right{b, *ldb, mode(transb)};
-  run("dgemm", Gemm<double>{false, *m, *n, *k, *alpha, left, right, *beta, {c, *ldc}});
-}
+using detail::scalars::cf32;
+using detail::scalars::cf64;
 
-void ssyrk_(char const *uplo, char const *trans, int const *n, int const *k, float const *alpha,
-            float const *a, int const *lda, float const *beta, float *c, int const *ldc) {
-  Operand<float const> const left{a, *lda, mode(trans)};
-  run("ssyrk", Syrk<float>{false, triangle(uplo), *n, *k, *alpha, left, *beta, {c, *ldc}});
-}
-
-void dsyrk_(char const *uplo, char const *trans, int const *n, int const *k, double const *alpha,
-            double const *a, int const *lda, double const *beta, double *c, int const *ldc) {
-  Operand<double const> const left{a, *lda, mode(trans)};
-  run("dsyrk", Syrk<double>{false, triangle(uplo), *n, *k, *alpha, left, *beta, {c, *ldc}});
-}
-
-} // extern "C"
+TILEMUL_GEMM(sgemm, float)
+TILEMUL_GEMM(dgemm, double)
+TILEMUL_GEMM(cgemm, cf32)
+TILEMUL_GEMM(zgemm, cf64)
+TILEMUL_RANK_K(ssyrk, symmetric, float, float)
+TILEMUL_RANK_K(dsyrk, symmetric, double, double)
+TILEMUL_RANK_K(csyrk, symmetric, cf32, cf32)
+TILEMUL_RANK_K(zsyrk, symmetric, cf64, cf64)
+TILEMUL_RANK_K(cherk, hermitian, cf32, float)
+TILEMUL_RANK_K(zherk, hermitian, cf64, double)
 
 } // namespace tilemul::blas

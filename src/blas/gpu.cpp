@@ -83,9 +83,6 @@ void start() try {
   std::fprintf(stderr, "tilemul: the GPU did not start, so the CPU is used: %s\n", error.what());
 }
 
-Plan offload(detail::Problem<float> const &problem) { return gpu.module->multiply_f32(problem); }
-Plan offload(detail::Problem<double> const &problem) { return gpu.module->multiply_f64(problem); }
-
 } // namespace
 
 template <class T>
@@ -98,7 +95,8 @@ std::string_view multiply_on_gpu(detail::Problem<T> const &problem) {
   std::string_view path;
   try {
     if (gpu.module != nullptr)
-      gpu.thread->run([&] { path = offload(problem).path; });
+      gpu.thread->run(
+          [&] { path = gpu.module->multiply(detail::SignatureOf<T>::type, &problem).path; });
   } catch (std::bad_alloc const &) {
     return {}; // C is as it was, and memory may be free next time
   } catch (std::exception const &error) {
@@ -115,5 +113,7 @@ std::string_view multiply_on_gpu(detail::Problem<T> const &problem) {
 
 template std::string_view multiply_on_gpu(detail::Problem<float> const &);
 template std::string_view multiply_on_gpu(detail::Problem<double> const &);
+template std::string_view multiply_on_gpu(detail::Problem<detail::scalars::cf32> const &);
+template std::string_view multiply_on_gpu(detail::Problem<detail::scalars::cf64> const &);
 
 } // namespace tilemul::blas

@@ -14,11 +14,13 @@ bool is_worth_offloading(detail::Problem<T> const &problem, detail::cpu::Team co
   auto const n = static_cast<double>(problem.n());
   auto const k = static_cast<double>(problem.k());
   constexpr double least_work = 1 << 30;
-  if (m * n * k < least_work)
+  constexpr int parts = detail::Parts<T>::count;
+  double const work = parts * parts * m * n * k; // in real multiply-adds
+  if (work < least_work)
     return false;
-  // A core does about this many multiply-adds while one entry crosses the bus.
+  // A core does about this many multiply-adds while one real number crosses the bus.
   constexpr double copy_cost = 24;
-  return m * n * k >= copy_cost * team.size() * (m * k + k * n + m * n);
+  return work >= copy_cost * team.size() * parts * (m * k + k * n + m * n);
 }
 
 /// Returns the kernel's path, or nothing if the product is left for the CPU: in

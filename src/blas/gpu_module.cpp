@@ -46,11 +46,18 @@ bool start() {
   return true;
 }
 
-template <class T>
-Plan multiply(detail::Problem<T> const &problem) {
-  OffloadOptions options;
-  options.fill = problem.coverage.fill;
-  return detail::offload::multiply(Kokkos::DefaultExecutionSpace(), problem, options);
+Plan multiply(detail::ScalarType type, void const *untyped) {
+  return detail::with_scalar(type, [&](auto zero) {
+    using T = decltype(zero);
+    if constexpr (detail::is_built<T>) {
+      auto const &problem = *static_cast<detail::Problem<T> const *>(untyped);
+      OffloadOptions options;
+      options.fill = problem.coverage.fill;
+      return detail::offload::multiply(Kokkos::DefaultExecutionSpace(), problem, options);
+    } else {
+      return Plan{};
+    }
+  });
 }
 
 void stop() { Kokkos::finalize(); }
@@ -59,5 +66,4 @@ void stop() { Kokkos::finalize(); }
 } // namespace tilemul::blas
 
 tilemul::blas::GpuModule const tilemul_blas_gpu_module{
-    tilemul::blas::start, tilemul::blas::multiply<float>, tilemul::blas::multiply<double>,
-    tilemul::blas::stop};
+    tilemul::blas::start, tilemul::blas::multiply, tilemul::blas::stop};

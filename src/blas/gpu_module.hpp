@@ -11,9 +11,9 @@ namespace tilemul::blas {
 struct GpuModule {
   /// Returns false if there is no GPU that the module can use.
   bool (*start)();
-  /// These throw as offload_gemm does.
-  Plan (*multiply_f32)(detail::Problem<float> const &);
-  Plan (*multiply_f64)(detail::Problem<double> const &);
+  /// Takes a Problem of that type, and throws as offload_gemm does. The plan has no path if the
+  /// build left the type out.
+  Plan (*multiply)(detail::ScalarType type, void const *problem);
   void (*stop)();
 };
 

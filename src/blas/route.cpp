@@ -70,7 +70,8 @@ template <class T>
 void route(char const *routine, Problem<T> const &problem) {
   Threads const threads;
   bool on_gpu = false;
-  Plan const plan = detail::with_prologue(problem, scale<T>, [&](Problem<T> const &product) {
+  auto const scale_c = [](auto const &part) { scale(part); };
+  Plan const plan = detail::with_prologue(problem, scale_c, [&](Problem<T> const &product) {
     // A GPU rounds to nearest, whatever the caller has asked for.
     if (is_worth_offloading(product, threads) && std::fegetround() == FE_TONEAREST)
       if (std::string_view const path = multiply_on_gpu(product); !path.empty()) {
@@ -87,5 +88,7 @@ void route(char const *routine, Problem<T> const &problem) {
 
 template void route(char const *, Problem<float> const &);
 template void route(char const *, Problem<double> const &);
+template void route(char const *, Problem<detail::scalars::cf32> const &);
+template void route(char const *, Problem<detail::scalars::cf64> const &);
 
 } // namespace tilemul::blas

@@ -9,9 +9,9 @@ namespace tilemul {
 
 /// C = alpha·op(A)·op(B) + beta·C, queued on `space` without a fence.
 ///
-/// A mode is "N" for the matrix itself, or "T" or "C" for its transpose. Throws
-/// std::invalid_argument, before anything is written, for a wrong shape, mode
-/// or option, or if C overlaps an input.
+/// A mode is "N" for the matrix itself, "T" for its transpose, or "C" for its conjugate transpose.
+/// Throws std::invalid_argument, before anything is written, for a wrong shape, mode or option, or
+/// if C overlaps an input.
 template <class Space, class AView, class BView, class CView, detail::IfExecutionSpace<Space> = 0>
 void gemm(Space const &space, char const *mode_a, char const *mode_b,
           typename CView::const_value_type &alpha, AView const &a, BView const &b,

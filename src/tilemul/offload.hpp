@@ -37,9 +37,9 @@ void offload_aat(Space const &space, char const *mode, typename CView::const_val
                  AView const &a, detail::Beta<CView> beta, CView const &c,
                  OffloadOptions const &options = {}) {
   if constexpr (detail::check_types<Space, detail::Residence::on_the_host, AView, void, CView>())
-    detail::call_aat(mode, alpha, a, beta, c, options, [&](auto const &problem) {
-      return detail::offload::multiply(space, problem, options);
-    });
+    detail::call_aat(
+        detail::Structure::symmetric, mode, alpha, a, beta, c, options,
+        [&](auto const &problem) { return detail::offload::multiply(space, problem, options); });
 }
 
 /// The same on Kokkos's default execution space.
@@ -47,6 +47,25 @@ template <class AView, class CView>
 void offload_aat(char const *mode, typename CView::const_value_type &alpha, AView const &a,
                  detail::Beta<CView> beta, CView const &c, OffloadOptions const &options = {}) {
   tilemul::offload_aat(Kokkos::DefaultExecutionSpace{}, mode, alpha, a, beta, c, options);
+}
+
+/// aah for matrices in host memory, in the manner of offload_gemm.
+template <class Space, class AView, class CView, detail::IfExecutionSpace<Space> = 0>
+void offload_aah(Space const &space, char const *mode, detail::RealOfView<CView> const &alpha,
+                 AView const &a, detail::Beta<CView, detail::RealOfView<CView> const> beta,
+                 CView const &c, OffloadOptions const &options = {}) {
+  if constexpr (detail::check_types<Space, detail::Residence::on_the_host, AView, void, CView>())
+    detail::call_aat(
+        detail::Structure::hermitian, mode, alpha, a, detail::RealOfView<CView>(beta), c, options,
+        [&](auto const &problem) { return detail::offload::multiply(space, problem, options); });
+}
+
+/// The same on Kokkos's default execution space.
+template <class AView, class CView>
+void offload_aah(char const *mode, detail::RealOfView<CView> const &alpha, AView const &a,
+                 detail::Beta<CView, detail::RealOfView<CView> const> beta, CView const &c,
+                 OffloadOptions const &options = {}) {
+  tilemul::offload_aah(Kokkos::DefaultExecutionSpace{}, mode, alpha, a, beta, c, options);
 }
 
 } // namespace tilemul

@@ -11,10 +11,10 @@ enum class Kernel {
   tiled,   // tiles in team scratch, one output per thread
   blocked, // scratch tiles, and a register block of outputs per thread
   tuned,   // the fastest path in the scalar's own arithmetic or a wider one
-  split,   // float on Hopper's 16-bit tensor cores, through high and low parts
+  split,   // single precision on Hopper's 16-bit tensor cores, through high and low parts
 };
 
-/// The part of C that aat reads and writes. Both triangles include the diagonal.
+/// The part of C that aat and aah read and write. Both triangles include the diagonal.
 enum class Fill { full, lower, upper };
 
 struct Options {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tilemul/aah.hpp>
 #include <tilemul/aat.hpp>
 #include <tilemul/gemm.hpp>
 #include <tilemul/offload.hpp>

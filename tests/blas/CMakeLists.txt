@@ -34,7 +34,8 @@ endif()
 
 set_target_properties(blas_test blas_gpu_test blas_kokkos_test PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
-foreach(check exports preload numpy xblat3s xblat3d xscblat3 xdcblat3)
+foreach(check exports preload numpy xblat3s xblat3d xblat3c xblat3z
+  xscblat3 xdcblat3 xccblat3 xzcblat3)
   add_test(NAME blas.${check}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/outside_test.sh $<TARGET_FILE:tilemul_blas> ${check})
   set_tests_properties(blas.${check} PROPERTIES SKIP_RETURN_CODE 77)

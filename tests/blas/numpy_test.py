@@ -13,7 +13,12 @@ from contextlib import contextmanager
 import numpy as np
 
 STDERR = 2
-PREFIXES = {"float32": "cblas_s", "float64": "cblas_d"}
+PREFIXES = {
+    "float32": "cblas_s",
+    "float64": "cblas_d",
+    "complex64": "cblas_c",
+    "complex128": "cblas_z",
+}
 
 
 @contextmanager
@@ -37,11 +42,13 @@ def products_are_exact(seed: int, dtype: str = "float64", order: str = "C") -> b
     random = np.random.default_rng(seed)
     whole_a = random.integers(-9, 10, (403, 131))
     whole_b = random.integers(-9, 10, (131, 389))
-    a, b = (x.astype(dtype) for x in (whole_a, whole_b))
+    unit = 1 + 2j if dtype.startswith("complex") else 1
+    a, b = ((unit * x).astype(dtype) for x in (whole_a, whole_b))
     if order == "F":
         a = np.asfortranarray(a)
     return bool(
-        np.array_equal(a @ b, whole_a @ whole_b) and np.array_equal(a @ a.T, whole_a @ whole_a.T)
+        np.array_equal(a @ b, unit**2 * (whole_a @ whole_b))
+        and np.array_equal(a @ a.T, unit**2 * (whole_a @ whole_a.T))
     )
 
 

@@ -24,7 +24,7 @@ require_preloading() {
 exports() {
   expect_equal "the exported symbols" \
     "$(nm --dynamic --defined-only --format=just-symbols "$library" | sort | xargs)" \
-    "cblas_dgemm cblas_dsyrk cblas_sgemm cblas_ssyrk dgemm_ dsyrk_ sgemm_ ssyrk_"
+    "$(printf '%s\n' {s,d,c,z}{gemm,syrk}_ {c,z}herk_ cblas_{s,d,c,z}{gemm,syrk} cblas_{c,z}herk | sort | xargs)"
 }
 
 # Shells and other programs that never multiply must not notice the library.
@@ -42,31 +42,31 @@ numpy() {
   LD_PRELOAD=$library TILEMUL_VERBOSE=1 /usr/bin/python3 "$here/numpy_test.py"
 }
 
-# netlib TESTER ROUTINE_PREFIX SAMPLE_INPUT PACKAGED_INPUT PASSES
+# netlib TESTER ROUTINE_PREFIX PACKAGED_INPUT PASSES_EACH ROUTINE...
 netlib() {
   require_preloading
-  local tester input=${TILEMUL_SAMPLES:-}/netlib/$3
+  local tester routines=("${@:5}") pattern
   tester=$(compgen -G "/usr/lib/*/blas/$1") || skip "libblas-test is not installed"
-  if [[ ! -f $input ]]; then
-    echo "sizes above 9 are skipped: TILEMUL_SAMPLES has no netlib/$3"
-    input=${tester%/*}/$4
-  fi
+  pattern=$(IFS='|' && echo "$2(${routines[*]})")
   folder=$(mktemp -d)
   trap 'rm -rf "$folder"' EXIT
   cd "$folder"
+  # The packaged input, with sizes up to the testers' limit, and only our routines.
+  sed -E -e '/NUMBER OF VALUES OF N/s/^[0-9]+/9/' -e 's/^[0-9 ]+ {2}VALUES OF N/0 1 2 7 16 31 33 64 65/' \
+    -e "/PUT F FOR NO TEST/{/^$pattern /I!d}" "${tester%/*}/$3" >input
   # The testers exit with 0 whatever they find. Those for CBLAS need the reference beside them.
-  LD_LIBRARY_PATH=${tester%/*} LD_PRELOAD=$library TILEMUL_VERBOSE=1 "$tester" <"$input" >stdout.out 2>log
+  LD_LIBRARY_PATH=${tester%/*} LD_PRELOAD=$library TILEMUL_VERBOSE=1 "$tester" <input >stdout.out 2>log
   cat ./*.out
-  expect_equal "passes" "$(cat ./*.out | grep -ciE "$2(gemm|syrk) +PASSED")" "$5"
+  expect_equal "passes" "$(cat ./*.out | grep -ciE "$pattern +PASSED")" $(($4 * ${#routines[@]}))
   expect_equal "complaints" "$(cat ./*.out | grep -cE '\*{5}')" 0
-  expect_equal "routines that reached tilemul" "$(cut -d ' ' -f 2 log | sort -u | xargs)" "$2gemm $2syrk"
+  expect_equal "routines that reached tilemul" "$(cut -d ' ' -f 2 log | sort -u | xargs)" "${routines[*]/#/$2}"
 }
 
 case $2 in
 exports | preload | numpy) "$2" ;;
-xblat3s) netlib "$2" s s.in sblat3.in 4 ;;
-xblat3d) netlib "$2" d d.in dblat3.in 4 ;;
-xscblat3) netlib "$2" cblas_s sc.in sin3 6 ;;
-xdcblat3) netlib "$2" cblas_d dc.in din3 6 ;;
+xblat3[sd]) netlib "$2" "${2: -1}" "${2: -1}blat3.in" 2 gemm syrk ;;
+xblat3[cz]) netlib "$2" "${2: -1}" "${2: -1}blat3.in" 2 gemm herk syrk ;;
+x[sd]cblat3) netlib "$2" "cblas_${2:1:1}" "${2:1:1}in3" 3 gemm syrk ;;
+x[cz]cblat3) netlib "$2" "cblas_${2:1:1}" "${2:1:1}in3" 3 gemm herk syrk ;;
 *) echo "there is no check named '$2'" && exit 2 ;;
 esac

@@ -13,6 +13,18 @@ namespace {
 
 using detail::MatrixRef;
 
+template <class T>
+using KokkosScalar =
+    std::conditional_t<detail::is_complex<T>, Kokkos::complex<detail::RealOf<T>>, T>;
+
+template <class T>
+KokkosScalar<T> kokkos_scalar(T x) {
+  if constexpr (detail::is_complex<T>)
+    return {x.re, x.im};
+  else
+    return x;
+}
+
 template <class ArrayLayout, class T>
 bool lies_in(MatrixRef<T> const &x) {
   if (std::is_same_v<ArrayLayout, Kokkos::LayoutRight>)
@@ -24,15 +36,19 @@ bool lies_in(MatrixRef<T> const &x) {
 
 template <class Space, class ArrayLayout, class T>
 auto view_of(MatrixRef<T> const &x) {
+  using Value = KokkosScalar<std::remove_const_t<T>>;
+  using Element = std::conditional_t<std::is_const_v<T>, Value const, Value>;
+  auto *const data = reinterpret_cast<Element *>(x.data);
   // The vendor paths exist for exactly this Device.
-  using View = Kokkos::View<T **, ArrayLayout, Kokkos::Device<Space, typename Space::memory_space>,
-                            Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+  using View =
+      Kokkos::View<Element **, ArrayLayout, Kokkos::Device<Space, typename Space::memory_space>,
+                   Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
   if (!lies_in<ArrayLayout>(x))
     throw std::logic_error("a matrix for KokkosBlas does not have the layout that was named");
   if constexpr (std::is_same_v<ArrayLayout, Kokkos::LayoutStride>)
-    return View(x.data, Kokkos::LayoutStride(x.rows, x.row_stride, x.cols, x.col_stride));
+    return View(data, Kokkos::LayoutStride(x.rows, x.row_stride, x.cols, x.col_stride));
   else
-    return View(x.data, x.rows, x.cols);
+    return View(data, x.rows, x.cols);
 }
 
 // The first overload wins where KokkosBlas takes an execution space.
@@ -49,11 +65,11 @@ void gemm_on(long /*fallback*/, Space const & /*space*/, Arguments const &...arg
 
 template <class LayoutAC, class LayoutB, class Space, class T>
 void gemm_in(Space const &space, detail::Problem<T> const &problem) {
-  char const *const mode_a = lies_in<LayoutAC>(problem.a) ? "N" : "T";
-  char const *const mode_b = lies_in<LayoutB>(problem.b) ? "N" : "T";
+  char const *const mode_a = problem.conjugation.a ? "C" : lies_in<LayoutAC>(problem.a) ? "N" : "T";
+  char const *const mode_b = problem.conjugation.b ? "C" : lies_in<LayoutB>(problem.b) ? "N" : "T";
   auto const a = view_of<Space, LayoutAC>(*mode_a == 'N' ? problem.a : problem.a.transposed());
   auto const b = view_of<Space, LayoutB>(*mode_b == 'N' ? problem.b : problem.b.transposed());
-  gemm_on(0, space, mode_a, mode_b, problem.alpha, a, b, problem.beta,
+  gemm_on(0, space, mode_a, mode_b, kokkos_scalar(problem.alpha), a, b, kokkos_scalar(problem.beta),
           view_of<Space, LayoutAC>(problem.c));
 }
 

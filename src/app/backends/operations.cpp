@@ -21,6 +21,13 @@ auto user_view(MatrixRef<T> const &matrix) {
       Kokkos::LayoutStride(matrix.rows, matrix.row_stride, matrix.cols, matrix.col_stride));
 }
 
+/// A mode and a View. Callers can conjugate only by transposing too.
+template <class Memory, class T>
+auto user_operand(MatrixRef<T> const &matrix, bool conjugates) {
+  return std::pair(conjugates ? "C" : "N",
+                   user_view<Memory>(conjugates ? matrix.transposed() : matrix));
+}
+
 /// Products go through the library's public functions, so the program times what users get.
 template <class Space, class T>
 class KokkosOperations final : public Operations<T> {
@@ -36,13 +43,16 @@ public:
     using Memory = typename Space::memory_space;
     Plan plan;
     Options const options = completed(chosen, problem, plan);
-    auto const a = user_view<Memory>(problem.a);
-    auto const b = user_view<Memory>(problem.b);
+    auto const [mode_a, a] = user_operand<Memory>(problem.a, problem.conjugation.a);
+    auto const [mode_b, b] = user_operand<Memory>(problem.b, problem.conjugation.b);
     auto const c = user_view<Memory>(problem.c);
-    if (problem.coverage.has_symmetry())
-      tilemul::aat(space_, "N", problem.alpha, a, problem.beta, c, options);
+    if (problem.coverage.structure == detail::Structure::hermitian)
+      tilemul::aah(space_, mode_a, real_part(problem.alpha), a, real_part(problem.beta), c,
+                   options);
+    else if (problem.coverage.has_symmetry())
+      tilemul::aat(space_, mode_a, problem.alpha, a, problem.beta, c, options);
     else
-      tilemul::gemm(space_, "N", "N", problem.alpha, a, b, problem.beta, c, options);
+      tilemul::gemm(space_, mode_a, mode_b, problem.alpha, a, b, problem.beta, c, options);
     space_.fence();
     return plan;
   }
@@ -52,13 +62,16 @@ public:
       return detail::offload::multiply(space_, problem, chosen, trace);
     Plan plan;
     OffloadOptions const options = completed(chosen, problem, plan);
-    auto const a = user_view<Kokkos::HostSpace>(problem.a);
-    auto const b = user_view<Kokkos::HostSpace>(problem.b);
+    auto const [mode_a, a] = user_operand<Kokkos::HostSpace>(problem.a, problem.conjugation.a);
+    auto const [mode_b, b] = user_operand<Kokkos::HostSpace>(problem.b, problem.conjugation.b);
     auto const c = user_view<Kokkos::HostSpace>(problem.c);
-    if (problem.coverage.has_symmetry())
-      tilemul::offload_aat(space_, "N", problem.alpha, a, problem.beta, c, options);
+    if (problem.coverage.structure == detail::Structure::hermitian)
+      tilemul::offload_aah(space_, mode_a, real_part(problem.alpha), a, real_part(problem.beta), c,
+                           options);
+    else if (problem.coverage.has_symmetry())
+      tilemul::offload_aat(space_, mode_a, problem.alpha, a, problem.beta, c, options);
     else
-      tilemul::offload_gemm(space_, "N", "N", problem.alpha, a, b, problem.beta, c, options);
+      tilemul::offload_gemm(space_, mode_a, mode_b, problem.alpha, a, b, problem.beta, c, options);
     return plan;
   }
 
@@ -85,7 +98,7 @@ public:
     return compare_entries(space_, c, expected);
   }
 
-  Spin spin(Index steps) override { return spin_on<T>(space_, steps); }
+  Spin spin(Index steps) override { return spin_on<RealOf<T>>(space_, steps); }
 
 private:
   template <class AnyOptions>

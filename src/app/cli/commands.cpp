@@ -3,7 +3,7 @@
 namespace tilemul::app {
 
 std::vector<Command> all_commands() {
-  return {compare_command(),     multiply_command(), aat_command(),  soak_command(),
+  return {compare_command(),     multiply_command(), aat_command(),  aah_command(), soak_command(),
           distributed_command(), report_command(),   diff_command(), info_command()};
 }
 

@@ -5,6 +5,7 @@
 namespace tilemul::app {
 
 Command aat_command();
+Command aah_command();
 Command compare_command();
 Command diff_command();
 Command distributed_command();

@@ -192,7 +192,7 @@ std::vector<Flag> CompareFlags::describe() {
   return verdict.describe_after({
       {"--preset", with_choices("NAME", preset_names), "see below; other flags override it",
        &preset},
-      {"--op", with_choices("LIST", op_names), "the products (default: both)", &op},
+      {"--op", with_choices("LIST", op_names), "the products (default: gemm,aat)", &op},
       {"--backend", with_choices("LIST", backend_names()), "where to run (default: all)", &backend},
       {"--kernel", with_choices("LIST", kernel_choices()), "what to run (default: all that can)",
        &kernel},
@@ -201,7 +201,7 @@ std::vector<Flag> CompareFlags::describe() {
       {"--size", "LIST", "N or MxNxK; one of these may be a RANGE (default: 1024)", &size},
       {"--layout", with_choices("LIST", layout_names), "the storage (default: row)", &layout},
       {"--trans", with_choices("LIST", trans_names),
-       "as in BLAS (default: NN); aat uses the first letter", &trans},
+       "as in BLAS (default: NN); aat and aah use the first letter", &trans},
       {"--init", with_choices("LIST", init_names), "constant is A = 2, B = 3 (default: random)",
        &init},
       {"--alpha", "X", "C becomes alpha A B + beta C (default: 1)", &alpha},

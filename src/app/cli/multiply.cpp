@@ -1,4 +1,4 @@
-// The commands multiply and aat.
+// The commands multiply, aat and aah.
 
 #include <app/backends/runtime.hpp>
 #include <app/cli/commands.hpp>
@@ -24,6 +24,7 @@ using product::Expression;
 
 constexpr char const *about_files =
     "Inputs are .npy, Matrix Market or delimited text, gzipped or not; '-' is standard input.\n"
+    "Complex inputs must be .npy or Matrix Market.\n"
     "The form of text is worked out from its content. The four flags that overrule this take\n"
     "one value for all inputs, or one for each, as in --header yes,auto.\n\n";
 
@@ -56,6 +57,8 @@ Expression read_expression(ProductFlags const &flags, ProductRequest const &requ
     expr.c = read_input(request.inputs.back());
   expr.transpose_a = flags.transpose_a;
   expr.transpose_b = flags.transpose_b;
+  expr.conjugation = flags.conjugation;
+  expr.is_hermitian = flags.is_hermitian;
   expr.alpha = request.alpha;
   expr.beta = request.beta;
   if (!flags.ignore_labels)
@@ -120,15 +123,18 @@ Command with_shared_flags(Command command, std::shared_ptr<ProductFlags> const &
 
 Command multiply_command() {
   auto const flags = std::make_shared<ProductFlags>();
-  return with_shared_flags({"multiply",
-                            "Multiply two matrices from files",
-                            "Example: tilemul multiply A.npy B.csv -o C.npy",
-                            {{"A", "FILE", "The left matrix", &flags->a},
-                             {"B", "FILE", "The right matrix", &flags->b},
-                             {"--transpose-a", "", "Use the transpose of A", &flags->transpose_a},
-                             {"--transpose-b", "", "Use the transpose of B", &flags->transpose_b}},
-                            {}},
-                           flags);
+  return with_shared_flags(
+      {"multiply",
+       "Multiply two matrices from files",
+       "Example: tilemul multiply A.npy B.csv -o C.npy",
+       {{"A", "FILE", "The left matrix", &flags->a},
+        {"B", "FILE", "The right matrix", &flags->b},
+        {"--transpose-a", "", "Use the transpose of A", &flags->transpose_a},
+        {"--transpose-b", "", "Use the transpose of B", &flags->transpose_b},
+        {"--conjugate-a", "", "Use the complex conjugate of A", &flags->conjugation.a},
+        {"--conjugate-b", "", "Use the complex conjugate of B", &flags->conjugation.b}},
+       {}},
+      flags);
 }
 
 Command aat_command() {
@@ -139,6 +145,19 @@ Command aat_command() {
        "Example: tilemul aat samples.csv --transpose -o gram.mtx",
        {{"A", "FILE", "The matrix", &flags->a},
         {"--transpose", "", "Put the transpose on the left", &flags->transpose_a}},
+       {}},
+      flags);
+}
+
+Command aah_command() {
+  auto const flags = std::make_shared<ProductFlags>();
+  flags->is_hermitian = true;
+  return with_shared_flags(
+      {"aah",
+       "Multiply a matrix from a file by its conjugate transpose",
+       "Example: tilemul aah orbitals.npy --transpose -o overlap.npy",
+       {{"A", "FILE", "The matrix", &flags->a},
+        {"--transpose", "", "Put the conjugate transpose on the left", &flags->transpose_a}},
        {}},
       flags);
 }

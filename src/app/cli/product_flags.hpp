@@ -1,6 +1,6 @@
 #pragma once
 
-// The flags that multiply and aat share.
+// The flags that multiply, aat and aah share.
 
 #include <app/flags/command.hpp>
 #include <app/io/read_options.hpp>
@@ -13,6 +13,8 @@ struct ProductFlags {
   std::optional<std::string> a, b, add, output;
   bool transpose_a = false;
   bool transpose_b = false;
+  detail::Conjugation conjugation;
+  bool is_hermitian = false; // the command is aah
   std::optional<std::string> alpha, beta, type, backend, kernel, device_memory;
   bool verify = false;
   bool ignore_labels = false;

@@ -2,6 +2,7 @@
 
 // What a product is compared with, entry by entry. docs/validation.md explains the limit.
 
+#include <app/compute/norm.hpp>
 #include <tilemul/core/matrix_ref.hpp>
 #include <tilemul/core/signatures.hpp>
 
@@ -42,7 +43,7 @@ TILEMUL_HOST_DEVICE double distance(T value, Expected expected) {
   if constexpr (std::is_integral_v<T>) {
     return std::fabs(double(std::int32_t(value)) - double(std::int32_t(expected)));
   } else {
-    double const difference = std::fabs(static_cast<double>(value - expected));
+    double const difference = static_cast<double>(one_norm(Expected(value) - expected));
     return difference >= 0 ? difference : HUGE_VAL;
   }
 }
@@ -64,7 +65,8 @@ struct Expectation {
     } else {
       if (error(value, i, j) == 0) // the limit is 0 too if alpha and beta are
         return 0;
-      double const quotient = error(value, i, j) / limit(magnitude(i, j), product(i, j), i == j);
+      double const quotient =
+          error(value, i, j) / limit(magnitude(i, j), one_norm(product(i, j)), i == j);
       return quotient >= 0 ? quotient : HUGE_VAL;
     }
   }
@@ -74,7 +76,7 @@ struct Expectation {
     if constexpr (std::is_integral_v<T>)
       return ~product(i, j);
     else
-      return static_cast<T>(NAN);
+      return static_cast<RealOf<T>>(NAN);
   }
 };
 

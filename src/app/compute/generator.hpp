@@ -1,5 +1,6 @@
 #pragma once
 
+#include <app/compute/norm.hpp>
 #include <tilemul/core/index.hpp>
 
 #include <cstdint>
@@ -21,35 +22,59 @@ TILEMUL_HOST_DEVICE constexpr std::uint64_t scramble(std::uint64_t x) {
 /// same entries, and any entry can be computed on its own.
 struct Generator {
   std::uint64_t key = 0;
-  int digits = 0;         // the binary digits of a floating-point entry
-  int constant = 0;       // if not 0, the value of every entry
-  bool magnitude = false; // absolute values
+  int digits = 0;   // the binary digits of a floating-point entry
+  int constant = 0; // if not 0, the value of every entry
+  bool complex = false;
+  bool magnitude = false; // the entries' 1-norms in their place
   bool symmetric = false;
+  bool hermitian = false; // if symmetric and complex
+  bool conjugate = false;
   Index first_row = 0;
   Index first_col = 0;
 
   /// The part of the matrix from (i, j) on.
   Generator from(Index i, Index j) const {
-    return {key, digits, constant, magnitude, symmetric, first_row + i, first_col + j};
+    Generator part = *this;
+    part.first_row += i;
+    part.first_col += j;
+    return part;
   }
 
-  /// Integers cover their whole range. Floats are the odd multiples of
-  /// 2^-digits in (-1, 1), so that double can hold the same matrix as float.
+  Generator conjugated_if(bool condition) const {
+    Generator other = *this;
+    other.conjugate = conjugate != condition;
+    return other;
+  }
+
+  /// Integers cover their whole range. Floats, and the parts of complex numbers, are the odd
+  /// multiples of 2^-digits in (-1, 1), so that double can hold the same matrix as float.
   template <class T>
   TILEMUL_HOST_DEVICE T at(Index i, Index j) const {
+    using Real = RealOf<T>;
     if (constant != 0)
-      return static_cast<T>(constant);
+      return static_cast<Real>(constant);
     std::uint64_t const row = first_row + i;
     std::uint64_t const col = first_col + j;
-    std::uint64_t const place = symmetric && col > row ? col << 32 | row : row << 32 | col;
-    std::uint64_t const bits = scramble(key ^ place);
+    bool const is_mirrored = symmetric && col > row;
+    std::uint64_t const bits = scramble(key ^ (is_mirrored ? col << 32 | row : row << 32 | col));
     if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(bits);
     } else {
-      std::int64_t const one = std::int64_t{1} << digits;
-      std::int64_t const odd = static_cast<std::int64_t>(bits >> (63 - digits) | 1) - one;
-      return static_cast<T>(magnitude && odd < 0 ? -odd : odd) / static_cast<T>(one);
+      bool const is_real = !complex || (hermitian && row == col);
+      Complex<Real> const entry{fraction<Real>(bits), is_real ? 0 : fraction<Real>(scramble(bits))};
+      if constexpr (is_complex<T>)
+        return conjugate_if(conjugate != (hermitian && is_mirrored), entry);
+      else
+        return magnitude ? one_norm(entry) : entry.re;
     }
+  }
+
+private:
+  template <class Real>
+  TILEMUL_HOST_DEVICE Real fraction(std::uint64_t bits) const {
+    std::int64_t const one = std::int64_t{1} << digits;
+    std::int64_t const odd = static_cast<std::int64_t>(bits >> (63 - digits) | 1) - one;
+    return static_cast<Real>(odd) / static_cast<Real>(one);
   }
 };
 

@@ -10,7 +10,7 @@
 namespace tilemul::app {
 
 /// Generate op(A), op(B) and the C that beta scales, whatever their storage.
-/// For A·Aᵀ, `b` is not used.
+/// Only gemm uses `b`.
 struct Generators {
   Generator a;
   Generator b;
@@ -19,10 +19,12 @@ struct Generators {
   Generators(Input const &input, std::uint64_t seed) {
     int const digits = is_floating(input.type) ? -std::ilogb(signature(input.type).roundoff) : 0;
     bool const constant = input.init == Init::constant;
-    a = {scramble(scramble(seed)), digits, constant ? 2 : 0};
-    b = {scramble(scramble(seed) + 1), digits, constant ? 3 : 0};
-    c = {scramble(scramble(seed) + 2), digits, constant ? 1 : 0};
-    c.symmetric = input.op == Op::aat;
+    bool const complex = is_complex_type(input.type);
+    a = {scramble(scramble(seed)), digits, constant ? 2 : 0, complex};
+    b = {scramble(scramble(seed) + 1), digits, constant ? 3 : 0, complex};
+    c = {scramble(scramble(seed) + 2), digits, constant ? 1 : 0, complex};
+    c.symmetric = input.op != Op::gemm;
+    c.hermitian = input.op == Op::aah;
   }
 };
 
@@ -36,7 +38,7 @@ struct ElementCounts {
     double const per_entry = storage.layout == Layout::strided ? 2 : 1;
     auto const [m, n, k] = input.shape;
     a = per_entry * m * k;
-    b = input.op == Op::aat ? 0 : per_entry * k * n;
+    b = input.op != Op::gemm ? 0 : per_entry * k * n;
     c = per_entry * m * n;
   }
 
@@ -52,9 +54,9 @@ public:
         b_(backend, counts_.b), c_(backend, counts_.c) {}
 
   void generate(Backend &backend, Generators const &generators) const {
-    backend.on<T>().generate(a(input_.shape), generators.a);
+    backend.on<T>().generate(a(input_.shape), generators.a.conjugated_if(conjugation().a));
     if (input_.op == Op::gemm)
-      backend.on<T>().generate(b(input_.shape), generators.b);
+      backend.on<T>().generate(b(input_.shape), generators.b.conjugated_if(conjugation().b));
     if (input_.beta != 0)
       backend.on<T>().generate(problem().c, generators.c);
   }
@@ -76,8 +78,10 @@ public:
   /// A smaller product that keeps the strides of the whole, and so its cache conflicts.
   Problem<T> corner(Shape const &part) const {
     Problem<T> const whole = problem();
-    return {whole.alpha, whole.a.block(0, 0, part.m, part.k), whole.b.block(0, 0, part.k, part.n),
-            whole.beta,  whole.c.block(0, 0, part.m, part.n), whole.coverage};
+    return {
+        whole.alpha,      whole.a.block(0, 0, part.m, part.k), whole.b.block(0, 0, part.k, part.n),
+        whole.beta,       whole.c.block(0, 0, part.m, part.n), whole.coverage,
+        whole.conjugation};
   }
 
   /// A smaller product with no padding, in the same memory.
@@ -85,19 +89,32 @@ public:
     MatrixRef<T> const c = lay_out(c_.data(), part.m, part.n, storage_.layout, false);
     T const alpha = scalar_as<T>(input_.alpha);
     T const beta = scalar_as<T>(input_.beta);
-    if (input_.op == Op::aat)
-      return detail::aat_problem<T>("N", alpha, a(part).as_const(), beta, c, Fill::full);
-    return detail::gemm_problem<T>("N", "N", alpha, a(part).as_const(), b(part).as_const(), beta,
-                                   c);
+    MatrixRef<T const> const left = a(part).as_const();
+    if (input_.op == Op::gemm)
+      return {alpha, left, b(part).as_const(), beta, c, {}, conjugation()};
+    bool const is_hermitian = is_complex<T> && input_.op == Op::aah;
+    detail::Coverage const coverage{is_hermitian ? detail::Structure::hermitian
+                                                 : detail::Structure::symmetric};
+    return {alpha, left, left.transposed(), beta, c, coverage, conjugation()};
   }
 
   /// The layout of the Views that KokkosBlas gets. A·Aᵀ has no B, so `mixed` means `row`.
   Layout view_layout() const {
-    bool const has_no_b = input_.op == Op::aat && storage_.layout == Layout::mixed;
+    bool const has_no_b = input_.op != Op::gemm && storage_.layout == Layout::mixed;
     return has_no_b ? Layout::row : storage_.layout;
   }
 
 private:
+  /// aat never conjugates, and for aah a transpose is the conjugate one.
+  detail::Conjugation conjugation() const {
+    std::string_view const modes = name(storage_.trans);
+    if (!is_complex<T> || input_.op == Op::aat)
+      return {};
+    if (input_.op == Op::aah)
+      return {modes[0] != 'N', modes[0] == 'N'};
+    return {modes[0] == 'C', modes[1] == 'C'};
+  }
+
   static MatrixRef<T> lay_out(T *data, Index rows, Index cols, Layout layout, bool transposed) {
     if (transposed)
       return lay_out(data, cols, rows, layout, false).transposed();
@@ -109,12 +126,12 @@ private:
   }
 
   MatrixRef<T> a(Shape const &shape) const {
-    return lay_out(a_.data(), shape.m, shape.k, storage_.layout, name(storage_.trans)[0] == 'T');
+    return lay_out(a_.data(), shape.m, shape.k, storage_.layout, name(storage_.trans)[0] != 'N');
   }
 
   MatrixRef<T> b(Shape const &shape) const {
     Layout const layout = storage_.layout == Layout::mixed ? Layout::col : storage_.layout;
-    return lay_out(b_.data(), shape.k, shape.n, layout, name(storage_.trans)[1] == 'T');
+    return lay_out(b_.data(), shape.k, shape.n, layout, name(storage_.trans)[1] != 'N');
   }
 
   Input input_;

@@ -3,6 +3,7 @@
 #include <app/compute/generator.hpp>
 #include <app/distributed/collectives.hpp>
 #include <app/machine/host.hpp>
+#include <app/support/complex_format.hpp>
 #include <app/validation/limits.hpp>
 
 #include <fmt/core.h>
@@ -13,88 +14,93 @@
 namespace tilemul::app::distributed {
 namespace {
 
-using Vector = std::vector<double>;
+/// The check computes in double precision.
+template <class T>
+using Vector = std::vector<ReferenceOf<T>>;
+
+#pragma omp declare reduction(+ : scalars::cf64 : omp_out += omp_in) initializer(omp_priv = 0)
 
 constexpr Index rechecked_rows = 3;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// M·x and |M|·|x|.
+template <class T>
 struct Sums {
-  Vector value;
-  Vector magnitude;
+  Vector<T> value;
+  std::vector<double> magnitude;
 };
 
-Vector my_part(Vector const &whole, BlockCyclic const &indices) {
-  Vector part(indices.count());
+template <class W>
+std::vector<W> my_part(std::vector<W> const &whole, BlockCyclic const &indices) {
+  std::vector<W> part(indices.count());
   for (Index i = 0; i < Index(part.size()); ++i)
     part[i] = whole[indices.global(i)];
   return part;
 }
 
 template <class T>
-void add_along_rows(Matrix<T> const &matrix, Vector const &x, Sums &sums) {
-  Index const height = matrix.rows.count();
+void add_along_rows(Operand<T> const &matrix, Vector<T> const &x, Sums<T> &sums) {
+  BlockCyclic const &rows = matrix.stored.rows;
+  Index const height = rows.count();
   Index const width = Index(x.size());
 #pragma omp parallel for
   for (Index i = 0; i < height; ++i) {
-    T const *const row = matrix.local_row(i);
-    double value = 0;
+    ReferenceOf<T> value = 0;
     double magnitude = 0;
 #pragma omp simd reduction(+ : value, magnitude)
     for (Index j = 0; j < width; ++j) {
-      value += row[j] * x[j];
-      magnitude += std::abs(row[j] * x[j]);
+      value += matrix.local(i, j) * x[j];
+      magnitude += one_norm(matrix.local(i, j)) * one_norm(x[j]);
     }
-    sums.value[matrix.rows.global(i)] = value;
-    sums.magnitude[matrix.rows.global(i)] = magnitude;
+    sums.value[rows.global(i)] = value;
+    sums.magnitude[rows.global(i)] = magnitude;
   }
 }
 
 template <class T>
-void add_along_columns(Matrix<T> const &matrix, Vector const &x, Sums &sums) {
+void add_along_columns(Operand<T> const &matrix, Vector<T> const &x, Sums<T> &sums) {
   constexpr Index strip = 1024; // its sums stay in the L1 cache
-  Index const width = matrix.cols.count();
+  BlockCyclic const &cols = matrix.stored.cols;
+  Index const width = cols.count();
 #pragma omp parallel for
   for (Index first = 0; first < width; first += strip) {
     Index const count = std::min(strip, width - first);
-    double value[strip] = {};
+    ReferenceOf<T> value[strip] = {};
     double magnitude[strip] = {};
     for (Index i = 0; i < Index(x.size()); ++i)
       for (Index j = 0; j < count; ++j) {
-        double const term = x[i] * matrix.local_row(i)[first + j];
-        value[j] += term;
-        magnitude[j] += std::abs(term);
+        value[j] += x[i] * matrix.local(i, first + j);
+        magnitude[j] += one_norm(x[i]) * one_norm(matrix.local(i, first + j));
       }
     for (Index j = 0; j < count; ++j) {
-      sums.value[matrix.cols.global(first + j)] = value[j];
-      sums.magnitude[matrix.cols.global(first + j)] = magnitude[j];
+      sums.value[cols.global(first + j)] = value[j];
+      sums.magnitude[cols.global(first + j)] = magnitude[j];
     }
   }
 }
 
 /// Every rank has all of x, and gets all of the sums. No BLAS takes part.
 template <class T>
-Sums times(Operand<T> const &matrix, Vector const &x) {
-  Sums sums{Vector(matrix.rows()), Vector(matrix.rows())};
+Sums<T> times(Operand<T> const &matrix, Vector<T> const &x) {
+  Sums<T> sums{Vector<T>(matrix.rows()), std::vector<double>(matrix.rows())};
   if (matrix.is_transposed)
-    add_along_columns(matrix.stored, my_part(x, matrix.stored.rows), sums);
+    add_along_columns(matrix, my_part(x, matrix.stored.rows), sums);
   else
-    add_along_rows(matrix.stored, my_part(x, matrix.stored.cols), sums);
+    add_along_rows(matrix, my_part(x, matrix.stored.cols), sums);
   sum_in_place(sums.value);
   sum_in_place(sums.magnitude);
   return sums;
 }
 
 template <class T>
-Vector row_of(Operand<T> const &matrix, Index row) {
+Vector<T> row_of(Operand<T> const &matrix, Index row) {
   Matrix<T> const &stored = matrix.stored;
   BlockCyclic const &across = matrix.is_transposed ? stored.cols : stored.rows;
   BlockCyclic const &along = matrix.is_transposed ? stored.rows : stored.cols;
-  Vector entries(along.extent);
+  Vector<T> entries(along.extent);
   if (across.is_mine(row))
     for (Index j = 0, i = across.local(row); j < along.count(); ++j)
-      entries[along.global(j)] =
-          matrix.is_transposed ? stored.local_row(j)[i] : stored.local_row(i)[j];
+      entries[along.global(j)] = matrix.is_transposed ? matrix.local(j, i) : matrix.local(i, j);
   sum_in_place(entries);
   return entries;
 }
@@ -102,13 +108,14 @@ Vector row_of(Operand<T> const &matrix, Index row) {
 /// The checksum's weights. They are random, so that wrong entries do not cancel, and divided by
 /// the 1-norms of B's columns, so that a large column does not hide an error in a small one.
 template <class T>
-Vector weights(Operand<T> const &b, std::uint64_t seed) {
+Vector<T> weights(Operand<T> const &b, std::uint64_t seed) {
   constexpr double least_size = 1e-290;
   Generator const random{scramble(~seed), std::numeric_limits<double>::digits};
-  Vector x = times(b.transposed(), Vector(b.rows(), 1)).magnitude;
+  std::vector<double> const norms = times(b.transposed(), Vector<T>(b.rows(), 1)).magnitude;
+  Vector<T> x(norms.size());
   for (Index j = 0; j < Index(x.size()); ++j) {
     double const draw = random.at<double>(0, j);
-    x[j] = (std::copysign(1, draw) + draw) / std::max(x[j], least_size);
+    x[j] = (std::copysign(1, draw) + draw) / std::max(norms[j], least_size);
   }
   return x;
 }
@@ -120,13 +127,14 @@ double ratio_of(double error, double limit) {
 }
 
 template <class T>
-Vector relative_residuals(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c,
-                          std::uint64_t seed) {
-  Vector const x = weights(b, seed);
-  Sums const expected = times(a, times(b, x).value);
-  Vector rows = times<T>({c}, x).value;
+std::vector<double> relative_residuals(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c,
+                                       std::uint64_t seed) {
+  Vector<T> const x = weights(b, seed);
+  Sums<T> const expected = times(a, times(b, x).value);
+  Vector<T> const found = times<T>({c}, x).value;
+  std::vector<double> rows(found.size());
   for (std::size_t i = 0; i < rows.size(); ++i)
-    rows[i] = ratio_of(std::abs(rows[i] - expected.value[i]), expected.magnitude[i]);
+    rows[i] = ratio_of(one_norm(found[i] - expected.value[i]), expected.magnitude[i]);
   return rows;
 }
 
@@ -135,7 +143,7 @@ Vector relative_residuals(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
 template <class T>
 WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> const &c, Data data,
                           std::uint64_t seed) {
-  Vector residuals = relative_residuals(a, b, c, seed);
+  std::vector<double> residuals = relative_residuals(a, b, c, seed);
   Limit const limit =
       data == Data::generated ? random_data_limit<T>(a.cols()) : worst_case_limit<T>(a.cols() + 2);
   Limit const conclusive = conclusive_limit(a.cols(), a.rows() * b.cols() > 1);
@@ -146,16 +154,16 @@ WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
     Index const i = Index(max_over_ranks(
         double(std::max_element(residuals.begin(), residuals.end()) - residuals.begin())));
     residuals[i] = -1;
-    Sums const expected = times(b.transposed(), row_of(a, i));
+    Sums<T> const expected = times(b.transposed(), row_of(a, i));
     for (Index local = 0; c.rows.is_mine(i) && local < c.cols.count(); ++local) {
       Index const j = c.cols.global(local);
       T const actual = c.local_row(c.rows.local(i))[local];
-      double const error = std::isnan(actual) ? infinity : std::abs(actual - expected.value[j]);
-      double const allowed = limit(expected.magnitude[j], expected.value[j]);
+      double const error = distance(actual, expected.value[j]);
+      double const size = one_norm(expected.value[j]);
+      double const allowed = limit(expected.magnitude[j], size);
       double const ratio = ratio_of(error, allowed);
-      is_in_doubt |= data == Data::generated
-                         ? error > conclusive(expected.magnitude[j], expected.value[j])
-                         : is_too_wide<T>(allowed, expected.value[j], error, a.cols());
+      is_in_doubt |= data == Data::generated ? error > conclusive(expected.magnitude[j], size)
+                                             : is_too_wide<T>(allowed, size, error, a.cols());
       mine.max_abs_error = std::max(mine.max_abs_error, error);
       if (ratio > mine.error_ratio) {
         mine.error_ratio = ratio;
@@ -170,9 +178,9 @@ WorstErrors check_product(Operand<T> const &a, Operand<T> const &b, Matrix<T> co
           max_over_ranks(is_in_doubt ? 1 : 0) > 0 ? doubt : ""};
 }
 
-template WorstErrors check_product(Operand<float> const &, Operand<float> const &,
-                                   Matrix<float> const &, Data, std::uint64_t);
-template WorstErrors check_product(Operand<double> const &, Operand<double> const &,
-                                   Matrix<double> const &, Data, std::uint64_t);
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template WorstErrors check_product(Operand<T> const &, Operand<T> const &, Matrix<T> const &,    \
+                                     Data, std::uint64_t);
+TILEMUL_FOR_EACH_PBLAS_SCALAR(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::distributed

@@ -97,6 +97,11 @@ void sum_in_place(std::vector<double> &values) {
                 MPI_COMM_WORLD);
 }
 
+void sum_in_place(std::vector<detail::Complex<double>> &values) {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_C_DOUBLE_COMPLEX,
+                MPI_SUM, MPI_COMM_WORLD);
+}
+
 double max_over_ranks(double value) { return reduced(value, MPI_MAX); }
 double mean_over_ranks(double value) { return reduced(value, MPI_SUM) / rank_count(); }
 double sum_over_node(double value) { return reduced(value, MPI_SUM, node()); }

@@ -3,6 +3,7 @@
 // Collective operations on MPI_COMM_WORLD: every rank must call them, in the same order.
 
 #include <app/support/errors.hpp>
+#include <tilemul/core/complex.hpp>
 
 #include <functional>
 #include <string>
@@ -21,6 +22,7 @@ void collectively(std::function<void()> const &step);
 
 void barrier();
 void sum_in_place(std::vector<double> &values);
+void sum_in_place(std::vector<detail::Complex<double>> &values);
 double max_over_ranks(double value);
 double mean_over_ranks(double value);
 /// The first of the ranks whose value is the largest.

@@ -1,5 +1,6 @@
 #include <app/distributed/local_blas.hpp>
 
+#include <app/results/names.hpp>
 #include <app/support/errors.hpp>
 #include <app/support/stopwatch.hpp>
 
@@ -21,8 +22,12 @@ using Syrk = void(char const *, char const *, int const *, int const *, T const 
 struct Library {
   Gemm<float> *sgemm;
   Gemm<double> *dgemm;
+  Gemm<scalars::cf32> *cgemm;
+  Gemm<scalars::cf64> *zgemm;
   Syrk<float> *ssyrk;
   Syrk<double> *dsyrk;
+  Syrk<scalars::cf32> *csyrk;
+  Syrk<scalars::cf64> *zsyrk;
 };
 
 Library library;
@@ -50,7 +55,9 @@ void use_blas(std::string const &file) {
   void *const handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr || !find(handle, "sgemm_", library.sgemm) ||
       !find(handle, "dgemm_", library.dgemm) || !find(handle, "ssyrk_", library.ssyrk) ||
-      !find(handle, "dsyrk_", library.dsyrk))
+      !find(handle, "dsyrk_", library.dsyrk) || !find(handle, "cgemm_", library.cgemm) ||
+      !find(handle, "zgemm_", library.zgemm) || !find(handle, "csyrk_", library.csyrk) ||
+      !find(handle, "zsyrk_", library.zsyrk))
     throw EnvironmentError(std::string("cannot load the BLAS library: ") + dlerror());
 }
 
@@ -74,6 +81,8 @@ LocalWork take_local_work() { return std::exchange(work, {}); }
   }
 TILEMUL_PASS_ON(float, sgemm, ssyrk)
 TILEMUL_PASS_ON(double, dgemm, dsyrk)
+TILEMUL_PASS_ON(scalars::cf32, cgemm, csyrk)
+TILEMUL_PASS_ON(scalars::cf64, zgemm, zsyrk)
 
 /// libtilemul_blas calls this after each product.
 extern "C" void tilemul_blas_observer(char const *path, bool on_gpu) {

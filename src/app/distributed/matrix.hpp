@@ -1,10 +1,15 @@
 #pragma once
 
+#include <app/compute/norm.hpp>
 #include <app/distributed/distribution.hpp>
+#include <app/results/names.hpp>
 
 #include <memory>
 
 namespace tilemul::app::distributed {
+
+#define TILEMUL_FOR_EACH_PBLAS_SCALAR(X)                                                           \
+  X(scalars::f32) X(scalars::f64) X(scalars::cf32) X(scalars::cf64)
 
 /// This rank's place among the others.
 struct Placement {
@@ -51,13 +56,19 @@ private:
   std::unique_ptr<T[]> data_;
 };
 
-/// A matrix, or its transpose.
+/// A matrix, or its transpose, either of which may be conjugated.
 template <class T>
 struct Operand {
   Matrix<T> const &stored;
   bool is_transposed = false;
+  bool is_conjugated = false;
 
-  Operand transposed() const { return {stored, !is_transposed}; }
+  Operand transposed() const { return {stored, !is_transposed, is_conjugated}; }
+  Operand adjoint() const { return {stored, !is_transposed, !is_conjugated}; }
+  /// Entry (i, j) of this rank's part of the stored matrix, as it enters the product.
+  ReferenceOf<T> local(Index i, Index j) const {
+    return ReferenceOf<T>(conjugate_if(is_conjugated, stored.local_row(i)[j]));
+  }
   Index rows() const { return (is_transposed ? stored.cols : stored.rows).extent; }
   Index cols() const { return transposed().rows(); }
 };

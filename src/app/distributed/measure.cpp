@@ -77,7 +77,7 @@ Measurement measure(Product<T> &product, Request const &request, int threads) {
   return result;
 }
 
-template Measurement measure(Product<float> &, Request const &, int);
-template Measurement measure(Product<double> &, Request const &, int);
+#define TILEMUL_INSTANTIATE(T) template Measurement measure(Product<T> &, Request const &, int);
+TILEMUL_FOR_EACH_PBLAS_SCALAR(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::distributed

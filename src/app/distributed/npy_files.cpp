@@ -4,6 +4,7 @@
 #include <app/distributed/shared_file.hpp>
 #include <app/io/npy_header.hpp>
 #include <app/support/atomic_file.hpp>
+#include <app/support/complex_format.hpp>
 
 #include <fmt/core.h>
 
@@ -18,7 +19,15 @@ constexpr Index batch_entries = Index{1} << 20; // bounds MPI's buffers, and our
 
 template <class T>
 MPI_Datatype mpi_type() {
-  return std::is_same_v<T, float> ? MPI_FLOAT : MPI_DOUBLE;
+  if constexpr (is_complex<T>)
+    return std::is_same_v<T, scalars::cf32> ? MPI_C_FLOAT_COMPLEX : MPI_C_DOUBLE_COMPLEX;
+  else
+    return std::is_same_v<T, float> ? MPI_FLOAT : MPI_DOUBLE;
+}
+
+/// NumPy's name for a type, such as f8.
+std::string dtype_of(ScalarType type) {
+  return fmt::format("{}{}", is_complex_type(type) ? 'c' : 'f', bytes_of(type));
 }
 
 /// Calls step(first, count) equally often on every rank, with a count of 0 if need be.
@@ -38,9 +47,11 @@ void read_entries(NpyInput const &input, Matrix<T> &matrix) {
     file.transfer(batch.data(), count);
     for (Index at = 0; at < count; ++at) {
       auto *const bytes = reinterpret_cast<unsigned char *>(&batch[at]);
-      if (input.is_swapped)
-        std::reverse(bytes, bytes + sizeof(Stored));
-      matrix.data()[first + at] = static_cast<T>(batch[at]);
+      constexpr std::size_t part = sizeof(RealOf<Stored>);
+      for (std::size_t start = 0; input.is_swapped && start < sizeof(Stored); start += part)
+        std::reverse(bytes + start, bytes + start + part);
+      if constexpr (is_complex<T> || !is_complex<Stored>) // the request refuses the other case
+        matrix.data()[first + at] = static_cast<T>(batch[at]);
     }
   });
 }
@@ -49,15 +60,16 @@ template <class T>
 void require_finite(NpyInput const &input, Matrix<T> const &matrix) {
   T const *const begin = matrix.data();
   Index const at =
-      std::find_if(begin, begin + matrix.size(), [](T x) { return !std::isfinite(x); }) - begin;
+      std::find_if(begin, begin + matrix.size(), [](T x) { return !is_finite(x); }) - begin;
   if (at == matrix.size())
     return;
   Index const row = matrix.rows.global(at / matrix.cols.count()) + 1;
   Index const col = matrix.cols.global(at % matrix.cols.count()) + 1;
-  throw InputError(fmt::format("{}: row {}, column {} is {} as f{}; distributed can validate only "
+  throw InputError(fmt::format("{}: row {}, column {} is {} as {}; distributed can validate only "
                                "finite matrices",
                                input.path, input.is_transposed ? col : row,
-                               input.is_transposed ? row : col, begin[at], 8 * sizeof(T)));
+                               input.is_transposed ? row : col, begin[at],
+                               detail::SignatureOf<T>::name));
 }
 
 } // namespace
@@ -70,15 +82,18 @@ NpyInput inspect_npy(std::string const &path) {
   if (!input.starts_with(io::npy_magic))
     input.fail("distributed reads only uncompressed .npy files");
   io::NpyHeader const header = io::read_npy_header(input);
-  std::string const code = header.code();
-  if (code != "f4" && code != "f8")
-    input.fail(fmt::format("holds dtype {}; distributed needs float32 or float64",
-                           io::excerpt(header.descr)));
+  constexpr std::array types{ScalarType::f32, ScalarType::f64, ScalarType::cf32, ScalarType::cf64};
+  auto const *const found = std::find_if(
+      types.begin(), types.end(), [&](ScalarType type) { return dtype_of(type) == header.code(); });
+  if (found == types.end())
+    input.fail(
+        fmt::format("holds dtype {}; distributed needs float32, float64, complex64 or complex128",
+                    io::excerpt(header.descr)));
   if (header.shape.size() != 2 || header.shape[0] <= 0 || header.shape[1] <= 0)
     input.fail(fmt::format("holds an array of shape {}; distributed needs a matrix with entries",
                            io::format_tuple(header.shape)));
 
-  ScalarType const type = code == "f4" ? ScalarType::f32 : ScalarType::f64;
+  ScalarType const type = *found;
   double const bytes = double(header.shape[0]) * double(header.shape[1]) * bytes_of(type);
   if (std::size_t const present = input.remaining().value_or(0); double(present) < bytes)
     input.fail(fmt::format("truncated: shape {} needs {:.0f} bytes of entries, but it has {}",
@@ -107,7 +122,7 @@ void read_npy(NpyInput const &input, Matrix<T> &stored) {
 template <class T>
 void write_npy(std::string const &path, Matrix<T> const &matrix) {
   std::string const header =
-      io::format_npy_header({fmt::format("{}f{}", io::native_order, sizeof(T)),
+      io::format_npy_header({io::native_order + dtype_of(detail::SignatureOf<T>::type),
                              false,
                              {matrix.rows.extent, matrix.cols.extent}});
   std::optional<AtomicFile> output; // rank 0 makes the file, and renames it at the end
@@ -127,9 +142,9 @@ void write_npy(std::string const &path, Matrix<T> const &matrix) {
   });
 }
 
-template void read_npy(NpyInput const &, Matrix<float> &);
-template void read_npy(NpyInput const &, Matrix<double> &);
-template void write_npy(std::string const &, Matrix<float> const &);
-template void write_npy(std::string const &, Matrix<double> const &);
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template void read_npy(NpyInput const &, Matrix<T> &);                                           \
+  template void write_npy(std::string const &, Matrix<T> const &);
+TILEMUL_FOR_EACH_PBLAS_SCALAR(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::distributed

@@ -15,6 +15,8 @@ decltype(auto) with_pblas_scalar(ScalarType type, Body &&body) {
   switch (type) {
   case ScalarType::f32: return body(0.0F);
   case ScalarType::f64: return body(0.0);
+  case ScalarType::cf32: return body(scalars::cf32(0));
+  case ScalarType::cf64: return body(scalars::cf64(0));
   case ScalarType::i32: break;
   }
   throw std::logic_error("PBLAS has no routine for this type");
@@ -34,7 +36,7 @@ struct NpyInput {
   Index cols() const { return is_transposed ? stored_rows : stored_cols; }
 };
 
-/// Reads the header. Throws InputError unless the file holds all of an f32 or f64 matrix.
+/// Reads the header. Throws InputError unless the file holds all of a matrix that PBLAS multiplies.
 NpyInput inspect_npy(std::string const &path);
 
 /// Throws EnvironmentError unless a file can be put there.

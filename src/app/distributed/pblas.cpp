@@ -3,7 +3,7 @@
 #include <app/distributed/pblas.hpp>
 
 #include <array>
-#include <type_traits>
+#include <tuple>
 
 namespace tilemul::app::distributed {
 
@@ -26,10 +26,16 @@ void Cblacs_gridinit(int *context, char const *order, int rows, int cols);
 void Cblacs_gridexit(int context);
 Gemm<float> psgemm_;
 Gemm<double> pdgemm_;
+Gemm<scalars::cf32> pcgemm_;
+Gemm<scalars::cf64> pzgemm_;
 Syrk<float> pssyrk_;
 Syrk<double> pdsyrk_;
+Syrk<scalars::cf32> pcsyrk_;
+Syrk<scalars::cf64> pzsyrk_;
 Tran<float> pstran_;
 Tran<double> pdtran_;
+Tran<scalars::cf32> pctranu_, pctranc_;
+Tran<scalars::cf64> pztranu_, pztranc_;
 }
 
 namespace {
@@ -40,12 +46,24 @@ constexpr T one = 1;
 template <class T>
 constexpr T zero = 0;
 
-template <class T, class Single, class Double>
-auto routine(Single *for_float, Double *for_double) {
-  if constexpr (std::is_same_v<T, float>)
-    return for_float;
-  else
-    return for_double;
+template <class T>
+struct Routines {
+  Gemm<T> *gemm;
+  Syrk<T> *syrk;
+  Tran<T> *transpose;
+  Tran<T> *conjugate_transpose;
+};
+
+template <class T>
+constexpr Routines<T> routines = std::get<Routines<T>>(
+    std::tuple(Routines<float>{psgemm_, pssyrk_, pstran_, pstran_},
+               Routines<double>{pdgemm_, pdsyrk_, pdtran_, pdtran_},
+               Routines<scalars::cf32>{pcgemm_, pcsyrk_, pctranu_, pctranc_},
+               Routines<scalars::cf64>{pzgemm_, pzsyrk_, pztranu_, pztranc_}));
+
+template <class T>
+Mode mode_of(Operand<T> const &x) {
+  return x.is_conjugated ? "C" : x.is_transposed ? "T" : "N";
 }
 
 template <class T>
@@ -90,12 +108,12 @@ void multiply_part(int context, Operand<T> const &a, Operand<T> const &b, Matrix
   for_parts_of_k<T>(depth, [&](Range part, T const *beta) {
     int const k = part.size();
     int const inner = part.corner();
-    routine<T>(psgemm_, pdgemm_)(
-        b.is_transposed ? "T" : "N", a.is_transposed ? "T" : "N", &n, &m, &k, &one<T>,
-        b.stored.data(), b.is_transposed ? &inner : &col, b.is_transposed ? &col : &inner,
-        descriptor(b.stored, context).data(), a.stored.data(), a.is_transposed ? &row : &inner,
-        a.is_transposed ? &inner : &row, descriptor(a.stored, context).data(), beta, c.data(), &col,
-        &row, descriptor(c, context).data());
+    routines<T>.gemm(mode_of(b), mode_of(a), &n, &m, &k, &one<T>, b.stored.data(),
+                     b.is_transposed ? &inner : &col, b.is_transposed ? &col : &inner,
+                     descriptor(b.stored, context).data(), a.stored.data(),
+                     a.is_transposed ? &row : &inner, a.is_transposed ? &inner : &row,
+                     descriptor(a.stored, context).data(), beta, c.data(), &col, &row,
+                     descriptor(c, context).data());
   });
 }
 
@@ -106,36 +124,41 @@ constexpr int least_to_halve = 1000;
 
 /// Computes at least the upper triangle of a square on the diagonal of A·Aᵀ.
 template <class T>
-void multiply_triangle(int context, Operand<T> const &a, Matrix<T> &c, Range square, Index depth,
-                       int halvings) {
+void multiply_triangle(int context, Operand<T> const &a, Operand<T> const &b, Matrix<T> &c,
+                       Range square, Index depth, int halvings) {
   auto const [head, tail] = square.halves(c.rows.block);
   if (halvings == 0 || square.size() < least_to_halve || head.size() == 0)
-    return multiply_part(context, a, a.transposed(), c, square, square, depth);
-  multiply_part(context, a, a.transposed(), c, head, tail, depth);
-  multiply_triangle(context, a, c, head, depth, halvings - 1);
-  multiply_triangle(context, a, c, tail, depth, halvings - 1);
+    return multiply_part(context, a, b, c, square, square, depth);
+  multiply_part(context, a, b, c, head, tail, depth);
+  multiply_triangle(context, a, b, c, head, depth, halvings - 1);
+  multiply_triangle(context, a, b, c, tail, depth, halvings - 1);
 }
 
 /// Copies the upper triangle of a square into the lower one. PBLAS cannot transpose onto
 /// an overlapping region, so this recurses down to single blocks.
 template <class T>
-void mirror(int context, Matrix<T> &c, Range square) {
+void mirror(int context, Matrix<T> &c, Range square, bool is_hermitian) {
   if (auto const [head, tail] = square.halves(c.rows.block); head.size() > 0) {
     int const m = head.size();
     int const n = tail.size();
     int const near = head.corner();
     int const far = tail.corner();
     std::array const described = descriptor(c, context);
-    routine<T>(pstran_, pdtran_)(&m, &n, &one<T>, c.data(), &far, &near, described.data(), &zero<T>,
-                                 c.data(), &near, &far, described.data());
-    mirror(context, c, head);
-    mirror(context, c, tail);
+    (is_hermitian ? routines<T>.conjugate_transpose
+                  : routines<T>.transpose)(&m, &n, &one<T>, c.data(), &far, &near, described.data(),
+                                           &zero<T>, c.data(), &near, &far, described.data());
+    mirror(context, c, head, is_hermitian);
+    mirror(context, c, tail, is_hermitian);
   } else if (c.rows.is_mine(square.begin) && c.cols.is_mine(square.begin)) {
     Index const row = c.rows.local(square.begin);
     Index const col = c.cols.local(square.begin);
-    for (Index i = 0; i < square.size(); ++i)
+    for (Index i = 0; i < square.size(); ++i) {
+      T *const line = c.local_row(row + i) + col;
       for (Index j = 0; j < i; ++j)
-        c.local_row(row + i)[col + j] = c.local_row(row + j)[col + i];
+        line[j] = conjugate_if(is_hermitian, c.local_row(row + j)[col + i]);
+      if (is_hermitian)
+        line[i] = real_part(line[i]);
+    }
   }
 }
 
@@ -163,29 +186,28 @@ void Pblas::syrk(Operand<T> const &a, Matrix<T> &c, Index depth) const {
   for_parts_of_k<T>(depth, [&](Range part, T const *beta) {
     int const k = part.size();
     int const inner = part.corner();
-    routine<T>(pssyrk_, pdsyrk_)("L", a.is_transposed ? "N" : "T", &n, &k, &one<T>, a.stored.data(),
-                                 a.is_transposed ? &first : &inner,
-                                 a.is_transposed ? &inner : &first,
-                                 descriptor(a.stored, context_).data(), beta, c.data(), &first,
-                                 &first, descriptor(c, context_).data());
+    routines<T>.syrk("L", a.is_transposed ? "N" : "T", &n, &k, &one<T>, a.stored.data(),
+                     a.is_transposed ? &first : &inner, a.is_transposed ? &inner : &first,
+                     descriptor(a.stored, context_).data(), beta, c.data(), &first, &first,
+                     descriptor(c, context_).data());
   });
 }
 
 template <class T>
-void Pblas::aat(Operand<T> const &a, Matrix<T> &c, Index depth) const {
+void Pblas::aat(Operand<T> const &a, Operand<T> const &b, Matrix<T> &c, Index depth) const {
   Range const all{0, a.rows()};
-  if (all.size() < least_to_halve)
+  bool const is_hermitian = a.is_conjugated != b.is_conjugated;
+  if (all.size() < least_to_halve && !is_hermitian)
     syrk(a, c, depth);
   else
-    multiply_triangle(context_, a, c, all, depth, most_halvings);
-  mirror(context_, c, all);
+    multiply_triangle(context_, a, b, c, all, depth, most_halvings);
+  mirror(context_, c, all, is_hermitian);
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template void Pblas::gemm(Operand<T> const &, Operand<T> const &, Matrix<T> &, Index) const;     \
   template void Pblas::syrk(Operand<T> const &, Matrix<T> &, Index) const;                         \
-  template void Pblas::aat(Operand<T> const &, Matrix<T> &, Index) const;
-TILEMUL_INSTANTIATE(float)
-TILEMUL_INSTANTIATE(double)
+  template void Pblas::aat(Operand<T> const &, Operand<T> const &, Matrix<T> &, Index) const;
+TILEMUL_FOR_EACH_PBLAS_SCALAR(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::distributed

@@ -21,9 +21,9 @@ public:
   template <class T>
   void syrk(Operand<T> const &a, Matrix<T> &c, Index depth) const;
 
-  /// Both triangles of C = A·Aᵀ, over the first `depth` columns of A.
+  /// Both triangles of C = A·B, for a B that is Aᵀ or Aᴴ, over the first `depth` columns of A.
   template <class T>
-  void aat(Operand<T> const &a, Matrix<T> &c, Index depth) const;
+  void aat(Operand<T> const &a, Operand<T> const &b, Matrix<T> &c, Index depth) const;
 
 private:
   int context_ = 0;

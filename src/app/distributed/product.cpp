@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace tilemul::app::distributed {
 namespace {
 
@@ -54,6 +56,8 @@ Product<T>::Product(Request const &request) : request_(request), pblas_(request.
   };
   Generators const generators(request.input, request.seed);
   fill(*a_, 0, generators.a);
+  if (a().is_conjugated)
+    std::for_each(a_->data(), a_->data() + a_->size(), [](T &x) { x = conjugate_if(true, x); });
   if (b_)
     fill(*b_, 1, generators.b);
 }
@@ -65,7 +69,7 @@ bool Product<T>::is_transposed(std::size_t file) const {
 
 template <class T>
 void Product<T>::poison() {
-  c_->assign([](Index, Index) { return std::numeric_limits<T>::quiet_NaN(); });
+  c_->assign([](Index, Index) { return std::numeric_limits<RealOf<T>>::quiet_NaN(); });
 }
 
 template <class T>
@@ -73,7 +77,7 @@ void Product<T>::multiply(Index depth) {
   if (b_)
     pblas_.gemm(a(), b(), *c_, depth);
   else
-    pblas_.aat(a(), *c_, depth);
+    pblas_.aat(a(), b(), *c_, depth);
 }
 
 template <class T>
@@ -82,7 +86,7 @@ WorstErrors Product<T>::check() const {
                        request_.seed);
 }
 
-template class Product<float>;
-template class Product<double>;
+#define TILEMUL_INSTANTIATE(T) template class Product<T>;
+TILEMUL_FOR_EACH_PBLAS_SCALAR(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::distributed

@@ -31,8 +31,15 @@ public:
 
 private:
   bool is_transposed(std::size_t file) const;
-  Operand<T> a() const { return {*a_, is_transposed(0)}; }
-  Operand<T> b() const { return b_ ? Operand<T>{*b_, is_transposed(1)} : a().transposed(); }
+  bool is_hermitian() const { return is_complex<T> && request_.input.op == Op::aah; }
+  /// PBLAS conjugates only as it transposes. So if aah's A is stored transposed, it is stored
+  /// conjugated too, and the other factor is then the stored matrix itself.
+  Operand<T> a() const { return {*a_, is_transposed(0), is_hermitian() && is_transposed(0)}; }
+  Operand<T> b() const {
+    if (b_)
+      return {*b_, is_transposed(1)};
+    return is_hermitian() ? a().adjoint() : a().transposed();
+  }
 
   Request const &request_;
   Pblas pblas_;

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace tilemul::app::distributed {
 namespace {
 
@@ -12,19 +14,18 @@ Shape shape_from_size(std::string const &size, Op op) {
   std::vector<Shape> const shapes = parse_sizes(size);
   if (shapes.size() != 1)
     throw InputError(fmt::format("--size: distributed runs one product, not the range '{}'", size));
-  if (op == Op::aat && shapes[0].m != shapes[0].n)
-    throw InputError(fmt::format("--size: aat needs M = N, not '{}'", size));
+  if (op != Op::gemm && shapes[0].m != shapes[0].n)
+    throw InputError(fmt::format("--size: {} needs M = N, not '{}'", name(op), size));
   return shapes[0];
 }
 
 Shape shape_from_files(std::vector<NpyInput> const &files, Op op) {
   if (files.size() != (op == Op::gemm ? 2 : 1))
-    throw InputError(fmt::format("--input: {}, not {}",
-                                 op == Op::gemm ? "gemm takes two files" : "aat takes one file",
-                                 files.size()));
+    throw InputError(fmt::format("--input: {} takes {}, not {}", name(op),
+                                 op == Op::gemm ? "two files" : "one file", files.size()));
   NpyInput const &a = files.front();
   NpyInput const &b = files.back();
-  if (op == Op::aat)
+  if (op != Op::gemm)
     return {a.rows(), a.rows(), a.cols()};
   if (a.cols() != b.rows())
     throw InputError(fmt::format("{} is {}x{} and {} is {}x{}: the inner dimensions differ", a.path,
@@ -33,11 +34,22 @@ Shape shape_from_files(std::vector<NpyInput> const &files, Op op) {
 }
 
 ScalarType type_of(DistributedFlags const &flags, std::vector<NpyInput> const &files) {
-  if (flags.type)
-    return parse_type(*flags.type, is_floating);
-  bool const all_f32 = !files.empty() && files.front().type == ScalarType::f32 &&
-                       files.back().type == ScalarType::f32;
-  return all_f32 && is_built(ScalarType::f32) ? ScalarType::f32 : ScalarType::f64;
+  auto const any_is = [&](bool (*test)(ScalarType)) {
+    return std::any_of(files.begin(), files.end(),
+                       [&](auto const &file) { return test(file.type); });
+  };
+  bool const is_real = !any_is(is_complex_type);
+  if (flags.type) {
+    ScalarType const type = parse_type(*flags.type, is_floating);
+    if (!is_real && !is_complex_type(type))
+      throw InputError(
+          fmt::format("--type {} would drop the imaginary parts of the input", name(type)));
+    return type;
+  }
+  ScalarType const single = is_real ? ScalarType::f32 : ScalarType::cf32;
+  if (!files.empty() && !any_is(is_double_precision) && is_built(single))
+    return single;
+  return is_real ? ScalarType::f64 : ScalarType::cf64;
 }
 
 ProcessGrid parse_grid(std::string const &text, int ranks) {

@@ -18,7 +18,7 @@ struct DistributedFlags {
     return {
         {"--op", with_choices("OP", op_names), "the product (default: gemm)", &op},
         {"--type", with_choices("TYPE", built_type_names(is_floating)),
-         "the scalar (default: f64, or f32 if all input files are)", &type},
+         "the scalar (default: f64, or the narrowest for the input files)", &type},
         {"--size", "SIZE", "N or MxNxK, for inputs generated in place (default: 4096)", &size},
         {"-i,--input", "FILE", "a .npy file: A, then B for gemm", &input},
         {"--grid", "PxQ", "the ranks, in P rows and Q columns (default: the least traffic)", &grid},

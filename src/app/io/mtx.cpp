@@ -3,6 +3,7 @@
 #include <app/io/growable.hpp>
 #include <app/io/mtx_header.hpp>
 #include <app/io/mtx_line.hpp>
+#include <app/support/complex_format.hpp>
 
 namespace tilemul::app::io {
 namespace {
@@ -57,7 +58,7 @@ struct ArrayParser {
     MtxLine line(first, last);
     if (line.is_done())
       return line.finish();
-    T const value = line.value<T>();
+    T const value = line.entry<T>();
     char const *const next = line.finish();
     parsed.push_back(value);
     return next;
@@ -86,7 +87,7 @@ struct CoordinateParser {
       return line.finish();
     Index const i = line.index("row", header.shape.rows);
     Index const j = line.index("column", header.shape.cols);
-    T const value = header.field == MtxField::pattern ? T(1) : line.value<T>();
+    T const value = header.field == MtxField::pattern ? T(1) : line.entry<T>();
     if (i == j && value != 0 && header.symmetry == MtxSymmetry::skew)
       throw BadLine{first, "expected nothing on the diagonal of a skew-symmetric matrix"};
     char const *const next = line.finish();
@@ -134,9 +135,13 @@ void mirror(Reader const &input, MatrixRef<T> const &matrix, MtxSymmetry symmetr
                              "or 'general' in the banner",
                              i + 1, j + 1));
     T const given = lower != 0 ? lower : upper;
-    if (std::is_integral_v<T> && symmetry == MtxSymmetry::skew && given == T(INT64_MIN))
-      input.fail(fmt::format("the negative of entry ({}, {}) overflows 64 bits", i + 1, j + 1));
-    (lower != 0 ? upper : lower) = symmetry == MtxSymmetry::skew ? T(0) - given : given;
+    if constexpr (std::is_integral_v<T>)
+      if (symmetry == MtxSymmetry::skew && given == INT64_MIN)
+        input.fail(fmt::format("the negative of entry ({}, {}) overflows 64 bits", i + 1, j + 1));
+    (lower != 0 ? upper : lower) =
+        symmetry == MtxSymmetry::skew
+            ? T(0) - given
+            : detail::conjugate_if(symmetry == MtxSymmetry::hermitian, given);
   };
   for (Index i = 0; symmetry == MtxSymmetry::skew && i < matrix.rows; ++i)
     if (matrix(i, i) != 0)
@@ -186,12 +191,16 @@ Array read_mtx(Lines &lines) {
                                      header.entries, bytes));
   }
 
-  bool const is_real = header.field == MtxField::real;
-  Array array{input.name(), header.shape, is_real ? Element::f64 : Element::i64, true, {}};
+  Element const element = header.field == MtxField::real      ? Element::f64
+                          : header.field == MtxField::complex ? Element::cf64
+                                                              : Element::i64;
+  Array array{input.name(), header.shape, element, true, {}};
   require_memory(static_cast<double>(array.extents.count() * size_of(array.element)),
                  array.description());
-  if (is_real)
+  if (element == Element::f64)
     read_body<double>(lines, header, array);
+  else if (element == Element::cf64)
+    read_body<Complex<double>>(lines, header, array);
   else
     read_body<std::int64_t>(lines, header, array);
   return array;

@@ -50,19 +50,16 @@ void parse_banner(std::string_view line, MtxHeader &header) {
   choice(1, {"matrix"});
   header.is_coordinate = choice(2, {"array", "coordinate"}) == 1;
 
-  if (words[3] == "complex")
-    throw BadLine{line.data(), "holds complex numbers; expected real, integer or pattern"};
   if (words[3] == "double")
     words[3] = "real";
   if (words[3] == "unsigned-integer") // SciPy's
     words[3] = "integer";
-  header.field =
-      static_cast<MtxField>(header.is_coordinate ? choice(3, {"real", "integer", "pattern"})
-                                                 : choice(3, {"real", "integer"}));
+  header.field = static_cast<MtxField>(header.is_coordinate
+                                           ? choice(3, {"real", "integer", "complex", "pattern"})
+                                           : choice(3, {"real", "integer", "complex"}));
 
-  if (words[4] == "hermitian") // of real numbers
-    words[4] = "symmetric";
-  header.symmetry = static_cast<MtxSymmetry>(choice(4, {"general", "symmetric", "skew-symmetric"}));
+  header.symmetry =
+      static_cast<MtxSymmetry>(choice(4, {"general", "symmetric", "skew-symmetric", "hermitian"}));
 }
 
 void parse_sizes(std::string_view line, MtxHeader &header) {

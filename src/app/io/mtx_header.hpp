@@ -7,8 +7,8 @@
 
 namespace tilemul::app::io {
 
-enum class MtxField { real, integer, pattern };
-enum class MtxSymmetry { general, symmetric, skew };
+enum class MtxField { real, integer, complex, pattern };
+enum class MtxSymmetry { general, symmetric, skew, hermitian };
 
 struct MtxHeader {
   bool is_coordinate = false;

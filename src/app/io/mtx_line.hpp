@@ -37,6 +37,15 @@ public:
     return index - 1;
   }
 
+  /// One number, or two for a complex entry.
+  template <class T>
+  T entry() {
+    if constexpr (detail::is_complex<T>)
+      return {value<double>(), value<double>()};
+    else
+      return value<T>();
+  }
+
   template <class T>
   T value() {
     T number{};

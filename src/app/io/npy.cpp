@@ -15,10 +15,10 @@ struct Dtype {
   std::string_view code; // NumPy's kind, and the size in the file
   Element element;
 
-  std::size_t size() const { return code[1] - '0'; }
+  std::size_t size() const { return code == "f2" ? 2 : size_of(element); }
 };
 
-constexpr std::array<Dtype, 12> dtypes{{{"i1", Element::i8},
+constexpr std::array<Dtype, 14> dtypes{{{"i1", Element::i8},
                                         {"u1", Element::u8},
                                         {"i2", Element::i16},
                                         {"u2", Element::u16},
@@ -28,17 +28,19 @@ constexpr std::array<Dtype, 12> dtypes{{{"i1", Element::i8},
                                         {"u8", Element::u64},
                                         {"f4", Element::f32},
                                         {"f8", Element::f64},
+                                        {"c8", Element::cf32},
+                                        {"c16", Element::cf64},
                                         {"b1", Element::u8},
                                         {"f2", Element::f32}}};
 
 std::string_view kind_in_words(std::string_view code) {
   switch (code.empty() ? ' ' : code.front()) {
-  case 'c': return "complex numbers";
   case 'O': return "Python objects";
   case 'S':
   case 'U': return "strings";
   case 'M':
   case 'm': return "dates or durations";
+  case 'c':
   case 'f': return "extended-precision numbers";
   default: return "an unknown type";
   }
@@ -48,9 +50,10 @@ Dtype dtype_of(Reader const &input, NpyHeader const &header) {
   for (Dtype const &dtype : dtypes)
     if (dtype.code == header.code())
       return dtype;
-  input.fail(fmt::format("holds {} (dtype {}); expected booleans, integers, or real numbers of up "
-                         "to 64 bits",
-                         kind_in_words(header.code()), excerpt(header.descr)));
+  input.fail(fmt::format(
+      "holds {} (dtype {}); expected booleans, integers, or real or complex numbers of up "
+      "to double precision",
+      kind_in_words(header.code()), excerpt(header.descr)));
 }
 
 Extents shape_of(Reader const &input, std::vector<Index> const &extents) {
@@ -127,8 +130,8 @@ Array read_npy(Reader &input, Notes &notes) {
   }
 
   char *const data = array.storage.data();
-  if (header.is_swapped())
-    swap_bytes(data, count, dtype.size());
+  if (int const parts = has_two_parts(array.element) ? 2 : 1; header.is_swapped())
+    swap_bytes(data, parts * count, dtype.size() / parts);
   if (dtype.code == "f2")
     widen_halves(data, count);
   if (dtype.code == "b1")

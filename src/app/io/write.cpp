@@ -15,7 +15,7 @@
 namespace tilemul::app::io {
 namespace {
 
-constexpr Index longest_entry = 28; // -1.2345678901234567e-308, and what follows it
+constexpr Index longest_part = 28; // -1.2345678901234567e-308, and what follows it
 
 template <class T>
 char *format_entry(char *to, T value) {
@@ -28,6 +28,16 @@ char *format_entry(char *to, T value) {
     bool const is_whole = std::all_of(to + 1, end, [](char c) { return c >= '0' && c <= '9'; });
     return is_whole ? std::copy_n(".0", 2, end) : end;
   }
+}
+
+/// NumPy reads 1.0+2.0j, and Matrix Market has 1.0 2.0.
+template <class Real>
+char *format_complex(char *to, Complex<Real> value, bool is_mtx) {
+  to = format_entry(to, value.re);
+  if (is_mtx || std::isnan(value.im) || !std::signbit(value.im))
+    *to++ = is_mtx ? ' ' : '+';
+  to = format_entry(to, value.im);
+  return is_mtx ? to : std::copy_n("j", 1, to);
 }
 
 /// Writes the entries row by row, with a line end after each row.
@@ -49,12 +59,15 @@ void write_entries(MatrixRef<T const> const &matrix, char separator, Sink const 
         return piece.first < count;
       },
       [&](Piece &piece) {
-        piece.text.resize((piece.last - piece.first) * longest_entry);
+        piece.text.resize((piece.last - piece.first) * detail::Parts<T>::count * longest_part);
         char *to = piece.text.data();
         Index i = piece.first / matrix.cols;
         Index j = piece.first % matrix.cols;
         for (Index at = piece.first; at < piece.last; ++at) {
-          to = format_entry(to, matrix(i, j));
+          if constexpr (detail::is_complex<T>)
+            to = format_complex(to, matrix(i, j), /*is_mtx=*/separator == '\n');
+          else
+            to = format_entry(to, matrix(i, j));
           if (++j == matrix.cols) {
             j = 0;
             ++i;
@@ -73,7 +86,7 @@ void write_entries(MatrixRef<T const> const &matrix, char separator, Sink const 
 /// Whether a reader would have to ask if the first row is a header.
 template <class T>
 bool starts_like_a_header(MatrixRef<T const> const &matrix) {
-  if (!std::is_integral_v<T> || matrix.rows < 2 || matrix.cols < 2)
+  if (matrix.rows < 2 || matrix.cols < 2)
     return false;
   ColumnNumbers numbers;
   for (Index j = 0; j < matrix.cols; ++j)
@@ -84,7 +97,7 @@ bool starts_like_a_header(MatrixRef<T const> const &matrix) {
 /// Whether it would have to ask if the first row gives the shape of the rest.
 template <class T>
 bool starts_like_a_size_line(MatrixRef<T const> const &matrix) {
-  return std::is_integral_v<T> && matrix.rows > 2 && matrix.cols == 2 &&
+  return matrix.rows > 2 && matrix.cols == 2 &&
          static_cast<Index>(matrix(0, 0)) == matrix.rows - 1 && matrix(0, 1) == 2;
 }
 
@@ -93,11 +106,15 @@ void write_text(MatrixRef<T const> const &matrix, Format format, Sink const &sin
                 OnProgress const &on_progress) {
   if (format == Format::mtx) {
     sink(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n",
-                     std::is_integral_v<T> ? "integer" : "real", matrix.rows, matrix.cols));
+                     std::is_integral_v<T>   ? "integer"
+                     : detail::is_complex<T> ? "complex"
+                                             : "real",
+                     matrix.rows, matrix.cols));
     return write_entries(matrix.transposed(), '\n', sink, on_progress);
   }
-  if ((format != Format::txt && starts_like_a_header(matrix)) || starts_like_a_size_line(matrix))
-    sink("+");
+  if constexpr (std::is_integral_v<T>)
+    if ((format != Format::txt && starts_like_a_header(matrix)) || starts_like_a_size_line(matrix))
+      sink("+");
   char const separator = format == Format::csv ? ',' : format == Format::tsv ? '\t' : ' ';
   write_entries(matrix, separator, sink, on_progress);
 }

@@ -83,6 +83,8 @@ double operations_per_step() {
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template double spin_this_thread<T>(Index);                                                      \
   template double operations_per_step<T>();
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_INSTANTIATE(scalars::f32)
+TILEMUL_INSTANTIATE(scalars::f64)
+TILEMUL_INSTANTIATE(scalars::i32)
 
 } // namespace tilemul::app

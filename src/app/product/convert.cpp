@@ -1,5 +1,7 @@
 #include <app/product/convert.hpp>
 
+#include <app/compute/norm.hpp>
+#include <app/support/complex_format.hpp>
 #include <app/support/errors.hpp>
 
 #include <fmt/core.h>
@@ -17,7 +19,11 @@ using io::Index;
 
 template <class To, class From>
 To cast(From value) {
-  if constexpr (std::is_integral_v<To> && !std::is_integral_v<From>)
+  if constexpr (is_complex<From> && !is_complex<To>)
+    throw std::logic_error("a conversion would drop imaginary parts");
+  else if constexpr (is_complex<To> && !is_complex<From>)
+    return cast<RealOf<To>>(value);
+  else if constexpr (std::is_integral_v<To> && !std::is_integral_v<From>)
     return static_cast<To>(static_cast<std::int64_t>(value));
   else
     return static_cast<To>(value); // NOLINT(bugprone-signed-char-misuse): i8 is a number
@@ -52,17 +58,26 @@ void convert_entries(Array const &to, Array const &from, Element from_element) {
     case Element::i64: return run(std::int64_t{});
     case Element::f32: return run(float{});
     case Element::f64: return run(double{});
+    case Element::cf32: return run(Complex<float>{});
+    case Element::cf64: return run(Complex<double>{});
     default: throw std::logic_error("no product is computed or stored in this type");
     }
   });
 }
 
+/// Every part of every entry must pass.
 template <class Passes>
 void require_all(Array const &array, Passes const &passes, std::string_view problem) {
   io::with_element(array.element, [&](auto zero) {
     auto const *const first = array.data<decltype(zero)>();
     auto const *const last = first + array.extents.count();
-    if (auto const *const bad = std::find_if_not(first, last, passes); bad != last)
+    auto const entry_passes = [&](auto entry) {
+      if constexpr (is_complex<decltype(entry)>)
+        return passes(entry.re) && passes(entry.im);
+      else
+        return passes(entry);
+    };
+    if (auto const *const bad = std::find_if_not(first, last, entry_passes); bad != last)
       throw InputError(
           fmt::format("{}, {}: {} {}", array.name, array.place_of(bad - first), *bad, problem));
   });
@@ -95,11 +110,11 @@ void convert(Array &array, Element to) {
 double largest_magnitude(Array const &array) {
   return io::with_element(array.element, [&](auto zero) {
     auto const *const entries = array.data<decltype(zero)>();
-    auto least = zero;
-    auto most = zero;
+    auto least = real_part(zero);
+    auto most = least;
     for (Index at = 0, count = array.extents.count(); at < count; ++at) {
-      least = std::min(least, entries[at]);
-      most = std::max(most, entries[at]);
+      least = std::min(least, real_part(entries[at]));
+      most = std::max(most, real_part(entries[at]));
     }
     return std::max(static_cast<double>(most), -static_cast<double>(least));
   });
@@ -113,11 +128,27 @@ void require_whole(Array const &array) {
 }
 
 void require_f32_range(Array const &array) {
-  if (array.element == Element::f64)
+  if (array.element == Element::f64 || array.element == Element::cf64)
     require_all(
         array,
         [](double value) { return !std::isinf(static_cast<float>(value)) || std::isinf(value); },
-        "overflows f32; leave out --type f32");
+        has_two_parts(array.element) ? "overflows cf32; leave out --type cf32"
+                                     : "overflows f32; leave out --type f32");
+}
+
+void require_real_diagonal(Array const &array) {
+  // A computed Hermitian matrix has rounding errors there, far below half of its digits.
+  double const rounding = array.element == Element::cf32 ? 0x1p-12 : 0x1p-26;
+  io::with_element(array.element, [&](auto zero) {
+    auto const matrix = array.matrix<decltype(zero)>();
+    if constexpr (is_complex<decltype(zero)>)
+      for (Index i = 0; i < matrix.rows; ++i)
+        if (std::fabs(matrix(i, i).im) > rounding * std::fabs(matrix(i, i).re))
+          throw InputError(
+              fmt::format("{0}, row {1}, column {1}: {2} is not real, as the diagonal "
+                          "must be for aah; use multiply with --transpose-b --conjugate-b",
+                          array.name, i + 1, matrix(i, i)));
+  });
 }
 
 void require_exact_in_f64(Array const &array) {

@@ -92,8 +92,18 @@ Problem<T> Expression::problem(Array const &result) const {
       b ? oriented(b->matrix<T const>(), b->extents.rank == 2 && transpose_b) : x.transposed();
   MatrixRef<T> const z =
       result.extents.rank == 2 ? result.matrix<T>() : row_major(result.data<T>(), x.rows, y.cols);
+  if (is_hermitian && is_complex<T>) {
+    bool const conjugates_left = transpose_a && a.extents.rank == 2;
+    return {alpha.as<T>(),
+            x,
+            y,
+            beta.as<T>(),
+            z,
+            {detail::Structure::hermitian},
+            {conjugates_left, !conjugates_left}};
+  }
   detail::Coverage const coverage{b ? detail::Structure::general : detail::Structure::symmetric};
-  return {alpha.as<T>(), x, y, beta.as<T>(), z, coverage};
+  return {alpha.as<T>(), x, y, beta.as<T>(), z, coverage, conjugation};
 }
 
 #define TILEMUL_INSTANTIATE(T) template Problem<T> Expression::problem(Array const &) const;

@@ -21,7 +21,7 @@ struct Coefficient {
 
   template <class T>
   T as() const {
-    return std::is_integral_v<T> ? static_cast<T>(*whole) : static_cast<T>(value);
+    return std::is_integral_v<T> ? static_cast<RealOf<T>>(*whole) : static_cast<RealOf<T>>(value);
   }
 };
 
@@ -33,6 +33,8 @@ struct Expression {
   bool transpose_b = false;
   Coefficient alpha{1, 1};
   Coefficient beta{0, 0};
+  detail::Conjugation conjugation = {}; // if there is a B
+  bool is_hermitian = false;            // A·Aᴴ in place of A·Aᵀ
 
   std::vector<Array *> arrays();
   Extents left() const { return transpose_a ? a.extents.transposed() : a.extents; }

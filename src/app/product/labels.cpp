@@ -1,6 +1,7 @@
 #include <app/product/labels.hpp>
 
 #include <app/io/reader.hpp>
+#include <app/support/complex_format.hpp>
 #include <app/support/errors.hpp>
 #include <app/support/text.hpp>
 

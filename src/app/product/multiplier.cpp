@@ -19,6 +19,8 @@ Element element_of(ScalarType type) {
   case ScalarType::f32: return Element::f32;
   case ScalarType::f64: return Element::f64;
   case ScalarType::i32: return Element::i32;
+  case ScalarType::cf32: return Element::cf32;
+  case ScalarType::cf64: return Element::cf64;
   }
   throw std::logic_error("a scalar type has no element type");
 }
@@ -104,6 +106,9 @@ Array Multiplier::run(Expression expr, ScalarType type) {
   Extents const extents = expr.result_extents();
   for (Array *const array : expr.arrays())
     convert(*array, element);
+
+  if (expr.is_hermitian && expr.c && expr.beta.value != 0)
+    require_real_diagonal(*expr.c);
 
   Array result{"the result", extents, element, expr.c && expr.c->column_major, {}};
   if (expr.c)

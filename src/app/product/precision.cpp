@@ -11,7 +11,9 @@
 namespace tilemul::app::product {
 namespace {
 
-bool fits_f32(Element element) { return element == Element::f32 || size_of(element) <= 2; }
+bool fits_f32(Element element) {
+  return element == Element::f32 || element == Element::cf32 || size_of(element) <= 2;
+}
 
 bool is_whole(Coefficient const &coefficient) { return coefficient.whole.has_value(); }
 
@@ -30,9 +32,16 @@ void check_choice(Expression &expr, ScalarType type) {
     for (Array const *const array : expr.arrays())
       require(*array);
   };
+  for (Array const *const array : expr.arrays())
+    if (has_two_parts(array->element) && !is_complex_type(type))
+      throw InputError(
+          fmt::format("{} holds complex numbers, whose imaginary parts --type {} would drop",
+                      array->name, name(type)));
   switch (type) {
-  case ScalarType::f32: return check(survives_f32, require_f32_range);
-  case ScalarType::f64: return;
+  case ScalarType::f32:
+  case ScalarType::cf32: return check(survives_f32, require_f32_range);
+  case ScalarType::f64:
+  case ScalarType::cf64: return;
   case ScalarType::i32: return check(is_whole, require_whole);
   }
 }
@@ -54,12 +63,14 @@ Array compute(Expression expr, std::optional<ScalarType> type, Multiplier &multi
   bool const has_floats = !all_elements(io::is_integer);
   if (!has_floats && expr.alpha.whole && expr.beta.whole)
     return exact_product(std::move(expr), multiplier);
-  if (is_built(ScalarType::f32) && has_floats && all_elements(fits_f32) &&
-      survives_f32(expr.alpha) && survives_f32(expr.beta))
-    return multiplier.run(std::move(expr), ScalarType::f32);
+  bool const is_real = all_elements([](Element element) { return !has_two_parts(element); });
+  ScalarType const single = is_real ? ScalarType::f32 : ScalarType::cf32;
+  if (is_built(single) && has_floats && all_elements(fits_f32) && survives_f32(expr.alpha) &&
+      survives_f32(expr.beta))
+    return multiplier.run(std::move(expr), single);
   for (Array const *const array : arrays)
     require_exact_in_f64(*array);
-  return multiplier.run(std::move(expr), ScalarType::f64);
+  return multiplier.run(std::move(expr), is_real ? ScalarType::f64 : ScalarType::cf64);
 }
 
 } // namespace tilemul::app::product

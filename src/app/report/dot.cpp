@@ -51,7 +51,7 @@ std::string to_dot(RunRecord const &run, CaseRecord const &record, Trace const &
 void GraphFile::offer(CaseRecord const &record, Trace const &trace) {
   if (!record.passed() || trace.tasks.empty())
     return;
-  std::pair const priority(record.what.input.shape.operations(), *record.gflops);
+  std::pair const priority(record.what.input.operations(), *record.gflops);
   if (best_ >= priority)
     return;
   std::string const dot = to_dot(as_saved(run_), record, trace);

@@ -20,7 +20,7 @@ struct Shape {
   Index n = 0;
   Index k = 0;
 
-  /// 2·m·n·k for both operations, so that rates compare as times do.
+  /// 2·m·n·k for every operation, so that rates compare as times do.
   double operations() const { return 2.0 * m * n * k; }
   bool is_cube() const { return m == n && n == k; }
   auto key() const { return std::tuple(m, n, k); }
@@ -46,6 +46,8 @@ struct Input {
   double alpha = 1;
   double beta = 0;
 
+  /// A complex multiply-add counts as four real ones.
+  double operations() const { return shape.operations() * signature(type).real_products(); }
   bool has_scalars() const { return alpha != 1 || beta != 0; }
   auto key() const { return std::tuple(op, type, init, shape.key(), alpha, beta); }
 };
@@ -53,7 +55,8 @@ struct Input {
 /// alpha or beta as the kernels get it. A negative integer wraps.
 template <class T>
 T scalar_as(double value) {
-  return static_cast<T>(std::conditional_t<std::is_integral_v<T>, std::int64_t, double>(value));
+  return static_cast<detail::RealOf<T>>(
+      std::conditional_t<std::is_integral_v<T>, std::int64_t, double>(value));
 }
 
 /// How the matrices lie in memory.

@@ -113,7 +113,7 @@ CaseRecord case_from(Json const &object) {
       throw InputError(fmt::format("the case has no \"{}\"", field));
   CaseRecord record;
   for_each_case_field(record, FieldReader{object});
-  if (record.what.input.shape.operations() == 0)
+  if (record.what.input.operations() == 0)
     throw InputError("the case has a size of 0");
   if (record.status == Status::ok && !(record.seconds > 0 && record.gflops > 0))
     throw InputError(R"(the case is "ok" but has no "seconds" or no "gflops")");

@@ -15,8 +15,8 @@ using detail::ReferenceOf;
 using detail::ScalarType;
 using detail::with_scalar;
 
-enum class Op { gemm, aat };
-enum class Trans { nn, nt, tn, tt };
+enum class Op { gemm, aat, aah };
+enum class Trans { nn, nt, tn, tt, nc, cn, tc, ct, cc };
 enum class Init { random, constant };
 enum class Status { ok, wrong, skipped, error };
 enum class Layout {
@@ -27,8 +27,9 @@ enum class Layout {
 };
 
 // Each in the order of its enumeration.
-inline constexpr std::array<std::string_view, 2> op_names{"gemm", "aat"};
-inline constexpr std::array<std::string_view, 4> trans_names{"NN", "NT", "TN", "TT"};
+inline constexpr std::array<std::string_view, 3> op_names{"gemm", "aat", "aah"};
+inline constexpr std::array<std::string_view, 9> trans_names{"NN", "NT", "TN", "TT", "NC",
+                                                             "CN", "TC", "CT", "CC"};
 inline constexpr std::array<std::string_view, 2> init_names{"random", "constant"};
 inline constexpr std::array<std::string_view, 4> layout_names{"row", "col", "mixed", "strided"};
 inline constexpr std::array<std::string_view, 4> status_names{"ok", "wrong", "skipped", "error"};
@@ -53,6 +54,10 @@ constexpr bool is_threaded_backend(std::string_view name) {
 
 constexpr int bytes_of(ScalarType type) { return signature(type).input_bytes; }
 constexpr bool is_floating(ScalarType type) { return signature(type).roundoff > 0; }
+constexpr bool is_complex_type(ScalarType type) { return signature(type).is_complex; }
+constexpr bool is_double_precision(ScalarType type) {
+  return signature(type).roundoff == signature(ScalarType::f64).roundoff;
+}
 constexpr bool is_built(ScalarType type) { return detail::built_types.contains(type); }
 
 } // namespace tilemul::app

@@ -7,7 +7,9 @@
 #include <app/support/stopwatch.hpp>
 #include <app/validation/reference.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <array>
 
 namespace tilemul::app {
 
@@ -51,7 +53,6 @@ public:
 private:
   using Word = scalars::i32; // results are compared as integers, bit for bit
   static constexpr Index words_per_entry = Index{sizeof(T)} / Index{sizeof(Word)};
-  static_assert(words_per_entry == 1 || words_per_entry == 2);
 
   static MatrixRef<Word> words(MatrixRef<T> const &matrix) {
     return row_major(reinterpret_cast<Word *>(matrix.data), matrix.rows,
@@ -77,15 +78,17 @@ private:
     Index const i = found.row;
     Index const j = found.col / words_per_entry;
     return {Status::wrong,
-            fmt::format("entry ({}, {}) has the bits {:#x}, and had {:#x} in the validated product",
-                        i, j, bits_at(&problem_.c(i, j)), bits_at(&golden_(i, j))),
+            fmt::format("entry ({}, {}) has the bits {}, and had {} in the validated product", i, j,
+                        bits_at(&problem_.c(i, j)), bits_at(&golden_(i, j))),
             validated_->deviation};
   }
 
-  auto bits_at(T const *entry) const {
-    std::conditional_t<words_per_entry == 1, Word, std::uint64_t> bits = 0;
-    backend_.download(&bits, entry, sizeof bits);
-    return bits;
+  /// One number for each part of the entry.
+  std::string bits_at(T const *entry) const {
+    using Bits = std::conditional_t<sizeof(RealOf<T>) == sizeof(Word), Word, std::uint64_t>;
+    std::array<Bits, detail::Parts<T>::count> bits{};
+    backend_.download(bits.data(), entry, sizeof bits);
+    return fmt::format("{:#x}", fmt::join(bits, " "));
   }
 
   Backend &backend_;

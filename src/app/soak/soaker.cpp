@@ -78,7 +78,7 @@ Sample Soaker::run(Stopwatch const &clock, double until) {
     work();
   sample.elapsed = clock.seconds();
 
-  double const gflop = total_.what.input.shape.operations() / 1e9;
+  double const gflop = total_.what.input.operations() / 1e9;
   mean_seconds_.push_back(busy / sample.products);
   sample.gflops = gflop / mean_seconds_.back();
   Timing const timing = summarize(mean_seconds_);

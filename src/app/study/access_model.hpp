@@ -27,8 +27,8 @@ inline std::optional<Accesses> count_accesses(Op op, Shape const &shape, Plan co
   // A tile of C reads its rows of A and its columns of B once. A·Aᵀ runs one triangle of tiles.
   double const down = detail::ceil_div(shape.m, plan.tile);
   double const across = detail::ceil_div(shape.n, plan.tile);
-  double const tiles = op == Op::aat ? down * (down + 1) / 2 : down * across;
-  double const lines = op == Op::aat ? shape.n * (down + 1) : shape.m * across + shape.n * down;
+  double const tiles = op != Op::gemm ? down * (down + 1) / 2 : down * across;
+  double const lines = op != Op::gemm ? shape.n * (down + 1) : shape.m * across + shape.n * down;
   int const block = plan.block_rows > 0 ? plan.block_rows * plan.block_cols : 1;
   return Accesses{lines * shape.k, entries, tiles * plan.tile * plan.tile / block};
 }

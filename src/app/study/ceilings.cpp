@@ -38,7 +38,8 @@ Usage usage_of(CaseRecord const &record) {
       usage = path;
   if (usage.units == Units::int8_wgmma && what.input.init == Init::constant)
     usage.products = 1; // it multiplies only the bytes that the values need
-  if (what.input.op == Op::aat && !what.is_baseline() && what.kernel != detail::name(Kernel::naive))
+  if (what.input.op != Op::gemm && !what.is_baseline() &&
+      what.kernel != detail::name(Kernel::naive))
     usage.products *= (what.input.shape.n + 1) / (2.0 * what.input.shape.n); // one triangle
   return usage;
 }
@@ -159,7 +160,7 @@ void Ceilings::add_to(Backend &backend, CaseRecord &record) {
   double const rate = *record.gflops;
   Usage usage = usage_of(record);
   // cuBLAS does not say which units it uses, so assume the faster.
-  if (record.path == "cublas" && what.input.type == ScalarType::f64 &&
+  if (record.path == "cublas" && is_double_precision(what.input.type) &&
       peak_of(backend, what, Units::fp64_mma, 0) > peak_of(backend, what, {}, 0))
     usage.units = Units::fp64_mma;
   Measured const peak = peak_of(backend, what, usage.units, rate * usage.products);
@@ -175,7 +176,7 @@ void Ceilings::add_to(Backend &backend, CaseRecord &record) {
   auto const found = bandwidths_.find({what.backend, what.threads});
   if (found == bandwidths_.end() || !found->second)
     return;
-  double const bytes_per_operation = memory_traffic(backend, what) / what.input.shape.operations();
+  double const bytes_per_operation = memory_traffic(backend, what) / what.input.operations();
   // Reads alone can outrun the mix of reads and writes that was measured, but not by more than
   // this.
   constexpr double read_advantage = 1.5;

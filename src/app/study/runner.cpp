@@ -27,7 +27,7 @@ void record_energy(Sensors const &sensors, std::function<void()> const &call, Ca
   if (!watts)
     return;
   record.joules = *watts * std::accumulate(samples.begin(), samples.end(), 0.0) / samples.size();
-  record.gflop_per_joule = record.what.input.shape.operations() / *record.joules / 1e9;
+  record.gflop_per_joule = record.what.input.operations() / *record.joules / 1e9;
 }
 
 /// Tracing and reading the energy counter both disturb short calls, so they get extra calls.

@@ -97,7 +97,7 @@ void record_samples(std::vector<double> const &samples, CaseRecord &record) {
   record.seconds_min = timing.least;
   record.spread = timing.spread;
   record.repeats = static_cast<int>(samples.size());
-  record.gflops = record.what.input.shape.operations() / timing.median / 1e9;
+  record.gflops = record.what.input.operations() / timing.median / 1e9;
   record.note_wide_spread();
 }
 

@@ -38,7 +38,7 @@ void require_few_cases(Sweep const &sweep, Backends const &chosen) {
   auto const is_square = [](Shape const &shape) { return shape.m == shape.n; };
   double products = 0;
   for (Op const op : sweep.ops)
-    products += op == Op::aat && !sweep.ops_named
+    products += op != Op::gemm && !sweep.ops_named
                     ? std::count_if(sweep.shapes.begin(), sweep.shapes.end(), is_square)
                     : sweep.shapes.size();
   double const cases =
@@ -111,7 +111,7 @@ std::vector<PlannedCase> variants_for(ScalarType type, Sweep const &sweep, Backe
 
 void add_input(Input const &input, Sweep const &sweep, std::vector<PlannedCase> const &variants,
                std::vector<PlannedCase> &plan) {
-  bool const is_not_square = input.op == Op::aat && input.shape.m != input.shape.n;
+  bool const is_not_square = input.op != Op::gemm && input.shape.m != input.shape.n;
   if (is_not_square && !sweep.ops_named)
     return;
   for (Layout const layout : sweep.layouts)
@@ -120,7 +120,8 @@ void add_input(Input const &input, Sweep const &sweep, std::vector<PlannedCase> 
         planned.what.input = input;
         planned.what.storage = {layout, trans};
         if (is_not_square)
-          planned.obstacle = "aat needs M = N, not " + to_string(input.shape);
+          planned.obstacle =
+              fmt::format("{} needs M = N, not {}", name(input.op), to_string(input.shape));
         plan.push_back(planned);
       }
 }

@@ -1,17 +1,25 @@
 #include <app/validation/host_product.hpp>
 
-#include <cmath>
+#include <algorithm>
 
 namespace tilemul::app {
 namespace {
 
 template <class T>
-std::vector<ReferenceOf<T>> widened(MatrixRef<T const> const &matrix) {
+std::vector<ReferenceOf<T>> widened(MatrixRef<T const> const &matrix, bool conjugates) {
   std::vector<ReferenceOf<T>> copy(matrix.rows * matrix.cols);
   for (Index i = 0; i < matrix.rows; ++i)
     for (Index j = 0; j < matrix.cols; ++j)
-      copy[i * matrix.cols + j] = matrix(i, j);
+      copy[i * matrix.cols + j] = ReferenceOf<T>(conjugate_if(conjugates, matrix(i, j)));
   return copy;
+}
+
+/// Takes the values, so that they are freed before the next copy is made.
+template <class W>
+std::vector<double> norms(std::vector<W> values) {
+  std::vector<double> result(values.size());
+  std::transform(values.begin(), values.end(), result.begin(), one_norm<W>);
+  return result;
 }
 
 template <class T>
@@ -44,22 +52,23 @@ std::vector<T> kokkosblas_product(Backend &backend, std::vector<T> const &a,
 
 template <class T>
 HostReference<T> reference_of_host_matrices(Backend &backend, MatrixRef<T const> const &a,
-                                            MatrixRef<T const> const &b) {
-  std::vector<ReferenceOf<T>> left = widened(a);
-  std::vector<ReferenceOf<T>> right = widened(b);
+                                            MatrixRef<T const> const &b,
+                                            detail::Conjugation conjugation) {
+  std::vector<ReferenceOf<T>> left = widened(a, conjugation.a);
+  std::vector<ReferenceOf<T>> right = widened(b, conjugation.b);
   HostReference<T> reference{kokkosblas_product(backend, left, right, a.rows, b.cols, a.cols), {}};
   if constexpr (!std::is_integral_v<T>) {
-    for (std::vector<double> *operand : {&left, &right})
-      for (double &entry : *operand)
-        entry = std::fabs(entry);
-    reference.magnitude = kokkosblas_product(backend, left, right, a.rows, b.cols, a.cols);
+    std::vector<double> const left_norms = norms(std::move(left));
+    std::vector<double> const right_norms = norms(std::move(right));
+    reference.magnitude =
+        kokkosblas_product(backend, left_norms, right_norms, a.rows, b.cols, a.cols);
   }
   return reference;
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template HostReference<T> reference_of_host_matrices(Backend &, MatrixRef<T const> const &,      \
-                                                       MatrixRef<T const> const &);
+  template HostReference<T> reference_of_host_matrices(                                            \
+      Backend &, MatrixRef<T const> const &, MatrixRef<T const> const &, detail::Conjugation);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

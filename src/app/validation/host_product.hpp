@@ -19,6 +19,7 @@ struct HostReference {
 /// result.
 template <class T>
 HostReference<T> reference_of_host_matrices(Backend &backend, MatrixRef<T const> const &a,
-                                            MatrixRef<T const> const &b);
+                                            MatrixRef<T const> const &b,
+                                            detail::Conjugation conjugation = {});
 
 } // namespace tilemul::app

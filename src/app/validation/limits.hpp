@@ -15,12 +15,18 @@ template <class T, class Reference = ReferenceOf<T>>
 inline constexpr double
     compared_roundoff = detail::SignatureOf<T>::roundoff *(std::is_same_v<T, Reference> ? 2 : 1);
 
+/// Each part of a complex sum has two terms for each product.
+template <class T>
+constexpr double real_terms(Index products) {
+  return static_cast<double>(products) * detail::Parts<T>::count;
+}
+
 /// For sums of k products of random data. Their rounding errors mostly cancel, except that a
 /// large sum of squares loses more of its small terms than it rounds up.
 template <class T, class Reference = ReferenceOf<T>>
 Limit random_data_limit(Index k) {
   double const u = compared_roundoff<T, Reference>;
-  auto const terms = static_cast<double>(k);
+  double const terms = real_terms<T>(k);
   return {16 * u, 4 * std::sqrt(terms) * u, std::pow(terms * u, 1.5) / 16};
 }
 
@@ -36,8 +42,10 @@ Limit constant_data_limit(Index k, double term) {
 /// The textbook bound, which holds for any data and any order of summation.
 template <class T>
 Limit worst_case_limit(Index roundings, double alpha = 1) {
-  double const underflow = std::numeric_limits<T>::denorm_min() * std::max(1.0, std::fabs(alpha));
-  return {roundings * compared_roundoff<T>, 0, 0, roundings * underflow};
+  double const underflow =
+      std::numeric_limits<RealOf<T>>::denorm_min() * std::max(1.0, std::fabs(alpha));
+  double const steps = real_terms<T>(roundings);
+  return {steps * compared_roundoff<T>, 0, 0, steps * underflow};
 }
 
 /// The errors that cannot hide a dropped term: a quarter of an average one. If C has sums that
@@ -55,7 +63,7 @@ inline constexpr char const *hides_a_dropped_term =
 /// from which the bound exceeds a sum of random terms, that is true only of entries near 0.
 template <class T>
 bool is_too_wide(double limit, double entry, double error, Index k) {
-  auto const terms = static_cast<double>(k);
+  double const terms = real_terms<T>(k);
   bool const is_long = terms * std::sqrt(terms) * compared_roundoff<T> >= 1;
   return is_long && error > 0 && limit > std::fabs(entry) / 10;
 }

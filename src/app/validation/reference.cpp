@@ -29,15 +29,16 @@ void multiply_panels(Backend &backend, Input const &input, Generators const &gen
     operations.generate(row_major(c, m, n), generators.c);
   for (Index p = 0; p < k; p += panel.k) {
     MatrixRef<W> const b = row_major(b_panel.data(), std::min(panel.k, k - p), n);
-    if (input.op == Op::aat)
-      operations.generate(b.transposed(), generators.a.from(0, p));
+    if (input.op != Op::gemm)
+      operations.generate(b.transposed(),
+                          generators.a.from(0, p).conjugated_if(input.op == Op::aah));
     else
       operations.generate(b, generators.b.from(p, 0));
     for (Index i = 0; i < m; i += panel.m) {
       MatrixRef<W> const a = row_major(a_panel.data(), std::min(panel.m, m - i), b.rows);
       operations.generate(a, generators.a.from(i, p));
       MatrixRef<W> const rows = row_major(c + i * n, a.rows, n);
-      operations.kokkosblas({alpha, a.as_const(), b.as_const(), p == 0 ? beta : 1, rows, {}},
+      operations.kokkosblas({alpha, a.as_const(), b.as_const(), p == 0 ? beta : W(1), rows, {}},
                             Layout::row);
     }
   }
@@ -56,13 +57,14 @@ Limit limit_for(Input const &input, SpotCheck<T> const &any_entry) {
     return input.has_scalars() ? worst_case_limit<T>(k + 2, input.alpha)
                                : constant_data_limit<T>(k, any_entry.magnitude / k);
   Limit limit = random_data_limit<T>(k);
-  limit.diagonal_grows = input.op == Op::aat;
+  limit.diagonal_grows = input.op != Op::gemm;
   return limit;
 }
 
 /// The part of an entry's magnitude that its k terms make up, if |C| is as large as it can be.
 double share_of_terms(Input const &input) {
-  double const average_term = input.init == Init::constant ? 4 : 0.25;
+  double const average_term =
+      input.init == Init::constant ? 4 : 0.25 * signature(input.type).real_products();
   double const terms = std::fabs(input.alpha) * average_term * input.shape.k;
   return terms > 0 ? terms / (terms + std::fabs(input.beta)) : 1;
 }
@@ -117,8 +119,9 @@ Reference<T>::Reference(Backend &backend, Input const &input, Generators const &
       backend.upload(copy.magnitude.data(), &spots_.front().magnitude, sizeof(double));
     return;
   }
-  multiply_panels<ReferenceOf<T>>(backend, input, generators, scalar_as<T>(input.alpha),
-                                  scalar_as<T>(input.beta), panel, copy.product.data());
+  multiply_panels<ReferenceOf<T>>(
+      backend, input, generators, ReferenceOf<T>(scalar_as<T>(input.alpha)),
+      ReferenceOf<T>(scalar_as<T>(input.beta)), panel, copy.product.data());
   if (!std::is_integral_v<T>)
     multiply_panels(backend, input, magnitudes_of(generators), std::fabs(input.alpha),
                     std::fabs(input.beta), panel, copy.magnitude.data());

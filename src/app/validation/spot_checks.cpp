@@ -10,15 +10,17 @@ SpotCheck<T> dot_product(Input const &input, Generators const &generators, Index
   SpotCheck<T> spot{i, j, 0, 0};
   using Sum = decltype(spot.value);
   for (Index p = 0; p < input.shape.k; ++p) {
-    T const right = input.op == Op::aat ? generators.a.at<T>(j, p) : generators.b.at<T>(p, j);
+    T const right = input.op != Op::gemm
+                        ? conjugate_if(input.op == Op::aah, generators.a.at<T>(j, p))
+                        : generators.b.at<T>(p, j);
     Sum const term = Sum(generators.a.at<T>(i, p)) * Sum(right);
     spot.value += term;
-    spot.magnitude += std::fabs(static_cast<double>(term));
+    spot.magnitude += static_cast<double>(one_norm(term));
   }
   Sum const scaled_c = Sum(scalar_as<T>(input.beta)) * Sum(generators.c.at<T>(i, j));
   spot.value = Sum(scalar_as<T>(input.alpha)) * spot.value + scaled_c;
   spot.magnitude =
-      std::fabs(input.alpha) * spot.magnitude + std::fabs(static_cast<double>(scaled_c));
+      std::fabs(input.alpha) * spot.magnitude + static_cast<double>(one_norm(scaled_c));
   return spot;
 }
 

@@ -13,7 +13,7 @@ template <class T>
 struct SpotCheck {
   Index row;
   Index col;
-  std::conditional_t<std::is_integral_v<T>, T, long double> value;
+  Widest<T> value;
   double magnitude; // (|alpha|·|A||B| + |beta|·|C|)ij
 };
 
@@ -33,10 +33,10 @@ Deviation compare_spots(Backend &backend, MatrixRef<Entry const> const &matrix,
     Entry entry{};
     backend.download(&entry, &matrix(spot.row, spot.col), sizeof entry);
     double const error = distance(entry, spot.value);
-    double const allowed =
-        std::is_integral_v<T>
-            ? integer_limit
-            : limit(spot.magnitude, static_cast<double>(spot.value), spot.row == spot.col);
+    double const allowed = std::is_integral_v<T>
+                               ? integer_limit
+                               : limit(spot.magnitude, static_cast<double>(one_norm(spot.value)),
+                                       spot.row == spot.col);
     if (error / allowed > worst.error_ratio)
       worst = {error, error / allowed, spot.row, spot.col};
   }

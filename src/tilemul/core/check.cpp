@@ -26,7 +26,7 @@ void check_options(Options const &options, Coverage coverage, Target const &targ
     reject("there is no fill number ", static_cast<int>(options.fill));
   if (options.fill != Fill::full && !coverage.has_symmetry())
     reject("gemm writes all of C: fill ", options.fill == Fill::lower ? "lower" : "upper",
-           " is for aat");
+           " is for aat and aah");
   if (options.tile < 0)
     reject("the tile must be positive, or 0 for the default, not ", options.tile);
   bool const is_default = options.block_rows == 0 && options.block_cols == 0;

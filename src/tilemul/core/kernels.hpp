@@ -62,7 +62,8 @@ inline constexpr std::array kernel_table{
               Heeds::tile_and_block},
     KernelRow{Kernel::tuned, "tuned", "the fastest path in the scalar's arithmetic or a wider one"},
     KernelRow{Kernel::split, "split", "16-bit tensor cores, through high and low parts",
-              Heeds::nothing, Accuracy::bounded, TypeSet{ScalarType::f32}, hopper},
+              Heeds::nothing, Accuracy::bounded, TypeSet{ScalarType::f32, ScalarType::cf32},
+              hopper},
 };
 
 constexpr KernelRow const &row(Kernel kernel) {

@@ -19,4 +19,11 @@ Mode parse_any_mode(char const *mode) {
   }
 }
 
+Conjugation hermitian_conjugation(char const *mode) {
+  Mode const parsed = parse_mode(mode);
+  if (parsed == Mode::transpose)
+    reject(R"(the mode of a complex aah must be "N" or "C", not "T": call aat for Aᵀ·A)");
+  return {parsed != Mode::plain, parsed == Mode::plain};
+}
+
 } // namespace tilemul::detail

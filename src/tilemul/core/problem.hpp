@@ -34,6 +34,12 @@ struct Coverage {
     return stores(i, j) || mirrors(j, i);
   }
 
+  /// What the mirror image of a sum is.
+  template <class T>
+  TILEMUL_HOST_DEVICE T mirrored(T sum) const {
+    return conjugate_if(structure == Structure::hermitian, sum);
+  }
+
   Coverage transposed() const {
     if (fill == Fill::full)
       return *this;
@@ -143,6 +149,20 @@ Problem<T> aat_problem(char const *mode, OutputOf<T> alpha, MatrixRef<T const> c
                        OutputOf<T> beta, MatrixRef<OutputOf<T>> const &c, Fill fill) {
   MatrixRef<T const> const left = oriented(a, parse_mode(mode));
   return {alpha, left, left.transposed(), beta, c, Coverage{Structure::symmetric, fill}};
+}
+
+/// Returns the conjugation of A·Aᴴ or Aᴴ·A. Throws std::invalid_argument for the mode "T".
+Conjugation hermitian_conjugation(char const *mode);
+
+template <class T>
+Problem<T> aah_problem(char const *mode, OutputOf<T> alpha, MatrixRef<T const> const &a,
+                       OutputOf<T> beta, MatrixRef<OutputOf<T>> const &c, Fill fill) {
+  Problem<T> problem = aat_problem(mode, alpha, a, beta, c, fill);
+  if constexpr (is_complex<T>) {
+    problem.coverage.structure = Structure::hermitian;
+    problem.conjugation = hermitian_conjugation(mode);
+  }
+  return problem;
 }
 
 } // namespace tilemul::detail

@@ -3,6 +3,7 @@
 // The table of signatures: the combinations of scalar types that a product may have.
 // The type of A and B, called T throughout the library, identifies the row.
 
+#include <tilemul/core/complex.hpp>
 #include <tilemul/core/config.hpp>
 
 #include <array>
@@ -15,16 +16,19 @@
 
 namespace tilemul::detail {
 
-enum class ScalarType { f32, f64, i32 };
+enum class ScalarType { f32, f64, i32, cf32, cf64 };
 
 namespace scalars {
 using f32 = float;
 using f64 = double;
 using i32 = std::uint32_t; // the same bits as int32_t, but overflow is defined
+using cf32 = Complex<float>;
+using cf64 = Complex<double>;
 } // namespace scalars
 
 /// Expands to X(T) for every row, in the order of ScalarType.
-#define TILEMUL_FOR_EACH_SIGNATURE(X) X(scalars::f32) X(scalars::f64) X(scalars::i32)
+#define TILEMUL_FOR_EACH_SIGNATURE(X)                                                              \
+  X(scalars::f32) X(scalars::f64) X(scalars::i32) X(scalars::cf32) X(scalars::cf64)
 
 /// There is no default row, so code that meets a scalar without one does not compile.
 template <class T>
@@ -60,6 +64,26 @@ struct SignatureOf<scalars::i32> {
   static constexpr double roundoff = 0;
 };
 
+template <>
+struct SignatureOf<scalars::cf32> {
+  using Accumulator = scalars::cf32;
+  using Output = scalars::cf32;
+  using Reference = scalars::cf64;
+  static constexpr ScalarType type = ScalarType::cf32;
+  static constexpr std::string_view name = "cf32";
+  static constexpr double roundoff = 0x1p-24;
+};
+
+template <>
+struct SignatureOf<scalars::cf64> {
+  using Accumulator = scalars::cf64;
+  using Output = scalars::cf64;
+  using Reference = scalars::cf64;
+  static constexpr ScalarType type = ScalarType::cf64;
+  static constexpr std::string_view name = "cf64";
+  static constexpr double roundoff = 0x1p-53;
+};
+
 template <class T>
 using AccumulatorOf = typename SignatureOf<T>::Accumulator;
 template <class T>
@@ -67,17 +91,25 @@ using OutputOf = typename SignatureOf<T>::Output;
 template <class T>
 using ReferenceOf = typename SignatureOf<T>::Reference;
 
-/// The library's scalar for the value type of a caller's View, and the way back.
+/// The library's scalar for the value type of a caller's View. detail/views.hpp adds the complex
+/// types.
 template <class Value>
-using ScalarOf = std::conditional_t<std::is_same_v<Value, std::int32_t>, scalars::i32, Value>;
+struct ScalarFor {
+  using type = std::conditional_t<std::is_same_v<Value, std::int32_t>, scalars::i32, Value>;
+};
+template <class Value>
+using ScalarOf = typename ScalarFor<Value>::type;
+
+/// A value type for Views of the scalar.
 template <class T>
 using ValueOf = std::conditional_t<std::is_same_v<T, scalars::i32>, std::int32_t, T>;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type
-#define TILEMUL_OR_SAME(T) || std::is_same_v<Value, ValueOf<T>>
+#define TILEMUL_OR_SAME(T) || std::is_same_v<ScalarOf<Value>, T>
 /// Whether callers may multiply Views of this value type.
 template <class Value>
-inline constexpr bool has_signature = false TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_OR_SAME);
+inline constexpr bool has_signature =
+    !std::is_unsigned_v<Value> && (false TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_OR_SAME));
 #undef TILEMUL_OR_SAME
 
 /// A row's facts, for code that learns the type at run time.
@@ -87,11 +119,17 @@ struct Signature {
   int input_bytes;
   int output_bytes;
   double roundoff; // of the accumulator; 0 if sums are exact
+  bool is_complex;
+
+  constexpr int parts() const { return is_complex ? 2 : 1; }
+  /// The real multiply-adds in one of the scalar.
+  constexpr int real_products() const { return parts() * parts(); }
 
   template <class T>
   static constexpr Signature of() {
     using Row = SignatureOf<T>;
-    return {Row::type, Row::name, sizeof(T), sizeof(OutputOf<T>), Row::roundoff};
+    return {Row::type,           Row::name,     sizeof(T),
+            sizeof(OutputOf<T>), Row::roundoff, detail::is_complex<T>};
   }
 };
 

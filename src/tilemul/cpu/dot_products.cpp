@@ -25,7 +25,8 @@ constexpr Index l1_divisor = 12;
 
 template <class T>
 bool suits_dot_products(Microkernels<T> const &kernels, Problem<T> const &problem) {
-  if (problem.a.col_stride != 1 || problem.b.row_stride != 1 || !kernels_can_write_c(problem))
+  if (!kernels.macrokernel_dots || problem.a.col_stride != 1 || problem.b.row_stride != 1 ||
+      !kernels_can_write_c(problem))
     return false;
   // Summing across the lanes at the end must cost less than transposing B would.
   auto const [shorter, longer] = std::minmax({problem.m(), problem.n()});

@@ -40,6 +40,10 @@ struct Machine {
       return isa.microkernels->f32;
     else if constexpr (std::is_same_v<T, double>)
       return isa.microkernels->f64;
+    else if constexpr (std::is_same_v<T, Complex<float>>)
+      return isa.microkernels->cf32;
+    else if constexpr (std::is_same_v<T, Complex<double>>)
+      return isa.microkernels->cf64;
     else // any other T fails to convert
       return isa.microkernels->i32;
   }

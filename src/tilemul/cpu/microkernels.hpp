@@ -1,8 +1,10 @@
 #pragma once
 
 // The interface between the drivers and an instruction set's kernels. The files in isa/ include
-// no other header of the library, and this one defines no function: the linker could pick the
-// AVX-512 copy of an inline function for everyone, which would crash an older CPU.
+// no header of the library that defines a function, unless it is always inlined: the linker could
+// pick the AVX-512 copy of a function for everyone, which would crash an older CPU.
+
+#include <tilemul/core/complex.hpp>
 
 #include <cstdint>
 
@@ -90,6 +92,8 @@ struct MacrokernelArgs {
   /// Whether C may be written with streaming (non-temporal) stores. If so, beta must be 0, the rows
   /// of C must start on cache lines, and the caller must finish with store_fence.
   bool streams_c;
+  bool conjugates_a;
+  bool conjugates_b;
 };
 
 /// C = alpha·A·B + beta·C, for a row-major A and C and a column-major B.
@@ -119,7 +123,7 @@ struct Microkernels {
   void (*macrokernel)(MacrokernelArgs<T> const &args);
   /// The same for a part of a triangle, like BLIS's gemmt.
   void (*macrokernel_triangle)(MacrokernelArgs<T> const &args, Diagonals written);
-  void (*macrokernel_dots)(DotArgs<T> const &args);
+  void (*macrokernel_dots)(DotArgs<T> const &args); // null for complex entries
   void (*pack)(Index rows, Index cols, Strided<T const> const &from, Micropanels<T> const &to);
   /// Makes streaming stores visible to other threads. Null if streams_c has no effect.
   void (*store_fence)();
@@ -129,6 +133,8 @@ struct MicrokernelSet {
   Microkernels<float> f32;
   Microkernels<double> f64;
   Microkernels<std::uint32_t> i32;
+  Microkernels<Complex<float>> cf32;
+  Microkernels<Complex<double>> cf64;
 };
 
 extern MicrokernelSet const avx512_microkernels;

@@ -19,7 +19,7 @@ int useful_workers(Microkernels<T> const &kernels, Team const &team, Problem<T> 
   constexpr double min_work_each = 4000;
   constexpr int max_threads_charged = 32;
   double const work = static_cast<double>(problem.m()) * static_cast<double>(problem.k()) *
-                      static_cast<double>(ceil_div(problem.n(), kernels.lanes)) /
+                      static_cast<double>(ceil_div(problem.n(), kernels.lanes)) * Parts<T>::count /
                       (problem.coverage.has_symmetry() ? 2 : 1);
   if (work < min_parallel_work)
     return 1;
@@ -78,7 +78,7 @@ Index run_driver(Context const &context, Problem<T> const &problem) {
 
 /// Copies the lower triangle of a C with contiguous rows to the upper one.
 template <class T>
-void mirror(Context const &context, MatrixRef<T> const &c) {
+void mirror(Context const &context, MatrixRef<T> const &c, Coverage coverage) {
   Microkernels<T> const &kernels = context.machine.microkernels<T>();
   constexpr Index rows_per_item = 32;
   Partition const row_ranges = Partition::with_max_size(rows_per_item, {0, c.rows}, kernels.lanes);
@@ -86,8 +86,12 @@ void mirror(Context const &context, MatrixRef<T> const &c) {
     auto const [top, bottom] = row_ranges[item];
     for (Index i = top; i < bottom; ++i)
       for (Index j = i + 1; j < bottom; ++j)
-        c(i, j) = c(j, i);
-    if (top > 0)
+        c(i, j) = coverage.mirrored(c(j, i));
+    if (coverage.structure == Structure::hermitian)
+      for (Index i = 0; i < top; ++i)
+        for (Index j = top; j < bottom; ++j)
+          c(i, j) = coverage.mirrored(c(j, i));
+    else if (top > 0)
       kernels.pack(top, bottom - top, strided(c.transposed().as_const(), 0, top),
                    {&c(0, top), c.row_stride, kernels.lanes});
   });
@@ -105,7 +109,7 @@ __attribute__((noinline)) Plan plan_and_run(Machine const &machine, Team const &
     Problem<T> lower = problem;
     lower.coverage.fill = Fill::lower;
     plan.splits = static_cast<int>(run_driver(context, lower));
-    mirror(context, problem.c);
+    mirror(context, problem.c, problem.coverage);
   } else {
     plan.splits = static_cast<int>(run_driver(context, problem));
   }
@@ -138,7 +142,9 @@ Plan multiply(Machine const &machine, Team const &team, Problem<T> const &proble
                        problem.c.data,
                        problem.c.row_stride,
                        nullptr,
-                       false});
+                       false,
+                       problem.conjugation.a,
+                       problem.conjugation.b});
   return {machine.isa.name};
 }
 

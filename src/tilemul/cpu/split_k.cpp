@@ -34,7 +34,8 @@ bool multiply_split_k(Context const &context, Problem<T> const &problem, Index p
                            problem.b.block(depth.begin, 0, depth.size(), n),
                            T(0),
                            partial(part),
-                           computed};
+                           computed,
+                           problem.conjugation};
     multiply_serial(context.machine, slice, {0, m}, {0, n}, levels);
   });
 

@@ -4,13 +4,14 @@ namespace tilemul::detail::cpu {
 namespace {
 
 template <class T>
-void add_line(Index count, T const *sums, Index sums_stride, T beta, T *c, Index c_stride) {
+void add_line(Index count, T const *sums, Index sums_stride, bool conjugates, T beta, T *c,
+              Index c_stride) {
   if (beta == T(0))
     for (Index i = 0; i < count; ++i)
-      c[i * c_stride] = sums[i * sums_stride];
+      c[i * c_stride] = conjugate_if(conjugates, sums[i * sums_stride]);
   else
     for (Index i = 0; i < count; ++i)
-      c[i * c_stride] = sums[i * sums_stride] + beta * c[i * c_stride];
+      c[i * c_stride] = conjugate_if(conjugates, sums[i * sums_stride]) + beta * c[i * c_stride];
 }
 
 /// For a C that the micro-kernels cannot write themselves: each micro-tile goes through a buffer.
@@ -53,7 +54,9 @@ void apply_update(Microkernels<T> const &kernels, Problem<T> const &problem,
                                 &problem.c(update.rows.begin, update.cols.begin),
                                 problem.c.row_stride,
                                 update.prefetch,
-                                update.streams_c};
+                                update.streams_c,
+                                problem.conjugation.a,
+                                problem.conjugation.b};
   if (!kernels_can_write_c(problem))
     apply_through_buffer(kernels, problem, update, args);
   else if (problem.coverage.has_symmetry())
@@ -76,13 +79,13 @@ void add_sums(Problem<T> const &problem, T beta, Range rows, Range cols, T const
     if (coverage.has_symmetry())
       line = intersect(cols, computes_upper(coverage) ? Range{i, cols.end} : Range{0, i + 1});
     if (!line.empty())
-      add_line(line.size(), sum(i, line.begin), 1, beta, &c(i, line.begin), c.col_stride);
+      add_line(line.size(), sum(i, line.begin), 1, false, beta, &c(i, line.begin), c.col_stride);
   }
   if (coverage.has_symmetry() && coverage.fill == Fill::full)
     for (Index j = cols.begin; j < cols.end; ++j)
       if (Range const line = intersect(rows, {j + 1, rows.end}); !line.empty())
-        add_line(line.size(), sum(line.begin, j), sums_row_stride, beta, &c(j, line.begin),
-                 c.col_stride);
+        add_line(line.size(), sum(line.begin, j), sums_row_stride,
+                 coverage.structure == Structure::hermitian, beta, &c(j, line.begin), c.col_stride);
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \

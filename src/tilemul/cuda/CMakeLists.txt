@@ -6,7 +6,7 @@ target_include_directories(tilemul_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCL
 
 # The types, GPUs and toolkits of each path are those of its row in plan/paths.hpp.
 if(tilemul_cuda_arch GREATER_EQUAL 80)
-  tilemul_instantiate(tilemul_cuda mma/dmma.cu SIGNATURES f32 f64)
+  tilemul_instantiate(tilemul_cuda mma/dmma.cu SIGNATURES f32 f64 cf32 cf64)
   tilemul_instantiate(tilemul_cuda mma/imma.cu SIGNATURES i32)
 endif()
 tilemul_target_cuda_arch(tilemul_cuda)
@@ -14,7 +14,7 @@ target_sources(tilemul PRIVATE dispatch.cpp $<TARGET_OBJECTS:tilemul_cuda>)
 
 if(tilemul_cuda_arch EQUAL 90)
   tilemul_add_library(tilemul_wgmma OBJECT)
-  tilemul_instantiate(tilemul_wgmma wgmma/split.cu SIGNATURES f32)
+  tilemul_instantiate(tilemul_wgmma wgmma/split.cu SIGNATURES f32 cf32)
   if(tilemul_cuda_version GREATER_EQUAL 12040)
     tilemul_instantiate(tilemul_wgmma wgmma/limbs.cu SIGNATURES i32)
   endif()

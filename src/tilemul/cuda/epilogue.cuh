@@ -3,6 +3,7 @@
 // From a warp's sums to C, its mirror image, or a slot for partial sums.
 
 #include <tilemul/core/problem.hpp>
+#include <tilemul/cuda/pair.cuh>
 #include <tilemul/cuda/plan/schedule.hpp>
 #include <tilemul/cuda/warp_sums.cuh>
 
@@ -34,15 +35,11 @@ struct Params {
   __device__ Output combined(Sum sum, Output old = 0) const {
     if constexpr (std::is_floating_point_v<Sum>)
       return static_cast<Output>(fma(Sum(problem.alpha), sum, Sum(problem.beta) * Sum(old)));
+    else if (is_complex<Sum> && problem.beta == Output(0)) // a complex product is worth skipping
+      return static_cast<Output>(Sum(problem.alpha) * sum);
     else
-      return problem.alpha * sum + problem.beta * old;
+      return static_cast<Output>(Sum(problem.alpha) * sum + Sum(problem.beta) * Sum(old));
   }
-};
-
-template <class T>
-struct alignas(2 * sizeof(T)) Pair {
-  T first;
-  T second;
 };
 
 /// Writes all sums, two at a time, to rows that are contiguous and aligned.
@@ -60,18 +57,18 @@ __device__ void store_pairs(Sums const &sums, T *corner, Index row_stride, Conve
 /// The thread's first sum belongs to entry (0, 0).
 template <class Input, class Sum, class Sums, class T>
 __device__ void update(Params<Input, Sum> const &params, Sums const &sums,
-                       MatrixRef<T> const &target, Index diagonal) {
+                       MatrixRef<T> const &target, Index diagonal, bool conjugates) {
   constexpr int last_row = Sums::row_step(Sums::rows - 1);
   constexpr int last_col = Sums::col_step(Sums::cols - 1);
   bool const reads_c = params.problem.beta != T(0);
   if (!reads_c && last_row < target.rows && last_col < target.cols && last_col <= diagonal &&
       target.col_stride == 1 && target.row_stride % 2 == 0 &&
-      reinterpret_cast<std::uintptr_t>(target.data) % sizeof(Pair<T>) == 0)
+      reinterpret_cast<std::uintptr_t>(target.data) % alignof(Pair<T>) == 0)
     return store_pairs(sums, target.data, target.row_stride,
-                       [&](Sum sum) { return params.combined(sum); });
+                       [&](Sum sum) { return params.combined(conjugate_if(conjugates, sum)); });
 
   // The compiler may not move a read of C before a write to it, so the reads are grouped by hand.
-  constexpr int batch = lesser(Sums::cols, 16);
+  constexpr int batch = lesser(Sums::cols, is_complex<T> ? 4 : 16);
 #pragma unroll
   for (int r = 0; r < Sums::rows; ++r) {
     int const row = Sums::row_step(r);
@@ -87,7 +84,8 @@ __device__ void update(Params<Input, Sum> const &params, Sums const &sums,
 #pragma unroll
       for (int c = first; c < first + batch; ++c)
         if (Sums::col_step(c) < cols)
-          target(row, Sums::col_step(c)) = params.combined(sums(r, c), old[c - first]);
+          target(row, Sums::col_step(c)) =
+              params.combined(conjugate_if(conjugates, sums(r, c)), old[c - first]);
     }
   }
 }
@@ -117,7 +115,8 @@ __device__ void write_sums(Params<T, Sum> const &params, WorkItem const &item, i
     auto const c = side == 0 ? problem.c : problem.c.transposed();
     // The diagonal itself is written once, from the first side.
     Index const diagonal = symmetric ? i - j - (side - first_side) : c.cols;
-    update(params, sums, c.block(i, j, c.rows - i, c.cols - j), diagonal);
+    update(params, sums, c.block(i, j, c.rows - i, c.cols - j), diagonal,
+           side == 1 && problem.coverage.structure == Structure::hermitian);
   }
 }
 

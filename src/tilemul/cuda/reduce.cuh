@@ -46,13 +46,13 @@ __global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Params<T, S
     sum += shares[other * blockDim.x + threadIdx.x];
 
   using Output = OutputOf<T>;
-  auto const put = [&](Output &target) {
-    target = params.combined(sum, problem.beta == Output(0) ? Output(0) : target);
+  auto const put = [&](Output &target, Sum value) {
+    target = params.combined(value, problem.beta == Output(0) ? Output(0) : target);
   };
   if (problem.coverage.stores(i, j))
-    put(problem.c(i, j));
+    put(problem.c(i, j), sum);
   if (problem.coverage.mirrors(i, j))
-    put(problem.c(j, i));
+    put(problem.c(j, i), problem.coverage.mirrored(sum));
 }
 
 template <class T, class Sum>

@@ -5,6 +5,7 @@
 
 #include <tilemul/core/signatures.hpp>
 #include <tilemul/detail/spaces.hpp>
+#include <tilemul/detail/views.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -73,11 +74,14 @@ template <class A, class B, class C>
 constexpr bool check_scalars() {
   static_assert(
       has_signature<A>,
-      "tilemul: the scalar type of A must be float, double or int32_t: convert the matrices");
+      "tilemul: the scalar type of A must be float, double or int32_t, or a Kokkos::complex or "
+      "std::complex of float or double: convert the matrices");
   if constexpr (has_signature<A>) {
     constexpr bool built = is_built<ScalarOf<A>>;
-    constexpr bool b_fits = std::is_same_v<B, A>;
-    constexpr bool c_fits = std::is_same_v<C const, ValueOf<OutputOf<ScalarOf<A>>> const>;
+    constexpr bool b_fits = has_signature<B> && std::is_same_v<ScalarOf<B>, ScalarOf<A>>;
+    using Result = std::remove_const_t<C>;
+    constexpr bool c_fits =
+        has_signature<Result> && std::is_same_v<ScalarOf<Result>, OutputOf<ScalarOf<A>>>;
     constexpr bool writable = !std::is_const_v<C>;
     static_assert(built,
                   "tilemul: the scalar type of A was left out of this build of tilemul: add it "

@@ -6,12 +6,27 @@
 #include <tilemul/core/problem.hpp>
 #include <tilemul/options.hpp>
 
+#include <Kokkos_Core.hpp>
+
+#include <complex>
 #include <stdexcept>
 
 namespace tilemul::detail {
 
+template <class Real>
+struct ScalarFor<std::complex<Real>> {
+  using type = Complex<Real>;
+};
+
+template <class Real>
+struct ScalarFor<Kokkos::complex<Real>> {
+  using type = Complex<Real>;
+};
+
 template <class View>
 using ScalarOfView = ScalarOf<typename View::non_const_value_type>;
+template <class View>
+using RealOfView = ValueOf<RealOf<ScalarOfView<View>>>;
 
 template <class T, class View>
 MatrixRef<T> matrix_ref(View const &view) {
@@ -36,15 +51,16 @@ void call_gemm(char const *mode_a, char const *mode_b, typename CView::const_val
   rethrow_with_labels(error, a.label(), b.label(), c.label());
 }
 
-/// The same for aat.
+/// The same for aat, or with a Hermitian structure for aah.
 template <class AView, class CView, class Multiply>
-void call_aat(char const *mode, typename CView::const_value_type &alpha, AView const &a,
-              typename CView::const_value_type &beta, CView const &c, Options const &options,
-              Multiply const &multiply) try {
+void call_aat(Structure structure, char const *mode, typename CView::const_value_type &alpha,
+              AView const &a, typename CView::const_value_type &beta, CView const &c,
+              Options const &options, Multiply const &multiply) try {
   using T = ScalarOfView<AView>;
-  Plan const plan = multiply(aat_problem<T>(mode, static_cast<OutputOf<T>>(alpha),
-                                            matrix_ref<T const>(a), static_cast<OutputOf<T>>(beta),
-                                            matrix_ref<OutputOf<T>>(c), options.fill));
+  auto const problem_of = structure == Structure::hermitian ? aah_problem<T> : aat_problem<T>;
+  Plan const plan = multiply(problem_of(mode, static_cast<OutputOf<T>>(alpha),
+                                        matrix_ref<T const>(a), static_cast<OutputOf<T>>(beta),
+                                        matrix_ref<OutputOf<T>>(c), options.fill));
   if (options.plan != nullptr)
     *options.plan = plan;
 } catch (std::invalid_argument const &error) {

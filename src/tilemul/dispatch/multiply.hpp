@@ -55,7 +55,7 @@ Plan enqueue(Space const &space, Problem<T> const &problem, Options const &optio
     });
   };
   return with_prologue(
-      problem, [&](Problem<T> const &product) { scale(space, product); }, run_kernel);
+      problem, [&](auto const &product) { scale(space, product); }, run_kernel);
 }
 
 template <class Space, class T>
@@ -63,8 +63,9 @@ Plan multiply(Space const &space, Problem<T> const &problem, Options const &opti
   check(space, problem, options);
   // Kokkos wants a std::string, and making one in each call would show in a tiny product.
   // They are never destroyed, because exit handlers may multiply.
-  static auto const *const names = new std::string[2]{"tilemul::gemm", "tilemul::aat"};
-  ScopedRegion const region(names[problem.coverage.has_symmetry() ? 1 : 0]);
+  static auto const *const names =
+      new std::string[3]{"tilemul::gemm", "tilemul::aat", "tilemul::aah"};
+  ScopedRegion const region(names[static_cast<int>(problem.coverage.structure)]);
   return with_fallback_report(space, options, [&](Options const &chosen) {
     return enqueue(space, problem, chosen, std::numeric_limits<std::size_t>::max());
   });

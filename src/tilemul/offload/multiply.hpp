@@ -7,6 +7,8 @@
 #include <tilemul/offload/deep_copy_device.hpp>
 #include <tilemul/offload/run.hpp>
 
+#include <array>
+
 #ifdef KOKKOS_ENABLE_CUDA
 #include <tilemul/offload/cuda_device.hpp>
 #endif
@@ -31,8 +33,9 @@ Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions cons
   check(space, problem, options);
   if (!SpaceTraits<Space>::can_wait(space))
     reject("an offloaded product waits for the GPU, so a graph cannot capture it");
-  ScopedRegion const region(problem.coverage.has_symmetry() ? "tilemul::offload_aat"
-                                                            : "tilemul::offload_gemm");
+  constexpr std::array names{"tilemul::offload_gemm", "tilemul::offload_aat",
+                             "tilemul::offload_aah"};
+  ScopedRegion const region(names[static_cast<int>(problem.coverage.structure)]);
   space.fence(); // earlier work may be writing the matrices
   auto &pool = ResourcePool<typename SpaceTraits<Space>::OffloadDevice::Resources>::instance();
   // A call that throws does not release its resources to the pool, which frees them.

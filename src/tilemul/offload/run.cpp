@@ -146,7 +146,7 @@ Plan run(Device &device, Launcher<T> const &launch, Problem<T> const &problem, s
   // round that the caller gave it, so that traces and errors speak of the caller's A and B.
   bool const transposes_back = !problem.c.is_row_major() && !problem.coverage.has_symmetry();
   return with_prologue(
-      problem, [&](Problem<T> const &product) { scale_on_host(device, product); },
+      problem, [&](auto const &product) { scale_on_host(device, product); },
       [&](Problem<T> const &product) {
         return multiply_in_tiles(device, launch, transposes_back ? product.transposed() : product,
                                  budget, tuning, trace);

@@ -36,8 +36,10 @@ void copy_line(T const *from, Index count, T *to, [[maybe_unused]] bool bypasses
   Index done = 0;
 #ifdef __SSE2__
   constexpr Index line = 64 / sizeof(T);
-  if (bypasses_cache && count >= 8 * line) {
-    done = (line - Index(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % line)) % line;
+  auto const address = reinterpret_cast<std::uintptr_t>(to);
+  // A complex entry may straddle the start of a cache line.
+  if (bypasses_cache && count >= 8 * line && address % sizeof(T) == 0) {
+    done = (line - Index(address / sizeof(T) % line)) % line;
     std::copy_n(from, done, to);
     for (; done + line <= count; done += line)
       for (int part = 0; part < 4; ++part)
@@ -80,7 +82,7 @@ void store(MatrixRef<T const> const &sums, Index row, Index col, Destination<T> 
 /// by column would cause conflict misses in a few cache sets.
 template <class T>
 void mirror(MatrixRef<T const> const &sums, Index row, Index col, Destination<T> const &to) {
-  constexpr Index tallest = 256;
+  constexpr Index tallest = sizeof(T) > sizeof(double) ? 128 : 256;
   std::array<std::array<T, tallest + 16>, mirror_width> transposed;
   Index const past_diagonal = to.coverage.fill == Fill::upper ? 0 : 1; // or store() wrote it
   for (Index top = 0; top < sums.rows; top += tallest) {
@@ -89,7 +91,7 @@ void mirror(MatrixRef<T const> const &sums, Index row, Index col, Destination<T>
       __builtin_prefetch(&sums(std::min(top + i + 16, sums.rows - 1), 0));
       __builtin_prefetch(&sums(std::min(top + i + 16, sums.rows - 1), sums.cols - 1));
       for (Index j = 0; j < sums.cols; ++j)
-        transposed[j][i] = (&sums(top + i, 0))[j];
+        transposed[j][i] = to.coverage.mirrored((&sums(top + i, 0))[j]);
     }
     for (Index j = 0; j < sums.cols; ++j)
       if (Index const skip = std::max<Index>(0, col + j + past_diagonal - (row + top));

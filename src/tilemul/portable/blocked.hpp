@@ -58,6 +58,7 @@ struct BlockedKernel {
 
   MatrixRef<T const> a;            // m × k
   MatrixRef<T const> b_transposed; // n × k, so that one loader serves both
+  Conjugation conjugation;
   Epilogue<Space, OutputOf<T>> epilogue;
   TileGrid grid;
 
@@ -66,7 +67,7 @@ struct BlockedKernel {
     Policy policy(space, league_size(grid), threads);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + Traits::load_bytes));
     Kokkos::parallel_for("tilemul::blocked", policy,
-                         BlockedKernel{problem.a, problem.b.transposed(),
+                         BlockedKernel{problem.a, problem.b.transposed(), problem.conjugation,
                                        Epilogue<Space, OutputOf<T>>(problem), grid});
   }
 
@@ -99,8 +100,8 @@ private:
     int buffer = 0; // the offset of the one in use
     auto const swap_buffers = [&] { buffer ^= buffer_size; };
     auto const publish_panels = [&] {
-      a_loader.store(Panel(scratch + buffer));
-      b_loader.store(Panel(scratch + buffer + panel_size));
+      a_loader.store(Panel(scratch + buffer), conjugation.a);
+      b_loader.store(Panel(scratch + buffer + panel_size), conjugation.b);
       team.team_barrier();
     };
     auto const load_fragments = [&](int p) {

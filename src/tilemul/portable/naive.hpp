@@ -28,7 +28,8 @@ struct NaiveKernel {
   Matrix<Output> c;  // m × n
   Output alpha;
   Output beta;
-  Coverage coverage; // all of C, unless aat was asked for one triangle
+  Coverage coverage;       // all of C, unless aat was asked for one triangle
+  Conjugation conjugation; // of complex factors; for real ones, conjugate_if does nothing
 
   // The body, which Kokkos calls once for each entry of C. The column comes first because the
   // policy's first index runs fastest: neighbouring GPU threads then touch neighbouring
@@ -41,7 +42,7 @@ struct NaiveKernel {
     Index const k = a.extent(1);
     Sum sum = 0;
     for (Index p = 0; p < k; ++p)
-      sum += Sum(a(i, p)) * Sum(b(p, j));
+      sum += Sum(conjugate_if(conjugation.a, a(i, p))) * Sum(conjugate_if(conjugation.b, b(p, j)));
     // With beta = 0 the old entry must not be read: it may be NaN.
     c(i, j) = beta == Output(0) ? alpha * sum : alpha * sum + beta * c(i, j);
   }
@@ -55,7 +56,8 @@ Plan launch(KernelTag<Kernel::naive> /*kernel*/, Space const &space, Problem<T> 
                                      view_of<Space>(problem.c),
                                      problem.alpha,
                                      problem.beta,
-                                     problem.coverage};
+                                     problem.coverage,
+                                     problem.conjugation};
 
   // The policy: a range of two dimensions, cut into tiles. On a GPU a tile is a thread block.
   constexpr Index tile_rows = 16;

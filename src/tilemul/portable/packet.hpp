@@ -13,7 +13,7 @@ namespace tilemul::detail {
 /// Neighbouring values that move together. Compilers turn the copy of an aligned struct into
 /// one vector load or store, so this needs no intrinsics.
 template <class T, int Width>
-struct alignas(Width * sizeof(T)) Packet {
+struct alignas(Width == 1 ? alignof(T) : Width * sizeof(T)) Packet {
   T lane[Width];
 
   template <class ValueOfLane>

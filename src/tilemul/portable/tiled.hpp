@@ -46,8 +46,9 @@ struct TiledKernel {
   Matrix<Output> c;             // m × n
   Output alpha;
   Output beta;
-  Coverage coverage; // for A·Aᵀ: which triangles of C are wanted
-  TileGrid grid;     // for A·Aᵀ: only the tiles on and below the diagonal
+  Coverage coverage;       // for A·Aᵀ: which triangles of C are wanted
+  Conjugation conjugation; // of complex factors
+  TileGrid grid;           // for A·Aᵀ: only the tiles on and below the diagonal
 
   /// The values of k in one step. A GPU's tiles are square, so that each thread copies one entry.
   /// The host takes as many values as it can keep in registers.
@@ -87,8 +88,8 @@ struct TiledKernel {
         // Both reads start before either is needed, so their waits overlap.
         Entry const from_a = read(a, origin.row, p, row, col);
         Entry const from_b = read(b_transposed, origin.col, p, row, col);
-        a_tile(from_a.row, from_a.col) = from_a.value;
-        b_tile(from_b.row, from_b.col) = from_b.value;
+        a_tile(from_a.row, from_a.col) = conjugate_if(conjugation.a, from_a.value);
+        b_tile(from_b.row, from_b.col) = conjugate_if(conjugation.b, from_b.value);
       });
       team.team_barrier(); // wait until the tiles are complete
       multiply_tiles(team, edge, a_tile, b_tile, sums);
@@ -104,7 +105,7 @@ struct TiledKernel {
     if (coverage.has_symmetry())
       for_each_entry(team, edge, edge, [&](int j, int i) {
         if (coverage.mirrors(origin.row + i, origin.col + j))
-          update(origin.col + j, origin.row + i, sums(i, j));
+          update(origin.col + j, origin.row + i, coverage.mirrored(sums(i, j)));
       });
   }
 
@@ -185,7 +186,7 @@ struct TiledKernel {
                          TiledKernel{view_of<Space>(problem.a),
                                      view_of<Space>(problem.b.transposed()),
                                      view_of<Space>(problem.c), problem.alpha, problem.beta,
-                                     problem.coverage, grid});
+                                     problem.coverage, problem.conjugation, grid});
   }
 };
 
@@ -220,7 +221,8 @@ Plan launch(KernelTag<Kernel::tiled> /*kernel*/, Space const &space, Problem<T> 
             Options const &options) {
   bool const is_roomy =
       is_host_space<Space> || SpaceTraits<Space>::team_size_limit(space) >= 32 * 32;
-  int const default_edge = is_roomy ? 32 : 16;
+  // Three tiles of 32 × 32 complex doubles would not fit a GPU's scratch.
+  int const default_edge = is_roomy && sizeof(AccumulatorOf<T>) <= 8 ? 32 : 16;
   int const edge = options.tile > 0 ? options.tile : default_edge;
   check_tile<Space, T>(space, edge);
   // With a constant edge the compiler unrolls the inner loop and works out its addresses.

@@ -19,6 +19,16 @@ std::vector<std::string> each(Compared const &result, Field const &field) {
   return values;
 }
 
+TEST(Sweep, ComplexProductsPassInEveryModeAndCountEightOperations) {
+  Compared const result =
+      compare("--type cf32,cf64 --op gemm,aat,aah --trans NN,TC,CN --layout row,mixed "
+              "--kernel tuned,kokkosblas --size 23x23x17 --alpha 2 --beta -3");
+  EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
+  EXPECT_EQ(result.run.cases.size(), 72 * built_backends().size());
+  for (CaseRecord const &record : result.run.cases)
+    EXPECT_NEAR(*record.gflops * *record.seconds * 1e9, 8 * 23 * 23 * 17, 1);
+}
+
 TEST(Sweep, ByDefaultRunsBothOperationsAndEveryKernelOnEveryBackend) {
   Outcome const result = run_tilemul(arguments("--size 24 --repeat 2"));
   EXPECT_EQ(result.exit_code, 0) << result.err;

@@ -23,9 +23,9 @@ add_dependencies(distributed_test faulty_pblas tilemul_distributed_program)
 
 set(private_mpi ${CMAKE_CURRENT_SOURCE_DIR}/private_mpi.sh ${MPIEXEC_EXECUTABLE})
 add_test(NAME app.distributed COMMAND ${private_mpi} $<TARGET_FILE:distributed_test>)
-foreach(precision s d)
+foreach(precision s d c z)
   add_test(NAME blas.${precision}pb3tst COMMAND ${private_mpi}
     ${CMAKE_CURRENT_SOURCE_DIR}/pblas_tester.sh $<TARGET_FILE:tilemul_blas> ${precision})
 endforeach()
-set_tests_properties(app.distributed blas.spb3tst blas.dpb3tst PROPERTIES
+set_tests_properties(app.distributed blas.spb3tst blas.dpb3tst blas.cpb3tst blas.zpb3tst PROPERTIES
   SKIP_RETURN_CODE 77 TIMEOUT 600)

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 
 namespace tilemul::test {
 namespace {
@@ -76,7 +77,8 @@ class OnRanks : public Distributed, public testing::WithParamInterface<int> {};
 
 TEST_P(OnRanks, GeneratedProductsPassAndAreRecorded) {
   for (auto const &[op, type, size] :
-       {std::array{"gemm", "f32", "203x151x317"}, std::array{"aat", "f64", "211x211x139"}}) {
+       {std::array{"gemm", "f32", "203x151x317"}, std::array{"aat", "f64", "211x211x139"},
+        std::array{"aah", "cf32", "211x211x139"}}) {
     std::string const results = std::string(op) + ".jsonl";
     Outcome const outcome =
         run(GetParam(), {"--op", op, "--type", type, "--size", size, "-o", results});
@@ -112,6 +114,30 @@ TEST_P(OnRanks, FilesOfAnyOrderGiveTheExactProduct) {
 
 INSTANTIATE_TEST_SUITE_P(Counts, OnRanks, testing::Values(1, 2, 3, 4, 6),
                          testing::PrintToStringParamName());
+
+TEST_F(Distributed, ComplexFilesOfEitherOrderGiveTheExactProduct) {
+  using Parts = std::vector<double>;
+  auto const expect_product = [&](Words words, Parts const &expected) {
+    words.insert(words.end(), {"-o", "c.npy", "--block-size", "1"});
+    Outcome const outcome = run(2, words);
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.out << outcome.err;
+    std::string const file = read_file(folder_ / "c.npy");
+    EXPECT_THAT(file, HasSubstr("'<c16'"));
+    Parts found(expected.size());
+    std::size_t const bytes = found.size() * sizeof(double);
+    std::memcpy(found.data(), file.data() + file.size() - bytes, bytes);
+    EXPECT_EQ(found, expected);
+  };
+  for (bool const fortran_order : {false, true}) {
+    write_file(folder_ / "a.npy",
+               npy_file("<c16", "(2, 1)", bytes_of(Parts{1, 2, 3, -1}), fortran_order));
+    expect_product({"--op", "aah", "-i", "a.npy"}, {5, 0, 1, 7, 1, -7, 10, 0});
+    expect_product({"--op", "aat", "-i", "a.npy"}, {-3, 4, 5, 5, 5, 5, 8, -6});
+  }
+  write_file(folder_ / "real.npy", npy_file(Rows{{2}}));
+  expect_product({"-i", "a.npy", "-i", "real.npy"}, {2, 4, 6, -2});
+  expect_refusal({"--op", "aah", "-i", "a.npy", "--type", "f64"}, 2, "imaginary parts");
+}
 
 TEST_F(Distributed, RanksMayHoldNothing) {
   Rows const a = random_rows(3, 2, 1);
@@ -228,7 +254,7 @@ TEST_F(Distributed, BadFilesAreToldOnce) {
   write_file(folder_ / "nan.npy", npy_file(a));
   expect_refusal({"--op", "aat", "-i", "none.npy"}, 2, "none.npy");
   expect_refusal({"--op", "aat", "-i", "short.npy"}, 2, "truncated");
-  expect_refusal({"--op", "aat", "-i", "int.npy"}, 2, "needs float32 or float64");
+  expect_refusal({"--op", "aat", "-i", "int.npy"}, 2, "needs float32, float64, complex64");
   expect_refusal({"-i", "nan.npy", "-i", "nan.npy"}, 2, "inner dimensions differ");
   expect_refusal({"--op", "aat", "-i", "nan.npy"}, 2, "row 3, column 2 is nan"); // on rank 1 only
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# pblas_tester.sh LIBRARY s|d: the PBLAS Level 3 tester of Debian's scalapack-mpi-test, on
+# pblas_tester.sh LIBRARY s|d|c|z: the PBLAS Level 3 tester of Debian's scalapack-mpi-test, on
 # four ranks with the library preloaded. Run it through private_mpi.sh.
 set -euo pipefail
 library=$(readlink -f "$1")
@@ -30,7 +30,9 @@ cp "${tester%/*}/P${2^^}BLAS3TST.dat" .
 # It exits with 0 whatever it finds. A row of its summary is: | ROUTINE TOTAL PASSED FAILED SKIPPED
 sed -n '/Testing Summary/,$p' report | tee summary
 passes=$(awk '$1 == "|" && $3 > 0 && $3 == $4 { rows++ } END { print rows + 0 }' summary)
-((passes == 8)) || fail "$passes of the 8 routines passed all their tests"
+routines=8
+[[ $2 != [cz] ]] || routines=11
+((passes == routines)) || fail "$passes of the $routines routines passed all their tests"
 ! grep ERROR report || fail "the tester found errors"
 # On these inputs PBLAS does all its local work with gemm, that of syrk too.
 grep -q "^tilemul: $2gemm " log || fail "no call reached tilemul"

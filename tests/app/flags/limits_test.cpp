@@ -8,12 +8,17 @@ namespace {
 using testing::ElementsAre;
 using testing::StartsWith;
 
+/// OpenBLAS and libgomp report a lack of memory themselves, before they exit.
+bool is_from_library(std::string const &line) {
+  return line.empty() || line.rfind("OpenBLAS: malloc failed", 0) == 0 ||
+         line.rfind("libgomp: Out of memory", 0) == 0;
+}
+
 /// Standard error without progress and warnings.
 std::vector<std::string> errors_of(Outcome const &outcome) {
   std::vector<std::string> errors;
   for (std::string const &line : lines_of(outcome.err))
-    if (line.rfind('[', 0) != 0 && line.rfind("tilemul: warning", 0) != 0 &&
-        line.rfind("OpenBLAS: malloc failed", 0) != 0) // it says so itself, before it exits
+    if (line.rfind('[', 0) != 0 && line.rfind("tilemul: warning", 0) != 0 && !is_from_library(line))
       errors.push_back(line);
   return errors;
 }

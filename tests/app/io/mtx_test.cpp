@@ -88,7 +88,7 @@ TEST(Mtx, DamageIsNamedWithItsLine) {
            {mtx("array real general", "1000000 1000000\n1\n"), "only 2 bytes follow"},
            {mtx("array real general", "2 2\n1 2\n3 4\n"), "line 3: expected the end of the line"},
            {mtx("array real symmetric", "2 3\n"), "square"},
-           {mtx("array complex general", "1 1\n1 2\n"), "line 1: holds complex numbers"},
+           {mtx("array complex general", "1 1\n1\n"), "line 3: expected a number"},
            {mtx("array pattern general", "1 1\n"), "expected real or integer"},
            {mtx("array real", "1 1\n1\n"), "expected general or symmetric or skew-symmetric"},
            {mtx("array integer general", "1 1\n1.5\n"), "expected an integer"},

@@ -71,7 +71,7 @@ TEST(Npy, NotesASecondArray) {
 }
 
 TEST(Npy, RefusesWhatIsNoRealMatrix) {
-  EXPECT_THAT(refusal(npy_file("<c16", "(3,)", six_doubles)), HasSubstr("complex numbers"));
+  EXPECT_THAT(refusal(npy_file("<c32", "(1,)", six_doubles)), HasSubstr("extended-precision"));
   EXPECT_THAT(refusal(npy_file("|O", "(3,)", six_doubles)), HasSubstr("Python objects"));
   EXPECT_THAT(refusal(npy_file("<U4", "(3,)", six_doubles)), HasSubstr("strings"));
   EXPECT_THAT(refusal(npy_file("<f16", "(3,)", six_doubles)), HasSubstr("extended-precision"));

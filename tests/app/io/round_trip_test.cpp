@@ -20,7 +20,7 @@ io::Array random_array(std::mt19937_64 &random, io::Element element, Index longe
   io::Array array{"a", {side(), side()}, element, random() % 2 == 0, {}};
   array.allocate();
   bool const is_small = random() % 2 == 0;
-  io::with_element(element, [&](auto value) {
+  with_real_element(element, [&](auto value) {
     for (Index at = 0; at < array.extents.count(); ++at) {
       std::uint64_t const bits = random();
       std::memcpy(&value, &bits, sizeof value);
@@ -33,8 +33,8 @@ io::Array random_array(std::mt19937_64 &random, io::Element element, Index longe
 /// Only delimited text turns i64 into f64.
 void expect_same(io::Array const &array, io::Array const &back) {
   ASSERT_EQ(to_string(back.extents), to_string(array.extents));
-  io::with_element(array.element, [&](auto zero) {
-    io::with_element(back.element, [&](auto back_zero) {
+  with_real_element(array.element, [&](auto zero) {
+    with_real_element(back.element, [&](auto back_zero) {
       for (Index i = 0; i < array.extents.rows; ++i)
         for (Index j = 0; j < array.extents.cols; ++j) {
           using Back = decltype(back_zero);

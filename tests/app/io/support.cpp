@@ -60,7 +60,7 @@ Read read(std::string const &bytes, io::ReadOptions const &options) {
   Read result{io::read_array({"m", std::make_unique<MemorySource>(bytes)}, options, notes), {}, {}};
   for (std::string const &note : notes)
     result.notes += note + "\n";
-  io::with_element(result.array.element, [&](auto zero) {
+  with_real_element(result.array.element, [&](auto zero) {
     auto const matrix = result.array.matrix<decltype(zero)>();
     result.rows.resize(matrix.rows);
     for (Index i = 0; i < matrix.rows; ++i)

@@ -49,4 +49,13 @@ Rows random_rows(Index rows, Index cols, std::uint64_t seed, int limit = 9);
 Rows transposed(Rows const &rows);
 Rows product(Rows const &a, Rows const &b);
 
+/// As io::with_element, but it does nothing for a complex element.
+template <class Body>
+void with_real_element(io::Element element, Body const &body) {
+  io::with_element(element, [&](auto zero) {
+    if constexpr (!detail::is_complex<decltype(zero)>)
+      body(zero);
+  });
+}
+
 } // namespace tilemul::test

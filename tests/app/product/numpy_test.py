@@ -26,16 +26,32 @@ def multiply(*arguments: str) -> None:
     subprocess.run([PROGRAM, "multiply", *arguments], check=True)
 
 
+def result_of(*arguments: str) -> np.ndarray:
+    subprocess.run([PROGRAM, *arguments, "--verify", "-o", "out.npy"], check=True)
+    return np.load("out.npy")
+
+
+def refusal_of(*arguments: str) -> str:
+    done = subprocess.run([PROGRAM, *arguments], capture_output=True, text=True, check=False)
+    return done.stderr if done.returncode == 2 else ""
+
+
+def whole_complex(*shape: int) -> np.ndarray:
+    return RANDOM.integers(-9, 9, shape) + 1j * RANDOM.integers(-9, 9, shape)
+
+
 class Exchange(unittest.TestCase):
     def test_they_load_every_format_exactly(self) -> None:
         np.save("identity.npy", np.eye(4, dtype=bool))
         reals = RANDOM.normal(size=(5, 4)) * 10.0 ** RANDOM.integers(-30, 30, (5, 4))
         counts = np.arange(20).reshape(5, 4)
-        for matrix in [reals, reals.astype("f4"), counts.astype("i4"), counts * (2**53 + 1)]:
+        pairs = reals + 1j * reals[::-1]
+        floats = [reals, reals.astype("f4"), pairs, pairs.astype("c8")]
+        for matrix in [*floats, counts.astype("i4"), counts * (2**53 + 1)]:
             np.save("a.npy", matrix)
             for name in ["c.npy", "c.mtx", "c.csv", "c.tsv", "c.txt"]:
                 multiply("a.npy", "identity.npy", "-o", name)
-            wide = "f8" if matrix.dtype.kind == "f" else "i8"
+            wide = {"f": "f8", "c": "c16", "i": "i8"}[matrix.dtype.kind]
             self.assertEqual(np.load("c.npy").dtype, matrix.dtype)
             for loaded in [
                 np.load("c.npy"),
@@ -58,6 +74,53 @@ class Exchange(unittest.TestCase):
             for name in ["a.npy", "a.txt.gz", "dense.mtx", "sparse.mtx"]:
                 multiply(name, "x.npy", "-o", "y.npy")
                 self.assertEqual(np.load("y.npy").tolist(), (matrix @ x).tolist(), name)
+
+    def test_it_reads_complex_matrices_of_every_symmetry(self) -> None:
+        x = whole_complex(6)
+        np.save("x.npy", x)
+        z = whole_complex(6, 6)
+        for matrix in [z, z + z.T, z - z.T, z + z.conj().T]:
+            np.save("a.npy", np.asfortranarray(matrix.astype(">c8")))
+            scipy.io.mmwrite("dense.mtx", matrix)
+            scipy.io.mmwrite("sparse.mtx", scipy.sparse.coo_matrix(matrix))
+            for name in ["a.npy", "dense.mtx", "sparse.mtx"]:
+                np.testing.assert_array_equal(result_of("multiply", name, "x.npy"), matrix @ x)
+
+    def test_it_conjugates_only_when_asked(self) -> None:
+        a = whole_complex(5, 3)
+        np.save("a.npy", a)
+        np.testing.assert_array_equal(result_of("aat", "a.npy"), a @ a.T)
+        np.testing.assert_array_equal(result_of("aah", "a.npy"), a @ a.conj().T)
+        np.testing.assert_array_equal(result_of("aah", "a.npy", "--transpose"), a.conj().T @ a)
+        flags = ["--transpose-a", "--conjugate-a"]
+        np.testing.assert_array_equal(
+            result_of("multiply", "a.npy", "a.npy", *flags), a.conj().T @ a
+        )
+        np.save("v.npy", a[0])
+        self.assertEqual(result_of("aah", "v.npy"), np.vdot(a[0], a[0]))
+
+    def test_a_real_operand_is_promoted_as_in_numpy(self) -> None:
+        a = whole_complex(5, 3).astype("c8")
+        np.save("a.npy", a)
+        for dtype in ["f4", "f8", "i2", "i4"]:
+            b = RANDOM.integers(-9, 9, (3, 4)).astype(dtype)
+            np.save("b.npy", b)
+            product = result_of("multiply", "a.npy", "b.npy")
+            np.testing.assert_array_equal(product, a @ b, strict=True)
+
+    def test_no_imaginary_part_is_dropped(self) -> None:
+        np.save("a.npy", np.array([[1, 2], [3, 4 + 5j]]))
+        self.assertIn("holds complex numbers", refusal_of("aat", "a.npy", "--type", "f64"))
+        self.assertIn("4+5j is not real", refusal_of("aah", "a.npy", "--add", "a.npy"))
+        np.savetxt("a.txt", np.load("a.npy"))
+        Path("a.csv").write_text("1+2j,3-1j\n1,2\n3,4\n")
+        for name in ["a.txt", "a.csv"]:
+            self.assertIn("line 1: has the complex number", refusal_of("aah", name))
+
+    def test_aah_adds_a_matrix_that_is_hermitian_up_to_rounding(self) -> None:
+        np.save("a.npy", np.array([[1j]]))
+        np.save("c.npy", np.array([[2 + 1e-13j]]))
+        self.assertEqual(result_of("aah", "a.npy", "--add", "c.npy").tolist(), [[3]])
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ struct MadeUpGpu : Backend {
 
   std::optional<Gpu> device = Gpu{"", "", "", "", "", 0, 50'000'000};
   std::tuple<MadeUpOperations<scalars::f32>, MadeUpOperations<scalars::f64>,
-             MadeUpOperations<scalars::i32>>
+             MadeUpOperations<scalars::i32>, MadeUpOperations<scalars::cf32>,
+             MadeUpOperations<scalars::cf64>>
       each;
 };
 

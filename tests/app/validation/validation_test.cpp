@@ -11,10 +11,10 @@ class Validation : public testing::TestWithParam<std::string> {
 protected:
   template <class Body>
   void for_each_type_and_op(Body const &body) {
-    for (ScalarType const type : {ScalarType::f32, ScalarType::f64, ScalarType::i32})
-      for (Op const op : {Op::gemm, Op::aat}) {
-        SCOPED_TRACE(std::string(name(op)) + " " + std::string(name(type)));
-        with_scalar(type, [&](auto zero) { body(zero, op); });
+    for (detail::Signature const &row : detail::signatures)
+      for (Op const op : {Op::gemm, row.is_complex ? Op::aah : Op::aat}) {
+        SCOPED_TRACE(std::string(name(op)) + " " + std::string(row.name));
+        with_scalar(row.type, [&](auto zero) { body(zero, op); });
       }
   }
 
@@ -29,7 +29,7 @@ TEST_P(Validation, FindsOneCorruptedEntryAndNamesIt) {
       Trial<T> trial(backend, op, ragged, {layout, Trans::tn});
       trial.multiply(trial.problem);
       ASSERT_EQ(trial.judge().status, Status::ok);
-      T const slight = std::is_integral_v<T> ? 1 : sizeof(T) == 4 ? 1e-3 : 1e-11;
+      RealOf<T> const slight = std::is_integral_v<T> ? 1 : sizeof(RealOf<T>) == 4 ? 1e-3 : 1e-11;
       trial.set(trial.problem.c(41, 13), trial.get(trial.problem.c(41, 13)) + slight);
       Verdict const verdict = trial.judge();
       EXPECT_EQ(verdict.status, Status::wrong);
@@ -57,6 +57,30 @@ TEST_P(Validation, FindsAWrongScalarAndADroppedTermBesideBeta) {
                 Status::wrong);
     }
   });
+}
+
+TEST_P(Validation, FindsAMissedConjugationAndSwappedParts) {
+  auto const check = [&](auto zero, Op op, Trans trans) {
+    using T = decltype(zero);
+    Trial<T> trial(backend, op, ragged, {Layout::row, trans});
+    trial.multiply(trial.problem);
+    ASSERT_EQ(trial.judge().status, Status::ok);
+    T const right = trial.get(trial.problem.c(41, 13));
+    for (T const wrong : {T(right.im, right.re), T(right.re, -right.im)}) {
+      trial.set(trial.problem.c(41, 13), wrong);
+      EXPECT_THAT(trial.judge().reason, HasSubstr("(41, 13)"));
+    }
+    Problem<T> plain = trial.problem;
+    plain.coverage = {};
+    plain.conjugation = {op == Op::aat, false}; // which aat must not do
+    trial.multiply(plain);
+    EXPECT_EQ(trial.judge().status, Status::wrong);
+  };
+  for (auto const &[op, trans] : {std::pair(Op::gemm, Trans::cn), std::pair(Op::gemm, Trans::tc),
+                                  std::pair(Op::aah, Trans::nn), std::pair(Op::aat, Trans::cn)}) {
+    check(scalars::cf32(), op, trans);
+    check(scalars::cf64(), op, trans);
+  }
 }
 
 TEST_P(Validation, PassesADiagonalThatBetaCancels) {

@@ -66,6 +66,8 @@ TEST(Bounds, NothingPastTheLastEntryIsTouched) {
     for (int trial = 0; isa.microkernels != nullptr && trial < 500; ++trial) {
       multiply_within_fences<float>({isa, {32 << 10, 256 << 10}}, random);
       multiply_within_fences<double>({isa, {32 << 10, 256 << 10}}, random);
+      multiply_within_fences<scalars::cf32>({isa, {32 << 10, 256 << 10}}, random);
+      multiply_within_fences<scalars::cf64>({isa, {32 << 10, 256 << 10}}, random);
     }
 }
 

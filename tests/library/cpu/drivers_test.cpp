@@ -30,10 +30,17 @@ protected:
   }
 
   template <class Body>
-  static void for_each_type(Body const &body) {
+  static void for_each_real_type(Body const &body) {
     body(float{});
     body(double{});
     body(std::uint32_t{});
+  }
+
+  template <class Body>
+  static void for_each_type(Body const &body) {
+    for_each_real_type(body);
+    body(scalars::cf32{});
+    body(scalars::cf64{});
   }
 
   template <class T, class Driver>
@@ -41,6 +48,9 @@ protected:
                              Driver const &driver) {
     Matrix<T> c = call.c;
     driver(Context{{GetParam(), caches}, ThreadTeam(workers), workers}, problem_of(call, c));
+    if constexpr (detail::is_complex<T>) // as the prologue does
+      for (Index i = 0; call.op == Op::aah && i < c.rows(); ++i)
+        c(i, i).im = 0;
     return c;
   }
 
@@ -98,7 +108,7 @@ TEST_P(Drivers, EverySizeOfDotProductsIsRight) {
   auto const dots = [](Context const &context, auto const &problem) {
     multiply_by_dot_products(context.machine, problem, {0, problem.m()}, {0, problem.n()});
   };
-  for_each_type([&](auto zero) {
+  for_each_real_type([&](auto zero) {
     for (Index m = 2; m <= 9; ++m)
       for (Index n = 2; n <= 13; ++n) {
         auto const call =
@@ -109,7 +119,7 @@ TEST_P(Drivers, EverySizeOfDotProductsIsRight) {
 }
 
 TEST_P(Drivers, LongDotProductsAreRightForEveryFill) {
-  for_each_type([&](auto zero) {
+  for_each_real_type([&](auto zero) {
     using T = decltype(zero);
     auto const check = [&](test::Setup const &setup, Fill fill) {
       Call<T> call = make_call<T>(setup, random_);

@@ -12,14 +12,8 @@ namespace tilemul::test {
 /// The call as kernels get it, writing to `c`.
 template <class T>
 detail::Problem<T> problem_of(Call<T> const &call, Matrix<T> &c) {
-  auto const a = call.a.within(call.a.storage.data());
-  auto const output = c.within(c.storage.data());
-  detail::Problem<T> const problem =
-      call.op == Op::aat
-          ? detail::aat_problem(call.mode_a, call.alpha, a, call.beta, output, call.fill)
-          : detail::gemm_problem(call.mode_a, call.mode_b, call.alpha, a,
-                                 call.b.within(call.b.storage.data()), call.beta, output);
-  return output.is_row_major() ? problem : problem.transposed();
+  detail::Problem<T> const problem = call.writing_to(c);
+  return problem.c.is_row_major() ? problem : problem.transposed();
 }
 
 /// Any number of threads, whatever the machine has.

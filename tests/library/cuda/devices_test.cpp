@@ -85,8 +85,11 @@ TEST_P(OnCard, EveryTileOfTiledFits) {
     using Tiled = TiledKernel<Kokkos::Cuda, decltype(zero)>;
     using Fixed = TiledKernel<Kokkos::Cuda, decltype(zero), 32>;
     LaunchLimits const limits{Tiled::Bounds::maxTperB, std::max<int>(1, +Tiled::Bounds::minBperSM)};
-    for (int edge = 1; edge <= 32; ++edge)
+    bool const takes_32 = sizeof zero <= 8;
+    for (int edge = 1; edge <= (takes_32 ? 32 : 16); ++edge)
       expect_fit(limits, edge * edge, Tiled::scratch_bytes(edge));
+    if (!takes_32) // a larger tile is checked against the device when it is asked for
+      return;
     Card const &card = GetParam();
     Multiprocessor const own{256 << 10, card.threads, card.teams, card.shared_memory};
     bool const takes_two = own.holds(2, 32 * 32, Fixed::scratch_bytes(32));
@@ -97,20 +100,22 @@ TEST_P(OnCard, EveryTileOfTiledFits) {
 }
 
 TEST_P(OnCard, EveryTilingOfBlockedFits) {
-  constexpr std::size_t count = blocked::tiling_count(/*on_host=*/false);
+  constexpr std::size_t count = blocked::tilings.size();
   for_each_scalar([&](auto zero) {
     for (std::size_t index = 0; index < count; ++index)
       with_constant<count>(index, [&](auto constant) {
         constexpr blocked::Tiling tiling = blocked::tilings[decltype(constant)::value];
-        using Blocked = blocked::BlockedKernel<Kokkos::Cuda, decltype(zero), tiling.tile,
-                                               tiling.rows, tiling.cols, blocked::Loads<1>>;
-        SCOPED_TRACE("tiling " + std::to_string(index));
-        for (Card const &built_for : cards)
-          if (built_for.capability <= GetParam().capability)
-            expect_fit(launch_limits(Blocked::threads, Blocked::Block::register_bytes,
-                                     Blocked::scratch_bytes,
-                                     least_multiprocessor_from(built_for.capability)),
-                       Blocked::threads, Blocked::scratch_bytes + Blocked::Traits::load_bytes);
+        if constexpr (is_compiled(tiling, /*on_host=*/false, is_complex<decltype(zero)>)) {
+          using Blocked = blocked::BlockedKernel<Kokkos::Cuda, decltype(zero), tiling.tile,
+                                                 tiling.rows, tiling.cols, blocked::Loads<1>>;
+          SCOPED_TRACE("tiling " + std::to_string(index));
+          for (Card const &built_for : cards)
+            if (built_for.capability <= GetParam().capability)
+              expect_fit(launch_limits(Blocked::threads, Blocked::Block::register_bytes,
+                                       Blocked::scratch_bytes,
+                                       least_multiprocessor_from(built_for.capability)),
+                         Blocked::threads, Blocked::scratch_bytes + Blocked::Traits::load_bytes);
+        }
       });
   });
 }
@@ -130,9 +135,9 @@ TEST_P(OnCard, EveryTensorCorePlanFitsAndIsInTheBuild) {
         EXPECT_TRUE(path.devices.contains(built_for.capability));
         if (path.path != cuda::Path::dmma && path.path != cuda::Path::imma)
           continue; // the others run on Hopper alone
-        cuda::MmaGeometry const geometry =
-            path.path == cuda::Path::dmma ? cuda::dmma_geometry(one.plan.tile, each.input_bytes)
-                                          : cuda::imma_geometry(one.plan.tile);
+        cuda::MmaGeometry const geometry = path.path == cuda::Path::dmma
+                                               ? cuda::dmma_geometry(one.plan.tile, each)
+                                               : cuda::imma_geometry(one.plan.tile);
         EXPECT_LE(geometry.shared_bytes(), card.most_shared_memory);
         EXPECT_LE(geometry.threads() * geometry.resident, card.threads);
       }

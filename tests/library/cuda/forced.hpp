@@ -6,10 +6,12 @@
 
 namespace tilemul::test {
 
-inline std::vector<Subject> forced_subjects_of(std::string_view path) {
+inline std::vector<Subject> forced_subjects_of(std::string_view path, ScalarType type) {
   std::vector<Subject> subjects = forced_subjects();
   subjects.erase(std::remove_if(subjects.begin(), subjects.end(),
-                                [&](Subject const &s) { return s.method.forced->path != path; }),
+                                [&](Subject const &s) {
+                                  return s.method.forced->path != path || s.type != type;
+                                }),
                  subjects.end());
   return subjects;
 }

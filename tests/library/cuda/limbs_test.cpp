@@ -47,9 +47,11 @@ TEST_P(Limbs, SumsWrap) {
   expect_right(call);
 }
 
-INSTANTIATE_TEST_SUITE_P(Wgmma, Limbs, testing::ValuesIn(forced_subjects_of("limbs")),
+INSTANTIATE_TEST_SUITE_P(Wgmma, Limbs,
+                         testing::ValuesIn(forced_subjects_of("limbs", ScalarType::i32)),
                          subject_name);
-INSTANTIATE_TEST_SUITE_P(Mma, Limbs, testing::ValuesIn(forced_subjects_of("imma")), subject_name);
+INSTANTIATE_TEST_SUITE_P(Mma, Limbs, testing::ValuesIn(forced_subjects_of("imma", ScalarType::i32)),
+                         subject_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Limbs);
 
 } // namespace

@@ -86,8 +86,30 @@ TEST_P(Split, InfAndNanFallBack) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Forced, Split, testing::ValuesIn(forced_subjects_of("split")),
+class ComplexSplit : public SubjectTest {};
+
+TEST_P(ComplexSplit, ThePartsMayDifferInScaleAndOnlyWildDataFallsBack) {
+  using T = scalars::cf32;
+  Call<T> call = make_call<T>({Op::gemm, 70, 90, 500}, random_);
+  auto const falls_back = [&] {
+    Matrix<T> const result = result_of(call);
+    EXPECT_EQ(find_fault(call, result), "");
+    return same_bits(result, run({"Cuda", {}, Plan{"dmma", 32}}, call).c);
+  };
+  for (Index p = 0; p < call.a.cols(); ++p)
+    call.a(69, p).im *= 0x1p-30F;
+  EXPECT_FALSE(falls_back());
+  call.a(69, 499).im = std::numeric_limits<float>::infinity();
+  EXPECT_TRUE(falls_back());
+}
+
+INSTANTIATE_TEST_SUITE_P(Forced, Split,
+                         testing::ValuesIn(forced_subjects_of("split", ScalarType::f32)),
                          subject_name);
+INSTANTIATE_TEST_SUITE_P(Forced, ComplexSplit,
+                         testing::ValuesIn(forced_subjects_of("split", ScalarType::cf32)),
+                         subject_name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ComplexSplit);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Split);
 
 } // namespace

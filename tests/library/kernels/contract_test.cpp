@@ -48,6 +48,37 @@ TEST_P(Contract, NoDepthScalesC) {
   });
 }
 
+TEST_P(Contract, TheImaginaryPartsOfAHermitianDiagonalAreNeverRead) {
+  if (!signature(GetParam().type).is_complex)
+    GTEST_SKIP() << "a real matrix has none";
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    if constexpr (detail::is_complex<T>)
+      for (Index const k : {0, 5}) {
+        Call<T> call = make_call<T>({Op::aah, 19, 19, k}, random_);
+        call.beta = 2;
+        call.c.fill({3, 1});
+        call.c(7, 7).im = poison<T>().im;
+        expect_right(call);
+      }
+  });
+}
+
+TEST_P(Contract, ARealBetaScalesEachPartAlone) {
+  if (!signature(GetParam().type).is_complex)
+    GTEST_SKIP() << "a real entry has one part";
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    if constexpr (detail::is_complex<T>) {
+      Call<T> call = make_call<T>({Op::gemm, 9, 29, 5}, random_);
+      call.a.fill(0);
+      call.beta = 2;
+      call.c.fill({poison<T>().re, 3});
+      EXPECT_EQ(result_of(call)(4, 1).im, 6);
+    }
+  });
+}
+
 TEST_P(Contract, AnEmptyCIsLeftAlone) {
   with_type([&](auto zero) {
     expect_right(make_call<decltype(zero)>({Op::gemm, 0, 5, 3}, random_));
@@ -90,8 +121,8 @@ TEST_P(Contract, TimesTheIdentityIsExact) {
   with_type([&](auto zero) {
     using T = decltype(zero);
     Call<T> call = make_call<T>({Op::gemm, 70, 90, 90}, random_);
-    call.a(3, 4) = std::numeric_limits<T>::denorm_min();
-    call.a(4, 4) = std::numeric_limits<T>::max();
+    call.a(3, 4) = std::numeric_limits<detail::RealOf<T>>::denorm_min();
+    call.a(4, 4) = std::numeric_limits<detail::RealOf<T>>::max();
     call.b.fill(0);
     for (Index i = 0; i < call.b.rows(); ++i)
       call.b(i, i) = 1;

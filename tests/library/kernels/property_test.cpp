@@ -34,7 +34,7 @@ TEST_P(Property, RaggedSizesAreRightWithAndWithoutAlignment) {
 TEST_P(Property, AatIsSymmetricBitForBit) {
   with_type([&](auto zero) {
     Call<decltype(zero)> call = make_call<decltype(zero)>({Op::aat, 67, 67, 129}, random_);
-    call.alpha = 3;
+    call.alpha = random_value<decltype(zero)>(random_);
     auto const c = result_of(call);
     auto transposed = c;
     for (Index i = 0; i < c.rows(); ++i)
@@ -42,6 +42,40 @@ TEST_P(Property, AatIsSymmetricBitForBit) {
         transposed(i, j) = c(j, i);
     EXPECT_EQ(find_fault(call, c), "");
     EXPECT_TRUE(same_bits(c, transposed));
+  });
+}
+
+TEST_P(Property, EveryConjugationIsRight) {
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    for (char const *const mode_a : {"N", "T", "C"})
+      for (char const *const mode_b : {"N", "T", "C"})
+        for (Layout const c : {row_major, col_major}) {
+          Call<T> call = make_call<T>(
+              {Op::gemm, 19, 70, 21, *mode_a != 'N', *mode_b != 'N', {}, {}, c}, random_);
+          call.mode_a = mode_a;
+          call.mode_b = mode_b;
+          expect_right(call);
+        }
+  });
+}
+
+TEST_P(Property, AahIsExactlyHermitian) {
+  if (!signature(GetParam().type).is_complex)
+    GTEST_SKIP() << "for real matrices it is aat";
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    for (bool const transposed : {false, true}) {
+      Call<T> call = make_call<T>({Op::aah, 67, 67, 129, transposed}, random_);
+      call.alpha = 3;
+      Matrix<T> const c = result_of(call);
+      EXPECT_EQ(find_fault(call, c), "");
+      Index unequal = 0;
+      for (Index i = 0; i < c.rows(); ++i)
+        for (Index j = 0; j <= i; ++j)
+          unequal += c(i, j) != detail::conjugate_if(true, c(j, i)) ? 1 : 0;
+      EXPECT_EQ(unequal, 0);
+    }
   });
 }
 
@@ -57,7 +91,7 @@ TEST_P(Property, SymmetryAndAliasingAreIndependent) {
       EXPECT_TRUE(same_bits(result_of(call), from_a_copy));
       // A·(2A)ᵀ is symmetric, but a kernel that read A in place of B would halve it.
       for (T &value : call.b.storage)
-        value *= 2;
+        value += value;
       call.aliasing = Aliasing::none_but_symmetric;
       expect_right(call);
     }
@@ -68,9 +102,9 @@ TEST_P(Property, InfAndNanReachOnlyTheirOwnRowOrColumn) {
   with_type([&](auto zero) {
     using T = decltype(zero);
     Call<T> call = make_call<T>({Op::gemm, 37, 41, 43}, random_);
-    call.a(5, 42) = std::numeric_limits<T>::infinity();
+    call.a(5, 42) = std::numeric_limits<detail::RealOf<T>>::infinity();
     call.a(36, 0) = poison<T>();
-    call.b(7, 40) = -std::numeric_limits<T>::infinity();
+    call.b(7, 40) = -std::numeric_limits<detail::RealOf<T>>::infinity();
     expect_right(call);
   });
 }
@@ -85,10 +119,11 @@ std::vector<Subject> sized_subjects() {
           subjects.push_back({{space, {Kernel::tiled, Fill::full, tile}}, type});
       // The host spaces share their code, so one of them stands for all.
       if (!is_host(space) || space == spaces().back())
-        for (std::size_t at = 0; at < detail::blocked::tiling_count(is_host(space)); ++at) {
-          auto const &[tile, rows, cols] = detail::blocked::tilings[at];
-          subjects.push_back({{space, {Kernel::blocked, Fill::full, tile, rows, cols}}, type});
-        }
+        for (auto const &tiling : detail::blocked::tilings)
+          if (is_compiled(tiling, is_host(space), signature.is_complex))
+            subjects.push_back(
+                {{space, {Kernel::blocked, Fill::full, tiling.tile, tiling.rows, tiling.cols}},
+                 type});
     }
   return subjects;
 }

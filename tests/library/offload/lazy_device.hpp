@@ -36,8 +36,9 @@ public:
             if (tiles.coverage.includes(i, j)) {
               T sum = 0;
               for (Index p = 0; p < tiles.k(); ++p)
-                sum += tiles.a(i, p) * tiles.b(p, j);
-              tiles.c(i, j) = tiles.alpha * sum + (tiles.beta == 0 ? 0 : tiles.c(i, j));
+                sum += conjugate_if(tiles.conjugation.a, tiles.a(i, p)) *
+                       conjugate_if(tiles.conjugation.b, tiles.b(p, j));
+              tiles.c(i, j) = tiles.alpha * sum + (tiles.beta == 0 ? T(0) : tiles.c(i, j));
             }
         return true;
       });

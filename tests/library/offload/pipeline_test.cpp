@@ -22,7 +22,7 @@ protected:
   Matrix<T> result_of(LazyDevice &device, Call<T> const &call, std::size_t budget,
                       Tuning const &tuning = {}) {
     Matrix<T> c = call.c;
-    run(device, device.launcher<T>(), host_problem(call, c), budget, tuning, &trace_);
+    run(device, device.launcher<T>(), call.writing_to(c), budget, tuning, &trace_);
     EXPECT_TRUE(device.is_idle());
     return c;
   }
@@ -32,9 +32,9 @@ protected:
     for (int trial = 0; trial < 120 && !HasFailure(); ++trial) {
       LazyDevice device(random_);
       Call<T> call = random_call<T>(random_, 50);
-      Problem<T> const problem = host_problem(call, call.c);
+      Problem<T> const problem = call.writing_to(call.c);
       Tiling const tiling = random_tiling(
-          {problem.m(), problem.n(), problem.k(), call.op == Op::aat, sizeof(T)}, random_);
+          {problem.m(), problem.n(), problem.k(), call.op != Op::gemm, sizeof(T)}, random_);
       Tuning const tuning{tiling, 64 * (1 + random_() % 16)};
       EXPECT_EQ(find_fault(call, result_of(device, call, plenty, tuning)), "") << to_string(tiling);
       for (Task const &task : trace_.tasks) {
@@ -53,6 +53,8 @@ protected:
 TEST_F(Pipeline, RandomF32CallsAreRightAndKeepTheirOrder) { check_random_calls<float>(); }
 TEST_F(Pipeline, RandomF64CallsAreRightAndKeepTheirOrder) { check_random_calls<double>(); }
 TEST_F(Pipeline, RandomI32CallsAreRightAndKeepTheirOrder) { check_random_calls<std::uint32_t>(); }
+TEST_F(Pipeline, RandomCf32CallsAreRightAndKeepTheirOrder) { check_random_calls<scalars::cf32>(); }
+TEST_F(Pipeline, RandomCf64CallsAreRightAndKeepTheirOrder) { check_random_calls<scalars::cf64>(); }
 
 TEST_F(Pipeline, LargerCallsAreRightWithAThreadPool) {
   for (std::size_t const cached_bytes : {0, 1 << 30})
@@ -91,7 +93,7 @@ TEST_F(Pipeline, WithoutMemoryThrowsBeforeWriting) {
   LazyDevice device(random_);
   LazyDevice::capacity = 100;
   Matrix<double> c = call_.c;
-  EXPECT_THROW(run(device, device.launcher<double>(), host_problem(call_, c), plenty, {}, nullptr),
+  EXPECT_THROW(run(device, device.launcher<double>(), call_.writing_to(c), plenty, {}, nullptr),
                std::bad_alloc);
   EXPECT_TRUE(same_bits(c, call_.c));
   EXPECT_EQ(LazyDevice::in_use, 0U);
@@ -126,7 +128,7 @@ TEST_F(Pipeline, KeptMemoryDoesNotChangeAKernelsWorkspace) {
       return device.launcher<double>()(tiles, workspace);
     };
     Matrix<double> c = small.c;
-    run(device, watching, host_problem(small, c), plenty, {}, nullptr);
+    run(device, watching, small.writing_to(c), plenty, {}, nullptr);
     return offered;
   };
   std::size_t const fresh = workspace_offered();
@@ -157,8 +159,7 @@ TEST_F(Pipeline, AFailingKernelLeavesNoWorkBehind) {
   };
   Call<double> const call = make_call<double>({Op::gemm, 300, 300, 300}, random_);
   Matrix<double> c = call.c;
-  EXPECT_THROW(run(device, failing, host_problem(call, c), plenty, {}, nullptr),
-               std::runtime_error);
+  EXPECT_THROW(run(device, failing, call.writing_to(c), plenty, {}, nullptr), std::runtime_error);
   EXPECT_TRUE(device.is_idle());
   EXPECT_TRUE(same_bits(c, call.c));
 }
@@ -171,8 +172,7 @@ TEST_F(Pipeline, AFailureAfterTheFirstWriteIsNoBadAlloc) {
       throw std::bad_alloc();
     return device.launcher<double>()(tiles, workspace);
   };
-  EXPECT_THROW(run(device, failing_late, host_problem(call_, c), 20'000, {}, nullptr),
-               PartlyWritten);
+  EXPECT_THROW(run(device, failing_late, call_.writing_to(c), 20'000, {}, nullptr), PartlyWritten);
   EXPECT_TRUE(device.is_idle());
 }
 

@@ -74,7 +74,7 @@ Handed memory_handed_to_kernels(std::string const &space, Call<double> const &ca
           {memory_space_of(tiles.a), memory_space_of(tiles.b), memory_space_of(tiles.c)});
       return Plan{"spy"};
     };
-    detail::offload::run(device, spy, host_problem(call, c), budget, {}, nullptr);
+    detail::offload::run(device, spy, call.writing_to(c), budget, {}, nullptr);
   });
   Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
   return handed;
@@ -109,7 +109,7 @@ detail::offload::Trace trace_offload(std::string const &space, Call<double> cons
   detail::offload::Trace trace;
   Matrix<double> c = call.c;
   with_space(space, [&](auto const &instance) {
-    detail::offload::multiply(instance, host_problem(call, c), options, &trace);
+    detail::offload::multiply(instance, call.writing_to(c), options, &trace);
   });
   return trace;
 }

@@ -6,8 +6,10 @@
 #include <tilemul/detail/multiply.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
+#include <tilemul/core/prologue.hpp>
 #include <tilemul/cuda/execute.hpp>
 #include <tilemul/cuda/plan/planner.hpp>
+#include <tilemul/portable/scale.hpp>
 #endif
 
 #include <algorithm>
@@ -36,8 +38,12 @@ template <class T>
 Plan multiply(Kokkos::Cuda const &space, detail::Problem<T> const &problem, Method const &method) {
   if (!method.forced)
     return detail::multiply(space, problem, method.options);
-  detail::cuda::execute(problem, *method.forced, {space.cuda_stream(), space.cuda_device()});
-  return *method.forced;
+  // The prologue keeps a Hermitian diagonal real, so it must run around the plan.
+  auto const scale = [&](auto const &part) { detail::scale(space, part); };
+  return detail::with_prologue(problem, scale, [&](detail::Problem<T> const &product) {
+    detail::cuda::execute(product, *method.forced, {space.cuda_stream(), space.cuda_device()});
+    return *method.forced;
+  });
 }
 
 bool is_offered(Kokkos::Cuda const &space, Plan const &plan, ScalarType type) {
@@ -56,13 +62,7 @@ Outcome<T> run_on(Space const &space, Method const &method, Call<T> const &call)
   auto const a_storage = upload<Space>(call.a);
   auto const b_storage = upload<Space>(call.b);
   auto const c_storage = upload<Space>(call.c);
-  auto const a = call.a.within(a_storage.data()).as_const();
-  auto const c = call.c.within(c_storage.data());
-  auto const b = call.b.within(b_storage.data()).as_const();
-  detail::Problem<T> problem =
-      call.op == Op::aat
-          ? detail::aat_problem(call.mode_a, call.alpha, a, call.beta, c, call.fill)
-          : detail::gemm_problem(call.mode_a, call.mode_b, call.alpha, a, b, call.beta, c);
+  detail::Problem<T> problem = call.problem(a_storage.data(), b_storage.data(), c_storage.data());
   if (call.aliasing == Aliasing::b_is_a)
     problem.b = problem.a.transposed();
   else if (call.aliasing == Aliasing::none_but_symmetric)
@@ -104,7 +104,6 @@ Outcome<T> run(Method const &method, Call<T> const &call) {
   return outcome;
 }
 
-namespace scalars = detail::scalars; // NOLINT(misc-unused-alias-decls): the macro uses it
 #define TILEMUL_INSTANTIATE(T) template Outcome<T> run(Method const &, Call<T> const &);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 

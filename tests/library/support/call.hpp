@@ -2,7 +2,7 @@
 
 // A call to the library as plain data, so that most tests need no Kokkos.
 
-#include <tilemul/core/matrix_ref.hpp>
+#include <tilemul/core/problem.hpp>
 #include <tilemul/options.hpp>
 
 #include <cstdint>
@@ -13,6 +13,7 @@
 
 namespace tilemul::test {
 
+namespace scalars = detail::scalars;
 using detail::Index;
 using Random = std::mt19937_64;
 
@@ -32,6 +33,8 @@ template <class T>
 constexpr T poison() {
   if constexpr (std::is_floating_point_v<T>)
     return std::numeric_limits<T>::quiet_NaN();
+  else if constexpr (detail::is_complex<T>)
+    return {poison<detail::RealOf<T>>(), poison<detail::RealOf<T>>()};
   else
     return 0xDEADBEEF;
 }
@@ -81,7 +84,7 @@ private:
   Index offset_ = 0;
 };
 
-enum class Op { gemm, aat };
+enum class Op { gemm, aat, aah };
 
 /// For gemm: the two combinations of aliasing and symmetry that neither gemm nor aat has by itself.
 enum class Aliasing {
@@ -99,13 +102,26 @@ struct Call {
   T alpha = 1;
   T beta = 0;
   Matrix<T> a;
-  Matrix<T> b; // not used by aat
+  Matrix<T> b; // used by gemm only
   Matrix<T> c;
   Fill fill = Fill::full;
   Aliasing aliasing = Aliasing::as_usual;
+
+  /// The call on the matrices' storage, or on copies of it.
+  detail::Problem<T> problem(T const *a_storage, T const *b_storage, T *c_storage) const {
+    if (op == Op::gemm)
+      return detail::gemm_problem(mode_a, mode_b, alpha, a.within(a_storage), b.within(b_storage),
+                                  beta, c.within(c_storage));
+    auto const problem_of = op == Op::aat ? detail::aat_problem<T> : detail::aah_problem<T>;
+    return problem_of(mode_a, alpha, a.within(a_storage), beta, c.within(c_storage), fill);
+  }
+
+  detail::Problem<T> writing_to(Matrix<T> &result) const {
+    return problem(a.storage.data(), b.storage.data(), result.storage.data());
+  }
 };
 
-/// All that decides a call's shapes. For aat, n is m.
+/// All that decides a call's shapes. For aat and aah, n is m.
 struct Setup {
   Op op;
   Index m;

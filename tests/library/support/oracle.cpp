@@ -2,13 +2,16 @@
 
 #include <tilemul/core/problem.hpp>
 
+#include <array>
 #include <cmath>
+#include <complex>
 #include <cstring>
 #include <sstream>
 
 namespace tilemul::test {
 namespace {
 
+using detail::is_complex;
 using detail::MatrixRef;
 
 Index between(Random &random, Index low, Index high) {
@@ -38,37 +41,62 @@ MatrixRef<T const> operand(Matrix<T> const &matrix, char const *mode) {
   return mode[0] == 'N' ? ref : ref.transposed();
 }
 
+/// The oracle's arithmetic, which shares no code with the library's.
 template <class T>
-struct Expected {
-  using Wide = std::conditional_t<std::is_same_v<T, float>, double,
-                                  std::conditional_t<std::is_same_v<T, double>, long double, T>>;
-  Wide value = 0;
-  Wide limit = 0;
+auto widened(T x) {
+  if constexpr (is_complex<T>)
+    return std::complex(widened(x.re), widened(x.im));
+  else if constexpr (std::is_integral_v<T>)
+    return x;
+  else
+    return std::conditional_t<std::is_same_v<T, float>, double, long double>(x);
+}
 
-  Expected(Call<T> const &call, MatrixRef<T const> a, MatrixRef<T const> b, Index i, Index j) {
+template <class T>
+class Expected {
+  using Real = detail::RealOf<T>;
+  using Wide = decltype(widened(T()));
+  using WideReal = decltype(widened(Real()));
+
+public:
+  Wide value = 0;
+  WideReal limit = 0;
+
+  Expected(Call<T> const &call, MatrixRef<T const> a, MatrixRef<T const> b, Index i, Index j)
+      : is_real_(call.op == Op::aah && i == j) {
     Index const k = call.alpha == 0 ? 0 : a.cols;
+    bool const conjugates_a = call.op != Op::aat && *call.mode_a == 'C';
+    bool const conjugates_b =
+        call.op == Op::gemm ? *call.mode_b == 'C' : call.op == Op::aah && !conjugates_a;
     Wide sum = 0;
-    Wide magnitude = 0;
+    WideReal magnitude = 0;
     for (Index p = 0; p < k; ++p) {
-      Wide const term = Wide(a(i, p)) * b(p, j);
+      Wide const term = factor(a(i, p), conjugates_a) * factor(b(p, j), conjugates_b);
       sum += term;
-      if constexpr (std::is_floating_point_v<T>)
-        magnitude += std::abs(term);
+      magnitude += size(term);
     }
-    Wide const old = call.beta == 0 ? Wide(0) : Wide(call.beta) * call.c(i, j);
-    value = call.alpha * sum + old;
-    if constexpr (std::is_floating_point_v<T>) {
+    Wide old = call.beta == 0 ? Wide(0) : widened(call.c(i, j));
+    if constexpr (is_complex<T>)
+      if (is_real_)
+        old.imag(0);
+    old *= widened(call.beta);
+    value = widened(call.alpha) * sum + old;
+    if constexpr (!std::is_integral_v<T>) {
       // The limit of docs/validation.md, with the roundings of alpha and beta.
-      Wide const roundoff = std::numeric_limits<T>::epsilon() / 2;
-      Wide const growth = 4 * std::sqrt(Wide(k));
-      limit = roundoff * (std::abs(call.alpha) * (16 * magnitude + growth * std::abs(sum)) +
-                          growth * std::abs(old) + 2 * std::abs(old)) +
-              (k + 1) * Wide(std::numeric_limits<T>::denorm_min());
+      WideReal const roundoff = std::numeric_limits<Real>::epsilon() / 2;
+      WideReal const growth = 4 * std::sqrt(WideReal(k));
+      limit = roundoff * (size(widened(call.alpha)) * (16 * magnitude + growth * size(sum)) +
+                          growth * size(old) + 2 * size(old)) +
+              (k + 1) * WideReal(std::numeric_limits<Real>::denorm_min());
     }
   }
 
   bool accepts(T actual) const {
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (is_complex<T>) {
+      if (!std::isfinite(size(value))) // which part is NaN depends on the order of the sums
+        return !std::isfinite(size(widened(actual)));
+      return std::abs(widened(actual) - value) <= limit && (!is_real_ || actual.im == 0);
+    } else if constexpr (std::is_floating_point_v<T>) {
       if (std::isnan(value))
         return std::isnan(actual);
       return std::isinf(value) ? actual == value : std::abs(actual - value) <= limit;
@@ -76,6 +104,23 @@ struct Expected {
       return actual == value;
     }
   }
+
+private:
+  static Wide factor(T x, [[maybe_unused]] bool conjugates) {
+    if constexpr (is_complex<T>)
+      return conjugates ? std::conj(widened(x)) : widened(x);
+    else
+      return widened(x);
+  }
+
+  static WideReal size(Wide x) {
+    if constexpr (is_complex<T>)
+      return std::abs(x.real()) + std::abs(x.imag());
+    else
+      return x < 0 ? -x : x;
+  }
+
+  bool is_real_;
 };
 
 template <class T>
@@ -90,6 +135,8 @@ template <class T>
 T random_value(Random &random) {
   if constexpr (std::is_floating_point_v<T>)
     return static_cast<T>(std::uniform_real_distribution<double>(-1, 1)(random));
+  else if constexpr (is_complex<T>)
+    return {random_value<detail::RealOf<T>>(random), random_value<detail::RealOf<T>>(random)};
   else
     return static_cast<T>(random());
 }
@@ -98,7 +145,7 @@ template <class T>
 Call<T> make_call(Setup const &setup, Random &random) {
   Call<T> call;
   call.op = setup.op;
-  call.mode_a = setup.transpose_a ? "T" : "N";
+  call.mode_a = !setup.transpose_a ? "N" : setup.op == Op::aah ? "C" : "T";
   call.mode_b = setup.transpose_b ? "T" : "N";
   call.a = random_matrix<T>(setup.m, setup.k, setup.transpose_a, setup.a, random);
   if (setup.op == Op::gemm)
@@ -114,11 +161,15 @@ Call<T> random_call(Random &random, Index longest) {
     Index const length = between(random, 1, between(random, 0, 3) == 0 ? 8 : longest);
     return aligned && between(random, 0, 7) != 0 ? detail::round_up(length, 4) : length;
   };
-  Call<T> call = make_call<T>({coin(random) ? Op::gemm : Op::aat, side(), side(), side(),
-                               coin(random), coin(random), random_layout(random, aligned),
-                               random_layout(random, aligned), random_layout(random, aligned)},
+  Op const op = coin(random) ? Op::gemm : is_complex<T> && coin(random) ? Op::aah : Op::aat;
+  Call<T> call = make_call<T>({op, side(), side(), side(), coin(random), coin(random),
+                               random_layout(random, aligned), random_layout(random, aligned),
+                               random_layout(random, aligned)},
                               random);
-  if (call.op == Op::aat)
+  for (char const **mode : {&call.mode_a, &call.mode_b})
+    if (is_complex<T> && **mode == 'T' && coin(random))
+      *mode = "C";
+  if (op != Op::gemm)
     call.fill = static_cast<Fill>(between(random, 0, 2));
   if (coin(random))
     call.alpha = T(2) * random_value<T>(random) + T(3);
@@ -126,17 +177,21 @@ Call<T> random_call(Random &random, Index longest) {
     call.beta = coin(random) ? T(1) : random_value<T>(random);
     call.c.generate([&] { return random_value<T>(random); });
   }
+  if constexpr (is_complex<T>)
+    if (op == Op::aah)
+      call.alpha.im = call.beta.im = 0;
   return call;
 }
 
 template <class T>
 std::string find_fault(Call<T> const &call, Matrix<T> const &result) {
   MatrixRef<T const> const a = operand(call.a, call.mode_a);
-  MatrixRef<T const> const b = call.op == Op::aat ? a.transposed() : operand(call.b, call.mode_b);
+  MatrixRef<T const> const b = call.op != Op::gemm ? a.transposed() : operand(call.b, call.mode_b);
   std::ostringstream fault;
   fault.precision(17);
-  fault << (call.op == Op::aat ? "aat" : "gemm") << " of " << a << " and " << b << " into "
-        << operand(call.c, "N") << ", alpha " << call.alpha << ", beta " << call.beta << ", fill "
+  fault << std::array{"gemm", "aat", "aah"}[static_cast<int>(call.op)] << " " << call.mode_a
+        << call.mode_b << " of " << a << " and " << b << " into " << operand(call.c, "N")
+        << ", alpha " << widened(call.alpha) << ", beta " << widened(call.beta) << ", fill "
         << static_cast<int>(call.fill) << ": ";
 
   Matrix<T> restored = result;
@@ -145,8 +200,8 @@ std::string find_fault(Call<T> const &call, Matrix<T> const &result) {
       if ((call.fill == Fill::lower && i < j) || (call.fill == Fill::upper && i > j))
         continue;
       if (Expected<T> const expected(call, a, b, i, j); !expected.accepts(result(i, j))) {
-        fault << "C(" << i << ", " << j << ") is " << result(i, j) << ", not " << expected.value
-              << " within " << expected.limit;
+        fault << "C(" << i << ", " << j << ") is " << widened(result(i, j)) << ", not "
+              << expected.value << " within " << expected.limit;
         return fault.str();
       }
       restored(i, j) = call.c(i, j);
@@ -166,8 +221,6 @@ bool same_bits(Matrix<T> const &x, Matrix<T> const &y) {
   template Call<T> random_call<T>(Random &, Index);                                                \
   template std::string find_fault(Call<T> const &, Matrix<T> const &);                             \
   template bool same_bits(Matrix<T> const &, Matrix<T> const &);
-TILEMUL_INSTANTIATE(float)
-TILEMUL_INSTANTIATE(double)
-TILEMUL_INSTANTIATE(std::uint32_t)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::test

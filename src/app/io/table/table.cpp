@@ -1,7 +1,10 @@
 #include <app/io/table/table.hpp>
 
+#include <app/io/number.hpp>
 #include <app/io/table/dialect.hpp>
 #include <app/io/table/row_parser.hpp>
+
+#include <fmt/core.h>
 
 namespace tilemul::app::io {
 namespace {
@@ -37,12 +40,43 @@ std::vector<Labels> column_labels(std::vector<LineProfile> const &lines,
   return lists;
 }
 
+/// Such as 1.5-2j or (1e+00+2e+00j), as NumPy writes them, or 1+2i, as Octave and R do.
+bool is_complex_number(std::string_view text) {
+  if (text.size() > 2 && text.front() == '(' && text.back() == ')')
+    text = text.substr(1, text.size() - 2);
+  if (text.empty() || (text.back() != 'j' && text.back() != 'i'))
+    return false;
+  char const *const last = &text.back();
+  double part = 0;
+  char const *const sign = scan_plain(text.data(), last, '.', part);
+  return sign != text.data() && (*sign == '+' || *sign == '-') && sign + 1 != last &&
+         scan_plain(sign + 1, last, '.', part) == last;
+}
+
+/// Complex numbers would be taken for labels, and their row or column skipped.
+void refuse_complex_numbers(Reader const &input, TableSample const &sample, char delimiter) {
+  for (SampleLine const &line : sample.lines) {
+    // The delimiter is found by the real numbers between it, and NumPy's complex text has none.
+    bool const has_delimiter = line.text.find(delimiter) != std::string_view::npos;
+    Cells cells(line.text, has_delimiter ? delimiter : whitespace);
+    for (Cell cell; cells.next(cell);)
+      if (is_complex_number(cell.text))
+        input.fail_at_line(
+            line.number,
+            fmt::format("has the complex number {}; save complex matrices as .npy or Matrix "
+                        "Market. If it is a label, pass --header yes or --index-column yes",
+                        excerpt(cell.text)));
+  }
+}
+
 } // namespace
 
 Array read_table(Lines &lines, ReadOptions const &options, Notes &notes) {
   Reader const &input = lines.input();
   TableSample const sample = take_sample(lines);
   char const delimiter = find_delimiter(sample, options);
+  if (options.header != true && options.index_column != true)
+    refuse_complex_numbers(input, sample, delimiter);
   std::vector<LineProfile> const profiles = profile(sample, delimiter);
   if (delimiter == ',' && !options.delimiter && !options.decimal && !sample.declared_delimiter)
     check_for_decimal_commas(input, profiles, notes);

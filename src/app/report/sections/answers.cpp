@@ -19,7 +19,7 @@ bool clearly_beats(CaseRecord const &one, CaseRecord const &other) {
 void note_changes_of_winner(Selection const &workload, std::vector<std::string> &notes) {
   std::vector<Selection> problems = by_problem(workload);
   std::stable_sort(problems.begin(), problems.end(), [](auto const &one, auto const &other) {
-    return one[0]->what.input.shape.operations() < other[0]->what.input.shape.operations();
+    return one[0]->what.input.operations() < other[0]->what.input.operations();
   });
   std::vector<std::string> changes;
   std::string leader;

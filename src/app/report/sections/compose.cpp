@@ -75,7 +75,7 @@ std::vector<std::string> remarks_on(RunGroups const &groups) {
                     counted(count, "case")));
   for (RunGroup const &group : groups)
     if (!where(passed(group.cases), [](CaseRecord const &one) {
-           return one.what.input.op == Op::aat;
+           return one.what.input.op != Op::gemm;
          }).empty())
       add(aat_note);
   auto const add_warnings = [&](RunRecord const &run) {

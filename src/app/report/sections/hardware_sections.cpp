@@ -15,7 +15,7 @@ double intensity(Input const &input) {
   double const m = input.shape.m;
   double const n = input.shape.n;
   double const k = input.shape.k;
-  return input.shape.operations() / ((m * k + k * n + m * n) * bytes_of(input.type));
+  return input.operations() / ((m * k + k * n + m * n) * bytes_of(input.type));
 }
 
 Plot roofline(Selection const &cases) {

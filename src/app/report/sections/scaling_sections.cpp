@@ -9,7 +9,7 @@ namespace {
 
 Selection largest_first(Selection cases) {
   std::stable_sort(cases.begin(), cases.end(), [](auto one, auto other) {
-    return one->what.input.shape.operations() > other->what.input.shape.operations();
+    return one->what.input.operations() > other->what.input.operations();
   });
   return cases;
 }

@@ -61,11 +61,11 @@ Selection scored_cases(RunGroup const &group) {
 /// The problem with the most cases; of those, the largest.
 Selection fullest_problem(Selection const &workload) {
   std::vector<Selection> const problems = by_problem(workload);
-  return *std::max_element(
-      problems.begin(), problems.end(), [](auto const &one, auto const &other) {
-        return std::tuple(one.size(), one[0]->what.input.shape.operations()) <
-               std::tuple(other.size(), other[0]->what.input.shape.operations());
-      });
+  return *std::max_element(problems.begin(), problems.end(),
+                           [](auto const &one, auto const &other) {
+                             return std::tuple(one.size(), one[0]->what.input.operations()) <
+                                    std::tuple(other.size(), other[0]->what.input.operations());
+                           });
 }
 
 std::vector<std::string> score_row(std::string const &kernel,

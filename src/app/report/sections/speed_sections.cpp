@@ -143,9 +143,9 @@ std::string hover_text(CaseRecord const &record) {
 }
 
 Section rates(RunGroups const &groups) {
-  Section section{"Rate",
-                  "2·m·n·k operations over the median wall time, for A·Aᵀ too. Of each kernel's "
-                  "cases, the fastest tile and thread count."};
+  Section section{"Rate", "2·m·n·k operations over the median wall time, for A·Aᵀ too, and four "
+                          "times as many for complex types. Of each kernel's "
+                          "cases, the fastest tile and thread count."};
   auto const line = [](Case const &what) {
     return std::tuple(what.backend, what.transfers, what.kernel);
   };
@@ -173,7 +173,7 @@ Section runs_side_by_side(RunGroups const &groups) {
     for (Selection const &problem : by_problem(workload))
       if (group_of.at(problem.front()) != group_of.at(problem.back()) &&
           (largest.empty() ||
-           problem[0]->what.input.shape.operations() > largest[0]->what.input.shape.operations()))
+           problem[0]->what.input.operations() > largest[0]->what.input.operations()))
         largest = problem;
     if (largest.empty())
       continue;
@@ -235,7 +235,7 @@ Section ratios_to_baseline(RunGroups const &groups) {
                               noise_mark(record->is_noisy() ? *record : *baseline)});
       }
       chart_by_size(group, values, "times as fast as KokkosBlas", 1.0, section);
-      has_aat = has_aat || (!values.empty() && workload[0]->what.input.op == Op::aat);
+      has_aat = has_aat || (!values.empty() && workload[0]->what.input.op != Op::gemm);
     }
   if (has_aat)
     section.introduction += std::string(" ") + aat_note;

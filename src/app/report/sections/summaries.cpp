@@ -88,7 +88,7 @@ Table doubling(Selection const &workload) {
         };
         bool const known = input.init == Init::constant && !input.has_scalars() &&
                            !checked.empty() && where(checked, is_exact).size() == checked.size();
-        return std::vector{known ? count_cell((input.op == Op::aat ? 4.0 : 6.0) * input.shape.k)
+        return std::vector{known ? count_cell((input.op != Op::gemm ? 4.0 : 6.0) * input.shape.k)
                                  : ""};
       });
 }

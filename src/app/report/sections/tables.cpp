@@ -121,7 +121,7 @@ Table problem_table(Selection const &problem) {
     if (record->is_noisy())
       table.notes.push_back(fmt::format("noisy: {}: {}", who, record->noise));
   }
-  if (has_ratio && first.input.op == Op::aat)
+  if (has_ratio && first.input.op != Op::gemm)
     table.notes.emplace_back(aat_note);
   table.drop_empty_columns();
   return table;

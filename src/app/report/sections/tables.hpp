@@ -8,9 +8,9 @@
 namespace tilemul::app {
 
 /// Printed with speed-ups of A·Aᵀ, because the two sides do not do the same work.
-inline constexpr char const *aat_note =
-    "KokkosBlas has no syrk, so its A·Aᵀ is a full gemm. Rates count 2·m·n·k even where a kernel "
-    "computes one triangle.";
+inline constexpr char const *aat_note = "KokkosBlas has no syrk or herk, so it runs a full gemm. "
+                                        "Rates count all of C even where a kernel "
+                                        "computes one triangle.";
 
 /// The cases of one problem side by side, with a note for each that is noisy or did not pass.
 Table problem_table(Selection const &problem);

@@ -38,6 +38,7 @@ struct F32 : Common<float, 3> {
   static Vector load(float const *from, Mask mask) { return _mm256_maskload_ps(from, mask); }
   static void store(float *to, Vector x) { _mm256_storeu_ps(to, x); }
   static void store(float *to, Vector x, Mask mask) { _mm256_maskstore_ps(to, mask, x); }
+  static Vector swap_pairs(Vector x) { return _mm256_permute_ps(x, _MM_SHUFFLE(2, 3, 0, 1)); }
   static void zip(Vector x, Vector y, Vector &low, Vector &high) {
     Vector const even = _mm256_unpacklo_ps(x, y);
     Vector const odd = _mm256_unpackhi_ps(x, y);
@@ -55,6 +56,7 @@ struct F64 : Common<double, 3> {
   static Vector load(double const *from, Mask mask) { return _mm256_maskload_pd(from, mask); }
   static void store(double *to, Vector x) { _mm256_storeu_pd(to, x); }
   static void store(double *to, Vector x, Mask mask) { _mm256_maskstore_pd(to, mask, x); }
+  static Vector swap_pairs(Vector x) { return _mm256_permute_pd(x, 0b0101); }
   static void zip(Vector x, Vector y, Vector &low, Vector &high) {
     Vector const even = _mm256_unpacklo_pd(x, y);
     Vector const odd = _mm256_unpackhi_pd(x, y);
@@ -95,7 +97,6 @@ struct I32 : Common<std::uint32_t, 2> {
 
 } // namespace
 
-constexpr MicrokernelSet avx2_microkernels{simd::microkernels<F32>(), simd::microkernels<F64>(),
-                                           simd::microkernels<I32>()};
+constexpr MicrokernelSet avx2_microkernels = simd::microkernel_set<F32, F64, I32>();
 
 } // namespace tilemul::detail::cpu

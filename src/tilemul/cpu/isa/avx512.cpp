@@ -55,6 +55,7 @@ struct F32 : Common<float> {
   static void stream(float *to, Vector x) { _mm512_stream_ps(to, x); }
   static void store(float *to, Vector x) { _mm512_storeu_ps(to, x); }
   static void store(float *to, Vector x, Mask mask) { _mm512_mask_storeu_ps(to, mask, x); }
+  static Vector swap_pairs(Vector x) { return _mm512_shuffle_ps(x, x, _MM_SHUFFLE(2, 3, 0, 1)); }
   static void zip(Vector x, Vector y, Vector &low, Vector &high) {
     low = _mm512_permutex2var_ps(x, zip_order(0), y);
     high = _mm512_permutex2var_ps(x, zip_order(lanes / 2), y);
@@ -71,6 +72,7 @@ struct F64 : Common<double> {
   static void stream(double *to, Vector x) { _mm512_stream_pd(to, x); }
   static void store(double *to, Vector x) { _mm512_storeu_pd(to, x); }
   static void store(double *to, Vector x, Mask mask) { _mm512_mask_storeu_pd(to, mask, x); }
+  static Vector swap_pairs(Vector x) { return _mm512_shuffle_pd(x, x, 0b01010101); }
   static void zip(Vector x, Vector y, Vector &low, Vector &high) {
     low = _mm512_permutex2var_pd(x, zip_order(0), y);
     high = _mm512_permutex2var_pd(x, zip_order(lanes / 2), y);
@@ -101,7 +103,6 @@ struct I32 : Common<std::uint32_t> {
 
 } // namespace
 
-constexpr MicrokernelSet avx512_microkernels{simd::microkernels<F32>(), simd::microkernels<F64>(),
-                                             simd::microkernels<I32>()};
+constexpr MicrokernelSet avx512_microkernels = simd::microkernel_set<F32, F64, I32>();
 
 } // namespace tilemul::detail::cpu

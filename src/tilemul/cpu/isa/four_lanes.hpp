@@ -66,6 +66,8 @@ struct FourLanes {
         to[lane] = x[lane];
   }
 
+  static Vector swap_pairs(Vector x) { return of(x[1], x[0], x[3], x[2]); }
+
   static void zip(Vector x, Vector y, Vector &low, Vector &high) {
     low = of(x[0], y[0], x[1], y[1]);
     high = of(x[2], y[2], x[3], y[3]);

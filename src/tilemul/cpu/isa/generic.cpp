@@ -16,9 +16,8 @@ struct Plain {
 
 } // namespace
 
-constexpr MicrokernelSet generic_microkernels{
-    simd::microkernels<simd::FourLanes<Plain<float>>>(),
-    simd::microkernels<simd::FourLanes<Plain<double>>>(),
-    simd::microkernels<simd::FourLanes<Plain<std::uint32_t>>>()};
+constexpr MicrokernelSet generic_microkernels =
+    simd::microkernel_set<simd::FourLanes<Plain<float>>, simd::FourLanes<Plain<double>>,
+                          simd::FourLanes<Plain<std::uint32_t>>>();
 
 } // namespace tilemul::detail::cpu

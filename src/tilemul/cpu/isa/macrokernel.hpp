@@ -3,8 +3,8 @@
 // The micro-kernel, which sums one MR × NR micro-tile of C in registers, and the macro-kernel,
 // which calls it for every micro-tile of a rank-k update.
 
+#include <tilemul/cpu/isa/complex.hpp>
 #include <tilemul/cpu/isa/helpers.hpp>
-#include <tilemul/cpu/isa/microtile.hpp>
 
 #include <utility>
 
@@ -22,7 +22,7 @@ void microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, T *c, I
   Strided<T const> const left = args.a;
   Micropanels<T const> const right = args.b;
   do {
-    Microtile<V, Rows, Vectors, Masked> tile(last_lanes);
+    MicrotileOf<V, Rows, Vectors, Masked> tile(last_lanes);
     T const *column = a;
     T const *row = b;
     auto const step = [&]() __attribute__((always_inline)) {
@@ -103,7 +103,8 @@ constexpr Index equal_tiles(Index rows, Index left) {
   if (rows < V::mr)
     return left == 2 * rows ? 2 : 1;
   Index const rest = left % V::mr;
-  return left / V::mr - (rest > 0 && rest <= V::mr / 2 ? 1 : 0);
+  bool const halves_the_last_two = rest > 0 && next_extent<V, V::mr>(V::mr + rest) < V::mr;
+  return left / V::mr - (halves_the_last_two ? 1 : 0);
 }
 
 /// Calls body(v, vectors, last_lanes) for each column of micro-tiles, from vector `first` of a row

@@ -37,16 +37,28 @@ template <class V, int Rows, int Vectors, bool Masked>
 class Microtile {
   using T = typename V::Scalar;
   using Vector = typename V::Vector;
+  using Factor = decltype(V::broadcast(0));
 
 public:
-  TILEMUL_ALWAYS_INLINE explicit Microtile(Index last_lanes) : mask_(V::first(last_lanes)) {
+  TILEMUL_ALWAYS_INLINE explicit Microtile(Index last_lanes)
+      : Microtile(
+            last_lanes, [&](int /*i*/, int v) __attribute__((always_inline)) {
+              return is_partial(v) ? Padding<V>::after(last_lanes) : V::broadcast(0);
+            }) {}
+
+  /// Starts from the sums sum_of(row, vector).
+  template <class SumOf>
+  TILEMUL_ALWAYS_INLINE Microtile(Index last_lanes, SumOf const &sum_of)
+      : mask_(V::first(last_lanes)) {
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i) {
       TILEMUL_IN_REGISTERS
       for (int v = 0; v < Vectors; ++v)
-        sums_[i][v] = is_partial(v) ? Padding<V>::after(last_lanes) : V::broadcast(0);
+        sums_[i][v] = sum_of(i, v);
     }
   }
+
+  TILEMUL_ALWAYS_INLINE Vector sum(int i, int v) const { return sums_[i][v]; }
 
   /// A rank-1 update: adds the outer product of a column of A and a row of B.
   TILEMUL_ALWAYS_INLINE void add(T const *a, Index row_stride, T const *b, Index panel_stride) {
@@ -76,7 +88,7 @@ public:
   }
 
 private:
-  TILEMUL_ALWAYS_INLINE void scale(Vector alpha) {
+  TILEMUL_ALWAYS_INLINE void scale(Factor alpha) {
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i) {
       TILEMUL_IN_REGISTERS
@@ -104,7 +116,7 @@ private:
     }
   }
 
-  TILEMUL_ALWAYS_INLINE void accumulate(Vector alpha, Vector beta, T *c, Index row_stride) {
+  TILEMUL_ALWAYS_INLINE void accumulate(Factor alpha, Factor beta, T *c, Index row_stride) {
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i, c += row_stride) {
       TILEMUL_IN_REGISTERS

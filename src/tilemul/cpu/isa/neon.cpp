@@ -37,8 +37,7 @@ struct I32 {
 
 } // namespace
 
-constexpr MicrokernelSet neon_microkernels{simd::microkernels<simd::FourLanes<F32>>(),
-                                           simd::microkernels<simd::FourLanes<F64>>(),
-                                           simd::microkernels<simd::FourLanes<I32>>()};
+constexpr MicrokernelSet neon_microkernels =
+    simd::microkernel_set<simd::FourLanes<F32>, simd::FourLanes<F64>, simd::FourLanes<I32>>();
 
 } // namespace tilemul::detail::cpu

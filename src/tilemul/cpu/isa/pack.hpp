@@ -95,10 +95,30 @@ void pack_columns(Index rows, Index cols, Strided<T const> from, Micropanels<T> 
     }
 }
 
+/// Complex entries are wide enough to move one by one.
+template <class V, class T = typename V::Scalar>
+void pack_entries(Index rows, Index cols, Strided<T const> from, Micropanels<T> to) {
+  for (Index j = 0; j < cols; j += V::lanes) {
+    Index const count = at_most<V>(V::lanes, cols - j);
+    T *const micropanel = to.data + j / V::lanes * to.panel_stride;
+    for (Index i = 0; i < rows; ++i) {
+      T const *const source = from.data + i * from.row_stride + j * from.col_stride;
+      __builtin_prefetch(source + (V::lanes + i % V::lanes) * from.col_stride, 0, into_l2);
+      TILEMUL_IN_REGISTERS
+      for (int lane = 0; lane < V::lanes; ++lane)
+        if (lane < count)
+          __builtin_memcpy(micropanel + i * to.row_stride + lane, source + lane * from.col_stride,
+                           sizeof(T));
+    }
+  }
+}
+
 template <class V, class T = typename V::Scalar>
 void pack(Index rows, Index cols, Strided<T const> const &from, Micropanels<T> const &to) {
   if (from.col_stride == 1)
     pack_rows<V, true>(rows, cols, from, to);
+  else if constexpr (is_complex<T>)
+    pack_entries<V>(rows, cols, from, to);
   else if (from.row_stride == 1)
     pack_columns<V, true>(rows, cols, from, to);
   else if (from.col_stride <= from.row_stride)

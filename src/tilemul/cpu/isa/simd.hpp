@@ -15,6 +15,7 @@
 //   load(from, mask, fill)      if not: with `fill` in place of 0 in the other lanes
 //   stream(to, x), store_fence()    if can_stream: a non-temporal store, and its fence
 //   zip(x, y, low, high)        x0 y0 x1 y1 …, over two registers
+//   swap_pairs(x)               x1 x0 x3 x2 …, for floating-point entries
 
 #include <tilemul/cpu/isa/dots.hpp>
 #include <tilemul/cpu/isa/macrokernel.hpp>
@@ -31,8 +32,16 @@ constexpr Microkernels<typename V::Scalar> microkernels() {
   void (*store_fence)() = nullptr;
   if constexpr (can_stream<V>)
     store_fence = V::store_fence;
-  return {V::lanes, V::mr,      nr, macrokernel<V>, macrokernel_triangle<V>, macrokernel_dots<V>,
-          pack<V>,  store_fence};
+  void (*dots)(DotArgs<typename V::Scalar> const &) = nullptr;
+  if constexpr (!is_complex<typename V::Scalar>)
+    dots = macrokernel_dots<V>;
+  return {V::lanes, V::mr, nr, macrokernel<V>, macrokernel_triangle<V>, dots, pack<V>, store_fence};
+}
+
+template <class F32, class F64, class I32>
+constexpr MicrokernelSet microkernel_set() {
+  return {microkernels<F32>(), microkernels<F64>(), microkernels<I32>(),
+          microkernels<ComplexVectors<F32>>(), microkernels<ComplexVectors<F64>>()};
 }
 
 } // namespace tilemul::detail::cpu::simd

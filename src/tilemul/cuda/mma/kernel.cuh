@@ -44,12 +44,12 @@ struct MmaTile {
 template <class Arithmetic>
 using ParamsFor = Params<typename Arithmetic::Value, typename Arithmetic::Sum>;
 
-/// How the operands lie in memory: along k or across it, and how many values one copy moves.
-template <bool AAlongK, bool BAlongK, int CopyWidth>
+/// How the operands lie in memory: along k or across it, and how many bytes one copy moves.
+template <bool AAlongK, bool BAlongK, int CopyBytes>
 struct Access {
   static constexpr bool a_along_k = AAlongK;
   static constexpr bool b_along_k = BAlongK;
-  static constexpr int width = CopyWidth;
+  static constexpr int copy_bytes = CopyBytes;
 };
 
 enum class Step {
@@ -81,9 +81,10 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
   bool const is_interior =
       first_row + Tile::edge <= problem.m() && first_col + Tile::edge <= problem.n();
 
-  PanelCopier<T, Tile, Access::a_along_k, Access::width> a_copier(problem.a, first_row, first_p);
-  PanelCopier<T, Tile, Access::b_along_k, Access::width> b_copier(problem.b.transposed(), first_col,
-                                                                  first_p);
+  PanelCopier<T, Tile, Access::a_along_k, Access::copy_bytes> a_copier(problem.a, first_row,
+                                                                       first_p);
+  PanelCopier<T, Tile, Access::b_along_k, Access::copy_bytes> b_copier(problem.b.transposed(),
+                                                                       first_col, first_p);
   Index to_copy = lesser(item.steps * Tile::depth, problem.k() - first_p);
   // Past the end of k a ragged copy writes zeros, so the loops need no tail.
   auto const copy = [&](int stage, int part, int parts, auto kind) {
@@ -109,9 +110,10 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
   int const warp_col = warp % Tile::warps_across * patch_edge;
   auto const load = [&](int stage, int product, auto kind) {
     T const *const panels = reinterpret_cast<T *>(stage_memory) + 2 * stage * Tile::panel_size;
-    Panel<T, Tile, Access::a_along_k> const a{panels};
+    Panel<T, Tile, Access::a_along_k> const a{panels, problem.conjugation.a};
     Panel<T, Tile, Access::b_along_k> const b{
-        panels + (decltype(kind)::value == Step::diagonal ? 0 : Tile::panel_size)};
+        panels + (decltype(kind)::value == Step::diagonal ? 0 : Tile::panel_size),
+        problem.conjugation.b};
     int const p = product * Arithmetic::depth + lane % 4;
     return Arithmetic::load(a.from(warp_row + lane / 4, p), b.from(warp_col + lane / 4, p));
   };
@@ -175,8 +177,8 @@ void run_mma(Problem<T> const &problem, Plan const &plan, Stream const &stream,
   with_constant(problem.a.is_row_major(), [&](auto a_along_k) {
     with_constant(problem.b.transposed().is_row_major(), [&](auto b_along_k) {
       with_constant(allows_wide_copies(problem), [&](auto wide) {
-        constexpr int width = wide ? wide_copy_bytes / sizeof(T) : 1;
-        using Reads = Access<decltype(a_along_k)::value, decltype(b_along_k)::value, width>;
+        constexpr int bytes = wide ? wide_copy_bytes : sizeof(RealOf<T>);
+        using Reads = Access<decltype(a_along_k)::value, decltype(b_along_k)::value, bytes>;
         launch<mma_kernel<Arithmetic, Tile, Reads>>(
             schedule.count(), Tile::threads, Tile::shared_bytes, stream, params, problem.is_aat());
       });

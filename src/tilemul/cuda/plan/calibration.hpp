@@ -2,6 +2,7 @@
 
 // The numbers in the planner's model of a GPU that were fitted to measurements. After changing
 // a kernel, run benchmarks/fit_planner, which prints them anew in this form.
+// The rows for complex types are estimates, at about a quarter of the real types' rates.
 
 #include <tilemul/core/signatures.hpp>
 
@@ -26,7 +27,7 @@ struct Speed {
 };
 
 struct Calibration {
-  std::array<Speed, 10> speeds;
+  std::array<Speed, 15> speeds;
   /// What a further kernel launch adds.
   double launch_seconds;
   /// What the reduction of a split-k adds, apart from its memory traffic.
@@ -45,10 +46,15 @@ inline constexpr Calibration h100_calibration{
     {"dmma", ScalarType::f64, 128, /*rate=*/108, /*unaligned=*/0.91, /*busy=*/1.00, /*overhead=*/10100},
     {"dmma", ScalarType::f64, 64, /*rate=*/93, /*unaligned=*/0.92, /*busy=*/0.79, /*overhead=*/3700},
     {"dmma", ScalarType::f64, 32, /*rate=*/56, /*unaligned=*/0.96, /*busy=*/0.81, /*overhead=*/2600},
+    {"dmma", ScalarType::cf32, 64, /*rate=*/29, /*unaligned=*/0.88, /*busy=*/0.85, /*overhead=*/5000},
+    {"dmma", ScalarType::cf32, 32, /*rate=*/27, /*unaligned=*/0.80, /*busy=*/0.65, /*overhead=*/3000},
+    {"dmma", ScalarType::cf64, 64, /*rate=*/27, /*unaligned=*/0.90, /*busy=*/0.85, /*overhead=*/6000},
+    {"dmma", ScalarType::cf64, 32, /*rate=*/23, /*unaligned=*/0.90, /*busy=*/0.75, /*overhead=*/3000},
     {"imma", ScalarType::i32, 64, /*rate=*/110, /*unaligned=*/0.74, /*busy=*/1.00, /*overhead=*/4500},
     {"imma", ScalarType::i32, 32, /*rate=*/93, /*unaligned=*/0.78, /*busy=*/0.73, /*overhead=*/3000},
     {"limbs", ScalarType::i32, 256, /*rate=*/350, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/16800},
     {"split", ScalarType::f32, 256, /*rate=*/709, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/42800},
+    {"split", ScalarType::cf32, 128, /*rate=*/177, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/35000},
   }},
   /*launch_seconds=*/1.2e-06,
   /*reduction_seconds=*/4.2e-06,

@@ -50,7 +50,11 @@ struct MmaGeometry {
   constexpr std::size_t shared_bytes() const { return 2 * stages * panel_size() * scalar_bytes; }
 };
 
-constexpr MmaGeometry dmma_geometry(int edge, int scalar_bytes) {
+constexpr MmaGeometry dmma_geometry(int edge, Signature const &type) {
+  int const scalar_bytes = type.input_bytes;
+  if (type.is_complex) // its sums take twice the registers, so there is no tile of 128
+    return edge == 64 ? MmaGeometry{edge, 2, 2, 4, 2, scalar_bytes}
+                      : MmaGeometry{edge, 2, 2, 3, 4, scalar_bytes};
   if (edge == 128)
     return {edge, 2, 4, 4, 1, scalar_bytes};
   if (edge == 64)

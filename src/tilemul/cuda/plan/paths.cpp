@@ -22,10 +22,11 @@ std::optional<CostModel> model_mma(Request const &request, Device const &device,
 CostModel model_wgmma(Request const &request, Device const &device, Speed const &speed,
                       Calibration const &calibration, wg::Packing packing, int input_sweeps,
                       int extra_launches) {
+  int const parts = signature(request.type).parts();
   CostModel model{packing.depth, device.multiprocessors / wg::cluster_size, /*resident=*/1,
-                  speed.rate * wg::cluster_size, /*partial_sum_bytes=*/4};
-  model.packed_bytes = packing.bytes(request.m, request.k) +
-                       (request.is_aat ? 0 : packing.bytes(request.n, request.k));
+                  speed.rate * wg::cluster_size, /*partial_sum_bytes=*/4 * parts};
+  model.packed_bytes = packing.bytes(parts * request.m, request.k) +
+                       (request.is_aat ? 0 : packing.bytes(parts * request.n, request.k));
   double const traffic =
       input_sweeps * request.input_bytes() + static_cast<double>(model.packed_bytes);
   model.packing_seconds = extra_launches * calibration.launch_seconds +
@@ -37,15 +38,15 @@ CostModel model_wgmma(Request const &request, Device const &device, Speed const 
 
 std::optional<CostModel> model_dmma(Request const &request, Device const &device,
                                     Speed const &speed, Calibration const & /*calibration*/) {
+  Signature const &type = signature(request.type);
   // After Hopper, ordinary f32 is twice as fast as the FP64 tensor cores.
-  if (request.type == ScalarType::f32 && device.capability > hopper.newest)
+  if (type.roundoff == SignatureOf<float>::roundoff && device.capability > hopper.newest)
     return std::nullopt;
   // Where they are slow, they still serve as the fallback of split.
   if (!device.has_fast_f64 && !request.is_fallback)
     return std::nullopt;
-  std::optional<CostModel> model =
-      model_mma(request, device, speed,
-                dmma_geometry(speed.tile, signature(request.type).input_bytes), sizeof(double));
+  std::optional<CostModel> model = model_mma(
+      request, device, speed, dmma_geometry(speed.tile, type), type.parts() * int{sizeof(double)});
   // In the smallest tile, a warp has no patch that lies wholly above the diagonal.
   if (model && speed.tile > 32)
     model->diagonal_saving = 0.25;

@@ -56,8 +56,9 @@ struct PathRow {
 
 inline constexpr std::array path_table{
     // On the FP64 tensor cores.
-    PathRow{Path::dmma, "dmma", TypeSet{ScalarType::f32, ScalarType::f64}, from_ampere,
-            Accuracy::native, model_dmma, Units::fp64_mma, 1},
+    PathRow{Path::dmma, "dmma",
+            TypeSet{ScalarType::f32, ScalarType::f64, ScalarType::cf32, ScalarType::cf64},
+            from_ampere, Accuracy::native, model_dmma, Units::fp64_mma, 1},
     // On the INT8 tensor cores, cut into bytes in registers.
     PathRow{Path::imma, "imma", TypeSet{ScalarType::i32}, from_ampere, Accuracy::native, model_imma,
             Units::int8_mma, 10},
@@ -65,8 +66,8 @@ inline constexpr std::array path_table{
     PathRow{Path::limbs, "limbs", TypeSet{ScalarType::i32}, hopper, Accuracy::native, model_limbs,
             Units::int8_wgmma, 10, 12040},
     // On the FP16 tensor cores, cut into halves beforehand.
-    PathRow{Path::split, "split", TypeSet{ScalarType::f32}, hopper, Accuracy::bounded, model_split,
-            Units::fp16_wgmma, 3},
+    PathRow{Path::split, "split", TypeSet{ScalarType::f32, ScalarType::cf32}, hopper,
+            Accuracy::bounded, model_split, Units::fp16_wgmma, 3},
 };
 
 constexpr std::size_t path_index(std::string_view name) {

@@ -82,8 +82,11 @@ template <class Method>
 __device__ void produce(Method const &method, Both<PackedOperand> const &packed,
                         WorkItem const &item, int rank, Pipeline &pipeline, PipelineState &state) {
   method.for_each_pass([&](int a_plane, int b_plane) {
-    char const *a = packed.a.slab(a_plane, item.origin.row + rank * wg::slab_rows, item.first_step);
-    char const *b = packed.b.slab(b_plane, item.origin.col + rank * wg::slab_rows, item.first_step);
+    constexpr int parts = Parts<typename Method::Value>::count;
+    char const *a =
+        packed.a.slab(a_plane, parts * item.origin.row + rank * wg::slab_rows, item.first_step);
+    char const *b =
+        packed.b.slab(b_plane, parts * item.origin.col + rank * wg::slab_rows, item.first_step);
 #pragma unroll 1
     for (int step = 0; step < item.steps; ++step, a += wg::slab_bytes, b += wg::slab_bytes) {
       ptx::SharedAddress const stage = ptx::shared_address(pipeline.slabs[state.stage]);
@@ -132,7 +135,7 @@ __global__ void __cluster_dims__(wg::cluster_size, 1, 1) __launch_bounds__(wgmma
     int const warp_row = rank * wg::slab_rows + threadIdx.x / warp_size * patch_edge;
     for (int index = first_item; index < params.schedule.count(); index += clusters) {
       WorkItem const item = params.schedule[index];
-      ConsumerSums<typename Method::Sum> sums{};
+      ConsumerSums<RealOf<typename Method::Sum>> sums{};
       method.consume(consumer, item, sums);
       method.epilogue(params, item, warp_row, sums);
     }

@@ -4,6 +4,9 @@
 // size, its packed form is whole slabs, each laid out as the tensor cores read
 // it, so that one bulk copy fetches a slab. An operand is indexed (x, p), with p
 // along k: A as it is, B transposed.
+//
+// A complex operand is packed as a real one with twice the rows: the real parts of eight rows, then
+// their imaginary parts, and so on. The four real products of an entry then meet in one thread.
 
 #include <tilemul/core/problem.hpp>
 #include <tilemul/cuda/launch.cuh>
@@ -14,6 +17,20 @@
 namespace tilemul::detail::cuda {
 
 namespace wg = wgmma_geometry;
+
+inline constexpr int rows_per_part = 8;
+
+/// The packed row for one part of row x of an operand.
+template <class T>
+__device__ constexpr int packed_row(int x, int part) {
+  return (x / rows_per_part * Parts<T>::count + part) * rows_per_part + x % rows_per_part;
+}
+
+/// The packed rows of an operand, with the padding up to whole tiles.
+template <class T>
+__host__ __device__ Index packed_rows(Index rows) {
+  return round_up(rows * Parts<T>::count, wg::edge);
+}
 
 /// Slabs by plane, then by x, then along k.
 struct PackedOperand {
@@ -54,8 +71,8 @@ class PackedLayout {
 public:
   template <class T>
   PackedLayout(Problem<T> const &problem, wg::Packing packing)
-      : packing_(packing), m_(problem.m()), n_(problem.n()), k_(problem.k()),
-        b_offset_(problem.is_aat() ? 0 : packing.bytes(m_, k_)) {}
+      : packing_(packing), m_(packed_rows<T>(problem.m())), n_(packed_rows<T>(problem.n())),
+        k_(problem.k()), b_offset_(problem.is_aat() ? 0 : packing.bytes(m_, k_)) {}
 
   std::size_t bytes() const { return b_offset_ + packing_.bytes(n_, k_); }
 
@@ -77,7 +94,7 @@ inline constexpr int threads = 256;
 
 template <class T>
 __host__ __device__ Index count(MatrixRef<T const> const &operand) {
-  return round_up(operand.rows, wg::edge) / rows * ceil_div(operand.cols, depth);
+  return packed_rows<T>(operand.rows) / rows * ceil_div(operand.cols, depth);
 }
 } // namespace sweep_patch
 
@@ -101,28 +118,37 @@ __global__ void __launch_bounds__(sweep_patch::threads)
   // Consecutive blocks follow the contiguous direction too.
   bool const along_k = operand.is_row_major();
   auto const per_line = static_cast<unsigned>(along_k ? ceil_div(operand.cols, depth)
-                                                      : round_up(operand.rows, wg::edge) / rows);
+                                                      : packed_rows<T>(operand.rows) / rows);
   Index const first_x = Index{along_k ? block / per_line : block % per_line} * rows;
   Index const first_p = Index{along_k ? block % per_line : block / per_line} * depth;
-  int const xs = static_cast<int>(lesser<Index>(operand.rows - first_x, rows));
+  constexpr int parts = Parts<T>::count;
+  constexpr int source_rows = rows / parts;
+  int const xs = static_cast<int>(lesser<Index>(operand.rows - first_x / parts, source_rows));
   int const ps = static_cast<int>(lesser<Index>(operand.cols - first_p, depth));
 
-  __shared__ T patch[rows][depth + 1]; // odd, so that columns cross all banks
-  constexpr int reads = rows * depth / threads;
-  int const x = along_k ? threadIdx.x / depth : threadIdx.x % rows;
-  int const p = along_k ? threadIdx.x % depth : threadIdx.x / rows;
+  using Real = RealOf<T>;
+  __shared__ Real patch[rows][depth + 1]; // odd, so that columns cross all banks
+  constexpr int reads = source_rows * depth / threads;
+  int const x = along_k ? threadIdx.x / depth : threadIdx.x % source_rows;
+  int const p = along_k ? threadIdx.x % depth : threadIdx.x / source_rows;
   int const x_step = along_k ? threads / depth : 0;
-  int const p_step = along_k ? 0 : threads / rows;
-  T const *const from = &operand(first_x + x, first_p + p);
-  Index const from_step = x_step * operand.row_stride + p_step * operand.col_stride;
-  T held[reads];
+  int const p_step = along_k ? 0 : threads / source_rows;
+  auto const *const from =
+      reinterpret_cast<Real const *>(&operand(first_x / parts + x, first_p + p));
+  Index const from_step = parts * (x_step * operand.row_stride + p_step * operand.col_stride);
+  Real held[reads][parts];
 #pragma unroll
   for (int read = 0; read < reads; ++read)
-    held[read] =
-        x + read * x_step < xs && p + read * p_step < ps ? __ldg(from + read * from_step) : T(0);
+#pragma unroll
+    for (int part = 0; part < parts; ++part)
+      held[read][part] = x + read * x_step < xs && p + read * p_step < ps
+                             ? __ldg(from + read * from_step + part)
+                             : Real(0);
 #pragma unroll
   for (int read = 0; read < reads; ++read)
-    patch[x + read * x_step][p + read * p_step] = held[read];
+#pragma unroll
+    for (int part = 0; part < parts; ++part)
+      patch[packed_row<T>(x + read * x_step, part)][p + read * p_step] = held[read][part];
   __syncthreads();
 
   constexpr int runs_per_row = depth / Visitor::run;
@@ -130,7 +156,7 @@ __global__ void __launch_bounds__(sweep_patch::threads)
   for (int pass = 0; pass < rows * runs_per_row / threads; ++pass) {
     int const row = (pass * threads + threadIdx.x) / runs_per_row;
     int const start = threadIdx.x % runs_per_row * Visitor::run;
-    T values[Visitor::run];
+    Real values[Visitor::run];
 #pragma unroll
     for (int v = 0; v < Visitor::run; ++v)
       values[v] = patch[row][start + v];

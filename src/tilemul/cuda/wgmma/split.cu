@@ -1,4 +1,4 @@
-// f32 on Hopper's 16-bit tensor cores.
+// f32 and cf32 on Hopper's 16-bit tensor cores.
 //
 // With a = aₕ + aₗ and b likewise, a·b is aₕ·bₕ + aₕ·bₗ + aₗ·bₕ, less a term at the
 // level of f32's own rounding. Tensor cores truncate as they add, and that bias
@@ -14,9 +14,38 @@
 namespace tilemul::detail::cuda {
 namespace {
 
+/// A thread's real sums, taken as the complex ones that they make up. It has one row of C.
+struct ComplexSums {
+  using Real = ConsumerSums<float>;
+  static constexpr int rows = 1;
+  static constexpr int cols = Real::cols / 2;
+
+  __device__ static int first_row() { return Real::first_row(); }
+  __device__ static int first_col() { return Real::first_col(); }
+  __device__ static constexpr int row_step(int /*r*/) { return 0; }
+  __device__ static constexpr int col_step(int c) { return c / 2 * rows_per_part + c % 2; }
+
+  __device__ ComplexSums(Real const &real, Conjugation conjugation) {
+    float const s = conjugation.a ? -1 : 1;
+    float const t = conjugation.b ? -1 : 1;
+#pragma unroll
+    for (int c = 0; c < cols; ++c) {
+      int const by_real = c / 2 * 4 + c % 2; // the column for the real part of B
+      int const by_imag = by_real + 2;
+      values[c] = {real(0, by_real) - s * t * real(1, by_imag),
+                   t * real(0, by_imag) + s * real(1, by_real)};
+    }
+  }
+
+  __device__ Complex<float> operator()(int /*r*/, int c) const { return values[c]; }
+
+  Complex<float> values[cols];
+};
+
+template <class T>
 struct SplitMethod {
-  using Value = float;
-  using Sum = float;
+  using Value = T;
+  using Sum = T;
   using Sums = ConsumerSums<float>;
   static constexpr wg::Packing packing = wg::split_packing;
   Both<RowStatistics const *> statistics;
@@ -48,8 +77,12 @@ struct SplitMethod {
 
   __device__ void epilogue(Params<Value, Sum> const &params, WorkItem const &item, int warp_row,
                            Sums &sums) const {
-    unscale(sums, item.origin.row + warp_row, item.origin.col);
-    write_sums(params, item, warp_row, 0, sums);
+    constexpr int parts = Parts<T>::count;
+    unscale(sums, parts * item.origin.row + warp_row, parts * item.origin.col);
+    if constexpr (is_complex<T>)
+      write_sums(params, item, warp_row / parts, 0, ComplexSums(sums, params.problem.conjugation));
+    else
+      write_sums(params, item, warp_row, 0, sums);
   }
 
   template <class Fragments>
@@ -88,16 +121,19 @@ struct SplitMethod {
 template <>
 void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
                       Stream const &stream, Plan *fallback_report) {
+  using T = TILEMUL_SCALAR;
+  using Method = SplitMethod<T>;
+  Index const a_packed_rows = packed_rows<T>(problem.m());
+  Index const b_packed_rows = packed_rows<T>(problem.n());
   // For data that fails the guard. It must not allocate, because it is queued in any case.
   Request request = request_for(problem, Accuracy::native, 0);
   request.is_fallback = true;
   Plan const fallback = choose_plan(request, describe(stream.device)).value();
-  Schedule const schedule = schedule_for<SplitMethod>(problem, plan);
-  PackedLayout const layout(problem, SplitMethod::packing);
-  Index const b_first_row = problem.is_aat() ? 0 : round_up(problem.m(), wg::edge);
-  std::size_t const statistics_offset = layout.bytes() + schedule.partial_sums() * sizeof(float);
-  std::size_t const statistics_bytes =
-      (b_first_row + round_up(problem.n(), wg::edge)) * sizeof(RowStatistics);
+  Schedule const schedule = schedule_for<Method>(problem, plan);
+  PackedLayout const layout(problem, Method::packing);
+  Index const b_first_row = problem.is_aat() ? 0 : a_packed_rows;
+  std::size_t const statistics_offset = layout.bytes() + schedule.partial_sums() * sizeof(T);
+  std::size_t const statistics_bytes = (b_first_row + b_packed_rows) * sizeof(RowStatistics);
   Workspace const workspace(statistics_offset + statistics_bytes + sizeof(bool), stream);
   Both<PackedOperand> const packed = layout.in(workspace);
   RowStatistics *const a_rows = workspace.at<RowStatistics>(statistics_offset);
@@ -108,11 +144,11 @@ void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
   check(cudaMemsetAsync(a_rows, 0, statistics_bytes, stream.handle), "clearing workspace");
   sweep(problem, Both<FindLargest>{{a_rows}, {b_rows}}, stream);
   sweep(problem, Both<PackHalves>{{packed.a, a_rows}, {packed.b, b_rows}}, stream);
-  launch<guard_kernel>(1, guard_threads, 0, stream, statistics, problem.m(), problem.n(),
+  launch<guard_kernel>(1, guard_threads, 0, stream, statistics, a_packed_rows, b_packed_rows,
                        static_cast<unsigned>(problem.k()), safe, fallback, fallback_report);
-  Params<float, float> const params{problem, schedule, workspace.at<float>(layout.bytes()),
-                                    Predicate{safe, true}};
-  run_wgmma(params, packed, SplitMethod{statistics}, stream);
+  Params<T, T> const params{problem, schedule, workspace.at<T>(layout.bytes()),
+                            Predicate{safe, true}};
+  run_wgmma(params, packed, Method{statistics}, stream);
   run_dmma_if(Predicate{safe, false}, problem, fallback, stream);
 }
 

@@ -41,6 +41,7 @@ public:
   explicit Epilogue(Problem<Input> const &problem)
       : c_(problem.c), alpha_(problem.alpha), beta_(problem.beta), coverage_(problem.coverage),
         can_store_packets_(beta_ == T(0) && coverage_.fill == Fill::full &&
+                           !(is_complex<T> && coverage_.has_symmetry()) &&
                            has_packet_rows<packet_width<Space, T>>(c_)) {}
 
   /// Writes block number `number` of the tile at `origin`.
@@ -66,7 +67,7 @@ public:
     for (int r = 0; r < MR; ++r)
       for (int c = 0; c < NR; c += Block::col_packet)
         Cols::at(c_(i(r), j(c))) = Cols::of([&](int lane) { return product(r, c + lane); });
-    // A tile on the diagonal is its own mirror image.
+    // A real tile on the diagonal is its own mirror image.
     if (coverage_.has_symmetry() && origin.row != origin.col) {
       TILEMUL_NO_UNROLL_ON_GPU
       for (int c = 0; c < NR; ++c)
@@ -80,7 +81,7 @@ private:
     if (i < c_.rows && j < c_.cols && coverage_.stores(i, j))
       update(c_(i, j), product);
     if (i < c_.rows && coverage_.mirrors(i, j))
-      update(c_(j, i), product);
+      update(c_(j, i), coverage_.mirrored(product));
   }
 
   /// With beta = 0 the old entry must not be read: it may be NaN.

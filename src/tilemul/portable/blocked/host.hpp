@@ -36,7 +36,7 @@ TILEMUL_FOR_EACH_ISA void multiply_block(int depth, Sum const *a, Sum const *b, 
     for (int r = 0; r < MR; ++r) {
       TILEMUL_SIMD
       for (int c = 0; c < NR; ++c)
-        block[r][c] += a[r * a_pitch + p] * b[p * pitch + c];
+        add_product(block[r][c], a[r * a_pitch + p], b[p * pitch + c]);
     }
   for (int r = 0; r < MR; ++r) {
     TILEMUL_SIMD
@@ -47,18 +47,19 @@ TILEMUL_FOR_EACH_ISA void multiply_block(int depth, Sum const *a, Sum const *b, 
 
 /// Copies a matrix to the rows of a panel, reading it in the order in which it lies.
 template <class Sum, class T>
-TILEMUL_FOR_EACH_ISA void copy_to_panel(MatrixRef<T const> const from, Sum *to, Index pitch) {
+TILEMUL_FOR_EACH_ISA void copy_to_panel(MatrixRef<T const> const from, bool conjugates, Sum *to,
+                                        Index pitch) {
   constexpr Index band = 4; // so many columns are read side by side
   Index left = 0;
   if (from.row_stride < from.col_stride)
     for (; left + band <= from.cols; left += band)
       for (Index i = 0; i < from.rows; ++i)
         for (Index j = left; j < left + band; ++j)
-          to[i * pitch + j] = Sum(from(i, j));
+          to[i * pitch + j] = Sum(conjugate_if(conjugates, from(i, j)));
   for (Index i = 0; i < from.rows; ++i) {
     TILEMUL_SIMD
     for (Index j = left; j < from.cols; ++j)
-      to[i * pitch + j] = Sum(from(i, j));
+      to[i * pitch + j] = Sum(conjugate_if(conjugates, from(i, j)));
   }
 }
 
@@ -105,8 +106,10 @@ struct HostKernel {
 
     for (Index p = 0; p < problem.k(); p += depth) {
       Index const steps = lesser<Index>(depth, problem.k() - p);
-      copy_to_panel(problem.a.block(origin.row, p, rows, steps), a.data, a.row_stride);
-      copy_to_panel(problem.b.block(p, origin.col, steps, cols), b.data, b.row_stride);
+      copy_to_panel(problem.a.block(origin.row, p, rows, steps), problem.conjugation.a, a.data,
+                    a.row_stride);
+      copy_to_panel(problem.b.block(p, origin.col, steps, cols), problem.conjugation.b, b.data,
+                    b.row_stride);
       for (Index j = 0; j < cols; j += block_cols)
         for (Index i = 0; i < rows; i += block_rows)
           micro_kernel(static_cast<int>(steps), &a(i, 0), &b(0, j), &sums(i, j), sums.row_stride);
@@ -148,7 +151,7 @@ private:
       for (Index j = 0; j < sums.cols; ++j)
         for (Index i = 0; i < sums.rows; ++i)
           if (coverage.mirrors(origin.row + i, origin.col + j))
-            update(c(origin.col + j, origin.row + i), sums(i, j));
+            update(c(origin.col + j, origin.row + i), coverage.mirrored(sums(i, j)));
   }
 };
 

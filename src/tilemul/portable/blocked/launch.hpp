@@ -59,12 +59,15 @@ Plan launch(KernelTag<Kernel::blocked> /*kernel*/, Space const &space, Problem<T
   using blocked::tilings;
   constexpr bool on_host = is_host_space<Space>;
   std::size_t const chosen = blocked::choose_tiling(
-      {problem.m(), problem.n(), problem.coverage.has_symmetry(), sizeof(AccumulatorOf<T>), on_host,
-       blocked::register_bytes<Space>(), SpaceTraits<Space>::processors(space)},
+      {problem.m(), problem.n(), problem.coverage.has_symmetry(), sizeof(AccumulatorOf<T>),
+       is_complex<T>, on_host, blocked::register_bytes<Space>(),
+       SpaceTraits<Space>::processors(space)},
       options);
-  with_constant<blocked::tiling_count(on_host)>(chosen, [&](auto index) {
+  with_constant<tilings.size()>(chosen, [&](auto index) {
     constexpr blocked::Tiling tiling = tilings[decltype(index)::value];
-    if constexpr (is_host_space<Space>)
+    if constexpr (!blocked::is_compiled(tiling, is_host_space<Space>, is_complex<T>))
+      return; // it is never chosen
+    else if constexpr (is_host_space<Space>)
       blocked::HostKernel<Space, T>::template launch<tiling.rows, tiling.cols>(space, problem,
                                                                                tiling.tile);
     else

@@ -81,17 +81,17 @@ public:
 
   /// Writes what was prefetched to scratch. A k-major operand is transposed on the way.
   template <class Panel>
-  KOKKOS_FORCEINLINE_FUNCTION void store(Panel const &panel) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store(Panel const &panel, bool conjugates) const {
     if (k_major_) {
       TILEMUL_UNROLL_ON_GPU
       for (int value = 0; value < packets * Width; ++value)
         panel(p_ + value % Width, x_ + value / Width * x_step) =
-            held_[value / Width].lane[value % Width];
+            conjugate_if(conjugates, held_[value / Width].lane[value % Width]);
     } else {
       TILEMUL_UNROLL_ON_GPU
       for (int packet = 0; packet < packets; ++packet)
-        Widened::at(panel(p_ + packet * p_step, x_)) =
-            Widened::of([&](int lane) { return held_[packet].lane[lane]; });
+        Widened::at(panel(p_ + packet * p_step, x_)) = Widened::of(
+            [&](int lane) { return conjugate_if(conjugates, held_[packet].lane[lane]); });
     }
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tilemul/core/complex.hpp>
 #include <tilemul/portable/loop_hints.hpp>
 #include <tilemul/portable/packet.hpp>
 
@@ -53,8 +54,8 @@ public:
     for (int step = 0; step < MR * NR; ++step) {
       int const r = by_columns ? serpentine<MR>(step) : step / NR;
       int const c = by_columns ? step / MR : serpentine<NR>(step);
-      sums_[r][c] += fragments.a[r / row_packet].lane[r % row_packet] *
-                     fragments.b[c / col_packet].lane[c % col_packet];
+      add_product(sums_[r][c], fragments.a[r / row_packet].lane[r % row_packet],
+                  fragments.b[c / col_packet].lane[c % col_packet]);
     }
   }
 

@@ -76,11 +76,12 @@ std::string describe(int tile, int rows, int cols) {
   return "tile " + std::to_string(tile) + (rows == 0 ? "" : " with " + block);
 }
 
-std::string list_tilings(bool on_host) {
+std::string list_tilings(Workload const &problem) {
   std::string list;
   int tile = 0;
-  for (std::size_t index = 0; index < tiling_count(on_host); ++index) {
-    Tiling const &tiling = tilings[index];
+  for (Tiling const &tiling : tilings) {
+    if (!is_compiled(tiling, problem.on_host, problem.is_complex))
+      continue;
     if (tiling.tile == tile)
       list += ", " + std::to_string(tiling.rows) + "x" + std::to_string(tiling.cols);
     else
@@ -95,8 +96,9 @@ std::string list_tilings(bool on_host) {
 std::size_t choose_tiling(Workload const &problem, Options const &options) {
   std::size_t best = tilings.size();
   double best_cost = std::numeric_limits<double>::infinity();
-  for (std::size_t index = 0; index < tiling_count(problem.on_host); ++index) {
-    if (!is_allowed(tilings[index], options))
+  for (std::size_t index = 0; index < tilings.size(); ++index) {
+    if (!is_compiled(tilings[index], problem.on_host, problem.is_complex) ||
+        !is_allowed(tilings[index], options))
       continue;
     if (double const candidate = cost(tilings[index], problem); candidate < best_cost) {
       best = index;
@@ -105,7 +107,8 @@ std::size_t choose_tiling(Workload const &problem, Options const &options) {
   }
   if (best == tilings.size())
     reject("blocked has no ", describe(options.tile, options.block_rows, options.block_cols),
-           "; it is limited to ", list_tilings(problem.on_host));
+           problem.is_complex ? "; for complex types it is limited to " : "; it is limited to ",
+           list_tilings(problem));
   return best;
 }
 

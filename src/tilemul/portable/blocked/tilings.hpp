@@ -29,8 +29,13 @@ inline constexpr std::array<Tiling, 20> tilings{{
     {384, 6, 8}, {384, 6, 16}, {384, 6, 32}}};
 // clang-format on
 
-/// How many of them, from the first on, a space has.
-constexpr std::size_t tiling_count(bool on_host) { return on_host ? tilings.size() : 11; }
+/// Whether the kernel is compiled for a tiling. Complex sums take twice the registers, and each
+/// tiling takes long to compile, so they get only a few.
+constexpr bool is_compiled(Tiling const &tiling, bool on_host, bool is_complex) {
+  if (tiling.rows == 6)
+    return on_host && (!is_complex || (tiling.tile == 96 && tiling.cols == 8));
+  return !is_complex || (tiling.tile >= 32 && tiling.rows == 4 && tiling.cols == 4);
+}
 
 /// What the choice of a tiling depends on.
 struct Workload {
@@ -38,6 +43,7 @@ struct Workload {
   Index n;
   bool symmetric;
   int scalar_bytes;
+  bool is_complex;
   bool on_host;
   int register_bytes; // of one thread
   int processors;     // host threads, or a GPU's multiprocessors
