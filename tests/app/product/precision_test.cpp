@@ -15,7 +15,8 @@ TILEMUL_ON_EACH_BACKEND(ExactIntegers);
 Integers integers_of(Read const &result) {
   EXPECT_EQ(result.array.element, Element::i64);
   std::int64_t const *const first = result.array.data<std::int64_t>();
-  return {first, first + result.array.storage.size() / sizeof *first};
+  std::size_t const count = result.array.storage.size() / sizeof *first;
+  return {first, first + count};
 }
 
 TEST_P(ExactIntegers, AtEveryMagnitude) {

@@ -10,6 +10,7 @@ using testing::ElementsAre;
 
 std::vector<std::string> titles(app::Document const &document) {
   std::vector<std::string> all;
+  all.reserve(document.sections.size());
   for (app::Section const &section : document.sections)
     all.push_back(section.title);
   return all;

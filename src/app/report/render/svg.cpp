@@ -95,6 +95,7 @@ public:
     if (chart.mark)
       line(x(*chart.mark), first - 3, x(*chart.mark), bottom, "#555");
     std::vector<Series> keys;
+    keys.reserve(chart.legend.size());
     for (std::string const &name : chart.legend)
       keys.push_back({name, static_cast<int>(keys.size()), Stroke::solid, {}, false, false});
     legend(keys);

@@ -26,7 +26,7 @@ struct Common {
   static Vector load_masked(T const *from, Mask mask) {
     Vector x;
     auto const &entries = *reinterpret_cast<T const(*)[lanes]>(from);
-    if constexpr (lanes == 8)
+    if constexpr (lanes == 8) // NOLINT(bugprone-branch-clone): the instructions differ
       asm("vmovupd %1, %0%{%2%}%{z%}" : "=v"(x) : "m"(entries), "Yk"(mask));
     else
       asm("vmovups %1, %0%{%2%}%{z%}" : "=v"(x) : "m"(entries), "Yk"(mask));
