@@ -30,7 +30,7 @@ expect "f32,f32 f32,f64" compare --type f32,f
 expect openmp --backend = op
 expect "" report ""
 expect "" compare --size ""
-expect "f32 f64" distributed --type ""
+expect "f32 f64 cf32 cf64" distributed --type ""
 expect "three-way" --preset th
 expect kokkosblas --kernel k
 expect "" multiply --kernel k
