@@ -3,14 +3,16 @@ tilemul_add_library(tilemul_host_blas OBJECT host_blas.cpp)
 tilemul_add_library(tilemul_kokkosblas STATIC
   kokkosblas_path.cpp
   $<TARGET_OBJECTS:tilemul_host_blas>)
-tilemul_instantiate(tilemul_kokkosblas kokkosblas_gemm.cpp SPACES ${tilemul_spaces})
+tilemul_instantiate(tilemul_kokkosblas kokkosblas_gemm.cpp)
 target_link_libraries(tilemul_kokkosblas PUBLIC Kokkos::kokkoskernels ${CMAKE_DL_LIBS})
 
 # Kokkos is a private dependency, so that what uses the backends never meets nvcc.
 tilemul_add_library(tilemul_backends_machine OBJECT machine.cpp)
 target_link_libraries(tilemul_backends_machine PRIVATE tilemul_machine)
-tilemul_add_library(tilemul_backends STATIC runtime.cpp $<TARGET_OBJECTS:tilemul_backends_machine>)
-tilemul_instantiate(tilemul_backends operations.cpp SPACES ${tilemul_spaces})
+tilemul_add_library(tilemul_backends STATIC
+  operations.cpp
+  runtime.cpp
+  $<TARGET_OBJECTS:tilemul_backends_machine>)
 target_link_libraries(tilemul_backends
   PUBLIC tilemul_compute tilemul_machine
   PRIVATE tilemul tilemul_kokkosblas)

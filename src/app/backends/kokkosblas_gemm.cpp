@@ -1,5 +1,5 @@
 // KokkosBlas compiles nine kernels for each layout, which is slow. CMake therefore compiles this
-// file once for each execution space and signature, and nothing else belongs in it.
+// file once for each signature, and nothing else belongs in it.
 
 #include <app/backends/kokkosblas.hpp>
 #include <tilemul/detail/kokkos_compat.hpp>
@@ -85,7 +85,8 @@ void kokkosblas_gemm(Space const &space, detail::Problem<T> const &problem, Layo
   }
 }
 
-template void kokkosblas_gemm(TILEMUL_SPACE const &, detail::Problem<TILEMUL_SCALAR> const &,
-                              Layout);
+#define TILEMUL_INSTANTIATE(Space, T)                                                              \
+  template void kokkosblas_gemm(Space const &, detail::Problem<T> const &, Layout);
+TILEMUL_FOR_EACH_BUILT_SPACE(TILEMUL_INSTANTIATE, TILEMUL_SCALAR)
 
 } // namespace tilemul::app

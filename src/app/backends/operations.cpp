@@ -1,5 +1,3 @@
-// CMake compiles this file once for each execution space and signature.
-
 #include <app/backends/operations.hpp>
 
 #include <app/backends/entries.hpp>
@@ -116,6 +114,10 @@ std::unique_ptr<Operations<T>> make_operations(Space const &space) {
   return std::make_unique<KokkosOperations<Space, T>>(space);
 }
 
-template std::unique_ptr<Operations<TILEMUL_SCALAR>> make_operations(TILEMUL_SPACE const &);
+// One translation unit holds every instance, because each takes less time than Kokkos's headers.
+#define TILEMUL_INSTANTIATE(Space, T)                                                              \
+  template std::unique_ptr<Operations<detail::T>> make_operations(Space const &);
+#define TILEMUL_INSTANTIATE_SPACES(T) TILEMUL_FOR_EACH_BUILT_SPACE(TILEMUL_INSTANTIATE, T)
+TILEMUL_FOR_EACH_BUILT_SIGNATURE(TILEMUL_INSTANTIATE_SPACES)
 
 } // namespace tilemul::app
