@@ -6,11 +6,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <string>
+
 template <class Real>
 struct fmt::formatter<tilemul::detail::Complex<Real>> {
   constexpr auto parse(format_parse_context &context) { return context.begin(); }
 
   auto format(tilemul::detail::Complex<Real> x, format_context &context) const {
-    return fmt::format_to(context.out(), "{}{:+}j", x.re, x.im);
+    // Not format_to: recent Clang and GCC mangle its name differently, so it would not link with
+    // a libfmt 9 that GCC built.
+    std::string const text = fmt::format("{}{:+}j", x.re, x.im);
+    return std::copy(text.begin(), text.end(), context.out());
   }
 };
