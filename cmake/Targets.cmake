@@ -1,6 +1,8 @@
 # add_library and add_executable with the project's language level, include
 # paths and warnings.
 
+string(REGEX MATCH "-fsanitize" tilemul_is_sanitized "${CMAKE_CXX_FLAGS}")
+
 function(tilemul_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_include_directories(${target} PUBLIC
@@ -38,11 +40,20 @@ function(tilemul_add_executable target)
 endfunction()
 
 # For targets of many small files, which spend their build time on the same headers. Builds with
-# tests keep the files apart, for the linters and for quick rebuilds.
+# tests keep the files apart, for the linters and for quick rebuilds, unless a sanitizer makes
+# that too slow.
 function(tilemul_build_as_unity)
-  if(NOT TILEMUL_ENABLE_TESTS)
+  if(NOT TILEMUL_ENABLE_TESTS OR tilemul_is_sanitized)
     set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12
       UNITY_BUILD_CODE_AFTER_INCLUDE "#undef TILEMUL_INSTANTIATE")
+  endif()
+endfunction()
+
+# For the references that results are checked against, which are slow to compile or to run under
+# a sanitizer, and are not what it is there to test.
+function(tilemul_exempt_from_sanitizers target)
+  if(tilemul_is_sanitized)
+    target_compile_options(${target} PRIVATE -fno-sanitize=all)
   endif()
 endfunction()
 

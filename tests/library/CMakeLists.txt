@@ -28,6 +28,7 @@ target_link_libraries(kokkos_test_main PUBLIC tilemul GTest::gmock GTest::gtest)
 # The oracle multiplies matrices, so it is optimised, unlike the tests.
 tilemul_add_library(oracle OBJECT support/oracle.cpp)
 target_include_directories(oracle PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+tilemul_exempt_from_sanitizers(oracle)
 
 tilemul_add_test_objects(kernels_test_objects
   cuda/limbs_test.cpp

@@ -5,6 +5,7 @@ tilemul_add_library(tilemul_kokkosblas STATIC
   $<TARGET_OBJECTS:tilemul_host_blas>)
 tilemul_instantiate(tilemul_kokkosblas kokkosblas_gemm.cpp)
 target_link_libraries(tilemul_kokkosblas PUBLIC Kokkos::kokkoskernels ${CMAKE_DL_LIBS})
+tilemul_exempt_from_sanitizers(tilemul_kokkosblas)
 
 # Kokkos is a private dependency, so that what uses the backends never meets nvcc.
 tilemul_add_library(tilemul_backends_machine OBJECT machine.cpp)

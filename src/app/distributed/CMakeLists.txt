@@ -24,7 +24,7 @@ function(tilemul_link_distributed target)
     BUILD_RPATH $<TARGET_FILE_DIR:tilemul_blas>
     BUILD_RPATH_USE_ORIGIN ON
     ENABLE_EXPORTS ON)
-  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  if(tilemul_is_sanitized)
     # A sanitizer's dlopen searches the program's RPATH, but not its RUNPATH.
     target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   endif()
