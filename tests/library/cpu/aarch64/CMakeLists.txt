@@ -21,3 +21,14 @@ set_source_files_properties(../../support/oracle.cpp PROPERTIES COMPILE_OPTIONS 
 target_include_directories(drivers_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(drivers_test SYSTEM PRIVATE ${googletest} ${googletest}/include)
 target_link_libraries(drivers_test PRIVATE tilemul_cpu)
+
+# Emulation is slow, so the tests run in shards. A shard fails if it skips a test or finds none.
+enable_testing()
+set(shards 6)
+math(EXPR last "${shards} - 1")
+foreach(shard RANGE ${last})
+  add_test(NAME neon.${shard} COMMAND drivers_test --gtest_filter=*/neon)
+  set_tests_properties(neon.${shard} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${shard}"
+    FAIL_REGULAR_EXPRESSION "SKIPPED|Running 0 tests")
+endforeach()
