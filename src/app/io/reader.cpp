@@ -72,10 +72,10 @@ void Reader::fail_at_line(std::int64_t line, std::string_view problem) const {
 std::string excerpt(std::string_view text) {
   std::size_t shown = 40;
   if (text.size() <= shown)
-    return "'" + one_line(text) + "'";
+    return fmt::format("'{}'", one_line(text));
   while (shown > 0 && (text[shown] & 0xC0) == 0x80) // inside a UTF-8 character
     --shown;
-  return "'" + one_line(text.substr(0, shown)) + "...'";
+  return fmt::format("'{}...'", one_line(text.substr(0, shown)));
 }
 
 } // namespace tilemul::app::io

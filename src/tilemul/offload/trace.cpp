@@ -21,7 +21,7 @@ std::string_view name(Kind kind) {
 std::string label(Task const &task) {
   std::string operand(1, "ABC"[std::size_t(task.slot.ring)]);
   if (task.kind != Kind::allocate && task.kind != Kind::free)
-    operand += "[" + range(task.rows) + ", " + range(task.cols) + "]";
+    operand = operand + "[" + range(task.rows) + ", " + range(task.cols) + "]";
   if (task.kind == Kind::kernel)
     return operand + (task.depth.first == 0 ? " = k[" : " += k[") + range(task.depth) + "]";
   return std::string(name(task.kind)) + " " + operand;
