@@ -36,6 +36,9 @@ add_library(tilemul::tilemul ALIAS tilemul)
 target_link_libraries(tilemul PUBLIC Kokkos::kokkos)
 target_include_directories(tilemul PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(tilemul PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# A shared library must call its own copy of a template that is compiled for each ISA. If it binds
+# to a program's copy, glibc refuses to start that program.
+target_link_options(tilemul PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
 
 if(tilemul_cuda_arch)
   add_subdirectory(cuda)
