@@ -10,6 +10,7 @@ namespace tilemul {
 /// C = alpha·op(A)·op(B) + beta·C, queued on `space` without a fence.
 ///
 /// A mode is "N" for the matrix itself, "T" for its transpose, or "C" for its conjugate transpose.
+/// A View of rank 1 is a column, and as C it may also be a row.
 /// Throws std::invalid_argument, before anything is written, for a wrong shape, mode or option, or
 /// if C overlaps an input.
 template <class Space, class AView, class BView, class CView, detail::IfExecutionSpace<Space> = 0>

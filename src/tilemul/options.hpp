@@ -17,6 +17,9 @@ enum class Kernel {
 /// The part of C that aat and aah read and write. Both triangles include the diagonal.
 enum class Fill { full, lower, upper };
 
+/// Which index of a View of rank 3 counts the matrices of a batch.
+enum class BatchIndex { first, last };
+
 struct Options {
   Kernel kernel = Kernel::tuned;
   Fill fill = Fill::full;
@@ -28,6 +31,8 @@ struct Options {
   /// If not null, the call stores there how it was carried out. With Kernel::split it then
   /// waits for the product, because the GPU decides whether to fall back.
   Plan *plan = nullptr;
+  /// For the batched functions.
+  BatchIndex batch_index = BatchIndex::first;
 };
 
 struct OffloadOptions : Options {

@@ -2,6 +2,7 @@
 
 #include <tilemul/aah.hpp>
 #include <tilemul/aat.hpp>
+#include <tilemul/batched.hpp>
 #include <tilemul/gemm.hpp>
 #include <tilemul/offload.hpp>
 #include <tilemul/options.hpp>

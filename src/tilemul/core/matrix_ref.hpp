@@ -35,6 +35,11 @@ struct MatrixRef {
     return {data + i * row_stride + j * col_stride, block_rows, block_cols, row_stride, col_stride};
   }
 
+  /// The matrix of the same shape that starts so many elements further on.
+  TILEMUL_HOST_DEVICE MatrixRef shifted(Index offset) const {
+    return {data + offset, rows, cols, row_stride, col_stride};
+  }
+
   TILEMUL_HOST_DEVICE MatrixRef<T const> as_const() const {
     return {data, rows, cols, row_stride, col_stride};
   }

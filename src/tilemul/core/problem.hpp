@@ -105,15 +105,18 @@ struct Problem {
             {batch.count, batch.b_stride, batch.a_stride, batch.c_stride}};
   }
 
-  /// One product of the batch.
-  Problem operator[](Index index) const {
-    Problem one = *this;
-    one.a.data += index * batch.a_stride;
-    one.b.data += index * batch.b_stride;
-    one.c.data += index * batch.c_stride;
-    one.batch = {};
-    return one;
+  /// So many products of the batch, from number `first` on.
+  TILEMUL_HOST_DEVICE Problem slice(Index first, Index count) const {
+    Problem part = *this;
+    part.a.data += first * batch.a_stride;
+    part.b.data += first * batch.b_stride;
+    part.c.data += first * batch.c_stride;
+    part.batch.count = count;
+    return part;
   }
+
+  /// One product of the batch.
+  TILEMUL_HOST_DEVICE Problem operator[](Index index) const { return slice(index, 1); }
 };
 
 /// What a BLAS mode does to a matrix.

@@ -9,40 +9,52 @@ namespace tilemul::detail {
 
 /// A problem that sets the imaginary parts of C's diagonal to 0, if it is scaled.
 template <class Real>
-Problem<Real> imaginary_diagonal(MatrixRef<Complex<Real>> const &c) {
-  return {0, {}, {}, 0, {&c.data->im, c.rows, 1, 2 * (c.row_stride + c.col_stride), 1}};
+Problem<Real> imaginary_diagonal(MatrixRef<Complex<Real>> const &c, Batch const &batch) {
+  MatrixRef<Real> const parts{&c.data->im, c.rows, 1, 2 * (c.row_stride + c.col_stride), 1};
+  return {0, {}, {}, 0, parts, {}, {}, {batch.count, 0, 0, 2 * batch.c_stride}};
 }
+
+/// A longer batch is cut into equal slices, so that a kernel can count its tiles in an int.
+inline constexpr Index most_entries_in_a_batch = Index{1} << 30;
 
 /// Deals with the special cases of BLAS, and leaves a kernel only what it is written for.
 ///
-/// `multiply` gets one product with work to do, and returns its plan. `scale` gets one with
+/// `multiply` gets a problem with work to do, and returns its plan. `scale` gets one with
 /// alpha = 0 or k = 0, and must set C = beta·C without reading A or B. Both get a row-major C.
 /// For a Hermitian C, `scale` then gets a real problem, which makes its diagonal real.
 template <class T, class Scale, class Multiply>
 TILEMUL_ALWAYS_INLINE Plan with_prologue(Problem<T> const &problem, Scale const &scale,
                                          Multiply const &multiply) {
   using Output = OutputOf<T>;
-  auto const run_row_major = [&](Problem<T> const &one) -> Plan {
-    bool const has_product = one.alpha != Output(0) && one.k() != 0;
-    if (!has_product && one.beta == Output(1))
+  auto const run_row_major = [&](Problem<T> const &part) -> Plan {
+    bool const has_product = part.alpha != Output(0) && part.k() != 0;
+    if (!has_product && part.beta == Output(1))
       return {"scale"};
     if (!has_product)
-      scale(one);
-    Plan const plan = has_product ? multiply(one) : Plan{"scale"};
+      scale(part);
+    Plan const plan = has_product ? multiply(part) : Plan{"scale"};
     if constexpr (is_complex<T>)
-      if (one.coverage.structure == Structure::hermitian)
-        scale(imaginary_diagonal(one.c));
+      if (part.coverage.structure == Structure::hermitian)
+        scale(imaginary_diagonal(part.c, part.batch));
     return plan;
   };
 
-  if (problem.c.empty() || problem.batch.count == 0)
+  Index const count = problem.batch.count;
+  if (problem.c.empty() || count == 0)
     return {"empty"};
   bool const is_row_major = problem.c.is_row_major();
-  if (is_row_major && problem.batch.count == 1) // spares a tiny product the copies below
+  if (is_row_major && count == 1) // spares a tiny product the copies below
     return run_row_major(problem);
+  Problem<T> const whole = is_row_major ? problem : problem.transposed();
+  if (count == 1)
+    return run_row_major(whole);
+
+  Index const entries = problem.m() * problem.n();
+  Index const slices = ceil_div(count, ceil_div(most_entries_in_a_batch, entries));
+  Index const length = ceil_div(count, slices);
   Plan plan;
-  for (Index index = 0; index < problem.batch.count; ++index)
-    plan = run_row_major(is_row_major ? problem[index] : problem[index].transposed());
+  for (Index first = 0; first < count; first += length)
+    plan = run_row_major(whole.slice(first, lesser(length, count - first)));
   return plan;
 }
 

@@ -52,7 +52,13 @@ inline void release_workspace_at_finalize() {
 template <class Space, class T>
 Plan tuned(Space const &space, Problem<T> const &problem) {
   release_workspace_at_finalize();
-  return multiply(this_machine(), SpaceTeam<Space>(space), problem);
+  SpaceTeam<Space> const team(space);
+  if (problem.batch.count == 1)
+    return multiply(this_machine(), team, problem);
+  Plan plan;
+  for (Index index = 0; index < problem.batch.count; ++index)
+    plan = multiply(this_machine(), team, problem[index]);
+  return plan;
 }
 
 } // namespace tilemul::detail::cpu

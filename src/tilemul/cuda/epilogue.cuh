@@ -103,7 +103,7 @@ __device__ void write_sums(Params<T, Sum> const &params, WorkItem const &item, i
   }
 
   // The mirror image is the same write to Cᵀ. In both, a warp fills whole 32-byte sectors.
-  Problem<T> const &problem = params.problem;
+  Problem<T> const problem = params.problem[item.origin.matrix];
   Index const i = item.origin.row + row;
   Index const j = item.origin.col + col;
   Fill const fill = problem.coverage.fill;

@@ -25,8 +25,8 @@ __global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Params<T, S
   int const patch = entry / warp_size;
   int const row = patch / (edge / patch_cols) * patch_rows + entry % warp_size / patch_cols;
   int const col = patch % (edge / patch_cols) * patch_cols + entry % patch_cols;
-  Problem<T> const &problem = params.problem;
   TileOrigin const origin = schedule.split_origin(blockIdx.y);
+  Problem<T> const problem = params.problem[origin.matrix];
   Index const i = origin.row + row;
   Index const j = origin.col + col;
   bool const is_needed =

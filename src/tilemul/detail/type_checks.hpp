@@ -19,12 +19,16 @@ using IfExecutionSpace = std::enable_if_t<Kokkos::is_execution_space<Space>::val
 /// Where a call needs its matrices to be.
 enum class Residence { with_the_space, on_the_host };
 
+/// The ranks that a View may have.
+enum class Ranks { vector_or_matrix, matrix_or_batch, batch };
+
 enum class Mistake {
   none,
   dual_view,
   not_a_view,
-  vector,
-  other_rank,
+  not_a_matrix,
+  not_a_factor_of_a_batch,
+  not_a_batch,
   inaccessible,
   not_on_the_host
 };
@@ -39,14 +43,18 @@ template <class Space, class View>
 inline constexpr bool can_access =
     Kokkos::SpaceAccessibility<Space, typename View::memory_space>::accessible;
 
-template <class Space, Residence Where, class View>
+template <class Space, Residence Where, Ranks Allowed, class View>
 constexpr Mistake mistake_in() {
   if constexpr (is_dual_view<View>)
     return Mistake::dual_view;
   else if constexpr (!Kokkos::is_view<View>::value)
     return Mistake::not_a_view;
-  else if constexpr (constexpr int rank = static_cast<int>(View::rank); rank != 2)
-    return rank == 1 ? Mistake::vector : Mistake::other_rank;
+  else if constexpr (Allowed == Ranks::vector_or_matrix && rank_of<View> != 1 && rank_of<View> != 2)
+    return Mistake::not_a_matrix;
+  else if constexpr (Allowed == Ranks::matrix_or_batch && rank_of<View> != 2 && rank_of<View> != 3)
+    return Mistake::not_a_factor_of_a_batch;
+  else if constexpr (Allowed == Ranks::batch && rank_of<View> != 3)
+    return Mistake::not_a_batch;
   else if constexpr (Where == Residence::with_the_space)
     return can_access<Space, View> ? Mistake::none : Mistake::inaccessible;
   else
@@ -60,10 +68,13 @@ constexpr Mistake mistake_in() {
                                                  ".view_device() or " name ".view_host()");        \
   static_assert((mistake) != Mistake::not_a_view,                                                  \
                 "tilemul: " name " is not a Kokkos::View: wrap its data in an unmanaged View");    \
-  static_assert((mistake) != Mistake::vector,                                                      \
-                "tilemul: " name " has rank 1: pass a View of rank 2 with one row or column");     \
-  static_assert((mistake) != Mistake::other_rank,                                                  \
-                "tilemul: " name " must have rank 2: select a matrix with Kokkos::subview");       \
+  static_assert((mistake) != Mistake::not_a_matrix,                                                \
+                "tilemul: " name " must have rank 1 or 2: select a matrix with Kokkos::subview, "  \
+                "or call batched_gemm or batched_aat on rank 3");                                  \
+  static_assert((mistake) != Mistake::not_a_factor_of_a_batch,                                     \
+                "tilemul: " name " must have rank 3, or rank 2 if the whole batch shares it");     \
+  static_assert((mistake) != Mistake::not_a_batch,                                                 \
+                "tilemul: " name " must have rank 3: call gemm or aat for a single matrix");       \
   static_assert((mistake) != Mistake::inaccessible,                                                \
                 "tilemul: " name " is in memory that the execution space cannot access: copy it "  \
                 "there, or call offload_gemm or offload_aat on host Views");                       \
@@ -124,13 +135,14 @@ using Beta =
     std::conditional_t<is_atomic<CView>, BetaOfAtomicView<std::remove_const_t<Value>>, Value &>;
 
 /// BView is void for a call that has no B.
-template <class Space, Residence Where, class AView, class BView, class CView>
+template <class Space, Residence Where, class AView, class BView, class CView,
+          Ranks OfFactors = Ranks::vector_or_matrix, Ranks OfC = OfFactors>
 constexpr bool check_types() {
   using Right = std::conditional_t<std::is_void_v<BView>, AView, BView>;
   constexpr bool built = BuiltSpaces::contains<Space>;
-  constexpr Mistake in_a = mistake_in<Space, Where, AView>();
-  constexpr Mistake in_b = mistake_in<Space, Where, Right>();
-  constexpr Mistake in_c = mistake_in<Space, Where, CView>();
+  constexpr Mistake in_a = mistake_in<Space, Where, OfFactors, AView>();
+  constexpr Mistake in_b = mistake_in<Space, Where, OfFactors, Right>();
+  constexpr Mistake in_c = mistake_in<Space, Where, OfC, CView>();
   static_assert(built,
                 "tilemul: the execution space must be Serial, OpenMP, Threads, Cuda, HIP or SYCL");
   TILEMUL_CHECK_MATRIX("A", in_a);
@@ -140,6 +152,12 @@ constexpr bool check_types() {
     return check_scalars<typename AView::non_const_value_type, typename Right::non_const_value_type,
                          typename CView::value_type>();
   return false;
+}
+
+template <class Space, class AView, class BView, class CView>
+constexpr bool check_batch_types() {
+  return check_types<Space, Residence::with_the_space, AView, BView, CView, Ranks::matrix_or_batch,
+                     Ranks::batch>();
 }
 
 #undef TILEMUL_CHECK_MATRIX

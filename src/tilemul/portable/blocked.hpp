@@ -59,16 +59,17 @@ struct BlockedKernel {
   MatrixRef<T const> a;            // m × k
   MatrixRef<T const> b_transposed; // n × k, so that one loader serves both
   Conjugation conjugation;
+  Batch batch;
   Epilogue<Space, OutputOf<T>> epilogue;
   TileGrid grid;
 
   static void launch(Space const &space, Problem<T> const &problem) {
-    TileGrid const grid(problem.m(), problem.n(), Edge, problem.coverage.has_symmetry());
+    TileGrid const grid(problem, Edge);
     Policy policy(space, league_size(grid), threads);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + Traits::load_bytes));
     Kokkos::parallel_for("tilemul::blocked", policy,
                          BlockedKernel{problem.a, problem.b.transposed(), problem.conjugation,
-                                       Epilogue<Space, OutputOf<T>>(problem), grid});
+                                       problem.batch, Epilogue<Space, OutputOf<T>>(problem), grid});
   }
 
   // The body, which every thread of a team runs.
@@ -94,9 +95,10 @@ private:
                                             Block &block) const {
     Sum *const scratch = aligned_scratch(team);
     int const thread = team.team_rank();
-    PanelLoader<T, Edge, depth, threads, Loads::width, Loads::a> a_loader(a, origin.row, thread);
-    PanelLoader<T, Edge, depth, threads, Loads::width, Loads::b> b_loader(b_transposed, origin.col,
-                                                                          thread);
+    PanelLoader<T, Edge, depth, threads, Loads::width, Loads::a> a_loader(
+        a.shifted(origin.matrix * batch.a_stride), origin.row, thread);
+    PanelLoader<T, Edge, depth, threads, Loads::width, Loads::b> b_loader(
+        b_transposed.shifted(origin.matrix * batch.b_stride), origin.col, thread);
     int buffer = 0; // the offset of the one in use
     auto const swap_buffers = [&] { buffer ^= buffer_size; };
     auto const publish_panels = [&] {

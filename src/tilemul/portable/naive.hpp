@@ -19,13 +19,14 @@ struct NaiveKernel {
   using Sum = AccumulatorOf<T>;
   using Output = OutputOf<T>;
 
-  // The Views. They are unmanaged because the memory is the caller's.
+  // The Views. They are unmanaged because the memory is the caller's. The first index counts
+  // the matrices of a batch, and a single product is a batch of one.
   template <class Value>
-  using Matrix = Kokkos::View<Value **, Kokkos::LayoutStride, typename Space::memory_space,
-                              Kokkos::MemoryUnmanaged>;
-  Matrix<T const> a; // m × k
-  Matrix<T const> b; // k × n
-  Matrix<Output> c;  // m × n
+  using Matrices = Kokkos::View<Value ***, Kokkos::LayoutStride, typename Space::memory_space,
+                                Kokkos::MemoryUnmanaged>;
+  Matrices<T const> a; // each m × k
+  Matrices<T const> b; // each k × n
+  Matrices<Output> c;  // each m × n
   Output alpha;
   Output beta;
   Coverage coverage;       // all of C, unless aat was asked for one triangle
@@ -34,26 +35,32 @@ struct NaiveKernel {
   // The body, which Kokkos calls once for each entry of C. The column comes first because the
   // policy's first index runs fastest: neighbouring GPU threads then touch neighbouring
   // addresses of B and C, and the hardware coalesces their accesses into one.
-  KOKKOS_FUNCTION void operator()(Index j, Index i) const {
+  KOKKOS_FUNCTION void operator()(Index column, Index i) const {
+    // The policy sees the matrices of a batch side by side, as one wide matrix.
+    Index const matrix = column / Index(c.extent(2));
+    Index const j = column % Index(c.extent(2));
     if (!coverage.includes(i, j))
       return;
     // For A·Aᵀ, B is Aᵀ. Neighbouring threads then read addresses that lie a whole row of A
     // apart, and nothing coalesces.
-    Index const k = a.extent(1);
+    Index const k = a.extent(2);
     Sum sum = 0;
     for (Index p = 0; p < k; ++p)
-      sum += Sum(conjugate_if(conjugation.a, a(i, p))) * Sum(conjugate_if(conjugation.b, b(p, j)));
+      sum += Sum(conjugate_if(conjugation.a, a(matrix, i, p))) *
+             Sum(conjugate_if(conjugation.b, b(matrix, p, j)));
     // With beta = 0 the old entry must not be read: it may be NaN.
-    c(i, j) = beta == Output(0) ? alpha * sum : alpha * sum + beta * c(i, j);
+    Output &entry = c(matrix, i, j);
+    entry = beta == Output(0) ? alpha * sum : alpha * sum + beta * entry;
   }
 };
 
 template <class Space, class T>
 Plan launch(KernelTag<Kernel::naive> /*kernel*/, Space const &space, Problem<T> const &problem,
             Options const & /*options*/) {
-  NaiveKernel<Space, T> const kernel{view_of<Space>(problem.a),
-                                     view_of<Space>(problem.b),
-                                     view_of<Space>(problem.c),
+  Batch const &batch = problem.batch;
+  NaiveKernel<Space, T> const kernel{view_of<Space>(problem.a, batch.count, batch.a_stride),
+                                     view_of<Space>(problem.b, batch.count, batch.b_stride),
+                                     view_of<Space>(problem.c, batch.count, batch.c_stride),
                                      problem.alpha,
                                      problem.beta,
                                      problem.coverage,
@@ -70,7 +77,8 @@ Plan launch(KernelTag<Kernel::naive> /*kernel*/, Space const &space, Problem<T> 
   constexpr Index rows_per_launch = tile_rows * SpaceTraits<Space>::max_mdrange_tiles;
   for (Index top = 0; top < problem.m(); top += rows_per_launch) {
     Index const bottom = lesser(problem.m(), top + rows_per_launch);
-    Policy const policy(space, {Index{0}, top}, {problem.n(), bottom}, {tile_cols, tile_rows});
+    Policy const policy(space, {Index{0}, top}, {batch.count * problem.n(), bottom},
+                        {tile_cols, tile_rows});
     Kokkos::parallel_for("tilemul::naive", policy, kernel);
   }
   return {"naive"};

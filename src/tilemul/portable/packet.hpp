@@ -42,10 +42,11 @@ inline constexpr int packet_width = is_host_space<Space>
                                         ? 1
                                         : SpaceTraits<Space>::load_bytes / sizeof(T);
 
-/// Whether each row of a matrix consists of whole, aligned packets.
+/// Whether each row of each matrix in a batch consists of whole, aligned packets.
 template <int Width, class T>
-bool has_packet_rows(MatrixRef<T> const &matrix) {
-  return matrix.col_stride == 1 && matrix.row_stride % Width == 0 && matrix.cols % Width == 0 &&
+bool has_packet_rows(MatrixRef<T> const &matrix, Index matrix_stride) {
+  return matrix.col_stride == 1 && matrix_stride % Width == 0 && matrix.row_stride % Width == 0 &&
+         matrix.cols % Width == 0 &&
          reinterpret_cast<std::uintptr_t>(matrix.data) % (Width * sizeof(T)) == 0;
 }
 

@@ -18,13 +18,15 @@ struct ScaleKernel {
   T beta;
   Coverage coverage;
   Index runs_per_row;
+  Index matrix_stride;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    Index const i = item / runs_per_row;
+    Index const i = item / runs_per_row % c.rows;
+    MatrixRef<T> const one = c.shifted(item / runs_per_row / c.rows * matrix_stride);
     Index const first = item % runs_per_row * run;
     for (Index j = first; j < lesser(first + run, c.cols); ++j)
       if (coverage.includes(i, j))
-        c(i, j) = beta == T(0) ? T(0) : beta * c(i, j);
+        one(i, j) = beta == T(0) ? T(0) : beta * one(i, j);
   }
 };
 
@@ -33,8 +35,9 @@ void scale(Space const &space, Problem<T> const &problem) {
   using Scale = ScaleKernel<Space, OutputOf<T>>;
   using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
   Index const runs_per_row = ceil_div(problem.n(), Scale::run);
-  Kokkos::parallel_for("tilemul::scale", Policy(space, 0, problem.m() * runs_per_row),
-                       Scale{problem.c, problem.beta, problem.coverage, runs_per_row});
+  Kokkos::parallel_for(
+      "tilemul::scale", Policy(space, 0, problem.batch.count * problem.m() * runs_per_row),
+      Scale{problem.c, problem.beta, problem.coverage, runs_per_row, problem.batch.c_stride});
 }
 
 } // namespace tilemul::detail

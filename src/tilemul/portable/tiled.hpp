@@ -31,19 +31,20 @@ struct TiledKernel {
   using Policy = Kokkos::TeamPolicy<Space, Bounds>;
   using Team = typename Policy::member_type;
 
-  // The Views: a Matrix is in the caller's memory, and a Tile in the team's scratch.
+  // The Views: Matrices are in the caller's memory, and a Tile is in the team's scratch.
+  // A single product is a batch of one matrix.
   template <class Value>
-  using Matrix = Kokkos::View<Value **, Kokkos::LayoutStride, typename Space::memory_space,
-                              Kokkos::MemoryUnmanaged>;
+  using Matrices = Kokkos::View<Value ***, Kokkos::LayoutStride, typename Space::memory_space,
+                                Kokkos::MemoryUnmanaged>;
   template <class Layout>
   using Scratch =
       Kokkos::View<Sum **, Layout, typename Space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
   using Tile = Scratch<Kokkos::LayoutRight>;
   // The host's vectors run along the rows of C, and so down the columns of the tile of Bᵀ.
   using BTile = std::conditional_t<is_host_space<Space>, Scratch<Kokkos::LayoutLeft>, Tile>;
-  Matrix<T const> a;            // m × k
-  Matrix<T const> b_transposed; // n × k. For A·Aᵀ, this is A itself.
-  Matrix<Output> c;             // m × n
+  Matrices<T const> a;            // each m × k
+  Matrices<T const> b_transposed; // each n × k. For A·Aᵀ, this is A itself.
+  Matrices<Output> c;             // each m × n
   Output alpha;
   Output beta;
   Coverage coverage;       // for A·Aᵀ: which triangles of C are wanted
@@ -83,11 +84,11 @@ struct TiledKernel {
     auto const sums = new_tile<Tile>(team, edge, pitch(edge));
 
     for_each_entry(team, edge, edge, [&](int i, int j) { sums(i, j) = 0; });
-    for (Index p = 0; p < Index(a.extent(1)); p += depth(edge)) {
+    for (Index p = 0; p < Index(a.extent(2)); p += depth(edge)) {
       for_each_entry(team, edge, depth(edge), [&](int row, int col) {
         // Both reads start before either is needed, so their waits overlap.
-        Entry const from_a = read(a, origin.row, p, row, col);
-        Entry const from_b = read(b_transposed, origin.col, p, row, col);
+        Entry const from_a = read(a, origin.matrix, origin.row, p, row, col);
+        Entry const from_b = read(b_transposed, origin.matrix, origin.col, p, row, col);
         a_tile(from_a.row, from_a.col) = conjugate_if(conjugation.a, from_a.value);
         b_tile(from_b.row, from_b.col) = conjugate_if(conjugation.b, from_b.value);
       });
@@ -98,14 +99,14 @@ struct TiledKernel {
 
     for_each_entry(team, edge, edge, [&](int i, int j) {
       if (coverage.stores(origin.row + i, origin.col + j))
-        update(origin.row + i, origin.col + j, sums(i, j));
+        update(origin.matrix, origin.row + i, origin.col + j, sums(i, j));
     });
     // A·Aᵀ is symmetric, so the same sums fill the tile across the diagonal. They are read
     // transposed from scratch, which lets these writes follow the rows of C too.
     if (coverage.has_symmetry())
       for_each_entry(team, edge, edge, [&](int j, int i) {
         if (coverage.mirrors(origin.row + i, origin.col + j))
-          update(origin.col + j, origin.row + i, coverage.mirrored(sums(i, j)));
+          update(origin.matrix, origin.col + j, origin.row + i, coverage.mirrored(sums(i, j)));
       });
   }
 
@@ -132,13 +133,13 @@ struct TiledKernel {
   /// Reads one entry of the tile that starts at (top, left), or zero beyond the matrix. If columns
   /// are contiguous, as in Bᵀ for a row-major B, a GPU's threads trade row for column. Their reads
   /// then coalesce, and only their writes to scratch are strided.
-  KOKKOS_FUNCTION static Entry read(Matrix<T const> const &matrix, Index top, Index left, int row,
-                                    int col) {
-    bool const trades = !is_host_space<Space> && matrix.stride(0) < matrix.stride(1);
+  KOKKOS_FUNCTION static Entry read(Matrices<T const> const &from, Index matrix, Index top,
+                                    Index left, int row, int col) {
+    bool const trades = !is_host_space<Space> && from.stride(1) < from.stride(2);
     int const i = trades ? col : row;
     int const j = trades ? row : col;
-    bool const inside = top + i < Index(matrix.extent(0)) && left + j < Index(matrix.extent(1));
-    return {i, j, inside ? Sum(matrix(top + i, left + j)) : Sum(0)};
+    bool const inside = top + i < Index(from.extent(1)) && left + j < Index(from.extent(2));
+    return {i, j, inside ? Sum(from(matrix, top + i, left + j)) : Sum(0)};
   }
 
   /// Which sum the thread at (row, col) works on. Scratch serves packets twice as fast if pairs of
@@ -172,21 +173,23 @@ struct TiledKernel {
   }
 
   /// Tiles may reach beyond C. With beta = 0 the old entry must not be read: it may be NaN.
-  KOKKOS_FUNCTION void update(Index i, Index j, Sum sum) const {
-    if (i < Index(c.extent(0)) && j < Index(c.extent(1)))
-      c(i, j) = beta == Output(0) ? alpha * sum : alpha * sum + beta * c(i, j);
+  KOKKOS_FUNCTION void update(Index matrix, Index i, Index j, Sum sum) const {
+    if (i < Index(c.extent(1)) && j < Index(c.extent(2)))
+      c(matrix, i, j) = beta == Output(0) ? alpha * sum : alpha * sum + beta * c(matrix, i, j);
   }
 
   // The launch: a league with a team for each tile, and scratch for each team.
   static void run(Space const &space, Problem<T> const &problem, int edge) {
-    TileGrid const grid(problem.m(), problem.n(), edge, problem.coverage.has_symmetry());
+    TileGrid const grid(problem, edge);
+    Batch const &batch = problem.batch;
     Policy policy(space, league_size(grid), is_host_space<Space> ? 1 : edge * edge);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes(edge)));
-    Kokkos::parallel_for("tilemul::tiled", policy,
-                         TiledKernel{view_of<Space>(problem.a),
-                                     view_of<Space>(problem.b.transposed()),
-                                     view_of<Space>(problem.c), problem.alpha, problem.beta,
-                                     problem.coverage, problem.conjugation, grid});
+    Kokkos::parallel_for(
+        "tilemul::tiled", policy,
+        TiledKernel{view_of<Space>(problem.a, batch.count, batch.a_stride),
+                    view_of<Space>(problem.b.transposed(), batch.count, batch.b_stride),
+                    view_of<Space>(problem.c, batch.count, batch.c_stride), problem.alpha,
+                    problem.beta, problem.coverage, problem.conjugation, grid});
   }
 };
 

@@ -45,13 +45,14 @@ TEST_F(Problems, AliasingIsSeenWithoutSymmetry) {
   EXPECT_FALSE(gemm_problem("N", "N", 1, square, square, 0, c_).b_aliases_a());
 }
 
-TEST_F(Problems, AKernelGetsEachProductOfABatchWithARowMajorC) {
+TEST_F(Problems, AKernelGetsAWholeBatchWithARowMajorC) {
   Problem<float> problem = gemm_problem("N", "T", 1, a_, b_, 0, c_.transposed());
   problem.coverage = {Structure::hermitian, Fill::lower};
   problem.batch = {2, 6, 0, 4};
   EXPECT_EQ(run(problem).path, "kernel");
-  ASSERT_EQ(multiplied_.size(), 2U);
-  Problem<float> const &second = multiplied_[1];
+  ASSERT_EQ(multiplied_.size(), 1U);
+  EXPECT_EQ(multiplied_[0].batch.count, 2);
+  Problem<float> const second = multiplied_[0][1];
   EXPECT_EQ(second.a.data, b_.data);
   EXPECT_EQ(second.b.data, a_.data + 6);
   EXPECT_EQ(second.c.data, c_.data + 4);

@@ -16,10 +16,12 @@ void mistakes(View<float **> a, View<float **> c, Kokkos::DualView<float **> dua
   tilemul::offload_aat("N", 1, a, 0, dual);
   // tilemul: A is not a Kokkos::View
   tilemul::aat("N", 1, std::vector<float>(), 0, c);
-  // tilemul: B has rank 1: pass a View of rank 2
-  tilemul::gemm("N", "N", 1, a, View<float *>(), 0, c);
-  // tilemul: C must have rank 2
+  // tilemul: C must have rank 1 or 2
   tilemul::gemm("N", "N", 1, a, a, 0, View<float ***>());
+  // tilemul: B must have rank 3, or rank 2 if the whole batch shares it
+  tilemul::batched_gemm("N", "N", 1, a, View<float *>(), 0, View<float ***>());
+  // tilemul: C must have rank 3: call gemm or aat
+  tilemul::batched_aat("N", 1, a, 0, c);
   // tilemul: C is a View of const values
   tilemul::gemm("N", "N", 1, a, a, 0, View<float const **>());
   // tilemul: the scalar type of A must be float, double or int32_t

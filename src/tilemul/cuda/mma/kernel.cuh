@@ -74,17 +74,17 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
 
   Problem<T> const &problem = params.problem;
   WorkItem const item = params.schedule[blockIdx.x];
-  auto const [first_row, first_col] = item.origin;
+  auto const [first_row, first_col, matrix] = item.origin;
   Index const first_p = item.first_step * Tile::depth;
   bool const is_diagonal =
       Access::a_along_k == Access::b_along_k && is_aat && first_row == first_col;
   bool const is_interior =
       first_row + Tile::edge <= problem.m() && first_col + Tile::edge <= problem.n();
 
-  PanelCopier<T, Tile, Access::a_along_k, Access::copy_bytes> a_copier(problem.a, first_row,
+  PanelCopier<T, Tile, Access::a_along_k, Access::copy_bytes> a_copier(problem[matrix].a, first_row,
                                                                        first_p);
-  PanelCopier<T, Tile, Access::b_along_k, Access::copy_bytes> b_copier(problem.b.transposed(),
-                                                                       first_col, first_p);
+  PanelCopier<T, Tile, Access::b_along_k, Access::copy_bytes> b_copier(
+      problem[matrix].b.transposed(), first_col, first_p);
   Index to_copy = lesser(item.steps * Tile::depth, problem.k() - first_p);
   // Past the end of k a ragged copy writes zeros, so the loops need no tail.
   auto const copy = [&](int stage, int part, int parts, auto kind) {
@@ -171,7 +171,7 @@ void run_mma(Problem<T> const &problem, Plan const &plan, Stream const &stream,
              Predicate predicate) {
   using Sum = typename Arithmetic::Sum;
   Schedule const schedule(plan, problem.m(), problem.n(), problem.k(),
-                          problem.coverage.has_symmetry(), Tile::depth);
+                          problem.coverage.has_symmetry(), Tile::depth, problem.batch.count);
   Workspace const workspace(schedule.partial_sums() * sizeof(Sum), stream);
   Params<T, Sum> const params{problem, schedule, workspace.at<Sum>(0), predicate};
   with_constant(problem.a.is_row_major(), [&](auto a_along_k) {

@@ -17,12 +17,14 @@ inline constexpr int wide_copy_bytes = 16;
 /// Whether both operands have contiguous lines that all start on a wide copy's boundary.
 template <class T>
 bool allows_wide_copies(Problem<T> const &problem) {
-  auto const allows = [](MatrixRef<T const> const &operand) {
+  auto const allows = [](MatrixRef<T const> const &operand, Index matrix_stride) {
     MatrixRef<T const> const lines = operand.is_row_major() ? operand : operand.transposed();
-    return lines.col_stride == 1 && lines.row_stride * sizeof(T) % wide_copy_bytes == 0 &&
+    return lines.col_stride == 1 &&
+           (lines.row_stride | matrix_stride) * sizeof(T) % wide_copy_bytes == 0 &&
            reinterpret_cast<std::uintptr_t>(lines.data) % wide_copy_bytes == 0;
   };
-  return allows(problem.a) && allows(problem.b.transposed());
+  return allows(problem.a, problem.batch.a_stride) &&
+         allows(problem.b.transposed(), problem.batch.b_stride);
 }
 
 /// A tile of the kernel that multiplies with mma.sync.

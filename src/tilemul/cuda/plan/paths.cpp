@@ -19,9 +19,11 @@ std::optional<CostModel> model_mma(Request const &request, Device const &device,
   return CostModel{geometry.depth(), device.multiprocessors, resident, rate, sum_bytes};
 }
 
-CostModel model_wgmma(Request const &request, Device const &device, Speed const &speed,
-                      Calibration const &calibration, wg::Packing packing, int input_sweeps,
-                      int extra_launches) {
+std::optional<CostModel> model_wgmma(Request const &request, Device const &device,
+                                     Speed const &speed, Calibration const &calibration,
+                                     wg::Packing packing, int input_sweeps, int extra_launches) {
+  if (request.matrices > 1) // the packing is written for one product
+    return std::nullopt;
   int const parts = signature(request.type).parts();
   CostModel model{packing.depth, device.multiprocessors / wg::cluster_size, /*resident=*/1,
                   speed.rate * wg::cluster_size, /*partial_sum_bytes=*/4 * parts};

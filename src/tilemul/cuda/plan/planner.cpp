@@ -27,13 +27,15 @@ double cycles(CostModel const &model, Speed const &speed, Index items, Index ste
 
 Candidate estimate(Request const &request, Device const &device, Calibration const &calibration,
                    CostModel const &model, Speed const &speed, Plan plan) {
-  Schedule const schedule(plan, request.m, request.n, request.k, request.has_symmetry, model.depth);
+  Schedule const schedule(plan, request.m, request.n, request.k, request.has_symmetry, model.depth,
+                          request.matrices);
   plan.splits = schedule.splits();
   // Tiles on the diagonal do less work. That ends the run sooner only if every tile is cut along
   // k; otherwise the run lasts as long as a whole tile off the diagonal.
   double work_left = 1;
   if (request.is_aat && schedule.whole_tiles() == 0)
-    work_left -= model.diagonal_saving * static_cast<double>(ceil_div(request.m, speed.tile)) /
+    work_left -= model.diagonal_saving *
+                 static_cast<double>(request.matrices * ceil_div(request.m, speed.tile)) /
                  static_cast<double>(schedule.split_tiles());
   double const multiplying =
       (cycles(model, speed, schedule.whole_tiles(), schedule.steps()) +
@@ -55,8 +57,12 @@ template <class Visit>
 void for_each_split_k(Request const &request, int tile, int processors, Visit const &visit) {
   constexpr int most_waves = 6;
   constexpr int shortest_part = 64;
-  Index const tail =
-      TileGrid(request.m, request.n, tile, request.has_symmetry).count() % processors;
+  Index const tiles =
+      TileGrid(request.m, request.n, tile, request.has_symmetry, request.matrices).count();
+  Index const tail = tiles % processors;
+  // Cutting only some matrices of a batch would make their bits depend on their place in it.
+  if (request.matrices > 1 && tail < tiles)
+    return;
   Index previous = 1;
   for (int waves = 1; waves <= most_waves && tail > 0; ++waves) {
     Index const splits = lesser(waves * processors / tail, request.k / shortest_part);

@@ -21,10 +21,11 @@ struct Request {
   Accuracy accuracy = Accuracy::native; // the least that the caller accepts
   std::size_t max_workspace = std::numeric_limits<std::size_t>::max();
   bool is_fallback = false; // of a guarded path, which must have one
+  Index matrices = 1;       // in the batch
 
   double input_bytes() const {
     return static_cast<double>(m + (is_aat ? 0 : n)) * static_cast<double>(k) *
-           signature(type).input_bytes;
+           static_cast<double>(matrices) * signature(type).input_bytes;
   }
 };
 
@@ -38,7 +39,9 @@ Request request_for(Problem<T> const &problem, Accuracy accuracy, std::size_t ma
           problem.is_aat(),
           allows_wide_copies(problem),
           accuracy,
-          max_workspace};
+          max_workspace,
+          /*is_fallback=*/false,
+          problem.batch.count};
 }
 
 } // namespace tilemul::detail::cuda

@@ -21,8 +21,9 @@ struct WorkItem {
 class Schedule {
 public:
   /// A step is `depth` values of k.
-  Schedule(Plan const &plan, Index m, Index n, Index k, bool symmetric, int depth)
-      : grid_(m, n, plan.tile, symmetric), steps_(ceil_div(k, depth)),
+  Schedule(Plan const &plan, Index m, Index n, Index k, bool symmetric, int depth,
+           Index matrices = 1)
+      : grid_(m, n, plan.tile, symmetric, matrices), steps_(ceil_div(k, depth)),
         steps_per_part_(ceil_div(steps_, plan.splits)),
         splits_(static_cast<int>(ceil_div(steps_, steps_per_part_))),
         split_tiles_(splits_ > 1 ? lesser(plan.split_tiles, grid_.count()) : 0),

@@ -39,10 +39,11 @@ class Epilogue {
 public:
   template <class Input>
   explicit Epilogue(Problem<Input> const &problem)
-      : c_(problem.c), alpha_(problem.alpha), beta_(problem.beta), coverage_(problem.coverage),
+      : c_(problem.c), matrix_stride_(problem.batch.c_stride), alpha_(problem.alpha),
+        beta_(problem.beta), coverage_(problem.coverage),
         can_store_packets_(beta_ == T(0) && coverage_.fill == Fill::full &&
                            !(is_complex<T> && coverage_.has_symmetry()) &&
-                           has_packet_rows<packet_width<Space, T>>(c_)) {}
+                           has_packet_rows<packet_width<Space, T>>(c_, matrix_stride_)) {}
 
   /// Writes block number `number` of the tile at `origin`.
   template <class Block>
@@ -53,6 +54,7 @@ public:
     constexpr int NR = Block::cols;
     bool const is_interior =
         origin.row + Block::edge <= c_.rows && origin.col + Block::edge <= c_.cols;
+    MatrixRef<T> const target = c_.shifted(origin.matrix * matrix_stride_);
     IndexableCopy<T, MR, NR> const sums(block);
     auto const product = [&](int r, int c) { return alpha_ * sums(r, c); };
     auto const i = [&](int r) { return origin.row + Block::tile_row(number, r); };
@@ -60,28 +62,28 @@ public:
 
     if (!can_store_packets_ || !is_interior) {
       for (int entry = 0; entry < MR * NR; ++entry)
-        store_entry(i(entry / NR), j(entry % NR), product(entry / NR, entry % NR));
+        store_entry(target, i(entry / NR), j(entry % NR), product(entry / NR, entry % NR));
       return;
     }
     TILEMUL_NO_UNROLL_ON_GPU
     for (int r = 0; r < MR; ++r)
       for (int c = 0; c < NR; c += Block::col_packet)
-        Cols::at(c_(i(r), j(c))) = Cols::of([&](int lane) { return product(r, c + lane); });
+        Cols::at(target(i(r), j(c))) = Cols::of([&](int lane) { return product(r, c + lane); });
     // A real tile on the diagonal is its own mirror image.
     if (coverage_.has_symmetry() && origin.row != origin.col) {
       TILEMUL_NO_UNROLL_ON_GPU
       for (int c = 0; c < NR; ++c)
         for (int r = 0; r < MR; r += Block::row_packet)
-          Rows::at(c_(j(c), i(r))) = Rows::of([&](int lane) { return product(r + lane, c); });
+          Rows::at(target(j(c), i(r))) = Rows::of([&](int lane) { return product(r + lane, c); });
     }
   }
 
 private:
-  KOKKOS_FUNCTION void store_entry(Index i, Index j, T product) const {
+  KOKKOS_FUNCTION void store_entry(MatrixRef<T> const &target, Index i, Index j, T product) const {
     if (i < c_.rows && j < c_.cols && coverage_.stores(i, j))
-      update(c_(i, j), product);
+      update(target(i, j), product);
     if (i < c_.rows && coverage_.mirrors(i, j))
-      update(c_(j, i), coverage_.mirrored(product));
+      update(target(j, i), coverage_.mirrored(product));
   }
 
   /// With beta = 0 the old entry must not be read: it may be NaN.
@@ -90,6 +92,7 @@ private:
   }
 
   MatrixRef<T> c_;
+  Index matrix_stride_;
   T alpha_;
   T beta_;
   Coverage coverage_;

@@ -83,7 +83,7 @@ struct HostKernel {
 
   template <int MR, int NR>
   static void launch(Space const &space, Problem<T> const &problem, int edge) {
-    TileGrid const grid(problem.m(), problem.n(), edge, problem.coverage.has_symmetry());
+    TileGrid const grid(problem, edge);
     Policy policy(space, league_size(grid), 1);
     policy.set_chunk_size(1);
     policy.set_scratch_size(scratch_level, Kokkos::PerTeam(bytes(edge, depth) + bytes(depth, edge) +
@@ -94,6 +94,7 @@ struct HostKernel {
 
   void operator()(Team const &team) const {
     TileOrigin const origin = grid[team.league_rank()];
+    Problem<T> const one = problem[origin.matrix];
     Index const rows = lesser<Index>(grid.edge(), problem.m() - origin.row);
     Index const cols = lesser<Index>(grid.edge(), problem.n() - origin.col);
     // Blocks may reach beyond C. What they find there is zero, and is never stored.
@@ -106,15 +107,15 @@ struct HostKernel {
 
     for (Index p = 0; p < problem.k(); p += depth) {
       Index const steps = lesser<Index>(depth, problem.k() - p);
-      copy_to_panel(problem.a.block(origin.row, p, rows, steps), problem.conjugation.a, a.data,
+      copy_to_panel(one.a.block(origin.row, p, rows, steps), problem.conjugation.a, a.data,
                     a.row_stride);
-      copy_to_panel(problem.b.block(p, origin.col, steps, cols), problem.conjugation.b, b.data,
+      copy_to_panel(one.b.block(p, origin.col, steps, cols), problem.conjugation.b, b.data,
                     b.row_stride);
       for (Index j = 0; j < cols; j += block_cols)
         for (Index i = 0; i < rows; i += block_rows)
           micro_kernel(static_cast<int>(steps), &a(i, 0), &b(0, j), &sums(i, j), sums.row_stride);
     }
-    store(sums.block(0, 0, rows, cols), origin);
+    store(sums.block(0, 0, rows, cols), origin, one.c);
   }
 
 private:
@@ -134,9 +135,8 @@ private:
   }
 
   /// For A·Aᵀ, the same sums also fill the tile across the diagonal.
-  void store(MatrixRef<Sum> const &sums, TileOrigin origin) const {
+  void store(MatrixRef<Sum> const &sums, TileOrigin origin, MatrixRef<Output> const c) const {
     Coverage const coverage = problem.coverage;
-    MatrixRef<Output> const c = problem.c;
     Output const alpha = problem.alpha;
     Output const beta = problem.beta;
     // With beta = 0 the old entry must not be read: it may be NaN.

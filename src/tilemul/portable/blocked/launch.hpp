@@ -13,8 +13,9 @@ namespace blocked {
 
 /// Whether an operand consists of whole, aligned packets in its contiguous direction.
 template <int Width, class T>
-bool can_load_packets(MatrixRef<T const> const &operand) {
-  return has_packet_rows<Width>(is_k_major(operand) ? operand : operand.transposed());
+bool can_load_packets(MatrixRef<T const> const &operand, Index matrix_stride) {
+  return has_packet_rows<Width>(is_k_major(operand) ? operand : operand.transposed(),
+                                matrix_stride);
 }
 
 template <int Edge, int MR, int NR, class Space, class T>
@@ -27,7 +28,8 @@ void launch_tiling(Space const &space, Problem<T> const &problem) {
 
   // Wide loads pay only where a thread has many values to move.
   if constexpr (Edge >= 64)
-    if (can_load_packets<width>(problem.a) && can_load_packets<width>(b_transposed)) {
+    if (can_load_packets<width>(problem.a, problem.batch.a_stride) &&
+        can_load_packets<width>(b_transposed, problem.batch.b_stride)) {
       // A main loop without branches gains 4%, which is worth four copies of the fastest tiling.
       if constexpr (Edge == 128 && MR == 8)
         with_constant(is_k_major(problem.a), [&](auto a_k_major) {
@@ -61,7 +63,7 @@ Plan launch(KernelTag<Kernel::blocked> /*kernel*/, Space const &space, Problem<T
   std::size_t const chosen = blocked::choose_tiling(
       {problem.m(), problem.n(), problem.coverage.has_symmetry(), sizeof(AccumulatorOf<T>),
        is_complex<T>, on_host, blocked::register_bytes<Space>(),
-       SpaceTraits<Space>::processors(space)},
+       SpaceTraits<Space>::processors(space), problem.batch.count},
       options);
   with_constant<tilings.size()>(chosen, [&](auto index) {
     constexpr blocked::Tiling tiling = tilings[decltype(index)::value];

@@ -55,7 +55,7 @@ double host_slowdown(Tiling const &tiling, Workload const &problem) {
 
 /// The time for one step of k, on the busiest processor.
 double cost(Tiling const &tiling, Workload const &problem) {
-  TileGrid const grid(problem.m, problem.n, tiling.tile, problem.symmetric);
+  TileGrid const grid(problem.m, problem.n, tiling.tile, problem.symmetric, problem.matrices);
   auto const rounds = static_cast<double>(ceil_div(grid.count(), problem.processors));
   double const whole_tile = tiling.tile * tiling.tile;
   if (!problem.on_host)
@@ -64,7 +64,8 @@ double cost(Tiling const &tiling, Workload const &problem) {
   auto const rows = static_cast<double>(round_up(problem.m, tiling.rows));
   auto const cols = static_cast<double>(round_up(problem.n, tiling.cols));
   double const largest = std::min<double>(rows, tiling.tile) * std::min<double>(cols, tiling.tile);
-  double const all = problem.symmetric ? rows * (cols + std::sqrt(largest)) / 2 : rows * cols;
+  double const each = problem.symmetric ? rows * (cols + std::sqrt(largest)) / 2 : rows * cols;
+  double const all = each * static_cast<double>(problem.matrices);
   double const idle = largest * (problem.processors - 1) / 2; // while the last tiles end
   return std::max(largest, (all + idle) / problem.processors) * host_slowdown(tiling, problem);
 }

@@ -47,6 +47,7 @@ struct Workload {
   bool on_host;
   int register_bytes; // of one thread
   int processors;     // host threads, or a GPU's multiprocessors
+  Index matrices = 1;
 };
 
 /// The index of the fastest tiling that the options allow. Throws
