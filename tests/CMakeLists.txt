@@ -21,6 +21,12 @@ if(TILEMUL_ENABLE_APP)
 endif()
 add_subdirectory(release)
 
+foreach(example cholesky_qr spectral_derivative)
+  tilemul_add_executable(${example} ${PROJECT_SOURCE_DIR}/examples/${example}/${example}.cpp)
+  target_link_libraries(${example} PRIVATE tilemul)
+  add_test(NAME example.${example} COMMAND ${example})
+endforeach()
+
 # The test builds the library a second time, which takes too long under nvcc.
 if(NOT tilemul_cuda_arch)
   add_test(NAME tutorial COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial/run

@@ -34,6 +34,7 @@ tilemul_add_test_objects(kernels_test_objects
   cuda/limbs_test.cpp
   cuda/repeat_test.cpp
   cuda/split_test.cpp
+  kernels/batch_test.cpp
   kernels/contract_test.cpp
   kernels/options_test.cpp
   kernels/property_test.cpp

@@ -137,6 +137,7 @@ bool has_split() {
 
 void capture_everything() {
   Index wrong = wrong_after_capture<double>(Kernel::tuned, few, long_k);
+  wrong += wrong_after_capture<double>(Kernel::tuned, 3, 10 * long_k);
   for (Kernel const kernel : everywhere_kernels)
     wrong += wrong_after_capture<std::int32_t>(kernel, 2048, 1024);
   if (has_split())
@@ -168,11 +169,14 @@ TEST(Graphs, CallsThatMustWaitAreRefused) {
 }
 
 TEST(Streams, InstancesRunAtOnceFromSeveralThreads) {
-  constexpr int callers = 4;
+  constexpr int callers = 6;
   std::array<OwnStream, callers> const streams;
   std::vector<Operands<std::int32_t>> operands;
   for (int caller = 0; caller < callers; ++caller)
-    operands.emplace_back(few + 600 * caller, few + 600 * caller, 3000 + caller);
+    if (caller < 3)
+      operands.emplace_back(few + 800 * caller, few + 800 * caller, 3000 + caller);
+    else
+      operands.emplace_back(caller, caller, 10 * long_k);
   std::vector<std::thread> threads;
   for (int caller = 0; caller < callers; ++caller)
     threads.emplace_back([&, caller] {
@@ -245,6 +249,24 @@ TEST(Huge, MatricesMayHaveMoreThan2To31Entries) {
   expect_right_everywhere<float>(side, 2, side);
   expect_right_everywhere<std::int32_t>(side, side, 3);
   expect_right_everywhere<std::int32_t>(2, side, side);
+}
+
+TEST(Huge, ABatchMayHaveMoreThan2To31Entries) {
+  if (free_memory() < std::size_t{20} << 30)
+    GTEST_SKIP() << "needs 20 GiB of GPU memory";
+  Kokkos::Cuda const space;
+  for (Index const n : {4, 70}) {
+    // With a shared B, the batch is one tall product, as which it is filled and checked.
+    Index const count = (Index{1} << 31) / (n * n) + 1001;
+    Operands<float> const x(count * n, n, n);
+    using Batch = Kokkos::View<float ***, Kokkos::LayoutRight, Kokkos::Cuda>;
+    for (Kernel const kernel : everywhere_kernels) {
+      spoil(space, x.c);
+      batched_gemm(space, "N", "N", 1, Batch(x.a.data(), count, n, n), x.b, 0,
+                   Batch(x.c.data(), count, n, n), {kernel});
+      EXPECT_EQ(x.wrong(), 0) << detail::name(kernel) << ", n = " << n;
+    }
+  }
 }
 
 TEST(Cuda, ThePlanOfSplitNamesThePathThatRan) {

@@ -113,28 +113,6 @@ TYPED_TEST(Views, ACallerCanAskForThePlan) {
   EXPECT_EQ(plan.path, "naive");
 }
 
-TYPED_TEST(Views, AProblemMayBeABatch) {
-  constexpr Index count = 3;
-  TypeParam const space;
-  Matrix<TypeParam> const a("a", count * 9, 13);
-  Matrix<TypeParam> const b("b", 13, 11);
-  Matrix<TypeParam, float, Kokkos::LayoutLeft> const c("c", count * 9, 11);
-  fill(space, a, Operand::left);
-  fill(space, b, Operand::right);
-  detail::Problem<float> problem{1, detail::matrix_ref<float const>(a).block(0, 0, 9, 13),
-                                 detail::matrix_ref<float const>(b), 0,
-                                 detail::matrix_ref<float>(c).block(0, 0, 9, 11)};
-  problem.batch = {count, 9 * 13, 0, 9};
-  for (Kernel const kernel : everywhere_kernels) {
-    spoil(space, c);
-    detail::multiply(space, problem, {kernel});
-    EXPECT_EQ(wrong_entries(space, c, 13), 0) << detail::name(kernel);
-  }
-  problem.batch.c_stride = 8;
-  EXPECT_THAT([&] { detail::multiply(space, problem, {}); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("overlaps itself")));
-}
-
 /// Address space, of which the host backs only the pages that are touched. Null if there is none.
 template <class Space>
 std::shared_ptr<void> reserve(std::size_t bytes) {

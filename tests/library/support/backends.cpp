@@ -21,10 +21,10 @@ template <class T>
 using HostSpan = Kokkos::View<T *, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
 template <class Space, class T>
-auto upload(Matrix<T> const &matrix) {
+auto upload(std::vector<T> const &storage) {
   Kokkos::View<T *, typename Space::memory_space> copy(
-      Kokkos::view_alloc(Kokkos::WithoutInitializing, "storage"), matrix.storage.size());
-  Kokkos::deep_copy(copy, HostSpan<T const>(matrix.storage.data(), matrix.storage.size()));
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "storage"), storage.size());
+  Kokkos::deep_copy(copy, HostSpan<T const>(storage.data(), storage.size()));
   return copy;
 }
 
@@ -59,9 +59,9 @@ bool is_offered(Kokkos::Cuda const &space, Plan const &plan, ScalarType type) {
 
 template <class Space, class T>
 Outcome<T> run_on(Space const &space, Method const &method, Call<T> const &call) {
-  auto const a_storage = upload<Space>(call.a);
-  auto const b_storage = upload<Space>(call.b);
-  auto const c_storage = upload<Space>(call.c);
+  auto const a_storage = upload<Space>(call.a.storage);
+  auto const b_storage = upload<Space>(call.b.storage);
+  auto const c_storage = upload<Space>(call.c.storage);
   detail::Problem<T> problem = call.problem(a_storage.data(), b_storage.data(), c_storage.data());
   if (call.aliasing == Aliasing::b_is_a)
     problem.b = problem.a.transposed();
@@ -70,6 +70,15 @@ Outcome<T> run_on(Space const &space, Method const &method, Call<T> const &call)
   Outcome<T> outcome{call.c, multiply(space, problem, method)};
   Kokkos::deep_copy(HostSpan<T>(outcome.c.storage.data(), outcome.c.storage.size()), c_storage);
   return outcome;
+}
+
+template <class Space, class T>
+void run_on(Space const &space, Method const &method, BatchedCall<T> const &batch, Packed<T> &c) {
+  auto const a_storage = upload<Space>(batch.a.storage);
+  auto const b_storage = upload<Space>(batch.b.storage);
+  auto const c_storage = upload<Space>(c.storage);
+  multiply(space, batch.problem(a_storage.data(), b_storage.data(), c_storage.data()), method);
+  Kokkos::deep_copy(HostSpan<T>(c.storage.data(), c.storage.size()), c_storage);
 }
 
 } // namespace
@@ -104,7 +113,16 @@ Outcome<T> run(Method const &method, Call<T> const &call) {
   return outcome;
 }
 
-#define TILEMUL_INSTANTIATE(T) template Outcome<T> run(Method const &, Call<T> const &);
+template <class T>
+Packed<T> run(Method const &method, BatchedCall<T> const &batch) {
+  Packed<T> c = batch.c;
+  with_space(method.space, [&](auto space) { run_on(space, method, batch, c); });
+  return c;
+}
+
+#define TILEMUL_INSTANTIATE(T) \
+  template Outcome<T> run(Method const &, Call<T> const &); \
+  template Packed<T> run(Method const &, BatchedCall<T> const &);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::test

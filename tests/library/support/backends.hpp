@@ -1,5 +1,6 @@
 #pragma once
 
+#include <library/support/batch.hpp>
 #include <library/support/call.hpp>
 
 #include <tilemul/core/signatures.hpp>
@@ -37,5 +38,8 @@ std::string obstacle(Method const &method, ScalarType type);
 /// Copies the call's storage to the space, multiplies there, and copies C back.
 template <class T>
 Outcome<T> run(Method const &method, Call<T> const &call);
+
+template <class T>
+Packed<T> run(Method const &method, BatchedCall<T> const &batch);
 
 } // namespace tilemul::test

@@ -56,6 +56,10 @@ public:
   Index rows() const { return shape_.rows; }
   Index cols() const { return shape_.cols; }
 
+  /// The part of `storage` that the rows or columns fill, with their padding.
+  Index offset() const { return offset_; }
+  Index span() const { return storage.empty() ? 0 : Index(storage.size()) - offset_ - guard; }
+
   /// The matrix within `storage` or a copy of it.
   template <class U>
   detail::MatrixRef<U> within(U *base) const {

@@ -1,0 +1,89 @@
+// Batches, and the thin shapes that share their paths.
+
+#include <library/support/subjects.hpp>
+
+namespace tilemul::test {
+namespace {
+
+class Batches : public SubjectTest {
+protected:
+  template <class T>
+  void expect_all_right(BatchedCall<T> const &batch) const {
+    EXPECT_EQ(batch.find_fault(run(GetParam().method, batch)), "");
+  }
+};
+
+constexpr Arrangement interleaved{true};
+
+TEST_P(Batches, RandomBatchesAreRight) {
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    for (int trial = 0; trial < 24 && !HasFailure(); ++trial)
+      expect_all_right(random_batch<T>(random_, 12, 150));
+    for (int trial = 0; trial < 6 && !HasFailure(); ++trial)
+      expect_all_right(random_batch<T>(random_, 70, 5));
+  });
+}
+
+TEST_P(Batches, RaggedBatchesAndThinProductsAreRight) {
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    expect_all_right(batch_like(make_call<T>({Op::gemm, 3, 3, 3}, random_), 1201, random_));
+    expect_all_right(batch_like(make_call<T>({Op::aah, 35, 35, 9}, random_), 3, random_));
+    expect_all_right(batch_like(make_call<T>({Op::gemm, 5, 7, 6}, random_), 77, random_,
+                                interleaved, interleaved, interleaved));
+    expect_all_right(batch_like(make_call<T>({Op::gemm, 2, 3, 9001}, random_), 3, random_));
+    expect_right(make_call<T>({Op::gemm, 3001, 5, 5}, random_));
+    expect_right(make_call<T>({Op::gemm, 5, 5, 9001, true}, random_));
+  });
+}
+
+TEST_P(Batches, BitsDoNotDependOnThePlace) {
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    struct Size {
+      Index count, n, k;
+    };
+    for (auto const [count, n, k] : {Size{301, 5, 7}, Size{135, 2, 300}, Size{3, 37, 200}})
+      for (Arrangement const how : {Arrangement{}, interleaved}) {
+        Call<T> call = make_call<T>({Op::gemm, n, n, k}, random_);
+        call.alpha = random_value<T>(random_);
+        call.beta = random_value<T>(random_);
+        call.c.generate([&] { return random_value<T>(random_); });
+        BatchedCall<T> const batch(std::vector(count, call), how, how, how);
+        Packed<T> const results = run(GetParam().method, batch);
+        Matrix<T> const first = batch.result(results, 0);
+        ASSERT_EQ(find_fault(call, first), "");
+        for (Index matrix = 1; matrix < count; ++matrix)
+          ASSERT_TRUE(same_bits(batch.result(results, matrix), first)) << matrix << ", n = " << n;
+      }
+  });
+}
+
+TEST_P(Batches, AlphaZeroScalesEveryMatrix) {
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    Call<T> call = make_call<T>({Op::aah, 4, 4, 3}, random_);
+    call.alpha = 0;
+    call.beta = 2;
+    for (Arrangement const how : {Arrangement{false, 3}, interleaved})
+      expect_all_right(batch_like(call, 5, random_, how, how, how));
+  });
+}
+
+std::vector<Subject> forced_subjects_for_batches() {
+  std::vector<Subject> subjects;
+  for (Subject subject : forced_subjects())
+    if (Plan &plan = *subject.method.forced; plan.path != "limbs" && plan.path != "split") {
+      plan.split_tiles = Index{1} << 20; // as in the planner's plans, all tiles are cut or none
+      subjects.push_back(subject);
+    }
+  return subjects;
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, Batches, testing::ValuesIn(kernel_subjects()), subject_name);
+INSTANTIATE_TEST_SUITE_P(Forced, Batches, testing::ValuesIn(forced_subjects_for_batches()),
+                         subject_name);
+
+} // namespace
+} // namespace tilemul::test
