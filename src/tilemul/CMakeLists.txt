@@ -21,7 +21,9 @@ tilemul_add_library(tilemul_core OBJECT
   core/problem.cpp
   cuda/plan/paths.cpp
   cuda/plan/planner.cpp
-  portable/blocked/tilings.cpp)
+  portable/blocked/tilings.cpp
+  thin/streaming/operand.cpp
+  thin/streaming/planner.cpp)
 
 add_subdirectory(cpu)
 add_subdirectory(offload)

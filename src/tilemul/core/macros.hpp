@@ -9,3 +9,6 @@
 
 // For functions whose calls would show in a tiny product, or would force arrays out of registers.
 #define TILEMUL_ALWAYS_INLINE inline __attribute__((always_inline))
+
+// The same for KOKKOS_FORCEINLINE_FUNCTION.
+#define TILEMUL_FORCEINLINE_FUNCTION TILEMUL_HOST_DEVICE TILEMUL_ALWAYS_INLINE

@@ -7,6 +7,7 @@ target_include_directories(tilemul_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCL
 # The types, GPUs and toolkits of each path are those of its row in plan/paths.hpp.
 if(tilemul_cuda_arch GREATER_EQUAL 80)
   tilemul_instantiate(tilemul_cuda mma/dmma.cu SIGNATURES f32 f64 cf32 cf64)
+  tilemul_instantiate(tilemul_cuda mma/streaming.cu SIGNATURES f32 f64)
   tilemul_instantiate(tilemul_cuda mma/imma.cu SIGNATURES i32)
 endif()
 tilemul_target_cuda_arch(tilemul_cuda)

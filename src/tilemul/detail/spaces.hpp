@@ -73,6 +73,7 @@ struct GpuSpaceTraits {
   static constexpr int register_bytes = 1024;
   /// What launch bounds may ask for. Only Cuda's count teams: HIP's count waves, and SYCL has none.
   static constexpr Multiprocessor least_multiprocessor{256 << 10, max_team_size, 1, 64 << 10};
+  static Multiprocessor multiprocessor(Space const & /*space*/) { return least_multiprocessor; }
   static constexpr int resident_threads = max_team_size;
   static int capability(Space const & /*space*/) { return 0; }
   static bool can_wait(Space const & /*space*/) { return true; }

@@ -12,10 +12,14 @@
 // arrays must be unrolled. Host compilers do better when left to decide.
 #ifdef TILEMUL_COMPILING_FOR_GPU
 #define TILEMUL_UNROLL_ON_GPU _Pragma("unroll")
+#define TILEMUL_UNROLL_BY_2_ON_GPU _Pragma("unroll 2")
+#define TILEMUL_UNROLL_BY_4_ON_GPU _Pragma("unroll 4")
 #define TILEMUL_NO_UNROLL_ON_GPU _Pragma("unroll 1")
 #define TILEMUL_SIMD
 #else
 #define TILEMUL_UNROLL_ON_GPU
+#define TILEMUL_UNROLL_BY_2_ON_GPU
+#define TILEMUL_UNROLL_BY_4_ON_GPU
 #define TILEMUL_NO_UNROLL_ON_GPU
 #define TILEMUL_SIMD _Pragma("omp simd") // needs no OpenMP runtime, only -fopenmp-simd
 #endif

@@ -52,6 +52,13 @@ struct Access {
   static constexpr int copy_bytes = CopyBytes;
 };
 
+/// The part of a warp's sums that is needed. An Arithmetic may skip the patches outside it.
+struct Wanted {
+  bool triangle;
+  int rows; // from the warp's corner on
+  int cols;
+};
+
 enum class Step {
   plain,    // whole panels
   ragged,   // panels that may reach beyond the operands
@@ -118,6 +125,8 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     return Arithmetic::load(a.from(warp_row + lane / 4, p), b.from(warp_col + lane / 4, p));
   };
 
+  Wanted const inside_c{false, static_cast<int>(lesser<Index>(problem.m() - first_row, Tile::edge)) - warp_row,
+                        static_cast<int>(lesser<Index>(problem.n() - first_col, Tile::edge)) - warp_col};
   Arithmetic arithmetic{};
   typename Arithmetic::Fragments current;
   int reading = 0;
@@ -147,7 +156,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
         typename Arithmetic::Fragments const next = load(reading, (product + 1) % products, kind);
         if (product < products - 1)
           copy(vacant, product, products - 1, kind);
-        arithmetic.multiply(current, decltype(kind)::value == Step::diagonal);
+        arithmetic.multiply(current, decltype(kind)::value == Step::ragged ? inside_c : Wanted{decltype(kind)::value == Step::diagonal, Tile::edge, Tile::edge});
         current = next;
       }
     }

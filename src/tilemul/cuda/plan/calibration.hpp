@@ -27,7 +27,7 @@ struct Speed {
 };
 
 struct Calibration {
-  std::array<Speed, 15> speeds;
+  std::array<Speed, 16> speeds;
   /// What a further kernel launch adds.
   double launch_seconds;
   /// What the reduction of a split-k adds, apart from its memory traffic.
@@ -44,6 +44,7 @@ inline constexpr Calibration h100_calibration{
     {"dmma", ScalarType::f32, 64, /*rate=*/112, /*unaligned=*/0.81, /*busy=*/0.76, /*overhead=*/3500},
     {"dmma", ScalarType::f32, 32, /*rate=*/100, /*unaligned=*/0.70, /*busy=*/0.53, /*overhead=*/2800},
     {"dmma", ScalarType::f64, 128, /*rate=*/108, /*unaligned=*/0.91, /*busy=*/1.00, /*overhead=*/10100},
+    {"dmma", ScalarType::f64, 96, /*rate=*/102, /*unaligned=*/0.91, /*busy=*/0.80, /*overhead=*/5000},
     {"dmma", ScalarType::f64, 64, /*rate=*/93, /*unaligned=*/0.92, /*busy=*/0.79, /*overhead=*/3700},
     {"dmma", ScalarType::f64, 32, /*rate=*/56, /*unaligned=*/0.96, /*busy=*/0.81, /*overhead=*/2600},
     {"dmma", ScalarType::cf32, 64, /*rate=*/29, /*unaligned=*/0.88, /*busy=*/0.85, /*overhead=*/5000},

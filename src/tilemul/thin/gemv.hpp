@@ -1,0 +1,133 @@
+#pragma once
+
+// Matrix × vector, and dot products. Each entry of A is used once, so scratch has nothing to
+// offer: threads read straight from memory, with as many reads in flight as possible.
+
+#include <tilemul/core/divisor.hpp>
+#include <tilemul/thin/reduction.hpp>
+
+#include <algorithm>
+
+namespace tilemul::detail::thin {
+
+/// For a C of one column. A team takes some of its rows, and several threads share each row.
+template <class T>
+class GemvKernel {
+  using Sum = AccumulatorOf<T>;
+  static constexpr int reads_in_flight = sizeof(T) > 4 ? 4 : 8;
+
+public:
+  static constexpr int team_size = 256;
+
+  GemvKernel(Problem<T> const &problem, int processors, std::size_t max_workspace)
+      : problem_(problem), is_k_major_(problem.a.is_row_major()) {
+    constexpr Index coalesced = 32; // threads along the contiguous direction
+    constexpr Index least_share = 2 * reads_in_flight;
+    Index const busy_teams = Index{8} * processors;
+    Index const m = problem.m();
+    auto const row_groups = [&] { return ceil_div(m, team_size / sharers_); };
+    auto const needs_sharers = [&] {
+      if (team_size / sharers_ >= 2 * m) // half of the team would have no row
+        return true;
+      if (problem.k() < sharers_ * least_share)
+        return false;
+      bool const is_idle = problem.batch.count * row_groups() < 2 * busy_teams;
+      return is_k_major_ ? sharers_ < coalesced || is_idle
+                         : team_size / sharers_ > coalesced && is_idle;
+    };
+    while (sharers_ < team_size && needs_sharers())
+      sharers_ *= 2;
+
+    Index const groups = problem.batch.count * row_groups();
+    auto const room = static_cast<Index>(std::min(max_workspace, most_workspace) /
+                                         (sizeof(Sum) * problem.batch.count * m));
+    Index const splits = std::min({busy_teams / groups, problem.k() / sharers_ / least_share, room});
+    split_depth_ = round_up(ceil_div(problem.k(), std::max<Index>(splits, 1)), coalesced);
+    splits_ = static_cast<int>(ceil_div(problem.k(), split_depth_));
+    row_groups_ = Divisor(static_cast<int>(row_groups()));
+    groups_ = Divisor(static_cast<int>(groups));
+    fastest_ = Divisor(is_k_major_ ? sharers_ : team_size / sharers_);
+  }
+
+  int splits() const { return splits_; }
+
+  /// Queues the kernels of the product, each by launch(kernel, teams, entries of scratch).
+  template <class Launch>
+  void run(void *workspace, Launch const &launch) {
+    parts_ = static_cast<Sum *>(workspace);
+    launch(*this, groups_.value() * splits_, team_size);
+    if (splits_ > 1) {
+      ReductionKernel<T> const reduction(problem_, parts_, {problem_.m(), 1, 0}, splits_, team_size);
+      launch(reduction, reduction.teams(), team_size);
+    }
+  }
+
+  template <class Team>
+  TILEMUL_FORCEINLINE_FUNCTION void operator()(Team const &team, Sum *shares) const {
+    int const thread = team.team_rank();
+    int const rows = team_size / sharers_;
+    int const row = is_k_major_ ? thread / fastest_ : thread % fastest_;
+    int const sharer = is_k_major_ ? thread % fastest_ : thread / fastest_;
+    int const split = team.league_rank() / groups_;
+    int const matrix = team.league_rank() % groups_ / row_groups_;
+    Index const top = Index{team.league_rank() % row_groups_} * rows;
+    Problem<T> const one = problem_[matrix];
+
+    Index const first = split * split_depth_;
+    Index const end = top + row < one.m() ? lesser(first + split_depth_, one.k()) : 0;
+    shares[sharer * rows + row] = dot(one, top + row, first + sharer, end);
+    team.team_barrier();
+    fold(team, shares, sharers_, rows);
+
+    if (Index const i = top + thread; thread < rows && i < one.m()) {
+      if (splits_ == 1)
+        update(one, one.c(i, 0), shares[thread]);
+      else
+        parts_[(split * problem_.batch.count + matrix) * one.m() + i] = shares[thread];
+    }
+  }
+
+private:
+  /// One thread's share of row i: every so many terms, from p on.
+  TILEMUL_FORCEINLINE_FUNCTION Sum dot(Problem<T> const &one, Index i, Index p, Index end) const {
+    T const *a = &one.a(i, p);
+    T const *x = &one.b(p, 0);
+    Index const a_step = sharers_ * one.a.col_stride;
+    Index const x_step = sharers_ * one.b.row_stride;
+    auto const terms = [&](int count) {
+      T from_a[reads_in_flight];
+      T from_x[reads_in_flight];
+      TILEMUL_UNROLL_ON_GPU
+      for (int read = 0; read < reads_in_flight; ++read, a += a_step, x += x_step) {
+        from_a[read] = read < count ? *a : T(0);
+        from_x[read] = read < count ? *x : T(0);
+      }
+      Sum sum = 0;
+      TILEMUL_UNROLL_ON_GPU
+      for (int read = 0; read < reads_in_flight; ++read)
+        add_product(sum, conjugate_if(one.conjugation.a, from_a[read]),
+                    conjugate_if(one.conjugation.b, from_x[read]));
+      return sum;
+    };
+
+    Sum sum = 0;
+    TILEMUL_NO_UNROLL_ON_GPU
+    for (; p + (reads_in_flight - 1) * sharers_ < end; p += reads_in_flight * sharers_)
+      sum += terms(reads_in_flight);
+    if (p < end)
+      sum += terms((static_cast<int>(end - p) + sharers_ - 1) / sharers_);
+    return sum;
+  }
+
+  Problem<T> problem_;
+  bool is_k_major_;
+  int sharers_ = 1;
+  int splits_;
+  Index split_depth_;
+  Divisor row_groups_; // the teams for one matrix
+  Divisor groups_;     // and for the whole batch, in one part of a split-k
+  Divisor fastest_;    // the threads along the direction in which A is contiguous
+  Sum *parts_ = nullptr;
+};
+
+} // namespace tilemul::detail::thin

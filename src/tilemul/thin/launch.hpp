@@ -1,0 +1,99 @@
+#pragma once
+
+// Launches the kernels of this folder with Kokkos, on any GPU.
+
+#include <tilemul/detail/spaces.hpp>
+#include <tilemul/plan.hpp>
+#include <tilemul/thin/gemv.hpp>
+#include <tilemul/thin/interleaved.hpp>
+#include <tilemul/thin/streaming/planner.hpp>
+#include <tilemul/thin/streaming/portable_engine.hpp>
+#include <tilemul/thin/streaming/run.hpp>
+#include <tilemul/thin/workspace.hpp>
+
+#include <optional>
+
+namespace tilemul::detail::thin {
+
+/// Hands a kernel its team's scratch.
+template <class Kernel, class Sum>
+struct WithScratch {
+  Kernel kernel;
+  std::size_t bytes;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team const &team) const {
+    constexpr std::size_t alignment = streaming::packet_bytes;
+    kernel(team, static_cast<Sum *>(team.team_scratch(0).get_shmem_aligned(bytes, alignment)));
+  }
+};
+
+/// Teams is how many of that size a multiprocessor should have the registers for.
+template <class Space, class T, int TeamSize, int Teams>
+struct Launcher {
+  using Sum = AccumulatorOf<T>;
+  using Traits = SpaceTraits<Space>;
+  // A bound for one large team limits the registers without asking for scratch, as a bound for
+  // several would. On HIP the compiler would spill.
+  using Bounds =
+      Kokkos::LaunchBounds<TeamSize *(Traits::least_multiprocessor.teams > 1 ? Teams : 1), 1>;
+  // Without the hint, Kokkos passes a large functor through constant memory, and waits for that.
+  using Policy = Kokkos::TeamPolicy<Space, Bounds,
+                                    Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+
+  Space const &space;
+  char const *label;
+
+  template <class Kernel>
+  void operator()(Kernel const &kernel, int teams, int scratch_entries) const {
+    std::size_t const bytes = scratch_entries * sizeof(Sum);
+    Policy policy(space, teams, TeamSize);
+    policy.set_scratch_size(0, Kokkos::PerTeam(bytes + streaming::packet_bytes));
+    Kokkos::parallel_for(label, policy, WithScratch<Kernel, Sum>{kernel, bytes});
+  }
+};
+
+template <class Space, class T>
+Plan launch_interleaved(Space const &space, Problem<T> const &problem) {
+  using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256, 1>>;
+  InterleavedKernel<T> const kernel(problem);
+  Kokkos::parallel_for("tilemul::interleaved", Policy(space, 0, kernel.threads()), kernel);
+  return {"interleaved"};
+}
+
+/// C has one row or one column.
+template <class Space, class T>
+Plan launch_gemv(Space const &space, Problem<T> const &problem, std::size_t max_workspace) {
+  GemvKernel<T> kernel(problem.n() == 1 ? problem : problem.transposed(),
+                       SpaceTraits<Space>::processors(space), max_workspace);
+  Workspace<Space> const workspace(workspace_bytes(problem, kernel.splits()), space);
+  kernel.run(workspace.data(),
+             Launcher<Space, T, GemvKernel<T>::team_size, 4>{space, "tilemul::gemv"});
+  return {"gemv", 0, 0, 0, kernel.splits()};
+}
+
+template <class Space, class T>
+inline constexpr streaming::Geometry streaming_geometry =
+    streaming::portable_geometry(sizeof(T), SpaceTraits<Space>::scratch_bytes);
+
+template <class Space, class T>
+std::optional<streaming::Layout> streaming_layout(Space const &space, Problem<T> const &problem,
+                                                  std::size_t max_workspace) {
+  using Traits = SpaceTraits<Space>;
+  return streaming::choose_layout(
+      streaming::request_for(problem, max_workspace), streaming_geometry<Space, T>,
+      {Traits::processors(space), Traits::multiprocessor(space).scratch_bytes});
+}
+
+template <class Space, class T>
+Plan launch_streaming(Space const &space, Problem<T> const &problem,
+                      streaming::Layout const &layout) {
+  constexpr streaming::Geometry const &geometry = streaming_geometry<Space, T>;
+  Workspace<Space> const workspace(workspace_bytes(problem, layout.splits()), space);
+  streaming::run<streaming::PortableEngine<T, streaming_geometry<Space, T>>>(
+      problem, layout, workspace.data(),
+      Launcher<Space, T, geometry.threads, geometry.teams>{space, "tilemul::streaming"});
+  return {"streaming", 0, geometry.rows, geometry.cols, layout.splits()};
+}
+
+} // namespace tilemul::detail::thin
