@@ -1,37 +1,45 @@
 #pragma once
 
-// Kokkos kernels that visit every entry of a matrix: generate, poison, compare.
+// Kokkos kernels that visit every entry of a matrix or a batch: generate, poison, compare.
 
+#include <app/compute/batch_ref.hpp>
 #include <app/compute/expectation.hpp>
 #include <app/compute/generator.hpp>
 #include <tilemul/detail/spaces.hpp>
 
+#include <type_traits>
+
 namespace tilemul::app {
 
-/// Shares a matrix's entries among work items, each of which gets part of one row. The part is
+/// Shares a batch's entries among work items, each of which gets part of one row. The part is
 /// contiguous on the host, and strided on a GPU, so that neighbouring threads' accesses coalesce.
 template <class Space>
 class RowParts {
 public:
-  RowParts(Index rows, Index cols)
-      : rows_(rows), cols_(cols), parts_(detail::ceil_div(cols, part_size)) {}
+  template <class T>
+  explicit RowParts(BatchRef<T> const &batch)
+      : matrices_(batch.count), rows_(batch.first.rows), cols_(batch.first.cols),
+        parts_(detail::ceil_div(cols_, part_size)) {}
 
   auto policy(Space const &space) const {
-    return Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space, 0, rows_ * parts_);
+    return Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space, 0,
+                                                                matrices_ * rows_ * parts_);
   }
 
   template <class Visit>
   KOKKOS_FUNCTION void for_each(Index item, Visit const &visit) const {
-    Index const i = item / parts_;
+    Index const matrix = item / parts_ / rows_;
+    Index const i = item / parts_ % rows_;
     Index const first = (item % parts_) * (on_host ? part_size : 1);
     Index const end = on_host ? detail::lesser(first + part_size, cols_) : cols_;
     for (Index j = first; j < end; j += on_host ? 1 : parts_)
-      visit(i, j);
+      visit(matrix, i, j);
   }
 
 private:
   static constexpr bool on_host = detail::is_host_space<Space>;
   static constexpr Index part_size = on_host ? 4096 : 16;
+  Index matrices_;
   Index rows_;
   Index cols_;
   Index parts_;
@@ -40,22 +48,27 @@ private:
 template <class T>
 struct Generated {
   Generator generator;
-  KOKKOS_FUNCTION T operator()(Index i, Index j) const { return generator.at<T>(i, j); }
+  KOKKOS_FUNCTION T operator()(Index matrix, Index i, Index j) const {
+    return generator.of_matrix(matrix).template at<T>(i, j);
+  }
 };
 
 template <class T>
 struct Poisoned {
   Expectation<T> expected;
-  KOKKOS_FUNCTION T operator()(Index i, Index j) const { return expected.poison(i, j); }
+  KOKKOS_FUNCTION T operator()(Index matrix, Index i, Index j) const {
+    return expected.poison(matrix, i, j);
+  }
 };
 
-/// Sets entry (i, j) to value(i, j), in the order in which the entries lie in memory.
+/// Sets each entry to value(matrix, i, j), or to value(i, j) if that is all that it takes.
+/// It visits the entries of a matrix in the order in which they lie in memory.
 template <class Space, class T, class Value>
 class Assign {
 public:
-  Assign(MatrixRef<T> const &matrix, Value const &value)
-      : transposed_(!matrix.is_row_major()), row_major_(transposed_ ? matrix.transposed() : matrix),
-        parts_(row_major_.rows, row_major_.cols), value_(value) {}
+  Assign(BatchRef<T> const &batch, Value const &value)
+      : transposed_(!batch.first.is_row_major()),
+        row_major_(transposed_ ? batch.transposed() : batch), parts_(row_major_), value_(value) {}
 
   void run(Space const &space, char const *label) const {
     Kokkos::parallel_for(label, parts_.policy(space), *this);
@@ -63,14 +76,23 @@ public:
   }
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    parts_.for_each(item, [&](Index i, Index j) {
-      row_major_(i, j) = value_(transposed_ ? j : i, transposed_ ? i : j);
+    parts_.for_each(item, [&](Index matrix, Index i, Index j) {
+      row_major_(matrix, i, j) = value_at(matrix, transposed_ ? j : i, transposed_ ? i : j);
     });
   }
 
 private:
+  static constexpr bool takes_matrix = std::is_invocable_v<Value const &, Index, Index, Index>;
+
+  KOKKOS_FUNCTION T value_at([[maybe_unused]] Index matrix, Index i, Index j) const {
+    if constexpr (takes_matrix)
+      return value_(matrix, i, j);
+    else
+      return value_(i, j);
+  }
+
   bool transposed_;
-  MatrixRef<T> row_major_;
+  BatchRef<T> row_major_;
   RowParts<Space> parts_;
   Value value_;
 };
@@ -78,12 +100,12 @@ private:
 template <class Space, class T>
 struct LargestError {
   RowParts<Space> parts;
-  MatrixRef<T const> c;
+  BatchRef<T const> c;
   Expectation<T> expected;
 
   KOKKOS_FUNCTION void operator()(Index item, double &largest) const {
-    parts.for_each(item, [&](Index i, Index j) {
-      if (double const error = expected.error(c(i, j), i, j); error > largest)
+    parts.for_each(item, [&](Index matrix, Index i, Index j) {
+      if (double const error = expected.error(c(matrix, i, j), matrix, i, j); error > largest)
         largest = error;
     });
   }
@@ -94,23 +116,23 @@ using MaxAndPlace = Kokkos::MaxLoc<double, Index>;
 template <class Space, class T>
 struct LargestRatio {
   RowParts<Space> parts;
-  MatrixRef<T const> c;
+  BatchRef<T const> c;
   Expectation<T> expected;
 
   KOKKOS_FUNCTION void operator()(Index item, MaxAndPlace::value_type &largest) const {
-    parts.for_each(item, [&](Index i, Index j) {
-      if (double const ratio = expected.ratio(c(i, j), i, j); ratio > largest.val) {
+    parts.for_each(item, [&](Index matrix, Index i, Index j) {
+      if (double const ratio = expected.ratio(c(matrix, i, j), matrix, i, j); ratio > largest.val) {
         largest.val = ratio;
-        largest.loc = i * c.cols + j;
+        largest.loc = (matrix * c.first.rows + i) * c.first.cols + j;
       }
     });
   }
 };
 
 template <class Space, class T>
-Deviation compare_entries(Space const &space, MatrixRef<T const> const &c,
+Deviation compare_entries(Space const &space, BatchRef<T const> const &c,
                           Expectation<T> const &expected) {
-  RowParts<Space> const parts(c.rows, c.cols);
+  RowParts<Space> const parts(c);
   double error = 0;
   MaxAndPlace::value_type ratio;
   Kokkos::parallel_reduce("tilemul::largest_error", parts.policy(space),
@@ -118,7 +140,8 @@ Deviation compare_entries(Space const &space, MatrixRef<T const> const &c,
   Kokkos::parallel_reduce("tilemul::largest_ratio", parts.policy(space),
                           LargestRatio<Space, T>{parts, c, expected}, MaxAndPlace(ratio));
   space.fence();
-  return {error, ratio.val, ratio.loc / c.cols, ratio.loc % c.cols};
+  Index const row = ratio.loc / c.first.cols; // counted through the whole batch
+  return {error, ratio.val, row % c.first.rows, ratio.loc % c.first.cols, row / c.first.rows};
 }
 
 } // namespace tilemul::app

@@ -10,11 +10,12 @@
 
 namespace tilemul::app {
 
-/// Queues KokkosBlas::gemm on `space`, with Views of the given layout.
+/// Queues KokkosBlas::gemm on `space`, with Views of the given layout: one call for each matrix
+/// of the batch.
 ///
 /// An operand that lies the other way round is passed with mode "T", and one that is conjugated
-/// must lie so. Unless the layout is strided, matrices must have no padding. All of C is computed,
-/// whatever the coverage. Call set_blas_threads first (host_blas.hpp).
+/// must lie so. Unless the layout is strided or interleaved, matrices must have no padding. All of
+/// C is computed, whatever the coverage. Call set_blas_threads first (host_blas.hpp).
 template <class Space, class T>
 void kokkosblas_gemm(Space const &space, detail::Problem<T> const &problem, Layout layout);
 

@@ -64,13 +64,19 @@ void gemm_on(long /*fallback*/, Space const & /*space*/, Arguments const &...arg
 }
 
 template <class LayoutAC, class LayoutB, class Space, class T>
-void gemm_in(Space const &space, detail::Problem<T> const &problem) {
+void gemm_of_one(Space const &space, detail::Problem<T> const &problem) {
   char const *const mode_a = problem.conjugation.a ? "C" : lies_in<LayoutAC>(problem.a) ? "N" : "T";
   char const *const mode_b = problem.conjugation.b ? "C" : lies_in<LayoutB>(problem.b) ? "N" : "T";
   auto const a = view_of<Space, LayoutAC>(*mode_a == 'N' ? problem.a : problem.a.transposed());
   auto const b = view_of<Space, LayoutB>(*mode_b == 'N' ? problem.b : problem.b.transposed());
   gemm_on(0, space, mode_a, mode_b, kokkos_scalar(problem.alpha), a, b, kokkos_scalar(problem.beta),
           view_of<Space, LayoutAC>(problem.c));
+}
+
+template <class LayoutAC, class LayoutB, class Space, class T>
+void gemm_in(Space const &space, detail::Problem<T> const &problem) {
+  for (detail::Index matrix = 0; matrix < problem.batch.count; ++matrix)
+    gemm_of_one<LayoutAC, LayoutB>(space, problem[matrix]);
 }
 
 } // namespace
@@ -82,6 +88,8 @@ void kokkosblas_gemm(Space const &space, detail::Problem<T> const &problem, Layo
   case Layout::col: return gemm_in<Kokkos::LayoutLeft, Kokkos::LayoutLeft>(space, problem);
   case Layout::mixed: return gemm_in<Kokkos::LayoutRight, Kokkos::LayoutLeft>(space, problem);
   case Layout::strided: return gemm_in<Kokkos::LayoutStride, Kokkos::LayoutStride>(space, problem);
+  case Layout::interleaved: // its matrices lie by columns, and strided ones by rows
+    return gemm_in<Kokkos::LayoutStride, Kokkos::LayoutStride>(space, problem.transposed());
   }
 }
 

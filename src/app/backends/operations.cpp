@@ -9,21 +9,33 @@
 
 namespace tilemul::app {
 
+template <class T>
+using UserElement =
+    std::conditional_t<std::is_const_v<T>, detail::ValueOf<std::remove_const_t<T>> const,
+                       detail::ValueOf<std::remove_const_t<T>>>;
+
 /// A View of the matrix, of the type that a caller of the library would have.
 template <class Memory, class T>
 auto user_view(MatrixRef<T> const &matrix) {
-  using Value = detail::ValueOf<std::remove_const_t<T>>;
-  using Element = std::conditional_t<std::is_const_v<T>, Value const, Value>;
-  return Kokkos::View<Element **, Kokkos::LayoutStride, Memory, Kokkos::MemoryUnmanaged>(
-      reinterpret_cast<Element *>(matrix.data),
+  return Kokkos::View<UserElement<T> **, Kokkos::LayoutStride, Memory, Kokkos::MemoryUnmanaged>(
+      reinterpret_cast<UserElement<T> *>(matrix.data),
       Kokkos::LayoutStride(matrix.rows, matrix.row_stride, matrix.cols, matrix.col_stride));
 }
 
-/// A mode and a View. Callers can conjugate only by transposing too.
 template <class Memory, class T>
-auto user_operand(MatrixRef<T> const &matrix, bool conjugates) {
+auto user_view(BatchRef<T> const &batch) {
+  MatrixRef<T> const &first = batch.first;
+  return Kokkos::View<UserElement<T> ***, Kokkos::LayoutStride, Memory, Kokkos::MemoryUnmanaged>(
+      reinterpret_cast<UserElement<T> *>(first.data),
+      Kokkos::LayoutStride(batch.count, batch.stride, first.rows, first.row_stride, first.cols,
+                           first.col_stride));
+}
+
+/// A mode and a View, of a matrix or a batch. Callers can conjugate only by transposing too.
+template <class Memory, class Ref>
+auto user_operand(Ref const &factor, bool conjugates) {
   return std::pair(conjugates ? "C" : "N",
-                   user_view<Memory>(conjugates ? matrix.transposed() : matrix));
+                   user_view<Memory>(conjugates ? factor.transposed() : factor));
 }
 
 /// Products go through the library's public functions, so the program times what users get.
@@ -38,19 +50,12 @@ public:
   }
 
   Plan multiply(Problem<T> const &problem, Options const &chosen) override {
-    using Memory = typename Space::memory_space;
     Plan plan;
     Options const options = completed(chosen, problem, plan);
-    auto const [mode_a, a] = user_operand<Memory>(problem.a, problem.conjugation.a);
-    auto const [mode_b, b] = user_operand<Memory>(problem.b, problem.conjugation.b);
-    auto const c = user_view<Memory>(problem.c);
-    if (problem.coverage.structure == detail::Structure::hermitian)
-      tilemul::aah(space_, mode_a, real_part(problem.alpha), a, real_part(problem.beta), c,
-                   options);
-    else if (problem.coverage.has_symmetry())
-      tilemul::aat(space_, mode_a, problem.alpha, a, problem.beta, c, options);
+    if (is_batched(problem))
+      queue_batch(problem, options);
     else
-      tilemul::gemm(space_, mode_a, mode_b, problem.alpha, a, b, problem.beta, c, options);
+      queue_product(problem, options);
     space_.fence();
     return plan;
   }
@@ -84,21 +89,49 @@ public:
     return watch_kokkosblas(detail::is_host_space<Space>, [&] { kokkosblas(problem, layout); });
   }
 
-  void generate(MatrixRef<T> const &matrix, Generator const &generator) override {
-    Assign<Space, T, Generated<T>>(matrix, {generator}).run(space_, "tilemul::generate");
+  void generate(BatchRef<T> const &matrices, Generator const &generator) override {
+    Assign<Space, T, Generated<T>>(matrices, {generator}).run(space_, "tilemul::generate");
   }
 
-  void poison(MatrixRef<T> const &c, Expectation<T> const &expected) override {
+  void poison(BatchRef<T> const &c, Expectation<T> const &expected) override {
     Assign<Space, T, Poisoned<T>>(c, {expected}).run(space_, "tilemul::poison");
   }
 
-  Deviation compare(MatrixRef<T const> const &c, Expectation<T> const &expected) override {
+  Deviation compare(BatchRef<T const> const &c, Expectation<T> const &expected) override {
     return compare_entries(space_, c, expected);
   }
 
   Spin spin(Index steps) override { return spin_on<RealOf<T>>(space_, steps); }
 
 private:
+  using Memory = typename Space::memory_space;
+
+  void queue_product(Problem<T> const &problem, Options const &options) const {
+    auto const [mode_a, a] = user_operand<Memory>(problem.a, problem.conjugation.a);
+    auto const [mode_b, b] = user_operand<Memory>(problem.b, problem.conjugation.b);
+    auto const c = user_view<Memory>(problem.c);
+    if (problem.coverage.structure == detail::Structure::hermitian)
+      tilemul::aah(space_, mode_a, real_part(problem.alpha), a, real_part(problem.beta), c,
+                   options);
+    else if (problem.coverage.has_symmetry())
+      tilemul::aat(space_, mode_a, problem.alpha, a, problem.beta, c, options);
+    else
+      tilemul::gemm(space_, mode_a, mode_b, problem.alpha, a, b, problem.beta, c, options);
+  }
+
+  void queue_batch(Problem<T> const &problem, Options const &options) const {
+    auto const [mode_a, a] = user_operand<Memory>(batch_of_a(problem), problem.conjugation.a);
+    auto const [mode_b, b] = user_operand<Memory>(batch_of_b(problem), problem.conjugation.b);
+    auto const c = user_view<Memory>(batch_of_c(problem));
+    if (problem.coverage.structure == detail::Structure::hermitian)
+      tilemul::batched_aah(space_, mode_a, real_part(problem.alpha), a, real_part(problem.beta), c,
+                           options);
+    else if (problem.coverage.has_symmetry())
+      tilemul::batched_aat(space_, mode_a, problem.alpha, a, problem.beta, c, options);
+    else
+      tilemul::batched_gemm(space_, mode_a, mode_b, problem.alpha, a, b, problem.beta, c, options);
+  }
+
   template <class AnyOptions>
   static AnyOptions completed(AnyOptions options, Problem<T> const &problem, Plan &plan) {
     options.fill = problem.coverage.fill;

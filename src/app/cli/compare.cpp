@@ -28,6 +28,7 @@ constexpr char const *about_compare =
     "Examples:\n"
     "  tilemul compare --type f32,f64 --size 64:4096:x2 -o results.jsonl -o report.html\n"
     "  tilemul compare --backend openmp --kernel tuned,kokkosblas --threads 1:8:x2\n"
+    "  tilemul compare --size 2:16:x2 --batch 100000 --layout row,interleaved\n"
     "  tilemul compare --preset acceptance --require-peak 30";
 
 using CasePlan = std::vector<PlannedCase>;

@@ -65,6 +65,17 @@ std::vector<int> parse_threads(List const &lists) {
   return without_repeats(counts);
 }
 
+std::vector<Index> parse_batches(List const &lists) {
+  std::vector<Index> counts;
+  for (std::string const &item : list_items(lists)) {
+    std::vector<Index> const range = parse_range("--batch", item, INT32_MAX);
+    counts.insert(counts.end(), range.begin(), range.end());
+    if (counts.size() > most_cases)
+      throw InputError(fmt::format("--batch: the list makes more than {} counts", most_cases));
+  }
+  return without_repeats(counts);
+}
+
 /// Within these bounds no entry of C overflows or underflows, which validation relies on.
 double parse_scalar(char const *flag, std::string const &text,
                     std::vector<ScalarType> const &types) {
@@ -119,6 +130,8 @@ void parse_lists(CompareFlags const &flags, Sweep &sweep) {
   });
   sweep.types = parse_each(flags.type, [](std::string_view item) { return parse_type(item); });
   sweep.shapes = parse_shapes(flags.size);
+  if (!flags.batch.empty())
+    sweep.batches = parse_batches(flags.batch);
   sweep.layouts = parse_enums<Layout>("--layout", flags.layout, layout_names);
   sweep.transposes = parse_enums<Trans>("--trans", flags.trans, trans_names);
   sweep.inits = parse_enums<Init>("--init", flags.init, init_names);
@@ -152,13 +165,25 @@ RunSettings parse_settings(CompareFlags const &flags, std::vector<Shape> const &
                                    *flags.case_limit));
     limit = *settings.sampling.min_time;
   }
-  // Only reports show a roofline, and it says nothing about products that fit in a cache.
+  // Only reports show the bandwidth. They set every batch against it, but a roofline says nothing
+  // about products that fit in a cache.
   auto const is_large = [](Shape const &shape) {
     return shape.operations() >= Shape{128, 128, 128}.operations();
   };
   settings.measure_bandwidth =
-      !flags.output.empty() && std::any_of(shapes.begin(), shapes.end(), is_large);
+      !flags.output.empty() &&
+      (!flags.batch.empty() || std::any_of(shapes.begin(), shapes.end(), is_large));
   return settings;
+}
+
+void check_batch(CompareFlags const &flags, Sweep const &sweep) {
+  bool const is_interleaved =
+      std::count(sweep.layouts.begin(), sweep.layouts.end(), Layout::interleaved) > 0;
+  if (is_interleaved && flags.batch.empty())
+    throw InputError("--layout interleaved mixes the matrices of a batch: give --batch COUNT");
+  if (sweep.transfers && !flags.batch.empty())
+    throw InputError("--batch cannot be timed with --transfers, or with a flag or preset that "
+                     "implies it, because the task graph takes single products");
 }
 
 void check_graph(std::string const &path, Sweep const &sweep) {
@@ -199,6 +224,7 @@ std::vector<Flag> CompareFlags::describe() {
       {"--type", with_choices("LIST", built_type_names()),
        fmt::format("the scalars (default: {})", built_type_names().front()), &type},
       {"--size", "LIST", "N or MxNxK; one of these may be a RANGE (default: 1024)", &size},
+      {"--batch", "LIST", "time batches of so many products; counts or RANGEs", &batch},
       {"--layout", with_choices("LIST", layout_names), "the storage (default: row)", &layout},
       {"--trans", with_choices("LIST", trans_names),
        "as in BLAS (default: NN); aat and aah use the first letter", &trans},
@@ -241,6 +267,7 @@ CompareRequest parse_request(CompareFlags flags) {
   }
   fill_unset(flags, defaults());
   parse_lists(flags, request.sweep);
+  check_batch(flags, request.sweep);
   request.sweep.ops_named = !typed.op.empty() || flags.op != defaults().op;
   request.sweep.kernels_named = !typed.kernel.empty();
   request.sweep.tiles_named = typed.tile == flags.tile && typed.block == flags.block;

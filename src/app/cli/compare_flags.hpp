@@ -14,7 +14,7 @@ struct CompareFlags {
   using List = std::vector<std::string>;
   using Value = std::optional<std::string>;
 
-  List op, backend, kernel, type, size, layout, trans, init, threads, tile, block, output;
+  List op, backend, kernel, type, size, batch, layout, trans, init, threads, tile, block, output;
   Value alpha, beta, seed, repeat, min_time, case_limit, label, preset, device_memory, graph;
   bool transfers = false;
   bool resume = false;

@@ -2,6 +2,7 @@
 
 // An execution space and its memory, for code that includes no Kokkos.
 
+#include <app/compute/batch_ref.hpp>
 #include <app/compute/expectation.hpp>
 #include <app/compute/generator.hpp>
 #include <app/results/names.hpp>
@@ -43,16 +44,16 @@ public:
   /// Why the kernel cannot run; empty if it can.
   virtual std::string obstacle(Kernel kernel) const = 0;
   virtual Plan multiply(Problem<T> const &problem, Options const &options) = 0;
-  /// For matrices in host memory, through the task graph. `trace` may be null.
+  /// For matrices in host memory, through the task graph. It takes no batch. `trace` may be null.
   virtual Plan offload(Problem<T> const &problem, OffloadOptions const &options, Trace *trace) = 0;
-  /// KokkosBlas::gemm, on Views of the given layout.
+  /// KokkosBlas::gemm, on Views of the given layout. For a batch, it is a loop of calls.
   virtual void kokkosblas(Problem<T> const &problem, Layout layout) = 0;
   /// Runs KokkosBlas::gemm and returns whose code it called, such as "cublas".
   virtual std::string_view kokkosblas_path(Problem<T> const &problem, Layout layout) = 0;
 
-  virtual void generate(MatrixRef<T> const &matrix, Generator const &generator) = 0;
-  virtual void poison(MatrixRef<T> const &c, Expectation<T> const &expected) = 0;
-  virtual Deviation compare(MatrixRef<T const> const &c, Expectation<T> const &expected) = 0;
+  virtual void generate(BatchRef<T> const &matrices, Generator const &generator) = 0;
+  virtual void poison(BatchRef<T> const &c, Expectation<T> const &expected) = 0;
+  virtual Deviation compare(BatchRef<T const> const &c, Expectation<T> const &expected) = 0;
 
   /// Keeps every vector unit busy with multiply-adds, `steps` deep. On the host, the time is what
   /// it would have been with a CPU for each thread and no interruptions.

@@ -48,35 +48,43 @@ TILEMUL_HOST_DEVICE double distance(T value, Expected expected) {
   }
 }
 
+/// `product` and `magnitude` are those of the first matrix. In a batch, the rows of the next
+/// follow theirs.
 template <class T>
 struct Expectation {
   MatrixRef<ReferenceOf<T> const> product;
   MatrixRef<double const> magnitude; // |alpha|·|A||B| + |beta|·|C|; integers have none
   Limit limit;
 
-  TILEMUL_HOST_DEVICE double error(T value, Index i, Index j) const {
-    return distance(value, product(i, j));
+  TILEMUL_HOST_DEVICE double error(T value, Index matrix, Index i, Index j) const {
+    return distance(value, product(row_of(matrix, i), j));
   }
 
   /// The error over its limit: at most 1 passes.
-  TILEMUL_HOST_DEVICE double ratio(T value, Index i, Index j) const {
+  TILEMUL_HOST_DEVICE double ratio(T value, Index matrix, Index i, Index j) const {
+    double const found = error(value, matrix, i, j);
     if constexpr (std::is_integral_v<T>) {
-      return error(value, i, j) / integer_limit;
+      return found / integer_limit;
     } else {
-      if (error(value, i, j) == 0) // the limit is 0 too if alpha and beta are
+      if (found == 0) // the limit is 0 too if alpha and beta are
         return 0;
-      double const quotient =
-          error(value, i, j) / limit(magnitude(i, j), one_norm(product(i, j)), i == j);
+      Index const row = row_of(matrix, i);
+      double const quotient = found / limit(magnitude(row, j), one_norm(product(row, j)), i == j);
       return quotient >= 0 ? quotient : HUGE_VAL;
     }
   }
 
   /// A value that fails the check of entry (i, j), so that an entry that is never written shows.
-  TILEMUL_HOST_DEVICE T poison([[maybe_unused]] Index i, [[maybe_unused]] Index j) const {
+  TILEMUL_HOST_DEVICE T poison([[maybe_unused]] Index matrix, [[maybe_unused]] Index i,
+                               [[maybe_unused]] Index j) const {
     if constexpr (std::is_integral_v<T>)
-      return ~product(i, j);
+      return ~product(row_of(matrix, i), j);
     else
       return static_cast<RealOf<T>>(NAN);
+  }
+
+  TILEMUL_HOST_DEVICE Index row_of(Index matrix, Index i) const {
+    return matrix * product.rows + i;
   }
 };
 
@@ -86,6 +94,7 @@ struct Deviation {
   double error_ratio = 0;
   Index row = 0;
   Index col = 0;
+  Index matrix = 0;
 };
 
 } // namespace tilemul::app

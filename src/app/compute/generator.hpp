@@ -19,7 +19,7 @@ TILEMUL_HOST_DEVICE constexpr std::uint64_t scramble(std::uint64_t x) {
 }
 
 /// A matrix as a function of (i, j), so that every backend and layout sees the
-/// same entries, and any entry can be computed on its own.
+/// same entries, and any entry can be computed on its own. Each matrix of a batch is different.
 struct Generator {
   std::uint64_t key = 0;
   int digits = 0;   // the binary digits of a floating-point entry
@@ -38,6 +38,13 @@ struct Generator {
     part.first_row += i;
     part.first_col += j;
     return part;
+  }
+
+  /// The matrix that comes so many places later in the batch.
+  TILEMUL_HOST_DEVICE Generator of_matrix(Index matrix) const {
+    Generator later = *this;
+    later.key += static_cast<std::uint64_t>(matrix) * 0xd1342543de82ef95; // odd, so no key repeats
+    return later;
   }
 
   Generator conjugated_if(bool condition) const {

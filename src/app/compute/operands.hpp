@@ -26,6 +26,13 @@ struct Generators {
     c.symmetric = input.op != Op::gemm;
     c.hermitian = input.op == Op::aah;
   }
+
+  Generators of_matrix(Index matrix) const {
+    Generators later = *this;
+    for (Generator *const one : {&later.a, &later.b, &later.c})
+      *one = one->of_matrix(matrix);
+    return later;
+  }
 };
 
 /// The elements that A, B and C take up. Doubles, because a size may still overflow an integer.
@@ -35,7 +42,7 @@ struct ElementCounts {
   double c;
 
   ElementCounts(Input const &input, Storage const &storage) {
-    double const per_entry = storage.layout == Layout::strided ? 2 : 1;
+    double const per_entry = (storage.layout == Layout::strided ? 2.0 : 1.0) * input.matrices();
     auto const [m, n, k] = input.shape;
     a = per_entry * m * k;
     b = input.op != Op::gemm ? 0 : per_entry * k * n;
@@ -58,7 +65,7 @@ public:
     if (input_.op == Op::gemm)
       backend.on<T>().generate(b(input_.shape), generators.b.conjugated_if(conjugation().b));
     if (input_.beta != 0)
-      backend.on<T>().generate(problem().c, generators.c);
+      backend.on<T>().generate(c(input_.shape), generators.c);
   }
 
   void upload_inputs(Backend &device, Operands const &host) const {
@@ -78,24 +85,34 @@ public:
   /// A smaller product that keeps the strides of the whole, and so its cache conflicts.
   Problem<T> corner(Shape const &part) const {
     Problem<T> const whole = problem();
-    return {
-        whole.alpha,      whole.a.block(0, 0, part.m, part.k), whole.b.block(0, 0, part.k, part.n),
-        whole.beta,       whole.c.block(0, 0, part.m, part.n), whole.coverage,
-        whole.conjugation};
+    return {whole.alpha,
+            whole.a.block(0, 0, part.m, part.k),
+            whole.b.block(0, 0, part.k, part.n),
+            whole.beta,
+            whole.c.block(0, 0, part.m, part.n),
+            whole.coverage,
+            whole.conjugation,
+            whole.batch};
   }
 
   /// A smaller product with no padding, in the same memory.
   Problem<T> packed(Shape const &part) const {
-    MatrixRef<T> const c = lay_out(c_.data(), part.m, part.n, storage_.layout, false);
-    T const alpha = scalar_as<T>(input_.alpha);
-    T const beta = scalar_as<T>(input_.beta);
-    MatrixRef<T const> const left = a(part).as_const();
-    if (input_.op == Op::gemm)
-      return {alpha, left, b(part).as_const(), beta, c, {}, conjugation()};
-    bool const is_hermitian = is_complex<T> && input_.op == Op::aah;
-    detail::Coverage const coverage{is_hermitian ? detail::Structure::hermitian
-                                                 : detail::Structure::symmetric};
-    return {alpha, left, left.transposed(), beta, c, coverage, conjugation()};
+    BatchRef<T const> const left = a(part).as_const();
+    BatchRef<T const> const right = input_.op == Op::gemm ? b(part).as_const() : left.transposed();
+    BatchRef<T> const result = c(part);
+    return {scalar_as<T>(input_.alpha),
+            left.first,
+            right.first,
+            scalar_as<T>(input_.beta),
+            result.first,
+            {structure()},
+            conjugation(),
+            {result.count, left.stride, right.stride, result.stride}};
+  }
+
+  /// Whether KokkosBlas takes the corners of these matrices, or needs them packed.
+  bool has_strided_views() const {
+    return storage_.layout == Layout::strided || storage_.layout == Layout::interleaved;
   }
 
   /// The layout of the Views that KokkosBlas gets. A·Aᵀ has no B, so `mixed` means `row`.
@@ -105,6 +122,13 @@ public:
   }
 
 private:
+  detail::Structure structure() const {
+    if (input_.op == Op::gemm)
+      return detail::Structure::general;
+    return is_complex<T> && input_.op == Op::aah ? detail::Structure::hermitian
+                                                 : detail::Structure::symmetric;
+  }
+
   /// aat never conjugates, and for aah a transpose is the conjugate one.
   detail::Conjugation conjugation() const {
     std::string_view const modes = name(storage_.trans);
@@ -115,23 +139,31 @@ private:
     return {modes[0] == 'C', modes[1] == 'C'};
   }
 
-  static MatrixRef<T> lay_out(T *data, Index rows, Index cols, Layout layout, bool transposed) {
+  BatchRef<T> lay_out(T *data, Index rows, Index cols, Layout layout, bool transposed) const {
     if (transposed)
       return lay_out(data, cols, rows, layout, false).transposed();
+    Index const count = input_.matrices();
+    if (layout == Layout::interleaved)
+      return {{data, rows, cols, count, count * rows}, count, 1};
+    Index const stride = input_.batch > 0 ? rows * cols : 0;
     if (layout == Layout::col)
-      return {data, rows, cols, 1, rows};
+      return {{data, rows, cols, 1, rows}, count, stride};
     if (layout == Layout::strided)
-      return {data, rows, cols, 2 * cols, 2};
-    return row_major(data, rows, cols);
+      return {{data, rows, cols, 2 * cols, 2}, count, 2 * stride};
+    return {row_major(data, rows, cols), count, stride};
   }
 
-  MatrixRef<T> a(Shape const &shape) const {
+  BatchRef<T> a(Shape const &shape) const {
     return lay_out(a_.data(), shape.m, shape.k, storage_.layout, name(storage_.trans)[0] != 'N');
   }
 
-  MatrixRef<T> b(Shape const &shape) const {
+  BatchRef<T> b(Shape const &shape) const {
     Layout const layout = storage_.layout == Layout::mixed ? Layout::col : storage_.layout;
     return lay_out(b_.data(), shape.k, shape.n, layout, name(storage_.trans)[1] != 'N');
+  }
+
+  BatchRef<T> c(Shape const &shape) const {
+    return lay_out(c_.data(), shape.m, shape.n, storage_.layout, false);
   }
 
   Input input_;

@@ -9,7 +9,8 @@ namespace {
 
 std::string describe_data(Case const &what) {
   Input const &input = what.input;
-  return fmt::format("{} {}{}{}{}", name(what.storage.layout), name(what.storage.trans),
+  return fmt::format("{} {}{}{}{}{}", name(what.storage.layout), name(what.storage.trans),
+                     input.batch > 0 ? fmt::format(", batch {}", input.batch) : "",
                      input.init == Init::constant ? ", constant" : "",
                      input.alpha != 1 ? fmt::format(", alpha {}", input.alpha) : "",
                      input.beta != 0 ? fmt::format(", beta {}", input.beta) : "");

@@ -45,11 +45,20 @@ struct Input {
   Shape shape;
   double alpha = 1;
   double beta = 0;
+  Index batch = 0; // the number of products in a call to a batched function; 0 for gemm itself
 
+  Index matrices() const { return batch > 0 ? batch : 1; }
   /// A complex multiply-add counts as four real ones.
-  double operations() const { return shape.operations() * signature(type).real_products(); }
+  double operations() const {
+    return shape.operations() * signature(type).real_products() * matrices();
+  }
+  /// The bytes of A, B and C, each counted once. A·Aᵀ has no B.
+  double bytes() const {
+    double const of_b = op == Op::gemm ? 1.0 * shape.k * shape.n : 0;
+    return (1.0 * shape.m * shape.k + of_b + 1.0 * shape.m * shape.n) * bytes_of(type) * matrices();
+  }
   bool has_scalars() const { return alpha != 1 || beta != 0; }
-  auto key() const { return std::tuple(op, type, init, shape.key(), alpha, beta); }
+  auto key() const { return std::tuple(op, type, init, shape.key(), alpha, beta, batch); }
 };
 
 /// alpha or beta as the kernels get it. A negative integer wraps.

@@ -61,6 +61,7 @@ void for_each_case_field(Record &record, Visit &&visit) {
   visit("init", what.input.init);
   visit("alpha", what.input.alpha);
   visit("beta", what.input.beta);
+  visit("batch", what.input.batch);
   visit("tile", what.tile);
   visit("block", what.block);
   visit("transfers", what.transfers);

@@ -213,6 +213,8 @@ std::string json_line(RunRecord const &run) {
 std::string json_line(CaseRecord const &record) {
   Json object{{"record", "case"}};
   for_each_case_field(record, FieldWriter{object});
+  if (record.what.input.batch == 0) // format 1 has no such field
+    object.erase("batch");
   return line_of(object);
 }
 

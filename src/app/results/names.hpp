@@ -22,8 +22,9 @@ enum class Status { ok, wrong, skipped, error };
 enum class Layout {
   row,
   col,
-  mixed,   // B column-major, A and C row-major
-  strided, // every second column of a row-major matrix twice as wide
+  mixed,       // B column-major, A and C row-major
+  strided,     // every second column of a row-major matrix twice as wide
+  interleaved, // for a batch: its index runs fastest, then the row's, as in a LayoutLeft View
 };
 
 // Each in the order of its enumeration.
@@ -31,7 +32,8 @@ inline constexpr std::array<std::string_view, 3> op_names{"gemm", "aat", "aah"};
 inline constexpr std::array<std::string_view, 9> trans_names{"NN", "NT", "TN", "TT", "NC",
                                                              "CN", "TC", "CT", "CC"};
 inline constexpr std::array<std::string_view, 2> init_names{"random", "constant"};
-inline constexpr std::array<std::string_view, 4> layout_names{"row", "col", "mixed", "strided"};
+inline constexpr std::array<std::string_view, 5> layout_names{"row", "col", "mixed", "strided",
+                                                              "interleaved"};
 inline constexpr std::array<std::string_view, 4> status_names{"ok", "wrong", "skipped", "error"};
 #define TILEMUL_NAME(T) detail::SignatureOf<T>::name,
 inline constexpr std::array type_names{TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_NAME)};

@@ -16,7 +16,7 @@ namespace tilemul::app {
 inline constexpr int newest_format = 2;
 
 /// The oldest format that can tell cases of this input from all others.
-inline int format_for(Input const &input) { return input.has_scalars() ? 2 : 1; }
+inline int format_for(Input const &input) { return input.has_scalars() || input.batch > 0 ? 2 : 1; }
 
 // The commands that write results. Each times a case in its own way.
 inline constexpr std::string_view compare_mode = "compare";
@@ -123,6 +123,8 @@ struct CaseRecord {
   /// Only such a case has a time that means anything.
   bool passed() const { return status == Status::ok && seconds && gflops; }
   bool is_noisy() const { return passed() && !noise.empty(); }
+  /// In GB/s, with each matrix counted once. The case must have passed.
+  double data_rate() const { return what.input.bytes() / *seconds / 1e9; }
   Measured percent_of_ceiling() const {
     return passed() && ceiling > 0 ? Measured(100 * (*gflops / *ceiling)) : std::nullopt;
   }

@@ -16,7 +16,7 @@ struct Accesses {
   double work_items; // a GPU's threads
 };
 
-/// None for a path that has no model.
+/// For one product. None for a path that has no model.
 inline std::optional<Accesses> count_accesses(Op op, Shape const &shape, Plan const &plan) {
   double const entries = 1.0 * shape.m * shape.n;
   if (plan.path == "naive")

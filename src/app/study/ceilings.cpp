@@ -160,7 +160,7 @@ void Ceilings::add_to(Backend &backend, CaseRecord &record) {
   double const rate = *record.gflops;
   Usage usage = usage_of(record);
   // cuBLAS does not say which units it uses, so assume the faster.
-  if (record.path == "cublas" && is_double_precision(what.input.type) &&
+  if (record.path.rfind("cublas", 0) == 0 && is_double_precision(what.input.type) &&
       peak_of(backend, what, Units::fp64_mma, 0) > peak_of(backend, what, {}, 0))
     usage.units = Units::fp64_mma;
   Measured const peak = peak_of(backend, what, usage.units, rate * usage.products);

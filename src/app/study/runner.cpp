@@ -47,14 +47,16 @@ void record_extras(TimedCall<T> &timed_call, double min_time, Sensors const *gpu
 }
 
 void record_plan(Plan const &plan, CaseRecord &record) {
-  record.path = plan.path;
-  record.plan = to_string(plan);
   Input const &input = record.what.input;
+  // So that nobody takes the baseline of a batch for the vendor's batched routine.
+  char const *const suffix = input.batch > 0 && record.what.is_baseline() ? " loop" : "";
+  record.path = std::string(plan.path) + suffix;
+  record.plan = to_string(plan) + suffix;
   if (auto const accesses = count_accesses(input.op, input.shape, plan);
       accesses && !record.what.transfers) {
-    record.reads = accesses->reads;
-    record.writes = accesses->writes;
-    record.work_items = accesses->work_items;
+    record.reads = accesses->reads * input.matrices();
+    record.writes = accesses->writes * input.matrices();
+    record.work_items = accesses->work_items * input.matrices();
   }
 }
 
@@ -133,7 +135,8 @@ void Runner::take_turn(Progress &progress, int turn) {
 
   use_threads();
   if (!operands_.has_value()) {
-    ceilings_.prepare(backend, what, settings_.measure_bandwidth && what.input.op == Op::gemm);
+    bool const is_charted = what.input.op == Op::gemm || what.input.batch > 0;
+    ceilings_.prepare(backend, what, settings_.measure_bandwidth && is_charted);
     operands_.emplace<Operands<T>>(owner, what.input, what.storage).generate(owner, generators);
   }
   auto const &operands = std::any_cast<Operands<T> &>(operands_);
@@ -160,7 +163,7 @@ void Runner::take_turn(Progress &progress, int turn) {
   }
   auto &reference = std::any_cast<Reference<T> &>(reference_);
 
-  MatrixRef<T> const c = operands.problem().c;
+  BatchRef<T> const c = batch_of_c(operands.problem());
   Turns::Call restore_c;
   if (what.input.beta != 0)
     restore_c = [&] { owner.on<T>().generate(c, generators.c); };

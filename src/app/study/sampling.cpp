@@ -19,27 +19,34 @@ double quantile(std::vector<double> const &sorted, double fraction) {
 
 } // namespace
 
-double predict_call(Shape const &whole, Sampling const &sampling,
-                    std::function<void(Shape const &)> const &call) {
+double predict_call(Shape const &whole, Index count, Sampling const &sampling,
+                    std::function<void(Shape const &, Index)> const &call) {
   // Overheads and idle threads make a small part look slow. So trust a long prediction
   // only if the part ran for a while, and its rate was hardly better than the previous part's.
   constexpr double significant_seconds = 0.05;
   constexpr double longest_part = 1;
   double before = std::numeric_limits<double>::infinity();
-  for (Index edge = 32;; edge *= 2) {
+  for (Index edge = 32, products = 1;;) {
     // k stays whole as long as possible: it decides what stays in the caches.
     Index const depth = edge < (1 << 14) ? std::min(whole.k, 16 * edge * edge) : whole.k;
     Shape const part{std::min(whole.m, edge), std::min(whole.n, edge), depth};
-    auto const time = [&] { return seconds_of([&] { call(part); }); };
+    auto const time = [&] { return seconds_of([&] { call(part, products); }); };
     double const first = time(); // which may have loaded a library or started threads
     double const seconds = std::min(first, time());
-    double const predicted = seconds * whole.operations() / part.operations();
+    double const predicted = seconds * whole.operations() / part.operations() * count / products;
     bool const is_short = predicted < long_call_seconds &&
                           !is_over(predict_case(predicted, sampling), sampling.case_limit);
-    bool const settled = seconds >= significant_seconds && predicted > 0.75 * before;
-    if (is_short || settled || seconds >= longest_part || part.key() == whole.key())
+    // One matrix of a batch may leave threads idle, however long it takes.
+    bool const settled =
+        seconds >= significant_seconds && predicted > 0.75 * before && (count == 1 || products > 1);
+    bool const is_whole_matrix = part.key() == whole.key();
+    if (is_short || settled || seconds >= longest_part || (is_whole_matrix && products == count))
       return predicted;
     before = predicted;
+    if (is_whole_matrix)
+      products = std::min(count, 4 * products);
+    else
+      edge *= 2;
   }
 }
 

@@ -19,10 +19,11 @@ struct Sampling {
 /// A call this long needs no warm-up beyond the smaller ones that predicted it.
 inline constexpr double long_call_seconds = 2;
 
-/// The time of one call at full size, from calls on growing parts of the product.
+/// The time of one call at full size, from calls on growing parts of it: corners of the first
+/// product, and then more and more of the `count` products in the batch.
 /// It is close where it matters: near the case limit and above long_call_seconds.
-double predict_call(Shape const &whole, Sampling const &sampling,
-                    std::function<void(Shape const &)> const &call);
+double predict_call(Shape const &whole, Index count, Sampling const &sampling,
+                    std::function<void(Shape const &, Index)> const &call);
 
 /// The least time that a case takes if one call takes `call_seconds`.
 double predict_case(double call_seconds, Sampling const &sampling);

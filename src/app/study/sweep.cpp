@@ -41,8 +41,8 @@ void require_few_cases(Sweep const &sweep, Backends const &chosen) {
     products += op != Op::gemm && !sweep.ops_named
                     ? std::count_if(sweep.shapes.begin(), sweep.shapes.end(), is_square)
                     : sweep.shapes.size();
-  double const cases =
-      variants * products * sweep.inits.size() * sweep.layouts.size() * sweep.transposes.size();
+  double const cases = variants * products * sweep.batches.size() * sweep.inits.size() *
+                       sweep.layouts.size() * sweep.transposes.size();
   if (cases > most_cases)
     throw InputError(
         fmt::format("the lists make {:.0f} cases, which is more than {}", cases, most_cases));
@@ -157,7 +157,9 @@ std::vector<PlannedCase> plan_cases(Sweep const &sweep, Backends const &backends
     for (Op const op : sweep.ops)
       for (Init const init : sweep.inits)
         for (Shape const &shape : sweep.shapes)
-          add_input({op, type, init, shape, sweep.alpha, sweep.beta}, sweep, variants, plan);
+          for (Index const batch : sweep.batches)
+            add_input({op, type, init, shape, sweep.alpha, sweep.beta, batch}, sweep, variants,
+                      plan);
   }
 
   if (plan.empty())

@@ -17,6 +17,7 @@ struct Sweep {
   std::vector<ScalarType> types;
   std::vector<Init> inits;
   std::vector<Shape> shapes;
+  std::vector<Index> batches{0};
   std::vector<Layout> layouts;
   std::vector<Trans> transposes;
   std::vector<std::string> backends;

@@ -25,11 +25,13 @@ public:
     if (what_.transfers && is_baseline_)
       resident.emplace(backend_, what_.input, what_.storage).upload_inputs(backend_, operands_);
     Operands<T> const &operands = resident ? *resident : operands_;
-    bool const needs_packing = is_baseline_ && what_.storage.layout != Layout::strided;
+    bool const needs_packing = is_baseline_ && !operands.has_strided_views();
     try {
-      return predict_call(what_.input.shape, sampling, [&](Shape const &part) {
-        multiply(needs_packing ? operands.packed(part) : operands.corner(part));
-      });
+      return predict_call(
+          what_.input.shape, what_.input.matrices(), sampling, [&](Shape const &part, Index count) {
+            multiply(
+                (needs_packing ? operands.packed(part) : operands.corner(part)).slice(0, count));
+          });
     } catch (std::invalid_argument const &) {
       multiply(operands.problem()); // so that the error names the user's size, not the part's
       throw;

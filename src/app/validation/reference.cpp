@@ -1,6 +1,7 @@
 #include <app/validation/reference.hpp>
 
 #include <app/support/text.hpp>
+#include <app/validation/block_diagonal.hpp>
 #include <app/validation/limits.hpp>
 
 #include <fmt/core.h>
@@ -16,7 +17,17 @@ Shape panel_of(Shape const &shape, Index entries) {
   return {std::clamp<Index>(entries / std::max(depth, shape.n), 1, shape.m), shape.n, depth};
 }
 
-/// C = alpha·A·B + beta·C by KokkosBlas, generating A and B a panel at a time.
+/// Generates op(B) from row p on. For A·Aᵀ, those are the columns of A.
+template <class W>
+void generate_b(Backend &backend, Op op, Generators const &generators, Index p,
+                BatchRef<W> const &b) {
+  if (op == Op::gemm)
+    backend.on<W>().generate(b, generators.b.from(p, 0));
+  else
+    backend.on<W>().generate(b.transposed(), generators.a.from(0, p).conjugated_if(op == Op::aah));
+}
+
+/// C = alpha·A·B + beta·C for one matrix, generating A and B a panel at a time.
 template <class W>
 void multiply_panels(Backend &backend, Input const &input, Generators const &generators, W alpha,
                      W beta, Index entries, W *c) {
@@ -25,15 +36,9 @@ void multiply_panels(Backend &backend, Input const &input, Generators const &gen
   Buffer<W> const a_panel(backend, panel.m * panel.k);
   Buffer<W> const b_panel(backend, panel.k * n);
   Operations<W> &operations = backend.on<W>();
-  if (beta != 0)
-    operations.generate(row_major(c, m, n), generators.c);
   for (Index p = 0; p < k; p += panel.k) {
     MatrixRef<W> const b = row_major(b_panel.data(), std::min(panel.k, k - p), n);
-    if (input.op != Op::gemm)
-      operations.generate(b.transposed(),
-                          generators.a.from(0, p).conjugated_if(input.op == Op::aah));
-    else
-      operations.generate(b, generators.b.from(p, 0));
+    generate_b<W>(backend, input.op, generators, p, b);
     for (Index i = 0; i < m; i += panel.m) {
       MatrixRef<W> const a = row_major(a_panel.data(), std::min(panel.m, m - i), b.rows);
       operations.generate(a, generators.a.from(i, p));
@@ -42,6 +47,30 @@ void multiply_panels(Backend &backend, Input const &input, Generators const &gen
                             Layout::row);
     }
   }
+}
+
+bool is_batch_of_small_matrices(Input const &input) {
+  return input.matrices() > 1 && largest_matrix(input.shape) <= batch_panel_entries;
+}
+
+/// C = alpha·A·B + beta·C by KokkosBlas, for each matrix of the input.
+template <class W>
+void multiply_generated(Backend &backend, Input const &input, Generators const &generators, W alpha,
+                        W beta, Index entries, W *result) {
+  BatchRef<W> const c = row_major_batch(result, input.matrices(), input.shape.m, input.shape.n);
+  if (beta != 0)
+    backend.on<W>().generate(c, generators.c);
+  if (is_batch_of_small_matrices(input)) {
+    multiply_in_groups(backend, input.shape.k, group_size(backend, input.shape, c.count), alpha,
+                       beta, c, [&](BatchRef<W> const &a, BatchRef<W> const &b, Index first) {
+                         backend.on<W>().generate(a, generators.a.of_matrix(first));
+                         generate_b(backend, input.op, generators.of_matrix(first), 0, b);
+                       });
+    return;
+  }
+  for (Index matrix = 0; matrix < c.count; ++matrix)
+    multiply_panels(backend, input, generators.of_matrix(matrix), alpha, beta, entries,
+                    &c(matrix, 0, 0));
 }
 
 Generators magnitudes_of(Generators generators) {
@@ -79,8 +108,10 @@ void copy_between(Backend &target, W *to, Backend &source, W const *from, Index 
 }
 
 template <class T>
-std::string describe_fault(Deviation const &fault, char const *expected_from) {
-  std::string const entry = fmt::format("entry ({}, {})", fault.row, fault.col);
+std::string describe_fault(Input const &input, Deviation const &fault, char const *expected_from) {
+  std::string const entry =
+      fmt::format("entry ({}, {}){}", fault.row, fault.col,
+                  input.batch > 0 ? fmt::format(" of matrix {}", fault.matrix) : "");
   if (std::is_integral_v<T>)
     return fmt::format("{} differs from {}", entry, expected_from);
   if (std::isinf(fault.error_ratio))
@@ -95,8 +126,10 @@ double reference_bytes(Input const &input) {
   if (input.init == Init::constant)
     return 0;
   Shape const panel = panel_of(input.shape, default_panel_entries);
-  double const entries = 1.0 * input.shape.m * input.shape.n;
-  double const panels = 1.0 * panel.k * (panel.m + panel.n);
+  double const entries = 1.0 * input.shape.m * input.shape.n * input.matrices();
+  // A small matrix also has its zeros, and they pass through the host.
+  double const panels = is_batch_of_small_matrices(input) ? 3.0 * batch_panel_entries
+                                                          : 1.0 * panel.k * (panel.m + panel.n);
   double const magnitudes = is_floating(input.type) ? entries * sizeof(double) : 0;
   return with_scalar(input.type, [&](auto zero) {
     return (entries + panels) * sizeof(ReferenceOf<decltype(zero)>) + magnitudes;
@@ -106,9 +139,10 @@ double reference_bytes(Input const &input) {
 template <class T>
 Reference<T>::Reference(Backend &backend, Input const &input, Generators const &generators,
                         Index panel)
-    : shape_(input.shape), uniform_(input.init == Init::constant),
+    : input_(input), uniform_(input.init == Init::constant),
       spots_(choose_spots<T>(input, generators)), limit_(limit_for(input, spots_.front())),
-      conclusive_(conclusive_limit(shape_.k, !uniform_ && (input.op == Op::gemm || shape_.m > 1),
+      conclusive_(conclusive_limit(input.shape.k,
+                                   !uniform_ && (input.op == Op::gemm || input.shape.m > 1),
                                    share_of_terms(input))) {
   conclusive_.diagonal_grows = limit_.diagonal_grows;
   Copy const &copy = (backend.on_host() ? on_host_ : on_gpu_).emplace(allocate_on(backend));
@@ -119,19 +153,26 @@ Reference<T>::Reference(Backend &backend, Input const &input, Generators const &
       backend.upload(copy.magnitude.data(), &spots_.front().magnitude, sizeof(double));
     return;
   }
-  multiply_panels<ReferenceOf<T>>(
+  multiply_generated<ReferenceOf<T>>(
       backend, input, generators, ReferenceOf<T>(scalar_as<T>(input.alpha)),
       ReferenceOf<T>(scalar_as<T>(input.beta)), panel, copy.product.data());
   if (!std::is_integral_v<T>)
-    multiply_panels(backend, input, magnitudes_of(generators), std::fabs(input.alpha),
-                    std::fabs(input.beta), panel, copy.magnitude.data());
-  own_deviation_ = compare_spots(backend, expectation_on(backend).product, spots_,
-                                 limit_for<ReferenceOf<T>>(input, {}));
+    multiply_generated(backend, input, magnitudes_of(generators), std::fabs(input.alpha),
+                       std::fabs(input.beta), panel, copy.magnitude.data());
+  BatchRef<ReferenceOf<T>> const product =
+      row_major_batch(copy.product.data(), input.matrices(), input.shape.m, input.shape.n);
+  own_deviation_ =
+      compare_spots(backend, product.as_const(), spots_, limit_for<ReferenceOf<T>>(input, {}));
+}
+
+template <class T>
+Index Reference<T>::stored_entries() const {
+  return uniform_ ? 1 : input_.matrices() * input_.shape.m * input_.shape.n;
 }
 
 template <class T>
 typename Reference<T>::Copy Reference<T>::allocate_on(Backend &backend) const {
-  Index const count = uniform_ ? 1 : shape_.m * shape_.n;
+  Index const count = stored_entries();
   return {&backend, {backend, count}, {backend, std::is_integral_v<T> ? 0 : count}};
 }
 
@@ -140,25 +181,26 @@ Expectation<T> Reference<T>::expectation_on(Backend &backend) {
   std::optional<Copy> &here = backend.on_host() ? on_host_ : on_gpu_;
   if (!here) {
     Copy const &there = backend.on_host() ? *on_gpu_ : *on_host_;
-    Index const count = uniform_ ? 1 : shape_.m * shape_.n;
+    Index const count = stored_entries();
     here = allocate_on(backend);
     copy_between(backend, here->product.data(), *there.backend, there.product.data(), count);
     if (!std::is_integral_v<T>)
       copy_between(backend, here->magnitude.data(), *there.backend, there.magnitude.data(), count);
   }
+  Shape const &shape = input_.shape;
   Index const step = uniform_ ? 0 : 1;
-  return {{here->product.data(), shape_.m, shape_.n, step * shape_.n, step},
-          {here->magnitude.data(), shape_.m, shape_.n, step * shape_.n, step},
+  return {{here->product.data(), shape.m, shape.n, step * shape.n, step},
+          {here->magnitude.data(), shape.m, shape.n, step * shape.n, step},
           limit_};
 }
 
 template <class T>
-void Reference<T>::poison(Backend &backend, MatrixRef<T> const &c) {
+void Reference<T>::poison(Backend &backend, BatchRef<T> const &c) {
   backend.on<T>().poison(c, expectation_on(backend));
 }
 
 template <class T>
-bool Reference<T>::is_conclusive(Backend &backend, MatrixRef<T const> const &c) {
+bool Reference<T>::is_conclusive(Backend &backend, BatchRef<T const> const &c) {
   if (limit_.per_magnitude + limit_.per_value + limit_.per_growth <= conclusive_.per_magnitude)
     return true; // whatever passes the limit passes this too
   Expectation<T> stricter = expectation_on(backend);
@@ -167,18 +209,18 @@ bool Reference<T>::is_conclusive(Backend &backend, MatrixRef<T const> const &c) 
 }
 
 template <class T>
-Verdict Reference<T>::judge(Backend &backend, MatrixRef<T const> const &c) {
+Verdict Reference<T>::judge(Backend &backend, BatchRef<T const> const &c) {
   Deviation full = backend.on<T>().compare(c, expectation_on(backend));
   Deviation const spot = compare_spots(backend, c, spots_, limit_);
   bool const trusted = own_deviation_.error_ratio <= 1;
   if (trusted && full.error_ratio > 1)
-    return {Status::wrong, describe_fault<T>(full, "the reference"), full};
+    return {Status::wrong, describe_fault<T>(input_, full, "the reference"), full};
   if (spot.error_ratio > 1)
-    return {Status::wrong, describe_fault<T>(spot, "its exact sum"), spot};
+    return {Status::wrong, describe_fault<T>(input_, spot, "its exact sum"), spot};
   if (!trusted)
     return {Status::error,
             "KokkosBlas's reference is itself wrong: " +
-                describe_fault<T>(own_deviation_, "its exact sum"),
+                describe_fault<T>(input_, own_deviation_, "its exact sum"),
             full};
   return {Status::ok, is_conclusive(backend, c) ? "" : hides_a_dropped_term, full};
 }

@@ -29,8 +29,8 @@ public:
   // `c` is in the memory of `backend`, which need not be the one that computed the reference.
 
   /// Fills C with values that cannot pass.
-  void poison(Backend &backend, MatrixRef<T> const &c);
-  Verdict judge(Backend &backend, MatrixRef<T const> const &c);
+  void poison(Backend &backend, BatchRef<T> const &c);
+  Verdict judge(Backend &backend, BatchRef<T const> const &c);
 
 private:
   struct Copy {
@@ -39,11 +39,12 @@ private:
     Buffer<double> magnitude;
   };
 
+  Index stored_entries() const;
   Copy allocate_on(Backend &backend) const;
   Expectation<T> expectation_on(Backend &backend);
-  bool is_conclusive(Backend &backend, MatrixRef<T const> const &c);
+  bool is_conclusive(Backend &backend, BatchRef<T const> const &c);
 
-  Shape shape_;
+  Input input_;
   bool uniform_; // all entries are equal, and one is stored
   Spots<T> spots_;
   Limit limit_;

@@ -6,8 +6,10 @@ namespace tilemul::app {
 namespace {
 
 template <class T>
-SpotCheck<T> dot_product(Input const &input, Generators const &generators, Index i, Index j) {
-  SpotCheck<T> spot{i, j, 0, 0};
+SpotCheck<T> dot_product(Input const &input, Generators const &of_batch, Index matrix, Index i,
+                         Index j) {
+  Generators const generators = of_batch.of_matrix(matrix);
+  SpotCheck<T> spot{matrix, i, j, 0, 0};
   using Sum = decltype(spot.value);
   for (Index p = 0; p < input.shape.k; ++p) {
     T const right = input.op != Op::gemm
@@ -32,12 +34,14 @@ Spots<T> choose_spots(Input const &input, Generators const &generators) {
   constexpr Index most_spots = 64;
   constexpr Index most_terms = 8'000'000;
   auto const [m, n, k] = input.shape;
+  Index const count = input.matrices();
   Spots<T> spots;
   for (Index at = 0; at < std::clamp(most_terms / k, corners, most_spots); ++at) {
     std::uint64_t const bits = scramble(~generators.a.key + at);
     Index const i = at < corners ? at / 2 * (m - 1) : Index(bits >> 32) % m;
     Index const j = at < corners ? at % 2 * (n - 1) : Index(bits & 0xffffffff) % n;
-    spots.push_back(dot_product<T>(input, generators, i, j));
+    Index const matrix = at < corners ? at / 2 * (count - 1) : Index(scramble(bits) >> 1) % count;
+    spots.push_back(dot_product<T>(input, generators, matrix, i, j));
   }
   return spots;
 }

@@ -4,6 +4,7 @@ tilemul_add_library(mock_blas MODULE mock_blas.cpp)
 tilemul_add_app_test(compare
   acceptance_test.cpp
   batch_test.cpp
+  batched_products_test.cpp
   fairness_test.cpp
   presets_test.cpp
   sweep_test.cpp

@@ -103,6 +103,29 @@ TEST(Report, PlotsASweepOfOneDimension) {
   EXPECT_EQ(section({run_of(cases)}, "Rate").charts.size(), 1);
 }
 
+TEST(Report, PlotsTheBytesOfBatchesAgainstTheBandwidth) {
+  app::Cases cases(3, timed("serial", "tuned", 10, 1e-6));
+  for (int at = 0; at < 3; ++at) {
+    cases[at].what.input.batch = 10 << at;
+    cases[at].bandwidth = 50;
+  }
+  app::Plot const chart = plot(cases, "Share of the bandwidth");
+  EXPECT_EQ(chart.x.label, "batch (size 10)");
+  ASSERT_EQ(chart.series.size(), 2);
+  EXPECT_DOUBLE_EQ(chart.series[0].points.at(2).y, 48); // 40 times three matrices of 400 bytes
+  EXPECT_EQ(chart.series[1].points.at(0).y, 50);
+}
+
+TEST(Report, ChartsTheBytesOfASingleProductOnlyIfMemoryBoundsIt) {
+  app::Cases cases{timed("serial", "tuned", 10, 1e-6), timed("serial", "tuned", 20, 1e-6)};
+  cases[0].what.input.op = cases[1].what.input.op = app::Op::aat;
+  cases[0].ceiling_of = app::bandwidth_ceiling;
+  app::Section const bytes = section({run_of(cases)}, "Share of the bandwidth");
+  ASSERT_EQ(bytes.charts.size(), 1);
+  EXPECT_DOUBLE_EQ(std::get<app::Bars>(bytes.charts[0].content).bars.at(0).segments.at(0).value,
+                   0.8);
+}
+
 TEST(Report, ChartsTheLibrariesOfSeveralRuns) {
   std::vector<app::Run> runs(3, run_of({timed("serial", "kokkosblas", 8, 1)}));
   auto const name = [&](int at, char const *blas, char const *version) {

@@ -15,9 +15,9 @@ struct MadeUpOperations : Operations<T> {
   Plan offload(Problem<T> const &, OffloadOptions const &, Trace *) override { return {}; }
   void kokkosblas(Problem<T> const &, Layout) override {}
   std::string_view kokkosblas_path(Problem<T> const &, Layout) override { return {}; }
-  void generate(MatrixRef<T> const &, Generator const &) override {}
-  void poison(MatrixRef<T> const &, Expectation<T> const &) override {}
-  Deviation compare(MatrixRef<T const> const &, Expectation<T> const &) override { return {}; }
+  void generate(BatchRef<T> const &, Generator const &) override {}
+  void poison(BatchRef<T> const &, Expectation<T> const &) override {}
+  Deviation compare(BatchRef<T const> const &, Expectation<T> const &) override { return {}; }
   Spin spin(Index steps) override { return {1e3 * steps, 1e3 * steps / (gflops * 1e9)}; }
   double gflops = 100;
 };
@@ -74,7 +74,9 @@ protected:
 
 TEST_F(Ceiling, IsThatOfTheUnitsThatThePathUses) {
   EXPECT_EQ(ceiling_of(rated("blocked", "blocked", 50)), 100);
+  EXPECT_EQ(ceiling_of(rated("tuned", "streaming", 50)), 100);
   EXPECT_EQ(ceiling_of(rated("tuned", "dmma", 150)), 200);
+  EXPECT_EQ(ceiling_of(rated("kokkosblas", "cublas loop", 50)), 200);
   EXPECT_EQ(ceiling_of(rated("kokkosblas", "cublas", 50)), 200);
   EXPECT_EQ(ceiling_of(rated("kokkosblas", "native", 50)), 100);
   EXPECT_EQ(ceiling_of(rated("split", "split", 500)), 1000);
@@ -97,6 +99,13 @@ TEST_F(Ceiling, IsTheBandwidthForAThinProductThatNoCacheHolds) {
   double const faster = 1.2 * *record.ceiling;
   EXPECT_DOUBLE_EQ(rated("naive", "naive", faster, thin).ceiling.value(), faster);
   EXPECT_FALSE(rated("naive", "naive", 90, thin).bandwidth) << "it was measured wrongly";
+}
+
+TEST_F(Ceiling, CountsTheBytesOfEveryMatrixInABatch) {
+  Input const batch{Op::gemm, ScalarType::f64, Init::random, {2, 2, 2}, 1, 0, 10'000'000};
+  CaseRecord const record = rated("tuned", "streaming", 1e-3, batch);
+  EXPECT_EQ(record.ceiling_of, "bandwidth");
+  EXPECT_NEAR(record.ceiling.value(), record.bandwidth.value() * 16e7 / (96e7 - 5e7), 1e-6);
 }
 
 TEST_F(Ceiling, IsNeverBelowARateThatWasReached) {

@@ -47,27 +47,42 @@ TEST(Sampling, AMinTimeThatFitsTheCaseLimitIsServedInFull) {
 
 TEST(Prediction, CondemnsAHugeProductFromASmallPart) {
   Index largest = 0;
-  double const seconds = predict_call({100'000, 100'000, 100}, {}, [&](Shape const &part) {
-    largest = std::max(largest, part.m);
-    sleep_for(part.operations() / 1e9);
-  });
+  double const seconds =
+      predict_call({100'000, 100'000, 100}, 1, {}, [&](Shape const &part, Index /*count*/) {
+        largest = std::max(largest, part.m);
+        sleep_for(part.operations() / 1e9);
+      });
   EXPECT_GE(seconds, 2000);
   EXPECT_LE(largest, 4096);
 }
 
 TEST(Prediction, WaitsUntilAPartKeepsEveryThreadBusy) {
   // 64 threads, each with a tile of 32 × 32: the whole takes 16 rounds, not 1024.
-  double const seconds = predict_call({1024, 1024, 1024}, {}, [](Shape const &part) {
-    sleep_for(0.06 * detail::ceil_div(part.m / 32 * part.n / 32, 64));
-  });
+  double const seconds =
+      predict_call({1024, 1024, 1024}, 1, {}, [](Shape const &part, Index /*count*/) {
+        sleep_for(0.06 * detail::ceil_div(part.m / 32 * part.n / 32, 64));
+      });
   EXPECT_LT(seconds, 20);
+}
+
+TEST(Prediction, WaitsUntilEnoughMatricesOfABatchKeepEveryThreadBusy) {
+  // 16 threads, each with a matrix: the whole takes 100 rounds, not 1600.
+  Index most = 0;
+  double const seconds =
+      predict_call({2, 2, 2}, 1600, {}, [&](Shape const & /*part*/, Index count) {
+        most = std::max(most, count);
+        sleep_for(0.05 * detail::ceil_div(count, 16));
+      });
+  EXPECT_TRUE(seconds >= 5 && seconds < 20) << seconds;
+  EXPECT_LT(most, 1600);
 }
 
 TEST(Prediction, DoesNotMistakeOverheadForWork) {
   bool is_first = true;
-  double const seconds = predict_call({8192, 8192, 8192}, {}, [&](Shape const & /*part*/) {
-    sleep_for(std::exchange(is_first, false) ? 0.1 : 0.001);
-  });
+  double const seconds =
+      predict_call({8192, 8192, 8192}, 1, {}, [&](Shape const & /*part*/, Index /*count*/) {
+        sleep_for(std::exchange(is_first, false) ? 0.1 : 0.001);
+      });
   EXPECT_LT(seconds, long_call_seconds);
 }
 

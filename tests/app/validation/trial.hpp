@@ -39,7 +39,7 @@ struct Trial {
         reference(backend, input, Generators(input, seed), panel), problem(operands.problem()) {
     operands.generate(backend, Generators(input, seed));
     if (input.beta == 0)
-      reference.poison(backend, problem.c);
+      reference.poison(backend, batch_of_c(problem));
   }
 
   void multiply(Problem<T> const &part, Kernel kernel = Kernel::tuned) const {
@@ -67,7 +67,7 @@ struct Trial {
     }
   }
 
-  Verdict judge() { return reference.judge(backend, problem.c.as_const()); }
+  Verdict judge() { return reference.judge(backend, batch_of_c(problem).as_const()); }
 
   Backend &backend;
   Input input;

@@ -52,6 +52,7 @@ std::string further_pairs(CaseRecord const &best, Selection const &rivals) {
   add(what.input.init != usual.input.init, "init", name(what.input.init));
   add(what.input.alpha != usual.input.alpha, "alpha", what.input.alpha);
   add(what.input.beta != usual.input.beta, "beta", what.input.beta);
+  add(what.input.batch > 0, "batch", what.input.batch);
   add(what.transfers, "transfers", true);
   add(group_by(rivals, std::mem_fn(&Case::placement_key)).size() > 1, "threads", what.threads);
   add(best.is_noisy(), "noisy", true);

@@ -78,6 +78,9 @@ std::vector<std::string> remarks_on(RunGroups const &groups) {
            return one.what.input.op != Op::gemm;
          }).empty())
       add(aat_note);
+  for (RunGroup const &group : groups)
+    if (!where(passed(group.cases), is_loop_of_calls).empty())
+      add(loop_note);
   auto const add_warnings = [&](RunRecord const &run) {
     for (std::string const &warning : run.warnings)
       add("Warning: " + warning);
@@ -221,6 +224,7 @@ Document compose_report(std::vector<Run> const &runs) {
                              runs_side_by_side,
                              baselines_side_by_side,
                              rates,
+                             data_rates,
                              ratios_to_baseline,
                              thread_scaling,
                              rank_scaling,

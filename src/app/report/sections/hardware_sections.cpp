@@ -11,12 +11,7 @@ namespace tilemul::app {
 namespace {
 
 /// Operations per byte, if each matrix crossed the memory bus once.
-double intensity(Input const &input) {
-  double const m = input.shape.m;
-  double const n = input.shape.n;
-  double const k = input.shape.k;
-  return input.operations() / ((m * k + k * n + m * n) * bytes_of(input.type));
-}
+double intensity(Input const &input) { return input.operations() / input.bytes(); }
 
 Plot roofline(Selection const &cases) {
   std::string const unit = rate_unit(cases[0]->what.input.type);

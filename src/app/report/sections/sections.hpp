@@ -15,6 +15,7 @@ Section rates(RunGroups const &groups);
 Section runs_side_by_side(RunGroups const &groups);
 Section baselines_side_by_side(RunGroups const &groups);
 Section ratios_to_baseline(RunGroups const &groups);
+Section data_rates(RunGroups const &groups);
 Section energy(RunGroups const &groups);
 
 // scaling_sections.cpp

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <utility>
 
 namespace tilemul::app {
 namespace {
@@ -29,60 +30,82 @@ std::string series_name(CaseRecord const &record, bool threads_vary = false) {
          (threads_vary ? ", best threads" : "");
 }
 
-/// For each axis, the shapes that lie along it, and where.
-using SizeAxes = std::map<std::string, std::map<Shape, double>>;
+/// Names what the cases of a chart share. They differ in their shapes and the counts of their
+/// batches.
+std::string describe_sweep(Case what) {
+  bool const is_batch = std::exchange(what.input.batch, 0) > 0;
+  return describe_workload(what) + (is_batch ? ", batched" : "");
+}
 
-/// Two cubes make an axis, and so do three shapes that differ in one dimension.
+std::vector<Selection> sweeps_in(Selection const &cases) { return group_by(cases, describe_sweep); }
+
+using Size = std::pair<Shape, Index>; // with the count of the batch
+
+Size size_of(Case const &what) { return {what.input.shape, what.input.batch}; }
+
+/// For each axis, the sizes that lie along it, and where.
+using SizeAxes = std::map<std::string, std::map<Size, double>>;
+
+/// Two cubes make an axis, and so do three sizes that differ in one dimension or in their batch.
 SizeAxes size_axes(std::vector<ChartValue> const &values) {
-  std::string const cubes = "size (m = n = k)";
+  std::string const cubes = "size (m = n = k";
   SizeAxes axes;
   for (ChartValue const &entry : values) {
-    Shape const &shape = entry.record->what.input.shape;
+    Size const size = size_of(entry.record->what);
+    auto const &[shape, batch] = size;
+    std::string const rest = batch > 0 ? fmt::format(", batch {})", batch) : ")";
     if (shape.is_cube())
-      axes[cubes][shape] = shape.n;
-    axes[fmt::format("m (n = {}, k = {})", shape.n, shape.k)][shape] = shape.m;
-    axes[fmt::format("n (m = {}, k = {})", shape.m, shape.k)][shape] = shape.n;
-    axes[fmt::format("k (m = {}, n = {})", shape.m, shape.n)][shape] = shape.k;
+      axes[cubes + rest][size] = shape.n;
+    axes[fmt::format("m (n = {}, k = {}{}", shape.n, shape.k, rest)][size] = shape.m;
+    axes[fmt::format("n (m = {}, k = {}{}", shape.m, shape.k, rest)][size] = shape.n;
+    axes[fmt::format("k (m = {}, n = {}{}", shape.m, shape.n, rest)][size] = shape.k;
+    axes[fmt::format("batch (size {})", to_string(shape))][size] = batch;
   }
   for (auto axis = axes.begin(); axis != axes.end();)
-    axis =
-        axis->second.size() < (axis->first == cubes ? 2 : 3) ? axes.erase(axis) : std::next(axis);
+    axis = axis->second.size() < (axis->first.rfind(cubes, 0) == 0 ? 2 : 3) ? axes.erase(axis)
+                                                                            : std::next(axis);
   return axes;
 }
 
+/// A value to draw a line at, and the line's name.
+struct Mark {
+  std::optional<double> value;
+  std::string name;
+};
+
 /// A plot for each axis of sizes, and bars for each size that is on none.
 void chart_by_size(RunGroup const &group, std::vector<ChartValue> const &values,
-                   std::string const &label, std::optional<double> mark, Section &section) {
-  std::set<Shape> plotted;
+                   std::string const &label, Mark const &mark, Section &section) {
+  std::set<Size> plotted;
   for (auto const &[axis, places] : size_axes(values)) {
     SeriesByName lines;
     std::map<std::tuple<std::string, bool>, int> strokes;
     for (ChartValue const &entry : values) {
       Case const &what = entry.record->what;
-      if (places.count(what.input.shape) == 0)
+      if (places.count(size_of(what)) == 0)
         continue;
       int const stroke =
           strokes.try_emplace({what.backend, what.transfers}, strokes.size()).first->second;
       lines.add({entry.series, entry.colour, Stroke(stroke % 3), {}},
-                {places.at(what.input.shape), entry.value, entry.hover});
-      plotted.insert(what.input.shape);
+                {places.at(size_of(what)), entry.value, entry.hover});
+      plotted.insert(size_of(what));
     }
     Plot plot{{axis, true, true}, {label}, lines.sorted()};
-    if (mark) {
-      std::vector<Point> const ends{{places.begin()->second, *mark, ""},
-                                    {places.rbegin()->second, *mark, ""}};
-      plot.series.push_back({"KokkosBlas", neutral_colour, Stroke::solid, ends, true, false});
+    if (mark.value) {
+      std::vector<Point> const ends{{places.begin()->second, *mark.value, ""},
+                                    {places.rbegin()->second, *mark.value, ""}};
+      plot.series.push_back({mark.name, neutral_colour, Stroke::solid, ends, true, false});
     }
-    section.charts.push_back({group.titled(describe_workload(values[0].record->what)), plot});
+    section.charts.push_back({group.titled(describe_sweep(values[0].record->what)), plot});
   }
 
-  std::map<Shape, Chart> singles;
+  std::map<Size, Chart> singles;
   for (ChartValue const &entry : values) {
     Case const &what = entry.record->what;
-    if (plotted.count(what.input.shape) > 0)
+    if (plotted.count(size_of(what)) > 0)
       continue;
-    Chart const blank{group.titled(describe_problem(what)), Bars{label, {}, {}, mark}};
-    std::get<Bars>(singles.emplace(what.input.shape, blank).first->second.content)
+    Chart const blank{group.titled(describe_problem(what)), Bars{label, {}, {}, mark.value}};
+    std::get<Bars>(singles.emplace(size_of(what), blank).first->second.content)
         .bars.push_back({entry.series,
                          entry.mark + format_number(entry.value),
                          {{entry.value, entry.colour, entry.hover}}});
@@ -150,7 +173,7 @@ Section rates(RunGroups const &groups) {
     return std::tuple(what.backend, what.transfers, what.kernel);
   };
   for (RunGroup const &group : groups)
-    for (Selection const &workload : workloads_of(group, fastest_of_each_kernel)) {
+    for (Selection const &workload : sweeps_in(fastest_of_each_kernel(group.cases))) {
       std::vector<ChartValue> values;
       for (Selection const &kernel : group_by(workload, line)) {
         bool const threads_vary = group_by(kernel, describe_backend).size() > 1;
@@ -160,6 +183,31 @@ Section rates(RunGroups const &groups) {
       }
       chart_by_size(group, values, rate_unit(workload[0]->what.input.type), {}, section);
     }
+  return section;
+}
+
+Section data_rates(RunGroups const &groups) {
+  Section section{"Share of the bandwidth",
+                  "Batches, and other products whose ceiling is the bandwidth. Bytes count each "
+                  "matrix once, and the line is the bandwidth that was measured in the same run. "
+                  "Data that stays in a cache can pass it."};
+  auto const is_shown = [](CaseRecord const &record) {
+    return record.what.input.batch > 0 || record.ceiling_of == bandwidth_ceiling;
+  };
+  for (RunGroup const &group : groups)
+    for (Selection const &sweep : sweeps_in(where(best_of_each_kernel(group.cases), is_shown)))
+      for (Selection const &backend : group_by(sweep, describe_backend)) {
+        std::vector<ChartValue> values;
+        Measured bandwidth;
+        for (CaseRecord const *const record : backend) {
+          values.push_back({record, record->data_rate(), series_name(*record),
+                            format_number(record->data_rate()) + " GB/s: " + hover_text(*record)});
+          bandwidth = std::max(bandwidth, record->bandwidth);
+        }
+        std::string const label =
+            bandwidth ? "GB/s, of a bandwidth of " + number_cell(bandwidth) : "GB/s";
+        chart_by_size(group, values, label, {bandwidth, "bandwidth"}, section);
+      }
   return section;
 }
 
@@ -194,7 +242,7 @@ Section baselines_side_by_side(RunGroups const &groups) {
                   "KokkosBlas::gemm in each run, named by the library that it called."};
   auto const [all, group_of] = pool(groups, baselines_in);
   auto const place = [](Case const &what) {
-    return std::tuple(describe_workload(what), describe_backend(what));
+    return std::tuple(describe_sweep(what), describe_backend(what));
   };
   for (Selection const &baselines : group_by(all, place)) {
     std::map<RunGroup const *, int> colours;
@@ -220,7 +268,7 @@ Section ratios_to_baseline(RunGroups const &groups) {
                   "code, not a vendor's library."};
   bool has_aat = false;
   for (RunGroup const &group : groups)
-    for (Selection const &workload : workloads_of(group)) {
+    for (Selection const &workload : sweeps_in(best_of_each_kernel(group.cases))) {
       std::vector<ChartValue> values;
       for (Selection const &problem : by_problem(workload)) {
         Baselines const baselines(problem);
@@ -234,7 +282,7 @@ Section ratios_to_baseline(RunGroups const &groups) {
                               colour_of(record->what.kernel),
                               noise_mark(record->is_noisy() ? *record : *baseline)});
       }
-      chart_by_size(group, values, "times as fast as KokkosBlas", 1.0, section);
+      chart_by_size(group, values, "times as fast as KokkosBlas", {1.0, "KokkosBlas"}, section);
       has_aat = has_aat || (!values.empty() && workload[0]->what.input.op != Op::gemm);
     }
   if (has_aat)
@@ -245,7 +293,7 @@ Section ratios_to_baseline(RunGroups const &groups) {
 Section energy(RunGroups const &groups) {
   Section section{"Energy", "The whole GPU board's, from its own counter; the host's is left out."};
   for (RunGroup const &group : groups)
-    for (Selection const &workload : workloads_of(group)) {
+    for (Selection const &workload : sweeps_in(best_of_each_kernel(group.cases))) {
       std::vector<ChartValue> values;
       for (CaseRecord const *const record : workload)
         if (record->gflop_per_joule > 0)

@@ -35,6 +35,12 @@ std::string kernel_cell(CaseRecord const &record) {
   return describe_kernel(what);
 }
 
+/// Only for a batch, whose speed is usually that of the memory.
+std::string data_rate_cell(CaseRecord const &record) {
+  bool const applies = record.passed() && record.what.input.batch > 0;
+  return applies ? noise_mark(record) + format_number(record.data_rate()) : "";
+}
+
 std::string joined(std::initializer_list<std::string> parts) {
   std::string text;
   for (std::string const &part : parts)
@@ -87,11 +93,25 @@ std::string error_cell(Measured value) {
 Table problem_table(Selection const &problem) {
   Case const &first = problem.front()->what;
   Table table{describe_problem(first),
-              {words("backend"), words("kernel"), words("path"), numbers("time"), details("spread"),
-               numbers(rate_unit(first.input.type)), numbers("of ceiling"), details("allocate"),
-               details("upload"), details("compute"), details("download"), details("communication"),
-               details("memory a rank"), details("GFLOP/J"), details("vs serial naive"),
-               numbers("vs KokkosBlas"), details("max error"), details("of limit"),
+              {words("backend"),
+               words("kernel"),
+               words("path"),
+               numbers("time"),
+               details("spread"),
+               numbers(rate_unit(first.input.type)),
+               numbers("GB/s"),
+               numbers("of ceiling"),
+               details("allocate"),
+               details("upload"),
+               details("compute"),
+               details("download"),
+               details("communication"),
+               details("memory a rank"),
+               details("GFLOP/J"),
+               details("vs serial naive"),
+               numbers("vs KokkosBlas"),
+               details("max error"),
+               details("of limit"),
                words("verdict")}};
   CaseRecord const *const serial_naive = naive_on("serial", problem);
   Baselines const baselines(problem);
@@ -100,18 +120,27 @@ Table problem_table(Selection const &problem) {
     Case const &what = record->what;
     CaseRecord const *const baseline = baselines.of(what);
     std::string against = speedup_cell(record, baseline);
-    if (!against.empty())
-      against += " " + baseline->path;
+    if (!against.empty()) // a loop's whole path would not fit, and is in its own row
+      against += " " + (is_loop_of_calls(*baseline) ? "loop" : baseline->path);
     has_ratio = has_ratio || (!against.empty() && record != baseline);
     table.rows.push_back(
-        {describe_backend(what), kernel_cell(*record), path_cell(*record),
+        {describe_backend(what),
+         kernel_cell(*record),
+         path_cell(*record),
          seconds_cell(record->seconds),
          record->repeats > 1 && record->spread ? fmt::format("{:.1f}%", 100 * *record->spread) : "",
-         rate_cell(*record), share_cell(*record), seconds_cell(record->allocate_seconds),
-         seconds_cell(record->upload_seconds), seconds_cell(record->kernel_seconds),
-         seconds_cell(record->download_seconds), seconds_cell(record->communication_seconds),
+         rate_cell(*record),
+         data_rate_cell(*record),
+         share_cell(*record),
+         seconds_cell(record->allocate_seconds),
+         seconds_cell(record->upload_seconds),
+         seconds_cell(record->kernel_seconds),
+         seconds_cell(record->download_seconds),
+         seconds_cell(record->communication_seconds),
          record->memory_per_rank ? format_bytes(*record->memory_per_rank) : "",
-         number_cell(record->gflop_per_joule), speedup_cell(record, serial_naive), against,
+         number_cell(record->gflop_per_joule),
+         speedup_cell(record, serial_naive),
+         against,
          error_cell(record->max_abs_error),
          record->error_ratio ? fmt::format("{:.2f}", *record->error_ratio) : "",
          std::string(record->verdict()) + (record->is_noisy() ? ", noisy" : "")});
@@ -123,6 +152,8 @@ Table problem_table(Selection const &problem) {
   }
   if (has_ratio && first.input.op != Op::gemm)
     table.notes.emplace_back(aat_note);
+  if (!where(passed(problem), is_loop_of_calls).empty())
+    table.notes.emplace_back(loop_note);
   table.drop_empty_columns();
   return table;
 }

@@ -12,6 +12,15 @@ inline constexpr char const *aat_note = "KokkosBlas has no syrk or herk, so it r
                                         "Rates count all of C even where a kernel "
                                         "computes one triangle.";
 
+/// Printed with the baseline of a batch, which a reader might take for the vendor's best.
+inline constexpr char const *loop_note =
+    "KokkosBlas has no batched gemm, so it is called once for each matrix. A vendor's own batched "
+    "routine may be much faster than this loop.";
+
+inline bool is_loop_of_calls(CaseRecord const &record) {
+  return record.what.is_baseline() && record.what.input.batch > 0;
+}
+
 /// The cases of one problem side by side, with a note for each that is noisy or did not pass.
 Table problem_table(Selection const &problem);
 
