@@ -62,6 +62,8 @@ void check_matrix_file(std::string const &bytes, io::ReadOptions options) {
           "the size of blocks does not matter");
 
   check_round_trip(*array, io::Format::npy);
+  if (array->extents.rank == 3) // no other format holds it
+    return;
   if (array->element != io::Element::u64)
     check_round_trip(*array, io::Format::mtx);
   if (!is_integer(array->element) && array->extents.count() > 0)

@@ -25,6 +25,7 @@ using product::Expression;
 constexpr char const *about_files =
     "Inputs are .npy, Matrix Market or delimited text, gzipped or not; '-' is standard input.\n"
     "Complex inputs must be .npy or Matrix Market.\n"
+    "A 3-D .npy file is a batch of matrices, as in numpy.matmul; a 3-D result needs -o FILE.npy.\n"
     "The form of text is worked out from its content. The four flags that overrule this take\n"
     "one value for all inputs, or one for each, as in --header yes,auto.\n\n";
 
@@ -97,6 +98,7 @@ ExitCode run_product(ProductFlags const &flags, Invocation const &invocation) {
 
   Stopwatch const reading;
   Expression expr = read_expression(flags, request);
+  io::require_fit(expr.result_extents(), format);
   std::string times = "read " + format_seconds(reading.seconds());
   std::string const operands = to_string(expr.left()) + " times " + to_string(expr.right());
 

@@ -53,28 +53,29 @@ inline std::size_t size_of(Element element) {
   return with_element(element, [](auto zero) { return sizeof zero; });
 }
 
-/// A vector is held as one column, and a scalar as one entry.
+/// A vector is held as one column, and a scalar as one entry. Rank 3 is a batch of matrices.
 struct Extents {
   Index rows = 0;
   Index cols = 0;
   int rank = 2;
+  Index matrices = 1;
 
-  Index count() const { return rows * cols; }
-  Extents transposed() const { return rank == 2 ? Extents{cols, rows, rank} : *this; }
+  Index count() const { return matrices * rows * cols; }
+  Extents transposed() const { return rank >= 2 ? Extents{cols, rows, rank, matrices} : *this; }
 };
 
-/// "3x4", "a vector of 3" or "a scalar".
+/// "3x4", "10x3x4", "a vector of 3" or "a scalar".
 std::string to_string(Extents const &extents);
 
 /// Whether the bytes of such an array, in the widest element, can be counted in an Index.
 bool is_addressable(Extents const &extents);
 
-/// A dense matrix, in the type and the order that its file has.
+/// A dense matrix or a batch of them, in the type and the order that its file has.
 struct Array {
   std::string name; // for messages
   Extents extents;
   Element element = Element::f64;
-  bool column_major = false;
+  bool column_major = false; // Fortran order, in which the index of a batch runs fastest
   Storage storage;
   /// One list for a table's index column, and one for each line of its header.
   std::vector<Labels> row_labels = {};
@@ -90,13 +91,18 @@ struct Array {
     return reinterpret_cast<T *>(storage.data());
   }
 
+  /// The matrix, or the first of a batch.
   template <class T>
   MatrixRef<T> matrix() const {
-    return {data<T>(), extents.rows, extents.cols, column_major ? 1 : extents.cols,
-            column_major ? extents.rows : 1};
+    return {data<T>(), extents.rows, extents.cols, column_major ? extents.matrices : extents.cols,
+            column_major ? extents.matrices * extents.rows : 1};
   }
 
-  /// Such as "row 2, column 1", counted from 1, for the entry at an offset in the storage.
+  /// The elements from one matrix of a batch to the next.
+  Index matrix_stride() const { return column_major ? 1 : extents.rows * extents.cols; }
+
+  /// Such as "row 2, column 1" or "matrix 3, row 2, column 1", counted from 1, for the entry at an
+  /// offset in the storage.
   std::string place_of(Index offset) const;
 };
 

@@ -57,10 +57,13 @@ Dtype dtype_of(Reader const &input, NpyHeader const &header) {
 }
 
 Extents shape_of(Reader const &input, std::vector<Index> const &extents) {
-  if (extents.size() != 1 && extents.size() != 2)
-    input.fail(fmt::format("holds a {}-D array of shape {}; expected a matrix or a vector",
-                           extents.size(), format_tuple(extents)));
-  Extents const shape{extents[0], extents.size() == 2 ? extents[1] : 1, int(extents.size())};
+  if (extents.empty() || extents.size() > 3)
+    input.fail(fmt::format(
+        "holds a {}-D array of shape {}; expected a vector, a matrix or a 3-D batch of matrices",
+        extents.size(), format_tuple(extents)));
+  int const rank = static_cast<int>(extents.size());
+  Extents const shape = rank == 3 ? Extents{extents[1], extents[2], rank, extents[0]}
+                                  : Extents{extents[0], rank == 2 ? extents[1] : 1, rank};
   if (!is_addressable(shape))
     input.fail(fmt::format("its header claims the shape {}, which no file or memory can hold",
                            format_tuple(extents)));
@@ -146,11 +149,13 @@ Array read_npy(Reader &input, Notes &notes) {
 
 std::string npy_header_of(Array const &array) {
   std::vector<Index> extents{array.extents.rows, array.extents.cols};
+  if (array.extents.rank == 3)
+    extents.insert(extents.begin(), array.extents.matrices);
   extents.resize(array.extents.rank);
   auto const holds_element = [&](Dtype const &dtype) { return dtype.element == array.element; };
   std::string_view const code = std::find_if(dtypes.begin(), dtypes.end(), holds_element)->code;
   return format_npy_header(
-      {native_order + std::string(code), array.column_major && array.extents.rank == 2, extents});
+      {native_order + std::string(code), array.column_major && array.extents.rank >= 2, extents});
 }
 
 } // namespace tilemul::app::io

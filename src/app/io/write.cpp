@@ -3,6 +3,7 @@
 #include <app/io/column_numbers.hpp>
 #include <app/io/npy.hpp>
 #include <app/io/pipeline.hpp>
+#include <app/support/errors.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/compile.h>
@@ -140,8 +141,16 @@ std::optional<Format> format_of(std::string const &path) {
   return static_cast<Format>(found - extensions.begin());
 }
 
+void require_fit(Extents const &extents, Format format) {
+  if (extents.rank == 3 && format != Format::npy)
+    throw InputError(fmt::format(
+        "the result is {}, and only a .npy file holds three dimensions: give -o FILE.npy",
+        to_string(extents)));
+}
+
 void write_array(Array const &array, Format format, Sink const &sink,
                  OnProgress const &on_progress) {
+  require_fit(array.extents, format);
   if (format == Format::npy)
     return write_npy(array, sink, on_progress);
   with_element(array.element, [&](auto zero) {

@@ -16,6 +16,9 @@ inline constexpr std::array<std::string_view, 5> extensions{".npy", ".mtx", ".cs
 /// By the extension, in any letter case.
 std::optional<Format> format_of(std::string const &path);
 
+/// Throws InputError if the format cannot hold such an array.
+void require_fit(Extents const &extents, Format format);
+
 using Sink = std::function<void(std::string_view)>;
 
 /// Text has the fewest digits that read back, as f64, to exactly the same value.

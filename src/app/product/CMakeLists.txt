@@ -4,6 +4,7 @@ tilemul_add_library(tilemul_file_product STATIC
   expression.cpp
   labels.cpp
   multiplier.cpp
+  offload_batch.cpp
   precision.cpp
   verify.cpp)
 target_link_libraries(tilemul_file_product

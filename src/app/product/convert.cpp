@@ -140,14 +140,17 @@ void require_real_diagonal(Array const &array) {
   // A computed Hermitian matrix has rounding errors there, far below half of its digits.
   double const rounding = array.element == Element::cf32 ? 0x1p-12 : 0x1p-26;
   io::with_element(array.element, [&](auto zero) {
-    auto const matrix = array.matrix<decltype(zero)>();
+    auto const first = array.matrix<decltype(zero)>();
     if constexpr (is_complex<decltype(zero)>)
-      for (Index i = 0; i < matrix.rows; ++i)
-        if (std::fabs(matrix(i, i).im) > rounding * std::fabs(matrix(i, i).re))
+      for (Index at = 0; at < array.extents.matrices * first.rows; ++at) {
+        Index const i = at % first.rows;
+        auto const &entry = first.shifted(at / first.rows * array.matrix_stride())(i, i);
+        if (std::fabs(entry.im) > rounding * std::fabs(entry.re))
           throw InputError(
-              fmt::format("{0}, row {1}, column {1}: {2} is not real, as the diagonal "
+              fmt::format("{}, {}: {} is not real, as the diagonal "
                           "must be for aah; use multiply with --transpose-b --conjugate-b",
-                          array.name, i + 1, matrix(i, i)));
+                          array.name, array.place_of(&entry - first.data), entry));
+      }
   });
 }
 

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace tilemul::app::product {
 namespace {
 
@@ -12,7 +14,7 @@ Index inner_of_left(Extents const &a, bool transposed) {
   return a.rank == 1 || transposed ? a.rows : a.cols;
 }
 Index inner_of_right(Extents const &b, bool transposed) {
-  return b.rank == 2 && transposed ? b.cols : b.rows;
+  return b.rank >= 2 && transposed ? b.cols : b.rows;
 }
 
 std::string advice_on_transposes(Expression const &expr) {
@@ -33,19 +35,47 @@ std::string advice_on_transposes(Expression const &expr) {
 }
 
 std::string describe(Array const &array, bool transposed) {
-  if (transposed && array.extents.rank == 2)
+  if (transposed && array.extents.rank >= 2)
     return fmt::format("{} transposed is {}", array.name, to_string(array.extents.transposed()));
   return fmt::format("{} is {}", array.name, to_string(array.extents));
 }
 
 /// Text files cannot mark a vector as such, so a single row or column counts as one.
 bool can_be_added(Extents const &c, Extents const &result) {
-  if (c.rank == 2 && result.rank == 2)
-    return c.rows == result.rows && c.cols == result.cols;
+  if (c.rank == result.rank && c.rank >= 2)
+    return c.rows == result.rows && c.cols == result.cols && c.matrices == result.matrices;
   auto const is_vector = [](Extents const &extents) {
-    return extents.rows == 1 || extents.cols == 1;
+    return extents.rank < 3 && (extents.rows == 1 || extents.cols == 1);
   };
   return is_vector(c) && is_vector(result) && c.count() == result.count();
+}
+
+/// As in NumPy, a batch of one is repeated to match the other.
+Index count_products(Expression const &expr) {
+  Index const left = expr.left().matrices;
+  Index const right = expr.right().matrices;
+  if (left != right && left != 1 && right != 1)
+    throw InputError(fmt::format("the batches differ: {} holds {} matrices and {} holds {}; the "
+                                 "counts must be equal, or one of them 1",
+                                 expr.a.name, left, expr.b->name, right));
+  return left == 1 ? right : left;
+}
+
+/// A factor with a single matrix is shared by the whole batch.
+Index stride_of_factor(Array const &factor) {
+  return factor.extents.matrices == 1 ? 0 : factor.matrix_stride();
+}
+
+/// The matrices of m × n that the result holds.
+template <class T>
+BatchRef<T> products_in(Array const &result, bool is_batch, Index m, Index n) {
+  MatrixRef<T> const matrix = result.matrix<T>();
+  if (result.extents.rank == 3)
+    return {matrix, result.extents.matrices, result.matrix_stride()};
+  if (is_batch) // each product is a vector, and has one row of the result
+    return {
+        {matrix.data, m, n, matrix.col_stride, matrix.col_stride}, matrix.rows, matrix.row_stride};
+  return result.extents.rank == 2 ? matrix : row_major(matrix.data, m, n);
 }
 
 } // namespace
@@ -71,8 +101,12 @@ Extents Expression::result_extents() const {
                                  advice_on_transposes(*this)));
   Index const m = left().rank == 1 ? 1 : left().rows;
   Index const n = right().cols;
-  int const rank = left().rank + right().rank - 2;
-  Extents const extents = rank == 2 ? Extents{m, n, rank} : Extents{m * n, 1, rank};
+  Index const count = count_products(*this);
+  // A vector takes one dimension from each product, and a batch adds one in front.
+  int const rank = std::min(left().rank, 2) + std::min(right().rank, 2) - 2;
+  Extents extents = rank == 2 ? Extents{m, n, rank} : Extents{m * n, 1, rank};
+  if (is_batch())
+    extents = rank == 2 ? Extents{m, n, 3, count} : Extents{count, m * n, 2};
   if (!is_addressable(extents))
     throw EnvironmentError("the result would be " + to_string(extents) + ", which no memory holds");
   if (c && !can_be_added(c->extents, extents))
@@ -89,21 +123,17 @@ Problem<T> Expression::problem(Array const &result) const {
   // A vector is a row on the left and a column on the right.
   MatrixRef<T const> const x = oriented(a.matrix<T const>(), a.extents.rank == 1 || transpose_a);
   MatrixRef<T const> const y =
-      b ? oriented(b->matrix<T const>(), b->extents.rank == 2 && transpose_b) : x.transposed();
-  MatrixRef<T> const z =
-      result.extents.rank == 2 ? result.matrix<T>() : row_major(result.data<T>(), x.rows, y.cols);
-  if (is_hermitian && is_complex<T>) {
-    bool const conjugates_left = transpose_a && a.extents.rank == 2;
-    return {alpha.as<T>(),
-            x,
-            y,
-            beta.as<T>(),
-            z,
-            {detail::Structure::hermitian},
-            {conjugates_left, !conjugates_left}};
-  }
+      b ? oriented(b->matrix<T const>(), b->extents.rank >= 2 && transpose_b) : x.transposed();
+  BatchRef<T> const z = products_in<T>(result, is_batch(), x.rows, y.cols);
+  detail::Batch const batch{z.count, stride_of_factor(a), stride_of_factor(b ? *b : a), z.stride};
   detail::Coverage const coverage{b ? detail::Structure::general : detail::Structure::symmetric};
-  return {alpha.as<T>(), x, y, beta.as<T>(), z, coverage, conjugation};
+  Problem<T> whole{alpha.as<T>(), x, y, beta.as<T>(), z.first, coverage, conjugation, batch};
+  if (is_hermitian && is_complex<T>) {
+    bool const conjugates_left = transpose_a && a.extents.rank >= 2;
+    whole.coverage.structure = detail::Structure::hermitian;
+    whole.conjugation = {conjugates_left, !conjugates_left};
+  }
+  return whole;
 }
 
 #define TILEMUL_INSTANTIATE(T) template Problem<T> Expression::problem(Array const &) const;

@@ -39,6 +39,9 @@ struct Expression {
   std::vector<Array *> arrays();
   Extents left() const { return transpose_a ? a.extents.transposed() : a.extents; }
   Extents right() const;
+  /// Whether a factor is a batch. The other is then a batch too, or is used for each of its
+  /// matrices.
+  bool is_batch() const { return left().rank == 3 || right().rank == 3; }
   /// The length of each dot product.
   Index depth() const { return left().rank == 1 ? left().rows : left().cols; }
 

@@ -2,6 +2,7 @@
 
 #include <app/io/source.hpp>
 #include <app/product/convert.hpp>
+#include <app/product/offload_batch.hpp>
 #include <app/product/verify.hpp>
 #include <app/support/progress.hpp>
 #include <app/support/text.hpp>
@@ -66,10 +67,12 @@ void Multiplier::multiply(Problem<T> const &problem) {
   Stopwatch const watch;
   backend_.use_threads(backend_.default_threads());
   Operations<T> &operations = backend_.on<T>();
-  Plan const plan = offloads()
-                        ? operations.offload(problem, options_, nullptr)
-                        : multiply_in_slices(operations, problem, options_, progress.listener());
-  path_ = plan.path;
+  if (!offloads())
+    path_ = multiply_in_slices(operations, problem, options_, progress.listener()).path;
+  else if (is_batched(problem))
+    path_ = offload_batch(backend_, problem, options_).path;
+  else
+    path_ = operations.offload(problem, options_, nullptr).path;
   multiply_seconds_ += watch.seconds();
 }
 
@@ -85,8 +88,8 @@ void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
                              (options_.device_memory == 0 || bytes <= options_.device_memory));
   MatrixRef<T const> added = problem.c.as_const();
   added.data = old_c;
-  Verification const found =
-      verify_product(fits ? backend_ : host_, problem, added, options_.kernel);
+  Verification const found = verify_product(fits && !is_batched(problem) ? backend_ : host_,
+                                            problem, added, options_.kernel);
   progress.reset();
   verify_seconds_ += watch.seconds();
   error_ratio_ = std::max(error_ratio_, found.error_ratio);
@@ -94,7 +97,8 @@ void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
     warn(fmt::format(
         "--verify: {} of {} entries are not finite, because the input is not or because "
         "their sums can overflow {}",
-        found.not_finite, problem.m() * problem.n(), detail::SignatureOf<T>::name));
+        found.not_finite, problem.batch.count * problem.m() * problem.n(),
+        detail::SignatureOf<T>::name));
   if (!found.is_conclusive) {
     warn(fmt::format("--verify: {}; the largest error is {:.3g}", too_wide, found.max_abs_error));
     is_conclusive_ = false;

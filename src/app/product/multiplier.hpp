@@ -7,7 +7,7 @@ namespace tilemul::app::product {
 /// Evaluates expressions on a backend, and records their paths and times.
 class Multiplier {
 public:
-  /// `host` verifies what is too large for a GPU to verify at once.
+  /// `host` verifies batches, and what is too large for a GPU to verify at once.
   Multiplier(Backend &backend, Backend &host, OffloadOptions const &options, bool verifies)
       : backend_(backend), host_(host), options_(options), verifies_(verifies) {}
 
@@ -20,7 +20,7 @@ public:
   std::string times() const;
 
 private:
-  /// Whether the task graph runs: always on a GPU, and on the host if --device-memory is given.
+  /// Whether the matrices are copied: always on a GPU, and on the host if --device-memory is given.
   bool offloads() const { return !backend_.on_host() || options_.device_memory != 0; }
 
   template <class T>

@@ -88,31 +88,17 @@ private:
   Verification found_;
 };
 
-} // namespace
-
+/// Checks one matrix of the batch.
 template <class T>
-Verification verify_product(Backend &backend, Problem<T> const &problem,
-                            MatrixRef<T const> const &old_c, Kernel kernel) {
+void verify_matrix(Problem<T> const &whole, Index matrix, MatrixRef<T const> const &old_c,
+                   HostReference<T> const &reference, [[maybe_unused]] FloatJudge<T> &judge) {
   using W = ReferenceOf<T>;
-  if (problem.c.empty())
-    return {};
-  Index const entries = (problem.m() + problem.n()) * problem.k() +
-                        (std::is_integral_v<T> ? 1 : 2) * problem.m() * problem.n();
-  io::require_memory(static_cast<double>(entries) * sizeof(W), "--verify");
-  HostReference<T> const reference =
-      reference_of_host_matrices(backend, problem.a, problem.b, problem.conjugation);
-
-  // The textbook bound is (k + 2)u: k roundings in the sum, and one each for alpha and beta.
-  // A kernel that multiplies in less than T's precision gets (k + 16)u.
-  bool const is_native = detail::row(kernel).accuracy == detail::Accuracy::native;
-  FloatJudge<T> judge(
-      worst_case_limit<T>(problem.k() + (is_native ? 2 : 16), one_norm(problem.alpha)),
-      problem.k());
+  Problem<T> const problem = whole[matrix];
   for (Index i = 0; i < problem.m(); ++i)
     for (Index j = 0; j < problem.n(); ++j) {
-      Index const at = i * problem.n() + j;
+      Index const at = (matrix * problem.m() + i) * problem.n() + j;
       T const value = problem.c(i, j);
-      T old = problem.beta == T(0) ? T(0) : old_c(i, j);
+      T old = problem.beta == T(0) ? T(0) : old_c.shifted(matrix * whole.batch.c_stride)(i, j);
       if (i == j && problem.coverage.structure == detail::Structure::hermitian)
         old = real_part(old);
       auto const magnitude = RealOf<W>(std::is_integral_v<T> ? 0 : reference.magnitude[at]);
@@ -125,10 +111,34 @@ Verification verify_product(Backend &backend, Problem<T> const &problem,
                      : judge.passes(value, expected);
       if (!passes)
         throw Error(ExitCode::wrong_result,
-                    fmt::format("--verify: row {}, column {} is {}, but KokkosBlas gives {}; "
+                    fmt::format("--verify: {}row {}, column {} is {}, but KokkosBlas gives {}; "
                                 "nothing was written",
+                                is_batched(whole) ? fmt::format("matrix {}, ", matrix + 1) : "",
                                 i + 1, j + 1, printable(value), printable(expected.value)));
     }
+}
+
+} // namespace
+
+template <class T>
+Verification verify_product(Backend &backend, Problem<T> const &problem,
+                            MatrixRef<T const> const &old_c, Kernel kernel) {
+  if (problem.c.empty() || problem.batch.count == 0)
+    return {};
+  Index const entries =
+      (problem.m() + problem.n()) * problem.k() +
+      (std::is_integral_v<T> ? 1 : 2) * problem.batch.count * problem.m() * problem.n();
+  io::require_memory(static_cast<double>(entries) * sizeof(ReferenceOf<T>), "--verify");
+  HostReference<T> const reference = reference_of_host_matrices(backend, problem);
+
+  // The textbook bound is (k + 2)u: k roundings in the sum, and one each for alpha and beta.
+  // A kernel that multiplies in less than T's precision gets (k + 16)u.
+  bool const is_native = detail::row(kernel).accuracy == detail::Accuracy::native;
+  FloatJudge<T> judge(
+      worst_case_limit<T>(problem.k() + (is_native ? 2 : 16), one_norm(problem.alpha)),
+      problem.k());
+  for (Index matrix = 0; matrix < problem.batch.count; ++matrix)
+    verify_matrix(problem, matrix, old_c, reference, judge);
   return judge.summary();
 }
 

@@ -12,6 +12,7 @@ struct Verification {
 };
 
 /// Checks the result in `problem.c` against KokkosBlas. `old_c` is read unless beta is 0.
+/// For a batch it has the strides of C, and the backend must be on the host.
 /// Throws Error(wrong_result) if an entry fails.
 template <class T>
 Verification verify_product(Backend &backend, Problem<T> const &problem,

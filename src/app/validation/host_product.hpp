@@ -8,7 +8,7 @@
 
 namespace tilemul::app {
 
-/// Row-major matrices, with floats widened to double.
+/// Row-major matrices, one after another for a batch, with floats widened to double.
 template <class T>
 struct HostReference {
   std::vector<ReferenceOf<T>> product;
@@ -16,10 +16,8 @@ struct HostReference {
 };
 
 /// While it runs, it also holds widened copies of A and B. A GPU needs room for those and one
-/// result.
+/// result. A batch needs a backend on the host.
 template <class T>
-HostReference<T> reference_of_host_matrices(Backend &backend, MatrixRef<T const> const &a,
-                                            MatrixRef<T const> const &b,
-                                            detail::Conjugation conjugation = {});
+HostReference<T> reference_of_host_matrices(Backend &backend, Problem<T> const &problem);
 
 } // namespace tilemul::app

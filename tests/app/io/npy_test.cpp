@@ -64,6 +64,16 @@ TEST(Npy, ReadsVectorsAndEmptyMatrices) {
   EXPECT_EQ(to_string(read(npy_file("<f8", "(0, 3)", "")).array.extents), "0x3");
 }
 
+TEST(Npy, ReadsABatchInEitherOrder) {
+  Read const by_rows = read(npy_file("<f8", "(2, 1, 3)", six_doubles));
+  EXPECT_EQ(to_string(by_rows.array.extents), "2x1x3");
+  EXPECT_EQ(by_rows.rows, two_by_three);
+  EXPECT_EQ(by_rows.array.place_of(4), "matrix 2, row 1, column 2");
+  Read const fortran = read(npy_file("<f8", "(2, 1, 3)", six_doubles, true));
+  EXPECT_EQ(fortran.rows.at(0).at(1), two_by_three[0][2]);
+  EXPECT_EQ(fortran.array.place_of(4), "matrix 1, row 1, column 3");
+}
+
 TEST(Npy, NotesASecondArray) {
   Read const result = read(npy_file(two_by_three) + npy_file(two_by_three));
   EXPECT_EQ(result.rows, two_by_three);
@@ -76,8 +86,8 @@ TEST(Npy, RefusesWhatIsNoRealMatrix) {
   EXPECT_THAT(refusal(npy_file("<U4", "(3,)", six_doubles)), HasSubstr("strings"));
   EXPECT_THAT(refusal(npy_file("<f16", "(3,)", six_doubles)), HasSubstr("extended-precision"));
   EXPECT_THAT(refusal(npy_file("", "(3,)", six_doubles)), HasSubstr("unknown type"));
-  EXPECT_THAT(refusal(npy_file("<f8", "(1, 2, 3)", six_doubles)),
-              HasSubstr("3-D array of shape (1, 2, 3)"));
+  EXPECT_THAT(refusal(npy_file("<f8", "(1, 1, 2, 3)", six_doubles)),
+              HasSubstr("4-D array of shape (1, 1, 2, 3)"));
   EXPECT_THAT(refusal(npy_file("<f8", "()", six_doubles)), HasSubstr("0-D array of shape ()"));
   EXPECT_THAT(refusal(npy_file("{'descr': [('x', '<f8')], 'shape': (6,)}", six_doubles)),
               HasSubstr("structured"));
@@ -95,6 +105,7 @@ TEST(Npy, RefusesAClaimBeyondTheFileWithoutAllocating) {
   EXPECT_THAT(refusal(npy_file("<f8", "(100000000, 100000000)", six_doubles)),
               HasSubstr("truncated: it ends at byte 176"));
   EXPECT_THAT(refusal(npy_file("<f8", "(4294967296, 4294967296)", "")), HasSubstr("can hold"));
+  EXPECT_THAT(refusal(npy_file("<f8", "(4194304, 4194304, 4194304)", "")), HasSubstr("can hold"));
   EXPECT_THROW(read(gzipped(npy_file("<f8", "(100000000, 100000000)", six_doubles))),
                app::EnvironmentError);
 }

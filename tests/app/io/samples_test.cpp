@@ -54,7 +54,7 @@ TEST(Samples, ReadAsTheirSourcesList) {
     SCOPED_TRACE(record.at("file"));
     std::string const bytes = read_file(folder / record.at("file"));
     std::string const &shape = record.at("shape");
-    if (shape == "scalar" || app::split(shape, 'x').size() > 2) {
+    if (shape == "scalar" || app::split(shape, 'x').size() > 3) {
       EXPECT_THAT(refusal(bytes), testing::HasSubstr("-D array of shape ("));
       continue;
     }

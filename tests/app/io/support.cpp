@@ -61,11 +61,13 @@ Read read(std::string const &bytes, io::ReadOptions const &options) {
   for (std::string const &note : notes)
     result.notes += note + "\n";
   with_real_element(result.array.element, [&](auto zero) {
-    auto const matrix = result.array.matrix<decltype(zero)>();
-    result.rows.resize(matrix.rows);
-    for (Index i = 0; i < matrix.rows; ++i)
-      for (Index j = 0; j < matrix.cols; ++j)
-        result.rows[i].push_back(static_cast<double>(matrix(i, j)));
+    auto const first = result.array.matrix<decltype(zero)>();
+    result.rows.resize(result.array.extents.matrices * first.rows); // one matrix below another
+    for (Index i = 0; i < static_cast<Index>(result.rows.size()); ++i) {
+      auto const matrix = first.shifted(i / first.rows * result.array.matrix_stride());
+      for (Index j = 0; j < first.cols; ++j)
+        result.rows[i].push_back(static_cast<double>(matrix(i % first.rows, j)));
+    }
   });
   return result;
 }

@@ -123,6 +123,77 @@ class Exchange(unittest.TestCase):
         self.assertEqual(result_of("aah", "a.npy", "--add", "c.npy").tolist(), [[3]])
 
 
+class Batches(unittest.TestCase):
+    def check(self, expected: np.ndarray, *arguments: str) -> None:
+        """On the default backend, and then in slices, as a batch beyond a GPU's memory runs."""
+        for flags in [[], ["--device-memory", "8K"]]:
+            np.testing.assert_array_equal(result_of(*arguments, *flags), expected, strict=True)
+
+    def test_shapes_broadcast_as_in_matmul(self) -> None:
+        for left, right in [
+            ((50, 3, 4), (50, 4, 2)),
+            ((50, 3, 4), (4, 2)),
+            ((3, 4), (50, 4, 2)),
+            ((1, 3, 4), (50, 4, 2)),
+            ((1, 3, 4), (1, 4, 2)),
+            ((50, 3, 4), (4,)),
+            ((4,), (50, 4, 2)),
+            ((0, 3, 4), (1, 4, 2)),
+            ((5, 3, 0), (5, 0, 2)),
+        ]:
+            for order in [np.ascontiguousarray, np.asfortranarray]:
+                with self.subTest(left=left, right=right, order=order.__name__):
+                    a, b = RANDOM.integers(-9, 9, left) / 2, RANDOM.integers(-9, 9, right) / 2
+                    c = RANDOM.integers(-9, 9, (a @ b).shape) / 2
+                    for name, array in [("a", a), ("b", b), ("c", c)]:
+                        np.save(name, order(array))
+                    self.check(a @ b - c, "multiply", "a.npy", "b.npy", "--add=c.npy", "--beta=-1")
+
+    def test_transposes_apply_to_each_matrix(self) -> None:
+        a = whole_complex(30, 4, 3)
+        t = a.swapaxes(1, 2)
+        np.save("a.npy", np.asfortranarray(a))
+        self.check(a @ t, "aat", "a.npy")
+        self.check(a @ t.conj(), "aah", "a.npy")
+        self.check(t.conj() @ a, "aah", "a.npy", "--transpose")
+        self.check(t.conj() @ a, "multiply", "a.npy", "a.npy", "--transpose-a", "--conjugate-a")
+        self.check(a @ t, "multiply", "a.npy", "a.npy", "--transpose-b")
+
+    def test_large_integers_stay_exact(self) -> None:
+        a = RANDOM.integers(-(2**29), 2**29, (7, 3, 3))
+        np.save("a.npy", a)
+        self.check(a @ a, "multiply", "a.npy", "a.npy")
+
+    def test_matrices_beyond_the_device_memory_are_tiled(self) -> None:
+        a = RANDOM.integers(-9, 9, (2, 400, 400)).astype("f4")
+        np.save("a.npy", np.asfortranarray(a))
+        product = result_of("multiply", "a.npy", "a.npy", "--device-memory", "2M")
+        np.testing.assert_array_equal(product, a @ a)
+
+    def test_a_batch_of_vectors_can_be_text(self) -> None:
+        a = np.arange(24.0).reshape(2, 3, 4)
+        np.save("a.npy", a)
+        np.save("x.npy", a[0, 0])
+        multiply("a.npy", "x.npy", "-o", "y.txt")
+        np.testing.assert_array_equal(np.loadtxt("y.txt"), a @ a[0, 0])
+
+    def test_refusals_name_the_cause(self) -> None:
+        np.save("a.npy", np.ones((5, 2, 2)))
+        np.save("b.npy", np.ones((7, 2, 2)))
+        np.save("c.npy", np.ones((2, 2)))
+        np.save("z.npy", np.array([[[1]], [[2j]]]))
+        for line, cause in [
+            ("multiply a.npy b.npy -o d.npy", "a.npy holds 5 matrices and b.npy holds 7"),
+            ("aat a.npy", "the result is 5x2x2, and only a .npy file holds"),
+            ("aat a.npy -o d.csv", "give -o FILE.npy"),
+            ("aat a.npy --add b.npy -o d.npy", "b.npy is 7x2x2, but the product is 5x2x2"),
+            ("aat a.npy --add c.npy -o d.npy", "c.npy is 2x2, but the product is 5x2x2"),
+            ("aah z.npy --add z.npy -o d.npy", "matrix 2, row 1, column 1: 0+2j is not real"),
+        ]:
+            self.assertIn(cause, refusal_of(*line.split()))
+        self.assertEqual(list(Path().glob("d.*")), [])
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

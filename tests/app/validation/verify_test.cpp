@@ -50,6 +50,27 @@ TEST(Verify, DoubtsSumsThatCancelBesideOnesThatDoNot) {
   EXPECT_FALSE(is_conclusive(100'000));
 }
 
+TEST(Verify, NamesTheWrongMatrixOfABatchWhateverTheOthersHold) {
+  std::vector<float> const a{1, 2, 3};
+  std::vector<float> const b{INFINITY, 5, 7};
+  std::vector<float> c{INFINITY, 10, INFINITY};
+  Problem<float> const problem{1,
+                               row_major(a.data(), 1, 1),
+                               row_major(b.data(), 1, 1),
+                               0,
+                               row_major(c.data(), 1, 1),
+                               {},
+                               {},
+                               {3, 1, 1, 1}};
+  try {
+    product::verify_product(ready(test::built_backends().back()), problem, {}, Kernel::tuned);
+    ADD_FAILURE() << "it passed";
+  } catch (Error const &error) {
+    EXPECT_THAT(error.what(),
+                testing::HasSubstr("matrix 3, row 1, column 1 is inf, but KokkosBlas gives 21"));
+  }
+}
+
 TEST(Verify, WantsAnInfOrNanOfTheInputToReachTheResult) {
   for (double const special : {HUGE_VAL, double(NAN)}) {
     EXPECT_TRUE(passes({1, special}, special));
