@@ -8,6 +8,9 @@ if(TARGET tilemul_kokkosblas)
   if(tilemul_cuda_arch)
     find_library(TILEMUL_CUBLAS cublas HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
     target_link_libraries(kokkos_blas_benchmark PRIVATE ${TILEMUL_CUBLAS})
+    tilemul_add_executable(bandwidth_benchmark bandwidth_benchmark.cpp)
+    target_link_libraries(bandwidth_benchmark PRIVATE
+      tilemul Kokkos::kokkoskernels benchmark::benchmark ${TILEMUL_CUBLAS})
   endif()
 endif()
 

@@ -91,6 +91,24 @@ void add_random(std::vector<Case> &cases, char const *group, ScalarType type) {
   }
 }
 
+// Sides from 1 to 10⁷, uniform in their logarithms, as far as the matrices fit a small GPU.
+void add_wide_range(std::vector<Case> &cases, ScalarType type) {
+  constexpr double most_entries = 4e8;
+  std::mt19937 random(2);
+  auto const side = [&] {
+    return std::round(std::pow(1e7, static_cast<double>(random()) / std::mt19937::max()));
+  };
+  for (int shapes = 0; shapes < 100;) {
+    double const m = side();
+    double const n = side();
+    double const k = side();
+    if (m * n + m * k + k * n <= most_entries) {
+      cases.push_back(gemm("random-wide", Kernel::tuned, type, {Index(m), Index(n), Index(k)}));
+      ++shapes;
+    }
+  }
+}
+
 void add_shapes(std::vector<Case> &cases, ScalarType type) {
   for (Size const size : {Size{64, 64, 1'000'000}, Size{256, 256, 262'144}})
     for (auto const &[group, peer] :
@@ -101,6 +119,7 @@ void add_shapes(std::vector<Case> &cases, ScalarType type) {
   for (Size const size : {Size{1'000'000, 32, 32}, Size{8192, 8192, 128}})
     cases.push_back(gemm("shapes", Kernel::tuned, type, size));
   add_random(cases, "random", type);
+  add_wide_range(cases, type);
 }
 
 void add_complex(std::vector<Case> &cases, ScalarType type) {

@@ -58,7 +58,7 @@ public:
   /// Whether entries along C's diagonal and far from it are within the limit of
   /// docs/validation.md. `tilemul compare` checks them all.
   bool samples_are_right() const {
-    constexpr int samples = 8;
+    int const samples = problem.k() > 100'000 ? 2 : 8; // the host computes each
     for (int sample = 0; sample < samples; ++sample) {
       Index const i = (problem.m() - 1) * sample / (samples - 1);
       Index const j = (problem.n() - 1) * sample / (samples - 1);

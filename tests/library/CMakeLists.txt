@@ -47,6 +47,15 @@ if("Threads" IN_LIST tilemul_spaces) # which would start with one thread
   set_tests_properties(library.kernels PROPERTIES ENVIRONMENT KOKKOS_NUM_THREADS=2)
 endif()
 
+# nvcc would compile the kernels for a GPU, where a team of host threads does not exist.
+if(NOT tilemul_cuda_arch AND NOT "HIP" IN_LIST tilemul_spaces)
+  find_package(Threads REQUIRED)
+  tilemul_add_executable(thin_test thin/simulated_test.cpp)
+  target_compile_options(thin_test PRIVATE -O1)
+  target_link_libraries(thin_test PRIVATE oracle tilemul GTest::gtest_main Threads::Threads)
+  add_test(NAME library.thin COMMAND thin_test)
+endif()
+
 add_subdirectory(cpu)
 add_subdirectory(offload)
 add_subdirectory(interface)

@@ -76,13 +76,18 @@ template <class Space, class T>
 inline constexpr streaming::Geometry streaming_geometry =
     streaming::portable_geometry(sizeof(T), SpaceTraits<Space>::scratch_bytes);
 
+template <class Space>
+streaming::Device streaming_device(Space const &space) {
+  using Traits = SpaceTraits<Space>;
+  return {Traits::processors(space), Traits::multiprocessor(space).scratch_bytes};
+}
+
 template <class Space, class T>
 std::optional<streaming::Layout> streaming_layout(Space const &space, Problem<T> const &problem,
                                                   std::size_t max_workspace) {
-  using Traits = SpaceTraits<Space>;
   return streaming::choose_layout(
       streaming::request_for(problem, max_workspace), streaming_geometry<Space, T>,
-      {Traits::processors(space), Traits::multiprocessor(space).scratch_bytes});
+streaming_device(space));
 }
 
 template <class Space, class T>

@@ -33,7 +33,9 @@ TEST_P(Batches, RaggedBatchesAndThinProductsAreRight) {
     expect_all_right(batch_like(make_call<T>({Op::gemm, 5, 7, 6}, random_), 77, random_,
                                 interleaved, interleaved, interleaved));
     expect_all_right(batch_like(make_call<T>({Op::gemm, 2, 3, 9001}, random_), 3, random_));
-    expect_right(make_call<T>({Op::gemm, 3001, 5, 5}, random_));
+    expect_right(make_call<T>({Op::gemm, 7001, 5, 5}, random_));
+    expect_right(make_call<T>({Op::gemm, 301, 1, 299}, random_));
+    expect_right(make_call<T>({Op::gemm, 1, 13, 7001}, random_));
     expect_right(make_call<T>({Op::gemm, 5, 5, 9001, true}, random_));
   });
 }

@@ -9,7 +9,9 @@
 #include <tilemul/core/prologue.hpp>
 #include <tilemul/cuda/execute.hpp>
 #include <tilemul/cuda/plan/planner.hpp>
+#include <tilemul/cuda/mma/streaming.hpp>
 #include <tilemul/portable/scale.hpp>
+#include <tilemul/thin/launch.hpp>
 #endif
 
 #include <algorithm>
@@ -34,6 +36,35 @@ Plan multiply(Space const &space, detail::Problem<T> const &problem, Method cons
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
+/// Returns false if the path cannot compute such a product.
+template <class T>
+bool run_thin(Kokkos::Cuda const &space, detail::Problem<T> const &problem, std::string_view path) {
+  namespace thin = detail::thin;
+  if (path == "interleaved") {
+    thin::launch_interleaved(space, problem);
+    return true;
+  }
+  if (path == "gemv") {
+    bool const is_vector = problem.m() == 1 || problem.n() == 1;
+    if (is_vector)
+      thin::launch_gemv(space, problem, SIZE_MAX);
+    return is_vector;
+  }
+  if constexpr (detail::cuda::has_mma_streaming<T>)
+    if (path == "streaming_dmma") {
+      auto const layout = detail::streaming::choose_layout(
+          detail::streaming::request_for(problem, SIZE_MAX), detail::cuda::mma_streaming_geometry,
+          thin::streaming_device(space));
+      if (layout)
+        detail::cuda::run_streaming(problem, *layout, {space.cuda_stream(), space.cuda_device()});
+      return layout.has_value();
+    }
+  auto const layout = thin::streaming_layout(space, problem, SIZE_MAX);
+  if (layout)
+    thin::launch_streaming(space, problem, *layout);
+  return layout.has_value();
+}
+
 template <class T>
 Plan multiply(Kokkos::Cuda const &space, detail::Problem<T> const &problem, Method const &method) {
   if (!method.forced)
@@ -41,12 +72,17 @@ Plan multiply(Kokkos::Cuda const &space, detail::Problem<T> const &problem, Meth
   // The prologue keeps a Hermitian diagonal real, so it must run around the plan.
   auto const scale = [&](auto const &part) { detail::scale(space, part); };
   return detail::with_prologue(problem, scale, [&](detail::Problem<T> const &product) {
-    detail::cuda::execute(product, *method.forced, {space.cuda_stream(), space.cuda_device()});
+    if (method.forced->tile > 0)
+      detail::cuda::execute(product, *method.forced, {space.cuda_stream(), space.cuda_device()});
+    else if (!run_thin(space, product, method.forced->path))
+      detail::multiply(space, product, {});
     return *method.forced;
   });
 }
 
 bool is_offered(Kokkos::Cuda const &space, Plan const &plan, ScalarType type) {
+  if (plan.tile == 0) // a path for thin products
+    return plan.path != "streaming_dmma" || detail::from_ampere.contains(detail::SpaceTraits<Kokkos::Cuda>::capability(space));
   constexpr Index large = 4096;
   detail::cuda::Request request{type, large, large, large};
   request.accuracy = detail::Accuracy::bounded;

@@ -25,6 +25,10 @@ std::vector<Subject> forced_subjects() {
     for (int const splits : {1, 3})
       subjects.push_back(
           {{"Cuda", {}, Plan{speed.path, speed.tile, 0, 0, splits, split_tiles}}, speed.type});
+  for (detail::Signature const &signature : detail::signatures)
+    for (char const *const path : {"gemv", "interleaved", "streaming", "streaming_dmma"})
+      if (path != std::string_view("streaming_dmma") || (signature.roundoff > 0 && !signature.is_complex))
+        subjects.push_back({{"Cuda", {}, Plan{path}}, signature.type});
   return subjects;
 }
 

@@ -17,7 +17,8 @@ struct Subject {
 /// Every kernel, on every space and type that its row may serve.
 std::vector<Subject> kernel_subjects();
 
-/// Every tensor-core path and tile, with whole tiles and with k cut; none without Cuda.
+/// Every tensor-core path and tile, with whole tiles and with k cut, and every path for thin
+/// products. None without Cuda.
 std::vector<Subject> forced_subjects();
 
 /// Such as OpenMP_blocked_f32.

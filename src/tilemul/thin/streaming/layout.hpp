@@ -142,5 +142,15 @@ struct Geometry {
 };
 
 inline constexpr int any_steps = 1 << 16;
+inline constexpr int packet_bytes = 16;
+
+/// A thread prefetches 64 bytes of each factor, and its block is as wide as a packet. More would
+/// take so many registers that too few teams were left to keep the memory busy.
+constexpr Geometry portable_geometry(int entry_bytes, int scratch_bytes) {
+  int const packet = packet_bytes / entry_bytes;
+  int const edge = packet > 2 ? packet : 2;
+  int const steps = 64 / entry_bytes;
+  return {edge, edge, /*depth=*/1, /*lanes=*/1, packet, /*stages=*/1, steps, steps, /*threads=*/128, /*teams=*/4, scratch_bytes};
+}
 
 } // namespace tilemul::detail::streaming
