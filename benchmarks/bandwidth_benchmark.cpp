@@ -95,7 +95,9 @@ bool agree(Array<T> const &ours, Array<T> const &theirs, Index entries, Index k)
   Index wrong = 0;
   Kokkos::parallel_reduce(
       "compare", Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(0, entries),
-      KOKKOS_LAMBDA(Index at, Index & count) { count += fabs(ours(at) - theirs(at)) <= limit ? 0 : 1; },
+      KOKKOS_LAMBDA(Index at, Index & count) {
+        count += fabs(ours(at) - theirs(at)) <= limit ? 0 : 1;
+      },
       wrong);
   return wrong == 0;
 }

@@ -31,14 +31,16 @@ auto routine_for(ForFloat *for_float, ForDouble *for_double) {
 
 template <class T>
 void cublas_gemm(detail::Problem<T> const &given) {
-  detail::Problem<T> const x = CublasOperand(given.c).mode == CUBLAS_OP_N ? given : given.transposed();
+  detail::Problem<T> const x =
+      CublasOperand(given.c).mode == CUBLAS_OP_N ? given : given.transposed();
   CublasOperand const a(x.a);
   CublasOperand const b(x.b);
   CublasOperand const c(x.c);
   if (x.batch.count == 1)
-    check(routine_for<T>(cublasSgemm, cublasDgemm)(
-        cublas_handle(), a.mode, b.mode, int(x.m()), int(x.n()), int(x.k()), &x.alpha, x.a.data,
-        a.leading_dimension, x.b.data, b.leading_dimension, &x.beta, x.c.data, c.leading_dimension));
+    check(routine_for<T>(cublasSgemm,
+                         cublasDgemm)(cublas_handle(), a.mode, b.mode, int(x.m()), int(x.n()),
+                                      int(x.k()), &x.alpha, x.a.data, a.leading_dimension, x.b.data,
+                                      b.leading_dimension, &x.beta, x.c.data, c.leading_dimension));
   else
     check(routine_for<T>(cublasSgemmStridedBatched, cublasDgemmStridedBatched)(
         cublas_handle(), a.mode, b.mode, int(x.m()), int(x.n()), int(x.k()), &x.alpha, x.a.data,

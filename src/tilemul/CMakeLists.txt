@@ -21,6 +21,7 @@ tilemul_add_library(tilemul_core OBJECT
   core/problem.cpp
   cuda/plan/paths.cpp
   cuda/plan/planner.cpp
+  cuda/plan/streaming.cpp
   portable/blocked/tilings.cpp
   thin/streaming/operand.cpp
   thin/streaming/planner.cpp)

@@ -1,46 +1,65 @@
 #include <tilemul/cuda/dispatch.hpp>
 
 #include <tilemul/cuda/execute.hpp>
+#include <tilemul/cuda/mma/streaming.hpp>
 #include <tilemul/cuda/plan/planner.hpp>
 #include <tilemul/detail/kokkos_hooks.hpp>
 #include <tilemul/detail/spaces.hpp>
+#include <tilemul/thin/shapes.hpp>
+#include <tilemul/thin/streaming/planner.hpp>
 
+#include <limits>
 #include <mutex>
-#include <new>
 
 namespace tilemul::detail::cuda {
-namespace {
 
-template <class T>
-std::optional<Plan> plan_and_run(Kokkos::Cuda const &space, Problem<T> const &problem,
-                                 Request const &request, Plan *fallback_report) {
-  std::optional<Plan> const plan = choose_plan(request, describe(space.cuda_device()));
-  if (plan) {
-    ScopedKernel const event(space, "tilemul::" + std::string(plan->path));
-    execute(problem, *plan, {space.cuda_stream(), space.cuda_device()}, fallback_report);
-  }
-  return plan;
+void release_workspace_at_finalize() {
+  static std::once_flag hook;
+  std::call_once(hook, [] { at_finalize(release_workspace); });
 }
-
-std::once_flag finalize_hook;
-
-} // namespace
 
 template <class Space, class T>
 std::optional<Plan> dispatch(Space const &space, Problem<T> const &problem, Accuracy accuracy,
-                             std::size_t max_workspace, Plan *fallback_report) {
-  std::call_once(finalize_hook, [] { at_finalize(release_workspace); });
-  try {
-    return plan_and_run(space, problem, request_for(problem, accuracy, max_workspace),
-                        fallback_report);
-  } catch (std::bad_alloc const &) {
-    return plan_and_run(space, problem, request_for(problem, accuracy, 0), fallback_report);
-  }
+                             std::size_t max_workspace, Plan *fallback_report,
+                             std::optional<streaming::Layout> const &rival) {
+  release_workspace_at_finalize();
+  Stream const stream{space.cuda_stream(), space.cuda_device()};
+  Device const &device = describe(stream.device);
+  Request const request = request_for(problem, accuracy, max_workspace);
+  std::vector<Candidate> const tiled = candidates(request, device);
+
+  constexpr double never = std::numeric_limits<double>::infinity();
+  auto const seconds = [&](std::optional<streaming::Layout> const &layout,
+                           streaming::Geometry const &geometry) {
+    return layout ? streaming_seconds(request, *layout, geometry, device) : never;
+  };
+  double const of_tiles = tiled.empty() ? never : fastest(tiled).seconds;
+  double const of_rival = seconds(rival, streaming::portable_geometry(sizeof(T), 0));
+
+  if constexpr (has_mma_streaming<T>)
+    if (thin::is_worth_streaming(problem, largest_streamed_with_mma) &&
+        serves_mma_streaming(request, device)) {
+      auto const layout = streaming::choose_layout(
+          streaming::request_for(problem, max_workspace), mma_streaming_geometry,
+          {device.multiprocessors, device.multiprocessor.scratch_bytes});
+      if (seconds(layout, mma_streaming_geometry) < std::min(of_tiles, of_rival)) {
+        ScopedKernel const event(space, "tilemul::streaming_dmma");
+        run_streaming(problem, *layout, stream);
+        return Plan{"streaming_dmma", 0, 0, 0, layout->splits()};
+      }
+    }
+  if (of_rival <= of_tiles)
+    return std::nullopt;
+  Plan const &plan = fastest(tiled).plan;
+  ScopedKernel const event(space, "tilemul::" + std::string(plan.path));
+  execute(problem, plan, stream, fallback_report);
+  return plan;
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template std::optional<Plan> dispatch(Kokkos::Cuda const &, Problem<T> const &, Accuracy,        \
-                                        std::size_t, Plan *);
+                                        std::size_t, Plan *,                                       \
+                                        std::optional<streaming::Layout> const &);
 TILEMUL_FOR_EACH_BUILT_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cuda

@@ -7,10 +7,33 @@
 #include <tilemul/cuda/dispatch.hpp>
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/portable/blocked/launch.hpp>
+#include <tilemul/thin/launch.hpp>
+#include <tilemul/thin/shapes.hpp>
 
+#include <new>
 #include <optional>
 
 namespace tilemul::detail {
+
+template <class Space, class T>
+Plan launch_on_gpu(Accuracy accuracy, Space const &space, Problem<T> const &problem,
+                   std::size_t max_workspace, Plan *fallback_report) {
+  if (thin::is_interleaved(problem))
+    return thin::launch_interleaved(space, problem);
+  if (thin::is_gemv(problem))
+    return thin::launch_gemv(space, problem, max_workspace);
+
+  constexpr Index largest_streamed = 48; // in a batch of larger matrices, blocked is faster
+  std::optional<streaming::Layout> layout;
+  if (thin::is_worth_streaming(problem, largest_streamed))
+    layout = thin::streaming_layout(space, problem, max_workspace);
+  if constexpr (SpaceTraits<Space>::has_cuda_paths)
+    if (std::optional<Plan> const plan =
+            cuda::dispatch(space, problem, accuracy, max_workspace, fallback_report, layout))
+      return *plan;
+  return layout ? thin::launch_streaming(space, problem, *layout)
+                : launch(KernelTag<Kernel::blocked>{}, space, problem, Options{});
+}
 
 template <class Space, class T>
 Plan launch_fastest(Accuracy accuracy, Space const &space, Problem<T> const &problem,
@@ -18,11 +41,11 @@ Plan launch_fastest(Accuracy accuracy, Space const &space, Problem<T> const &pro
   if constexpr (is_host_space<Space>) {
     return cpu::tuned(space, problem);
   } else {
-    if constexpr (SpaceTraits<Space>::has_cuda_paths)
-      if (std::optional<Plan> const plan =
-              cuda::dispatch(space, problem, accuracy, max_workspace, fallback_report))
-        return *plan;
-    return launch(KernelTag<Kernel::blocked>{}, space, problem, Options{});
+    try {
+      return launch_on_gpu(accuracy, space, problem, max_workspace, fallback_report);
+    } catch (std::bad_alloc const &) {
+      return launch_on_gpu(accuracy, space, problem, 0, fallback_report);
+    }
   }
 }
 

@@ -41,7 +41,8 @@ public:
     Index const groups = problem.batch.count * row_groups();
     auto const room = static_cast<Index>(std::min(max_workspace, most_workspace) /
                                          (sizeof(Sum) * problem.batch.count * m));
-    Index const splits = std::min({busy_teams / groups, problem.k() / sharers_ / least_share, room});
+    Index const splits =
+        std::min({busy_teams / groups, problem.k() / sharers_ / least_share, room});
     split_depth_ = round_up(ceil_div(problem.k(), std::max<Index>(splits, 1)), coalesced);
     splits_ = static_cast<int>(ceil_div(problem.k(), split_depth_));
     row_groups_ = Divisor(static_cast<int>(row_groups()));
@@ -57,7 +58,8 @@ public:
     parts_ = static_cast<Sum *>(workspace);
     launch(*this, groups_.value() * splits_, team_size);
     if (splits_ > 1) {
-      ReductionKernel<T> const reduction(problem_, parts_, {problem_.m(), 1, 0}, splits_, team_size);
+      ReductionKernel<T> const reduction(problem_, parts_, {problem_.m(), 1, 0}, splits_,
+                                         team_size);
       launch(reduction, reduction.teams(), team_size);
     }
   }

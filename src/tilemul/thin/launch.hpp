@@ -38,8 +38,8 @@ struct Launcher {
   using Bounds =
       Kokkos::LaunchBounds<TeamSize *(Traits::least_multiprocessor.teams > 1 ? Teams : 1), 1>;
   // Without the hint, Kokkos passes a large functor through constant memory, and waits for that.
-  using Policy = Kokkos::TeamPolicy<Space, Bounds,
-                                    Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+  using Policy =
+      Kokkos::TeamPolicy<Space, Bounds, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
 
   Space const &space;
   char const *label;
@@ -73,8 +73,8 @@ Plan launch_gemv(Space const &space, Problem<T> const &problem, std::size_t max_
 }
 
 template <class Space, class T>
-inline constexpr streaming::Geometry streaming_geometry =
-    streaming::portable_geometry(sizeof(T), SpaceTraits<Space>::scratch_bytes);
+inline constexpr streaming::Geometry
+    streaming_geometry = streaming::portable_geometry(sizeof(T), SpaceTraits<Space>::scratch_bytes);
 
 template <class Space>
 streaming::Device streaming_device(Space const &space) {
@@ -85,9 +85,8 @@ streaming::Device streaming_device(Space const &space) {
 template <class Space, class T>
 std::optional<streaming::Layout> streaming_layout(Space const &space, Problem<T> const &problem,
                                                   std::size_t max_workspace) {
-  return streaming::choose_layout(
-      streaming::request_for(problem, max_workspace), streaming_geometry<Space, T>,
-streaming_device(space));
+  return streaming::choose_layout(streaming::request_for(problem, max_workspace),
+                                  streaming_geometry<Space, T>, streaming_device(space));
 }
 
 template <class Space, class T>

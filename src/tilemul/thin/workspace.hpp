@@ -6,6 +6,7 @@
 #include <tilemul/dispatch/resource_pool.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
+#include <tilemul/cuda/dispatch.hpp>
 #include <tilemul/cuda/runtime.hpp>
 #endif
 
@@ -33,7 +34,8 @@ public:
       return;
     lease_ = Pool::instance().acquire(space);
     if (auto &memory = lease_.front().bytes; memory.size() < bytes)
-      memory = decltype(Buffer::bytes)(Kokkos::view_alloc(Kokkos::WithoutInitializing, "tilemul::workspace"), bytes);
+      memory = decltype(Buffer::bytes)(
+          Kokkos::view_alloc(Kokkos::WithoutInitializing, "tilemul::workspace"), bytes);
   } catch (std::runtime_error const &) {
     throw std::bad_alloc();
   }
@@ -60,7 +62,9 @@ template <>
 class Workspace<Kokkos::Cuda> {
 public:
   Workspace(std::size_t bytes, Kokkos::Cuda const &space)
-      : memory_(bytes, {space.cuda_stream(), space.cuda_device()}) {}
+      : memory_(bytes, {space.cuda_stream(), space.cuda_device()}) {
+    cuda::release_workspace_at_finalize();
+  }
 
   void *data() const { return memory_.at<char>(0); }
 

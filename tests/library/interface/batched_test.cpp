@@ -29,7 +29,8 @@ void expect_every_matrix_right(BatchIndex index) {
   Space const space;
   auto const batch_of = [&](int rows, int cols) {
     using Batch = View<Space, float ***, Layout>;
-    return index == BatchIndex::first ? Batch("x", count, rows, cols) : Batch("x", rows, cols, count);
+    return index == BatchIndex::first ? Batch("x", count, rows, cols)
+                                      : Batch("x", rows, cols, count);
   };
   auto const matrix = [&](auto const &batch, int number) {
     using One = View<Space, float **, Kokkos::LayoutStride>;

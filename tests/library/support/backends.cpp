@@ -8,8 +8,8 @@
 #ifdef KOKKOS_ENABLE_CUDA
 #include <tilemul/core/prologue.hpp>
 #include <tilemul/cuda/execute.hpp>
-#include <tilemul/cuda/plan/planner.hpp>
 #include <tilemul/cuda/mma/streaming.hpp>
+#include <tilemul/cuda/plan/planner.hpp>
 #include <tilemul/portable/scale.hpp>
 #include <tilemul/thin/launch.hpp>
 #endif
@@ -82,7 +82,8 @@ Plan multiply(Kokkos::Cuda const &space, detail::Problem<T> const &problem, Meth
 
 bool is_offered(Kokkos::Cuda const &space, Plan const &plan, ScalarType type) {
   if (plan.tile == 0) // a path for thin products
-    return plan.path != "streaming_dmma" || detail::from_ampere.contains(detail::SpaceTraits<Kokkos::Cuda>::capability(space));
+    return plan.path != "streaming_dmma" ||
+           detail::from_ampere.contains(detail::SpaceTraits<Kokkos::Cuda>::capability(space));
   constexpr Index large = 4096;
   detail::cuda::Request request{type, large, large, large};
   request.accuracy = detail::Accuracy::bounded;
@@ -156,8 +157,8 @@ Packed<T> run(Method const &method, BatchedCall<T> const &batch) {
   return c;
 }
 
-#define TILEMUL_INSTANTIATE(T) \
-  template Outcome<T> run(Method const &, Call<T> const &); \
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template Outcome<T> run(Method const &, Call<T> const &);                                        \
   template Packed<T> run(Method const &, BatchedCall<T> const &);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 

@@ -27,7 +27,8 @@ std::vector<Subject> forced_subjects() {
           {{"Cuda", {}, Plan{speed.path, speed.tile, 0, 0, splits, split_tiles}}, speed.type});
   for (detail::Signature const &signature : detail::signatures)
     for (char const *const path : {"gemv", "interleaved", "streaming", "streaming_dmma"})
-      if (path != std::string_view("streaming_dmma") || (signature.roundoff > 0 && !signature.is_complex))
+      if (path != std::string_view("streaming_dmma") ||
+          (signature.roundoff > 0 && !signature.is_complex))
         subjects.push_back({{"Cuda", {}, Plan{path}}, signature.type});
   return subjects;
 }

@@ -104,7 +104,10 @@ TYPED_TEST(Simulated, Streaming) {
   using T = TypeParam;
   int split = 0;
   auto const multiply = [&](detail::Problem<T> const &problem) {
-    streaming::Layout const layout = streaming::choose_layout(streaming::request_for(problem, SIZE_MAX), geometry<T>, {1, 64 << 10}).value();
+    streaming::Layout const layout =
+        streaming::choose_layout(streaming::request_for(problem, SIZE_MAX), geometry<T>,
+                                 {1, 64 << 10})
+            .value();
     EXPECT_LE(layout.scratch_entries * sizeof(T), geometry<T>.scratch_bytes);
     split += layout.splits() > 1 ? 1 : 0;
     std::vector<T> workspace(thin::workspace_bytes(problem, layout.splits()) / sizeof(T));
@@ -128,14 +131,15 @@ TYPED_TEST(Simulated, Gemv) {
   using T = TypeParam;
   int split = 0;
   for (int trial = 0; trial < 12; ++trial)
-    this->expect_right(this->with_long_sums(Op::gemm, this->between(1, trial < 8 ? 5 : 70), 1),
-                       [&](detail::Problem<T> const &problem) {
-                         thin::GemvKernel<T> kernel(problem.n() == 1 ? problem : problem.transposed(), 1, SIZE_MAX);
-                         split += kernel.splits() > 1 ? 1 : 0;
-                         std::vector<T> workspace(thin::workspace_bytes(problem, kernel.splits()) /
-                                                  sizeof(T));
-                         kernel.run(workspace.data(), launcher<T>(kernel.team_size));
-                       });
+    this->expect_right(
+        this->with_long_sums(Op::gemm, this->between(1, trial < 8 ? 5 : 70), 1),
+        [&](detail::Problem<T> const &problem) {
+          thin::GemvKernel<T> kernel(problem.n() == 1 ? problem : problem.transposed(), 1,
+                                     SIZE_MAX);
+          split += kernel.splits() > 1 ? 1 : 0;
+          std::vector<T> workspace(thin::workspace_bytes(problem, kernel.splits()) / sizeof(T));
+          kernel.run(workspace.data(), launcher<T>(kernel.team_size));
+        });
   EXPECT_GT(split, 0);
 }
 
@@ -152,7 +156,8 @@ TYPED_TEST(Simulated, Interleaved) {
 TEST(Divisor, AgreesWithDivision) {
   constexpr int largest = std::numeric_limits<int>::max();
   for (int const divisor : {1, 2, 3, 7, 128, 641, 65537, largest / 2 + 2, largest})
-    for (int const dividend : {0, 1, divisor - 1, divisor, largest / divisor * divisor - 1, largest}) {
+    for (int const dividend :
+         {0, 1, divisor - 1, divisor, largest / divisor * divisor - 1, largest}) {
       EXPECT_EQ(dividend / detail::Divisor(divisor), dividend / divisor);
       EXPECT_EQ(dividend % detail::Divisor(divisor), dividend % divisor);
     }

@@ -125,8 +125,9 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     return Arithmetic::load(a.from(warp_row + lane / 4, p), b.from(warp_col + lane / 4, p));
   };
 
-  Wanted const inside_c{false, static_cast<int>(lesser<Index>(problem.m() - first_row, Tile::edge)) - warp_row,
-                        static_cast<int>(lesser<Index>(problem.n() - first_col, Tile::edge)) - warp_col};
+  Wanted const inside_c{
+      false, static_cast<int>(lesser<Index>(problem.m() - first_row, Tile::edge)) - warp_row,
+      static_cast<int>(lesser<Index>(problem.n() - first_col, Tile::edge)) - warp_col};
   Arithmetic arithmetic{};
   typename Arithmetic::Fragments current;
   int reading = 0;
@@ -156,7 +157,10 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
         typename Arithmetic::Fragments const next = load(reading, (product + 1) % products, kind);
         if (product < products - 1)
           copy(vacant, product, products - 1, kind);
-        arithmetic.multiply(current, decltype(kind)::value == Step::ragged ? inside_c : Wanted{decltype(kind)::value == Step::diagonal, Tile::edge, Tile::edge});
+        arithmetic.multiply(
+            current, decltype(kind)::value == Step::ragged
+                         ? inside_c
+                         : Wanted{decltype(kind)::value == Step::diagonal, Tile::edge, Tile::edge});
         current = next;
       }
     }

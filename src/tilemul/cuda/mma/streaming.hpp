@@ -2,9 +2,8 @@
 
 #include <tilemul/core/config.hpp>
 #include <tilemul/core/problem.hpp>
-#include <tilemul/cuda/plan/geometry.hpp>
+#include <tilemul/cuda/plan/streaming.hpp>
 #include <tilemul/cuda/runtime.hpp>
-#include <tilemul/thin/streaming/layout.hpp>
 
 #include <type_traits>
 
@@ -12,8 +11,8 @@ namespace tilemul::detail::cuda {
 
 /// Whether run_streaming is compiled for the type.
 template <class T>
-inline constexpr bool has_mma_streaming =
-    std::is_floating_point_v<T> && from_ampere.contains(TILEMUL_CUDA_ARCH);
+inline constexpr bool
+    has_mma_streaming = std::is_floating_point_v<T> &&from_ampere.contains(TILEMUL_CUDA_ARCH);
 
 /// Queues a problem that was laid out for mma_streaming_geometry. Throws std::bad_alloc, before
 /// anything is written, if it cannot get its workspace.

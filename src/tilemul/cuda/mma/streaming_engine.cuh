@@ -5,12 +5,14 @@
 // and a warp multiplies fragments that it reads from scratch at any strides.
 
 #include <tilemul/core/problem.hpp>
-#include <tilemul/cuda/plan/geometry.hpp>
 #include <tilemul/cuda/ptx/async_copy.cuh>
 #include <tilemul/cuda/ptx/mma.cuh>
 #include <tilemul/thin/streaming/box.hpp>
 
-namespace tilemul::detail::streaming {
+namespace tilemul::detail::cuda {
+
+namespace axis = streaming::axis;
+using streaming::Box, streaming::Copy, streaming::Layout, streaming::PerAxis;
 
 template <class T>
 class AsyncLoader {
@@ -20,10 +22,10 @@ public:
   __device__ void load(int thread, Copy const &copy, Box const &box, T const *start,
                        T *stage) const {
     T const *from = start + run_.first().memory;
-    cuda::ptx::SharedAddress to = cuda::ptx::shared_address(stage + run_.first().scratch);
+    ptx::SharedAddress to = ptx::shared_address(stage + run_.first().scratch);
 #pragma unroll 4
     for (int left = run_.count(thread, copy, box); left > 0; --left) {
-      cuda::ptx::copy_async<sizeof(T), /*ThroughL1=*/true>(to, from, sizeof(T));
+      ptx::copy_async<sizeof(T), /*ThroughL1=*/true>(to, from, sizeof(T));
       from += copy.step.memory;
       to += copy.step.scratch * sizeof(T);
     }
@@ -32,10 +34,10 @@ public:
   __device__ void publish(Copy const & /*copy*/, T * /*stage*/) const {}
 
 private:
-  Run run_;
+  streaming::Run run_;
 };
 
-template <class T, Geometry const &Constants>
+template <class T, streaming::Geometry const &Constants>
 class MmaEngine {
   static constexpr int depth = Constants.depth;
   static constexpr int line = 8; // a fragment has so many columns, and twice as many rows
@@ -50,8 +52,8 @@ public:
   static constexpr int stages = Constants.stages;
 
   __device__ static void wait() {
-    cuda::ptx::commit_copies();
-    cuda::ptx::wait_for_copies<stages - 1>();
+    ptx::commit_copies();
+    ptx::wait_for_copies<stages - 1>();
   }
 
   /// Finds the fewest fragments that cover the task's part of the box.
@@ -107,8 +109,9 @@ public:
 private:
   /// A lane reads A from row i on and B from column j on, at the place `in_group` of each step.
   template <int Down, int Across>
-  __device__ __forceinline__ void add_products(Layout const &layout, PerAxis<int> const &task, int i,
-                                               int j, int in_group, int box_depth, T const *stage) {
+  __device__ __forceinline__ void add_products(Layout const &layout, PerAxis<int> const &task,
+                                               int i, int j, int in_group, int box_depth,
+                                               T const *stage) {
     int p = task[axis::p] * depth;
     // A fragment that reaches beyond the box repeats the last row or column.
     auto const first_of = [&](Copy const &copy, int axis, int index) {
@@ -140,7 +143,7 @@ private:
         double const b = next(from_b[c], layout.b);
 #pragma unroll
         for (int r = 0; r < Down; ++r)
-          cuda::ptx::mma(sums_[r][c], a[r], b);
+          ptx::mma(sums_[r][c], a[r], b);
       }
     };
 #pragma unroll 1
@@ -153,4 +156,4 @@ private:
   double sums_[most_down][most_across][4] = {};
 };
 
-} // namespace tilemul::detail::streaming
+} // namespace tilemul::detail::cuda

@@ -62,6 +62,18 @@ inline constexpr Calibration h100_calibration{
   /*reduction_efficiency=*/0.85,
   /*packing_efficiency=*/0.64,
 };
+
+/// The cycles that a multiprocessor spends on a box of the streaming kernel.
+struct EngineSpeed {
+  double box;     // on any box
+  double step;    // on each step of its copies
+  double task;    // on each warp's start on a task
+  double rate;    // and so many multiply-adds take one cycle
+  double latency; // of a round of boxes, which no other team hides
+};
+
+inline constexpr EngineSpeed portable_engine_speed{/*box=*/250, /*step=*/12, /*task=*/60, /*rate=*/64, /*latency=*/500};
+inline constexpr EngineSpeed mma_engine_speed{/*box=*/300, /*step=*/10, /*task=*/80, /*rate=*/100, /*latency=*/800};
 // clang-format on
 
 } // namespace tilemul::detail::cuda

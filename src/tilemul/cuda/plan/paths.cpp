@@ -38,20 +38,25 @@ std::optional<CostModel> model_wgmma(Request const &request, Device const &devic
 
 } // namespace
 
+bool has_fast_dmma(ScalarType type, Device const &device) {
+  // After Hopper, ordinary f32 is twice as fast as the FP64 tensor cores.
+  bool const is_single = signature(type).roundoff == SignatureOf<float>::roundoff;
+  return device.has_fast_f64 && !(is_single && device.capability > hopper.newest);
+}
+
 std::optional<CostModel> model_dmma(Request const &request, Device const &device,
                                     Speed const &speed, Calibration const & /*calibration*/) {
   Signature const &type = signature(request.type);
-  // After Hopper, ordinary f32 is twice as fast as the FP64 tensor cores.
-  if (type.roundoff == SignatureOf<float>::roundoff && device.capability > hopper.newest)
-    return std::nullopt;
-  // Where they are slow, they still serve as the fallback of split.
-  if (!device.has_fast_f64 && !request.is_fallback)
+  // Where the FP64 tensor cores are slow, they still serve as the fallback of split.
+  if (!has_fast_dmma(request.type, device) && !request.is_fallback)
     return std::nullopt;
   std::optional<CostModel> model = model_mma(
       request, device, speed, dmma_geometry(speed.tile, type), type.parts() * int{sizeof(double)});
-  // In the smallest tile, a warp has no patch that lies wholly above the diagonal.
-  if (model && speed.tile > 32)
+  // In the smallest tile, a warp has no patch that lies wholly above the diagonal or beyond C.
+  if (model && speed.tile > 32) {
     model->diagonal_saving = 0.25;
+    model->edge_grain = 32;
+  }
   return model;
 }
 

@@ -28,6 +28,8 @@ struct CostModel {
   int partial_sum_bytes; // of one sum, if k is cut
   /// The share of its work that a tile on the diagonal of A·Aᵀ skips.
   double diagonal_saving = 0;
+  /// A tile at the edge of C skips what lies beyond it in steps of so many rows or columns, if any.
+  int edge_grain = 0;
   /// The workspace and the time of what runs before the main kernel.
   std::size_t packed_bytes = 0;
   double packing_seconds = 0;
@@ -37,6 +39,9 @@ struct CostModel {
 using CostFunction = std::optional<CostModel>(Request const &, Device const &, Speed const &,
                                               Calibration const &);
 CostFunction model_dmma, model_imma, model_limbs, model_split;
+
+/// Whether the device's FP64 tensor cores beat its ordinary cores on that type.
+bool has_fast_dmma(ScalarType type, Device const &device);
 
 struct PathRow {
   Path path;

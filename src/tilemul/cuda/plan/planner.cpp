@@ -4,13 +4,15 @@
 #include <tilemul/cuda/plan/schedule.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace tilemul::detail::cuda {
 namespace {
 
 /// The cycles that the busiest processor takes for its share of `items` equal work items.
-double cycles(CostModel const &model, Speed const &speed, Index items, Index steps) {
-  double const work = static_cast<double>(steps) * model.depth * speed.tile * speed.tile;
+double cycles(CostModel const &model, Speed const &speed, Index items, Index steps,
+              double entries) {
+  double const work = static_cast<double>(steps) * model.depth * entries;
   auto const wave_of = [&](Index blocks) {
     if (blocks == 0)
       return 0.0;
@@ -37,9 +39,16 @@ Candidate estimate(Request const &request, Device const &device, Calibration con
     work_left -= model.diagonal_saving *
                  static_cast<double>(request.matrices * ceil_div(request.m, speed.tile)) /
                  static_cast<double>(schedule.split_tiles());
+  // The rows and columns of an average tile. Skipping saves products, but not copies.
+  auto const side = [&](Index length) {
+    Index const grain = model.edge_grain > 0 ? model.edge_grain : speed.tile;
+    return static_cast<double>(round_up(length, grain) + round_up(length, speed.tile)) /
+           static_cast<double>(2 * ceil_div(length, speed.tile));
+  };
+  double const entries = side(request.m) * side(request.n);
   double const multiplying =
-      (cycles(model, speed, schedule.whole_tiles(), schedule.steps()) +
-       work_left * cycles(model, speed, schedule.slots(), schedule.steps_per_part())) /
+      (cycles(model, speed, schedule.whole_tiles(), schedule.steps(), entries) +
+       work_left * cycles(model, speed, schedule.slots(), schedule.steps_per_part(), entries)) /
       device.clock;
 
   std::size_t const partial_bytes = schedule.partial_sums() * model.partial_sum_bytes;
@@ -48,7 +57,8 @@ Candidate estimate(Request const &request, Device const &device, Calibration con
                               : calibration.reduction_seconds +
                                     static_cast<double>(partial_bytes) /
                                         (calibration.reduction_efficiency * device.bandwidth);
-  return {plan, model.packing_seconds + multiplying + reducing, model.packed_bytes + partial_bytes};
+  return {plan, model.packing_seconds + with_memory_time(multiplying, request, device) + reducing,
+          model.packed_bytes + partial_bytes};
 }
 
 /// Calls visit(splits, tiles) for each way to cut the tiles of the last, incomplete wave along
@@ -73,6 +83,16 @@ void for_each_split_k(Request const &request, int tile, int processors, Visit co
 }
 
 } // namespace
+
+double with_memory_time(double seconds, Request const &request, Device const &device) {
+  constexpr double efficiency = 0.9;
+  double const output_bytes = static_cast<double>(request.matrices) *
+                              static_cast<double>(request.m) * static_cast<double>(request.n) *
+                              signature(request.type).output_bytes;
+  double const moving = (request.input_bytes() + output_bytes) / (efficiency * device.bandwidth);
+  // The two overlap, but not perfectly, so this is a little over the larger one.
+  return std::sqrt(std::hypot(seconds * seconds, moving * moving));
+}
 
 std::size_t workspace_limit(Request const &request) {
   constexpr double share_of_inputs = 1.25;

@@ -70,7 +70,7 @@ struct StreamingKernel {
         for (int task = thread / Engine::lanes; task < layout.tasks.count;
              task += team.team_size() / Engine::lanes)
           engine.multiply(layout, layout.tasks[task], current, conjugation, stage(round - 1),
-                           scratch);
+                          scratch);
         team.team_barrier();
       }
       if (current.ends_item) {
@@ -100,7 +100,8 @@ private:
     team.team_barrier();
   }
 
-  TILEMUL_FORCEINLINE_FUNCTION void write(Offset at, int count, Sum const *scratch, Output *corner) const {
+  TILEMUL_FORCEINLINE_FUNCTION void write(Offset at, int count, Sum const *scratch,
+                                          Output *corner) const {
     Offset const &step = layout.c.step;
     if (beta == Output(0) && coverage.fill == Fill::full) {
       Output *to = corner + at.memory;

@@ -98,6 +98,7 @@ struct Copy {
 };
 
 struct Layout {
+  bool is_transposed; // whether it describes Cᵀ = Bᵀ·Aᵀ
   PerAxis<int> box;
   PerAxis<int> whole_boxes; // along each axis, before one that the edge of the problem cuts
   int boxes_along_p;
@@ -150,7 +151,8 @@ constexpr Geometry portable_geometry(int entry_bytes, int scratch_bytes) {
   int const packet = packet_bytes / entry_bytes;
   int const edge = packet > 2 ? packet : 2;
   int const steps = 64 / entry_bytes;
-  return {edge, edge, /*depth=*/1, /*lanes=*/1, packet, /*stages=*/1, steps, steps, /*threads=*/128, /*teams=*/4, scratch_bytes};
+  return {edge,  edge,  /*depth=*/1,     /*lanes=*/1, packet,       /*stages=*/1,
+          steps, steps, /*threads=*/128, /*teams=*/4, scratch_bytes};
 }
 
 } // namespace tilemul::detail::streaming

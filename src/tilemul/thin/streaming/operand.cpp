@@ -76,8 +76,8 @@ Operand::Placement Operand::place(PerAxis<int> const &box, int packet, int block
   result.entries = static_cast<int>(round_up(box[across_], std::max(block, packet)));
   // Lines that follow each other in memory should do so in scratch, to make one mode.
   int const fastest = rank_ > 0 ? order_[0] : across_;
-  for (int const axis : fastest == other_ ? std::array{axis::batch, other_}
-                                          : std::array{other_, axis::batch}) {
+  for (int const axis :
+       fastest == other_ ? std::array{axis::batch, other_} : std::array{other_, axis::batch}) {
     // Where a warp's copies go from packet to packet, an odd pitch spreads them over the banks.
     if (axis == fastest && box[axis] > 2)
       result.entries |= packet;
@@ -95,14 +95,19 @@ Operand::Walk Operand::walk(PerAxis<int> const &box, Placement const &placement,
     int const axis = order_[place];
     if (box[axis] == 1)
       continue;
-    Mode next{axis, box[axis], static_cast<int>(extents_[axis] % box[axis]),
-              Offset{strides_[axis], placement.strides[axis], triangle_strides_[axis]}, {}, {}};
+    Mode next{axis,
+              box[axis],
+              static_cast<int>(extents_[axis] % box[axis]),
+              Offset{strides_[axis], placement.strides[axis], triangle_strides_[axis]},
+              {},
+              {}};
     if (used > 0) {
       Mode const &inner = result.modes[used - 1];
       Offset const end = inner.stride * inner.extent;
       if (box[inner.axis] == extents_[inner.axis] && end.memory == next.stride.memory &&
           end.scratch == next.stride.scratch && end.triangle == next.stride.triangle) {
-        next = {axis, next.extent * inner.extent, next.cut_extent * inner.extent, inner.stride, {}, {}};
+        next = {axis, next.extent * inner.extent, next.cut_extent * inner.extent, inner.stride, {},
+                {}};
         --used;
       }
     }

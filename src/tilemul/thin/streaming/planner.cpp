@@ -29,6 +29,14 @@ PerAxis<int> triangle_strides(Fill fill) {
   return {0, side, -side, 0};
 }
 
+Request transposed(Request request) {
+  std::swap(request.a, request.b);
+  for (PerAxis<Index> *const values : {&request.extents, &request.a, &request.b, &request.c})
+    std::swap((*values)[axis::i], (*values)[axis::j]);
+  request.coverage = request.coverage.transposed();
+  return request;
+}
+
 class Planner {
 public:
   Planner(Request const &request, Geometry const &geometry)
@@ -210,8 +218,9 @@ private:
     constexpr double item_overhead = 0.5; // in the time of a box
     constexpr double reduction_overhead = 3;
     constexpr double least_gain = 1.05;
-    auto const most_splits = static_cast<Index>(std::min(request_.max_workspace, thin::most_workspace) /
-                                                (entries_of_c() * request_.entry_bytes));
+    auto const most_splits =
+        static_cast<Index>(std::min(request_.max_workspace, thin::most_workspace) /
+                           (entries_of_c() * request_.entry_bytes));
     auto const time = [&](Index length) {
       Index const splits = ceil_div(along_p, length);
       auto const rounds = static_cast<double>(ceil_div(boxes_of_c * splits, teams));
@@ -227,9 +236,9 @@ private:
     return static_cast<int>(best);
   }
 
-  Request const &request_;
-  PerAxis<Index> const &extents_;
-  Geometry const &geometry_;
+  Request request_;
+  PerAxis<Index> extents_;
+  Geometry geometry_;
   bool b_is_a_; // so that A is copied once, and serves as both factors
   Operand a_;
   Operand b_;
@@ -240,9 +249,17 @@ private:
 
 std::optional<Layout> choose_layout(Request const &request, Geometry const &geometry,
                                     Device const &device) {
-  Planner const planner(request, geometry);
+  // The short side of C goes where it is padded least. Packets pad only its columns, and the
+  // fragments of tensor cores have more rows than columns.
+  Index const m = request.extents[axis::i];
+  Index const n = request.extents[axis::j];
+  bool const transposes = geometry.packet > 0 ? n < m : m < n;
+  Planner const planner(transposes ? transposed(request) : request, geometry);
   std::optional<Extents> const box = planner.choose_box();
-  return box ? planner.lay_out(*box, device) : std::nullopt;
+  std::optional<Layout> layout = box ? planner.lay_out(*box, device) : std::nullopt;
+  if (layout)
+    layout->is_transposed = transposes;
+  return layout;
 }
 
 } // namespace tilemul::detail::streaming

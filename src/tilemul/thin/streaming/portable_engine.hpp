@@ -73,8 +73,8 @@ struct PortableEngine {
     Sum sums[MR][NR] = {};
     Sum const *from_a = stage + layout.a.start(task[axis::batch], task[axis::p]);
     Sum const *from_b = stage + layout.b.start(task[axis::batch], task[axis::p]);
-    int const steps = (box.depth - task[axis::p] + layout.shares() - 1) /
-                      layout.tasks.extents[axis::p];
+    int const steps =
+        (box.depth - task[axis::p] + layout.shares() - 1) / layout.tasks.extents[axis::p];
     TILEMUL_UNROLL_BY_4_ON_GPU
     for (int step = 0; step < steps; ++step) {
       Values rows[MR / width];

@@ -1,0 +1,40 @@
+#include <tilemul/cuda/plan/streaming.hpp>
+
+#include <tilemul/cuda/plan/calibration.hpp>
+#include <tilemul/cuda/plan/paths.hpp>
+#include <tilemul/cuda/plan/planner.hpp>
+
+namespace tilemul::detail::cuda {
+
+bool serves_mma_streaming(Request const &request, Device const &device) {
+  return from_ampere.contains(device.capability) && has_fast_dmma(request.type, device);
+}
+
+double streaming_seconds(Request const &request, streaming::Layout const &layout,
+                         streaming::Geometry const &geometry, Device const &device) {
+  namespace axis = streaming::axis;
+  bool const is_mma = geometry.lanes == warp_size;
+  EngineSpeed const &speed = is_mma ? mma_engine_speed : portable_engine_speed;
+  auto const steps = [](streaming::Copy const &copy) { return copy.changes ? copy.steps : 0; };
+  auto const padded = [&](int axis, Index grain) { return round_up(layout.box[axis], grain); };
+
+  // The multiply-adds of a box. Its tasks take whole fragments, or whole register blocks.
+  auto const products = static_cast<double>(
+      layout.box[axis::batch] * padded(axis::i, is_mma ? 16 : geometry.rows) *
+      padded(axis::j, is_mma ? 8 : geometry.cols) * padded(axis::p, geometry.depth));
+  auto const task_warps = static_cast<double>(ceil_div(layout.tasks.count * geometry.lanes, warp_size));
+  double const writes = 1.0 * layout.c.steps / layout.boxes_per_item;
+  Signature const &type = signature(request.type);
+  double const width = is_mma ? 1 : type.real_products() * type.input_bytes / (4.0 * type.parts());
+  double const box_cycles = speed.box + speed.step * (steps(layout.a) + steps(layout.b) + writes) +
+                            speed.task * task_warps + products * width / speed.rate;
+
+  // The teams on a multiprocessor take turns, but each box waits for memory at least once.
+  auto const rounds = static_cast<double>(ceil_div(layout.items.count, layout.teams));
+  auto const resident = static_cast<double>(ceil_div(layout.teams, device.multiprocessors));
+  double const cycles = rounds * layout.boxes_per_item * (resident * box_cycles + speed.latency);
+  return with_memory_time(cycles / device.clock, request, device) +
+         (layout.splits() > 1 ? h100_calibration.reduction_seconds : 0);
+}
+
+} // namespace tilemul::detail::cuda
