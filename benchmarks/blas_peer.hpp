@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include <dlfcn.h>
 
@@ -37,7 +38,7 @@ public:
   }
 
   // CBLAS's enumerators.
-  enum Flag { row_major = 101, col_major = 102, no_transpose = 111, lower = 122 };
+  enum Flag { row_major = 101, col_major = 102, no_transpose = 111, transpose = 112, lower = 122 };
 
   /// C = A·B.
   template <class T>
@@ -49,6 +50,46 @@ public:
                      T *c, int ldc) {
       routine(order, no_transpose, no_transpose, m, n, k, factor<T, 1>(), a, lda, b, ldb,
               factor<T, 0>(), c, ldc);
+    };
+  }
+
+  /// C = op(A)·B + beta·C for dense real matrices, by the routine that the BLAS has for the shape:
+  /// dot, gemv or gemm.
+  template <class T>
+  auto dense_product() const {
+    auto const name = [](char const *routine) { return prefix<T>() + routine; };
+    auto *const dot = find<T(int, T const *, int, T const *, int)>(name("dot").c_str());
+    auto *const gemv =
+        find<void(Flag, Flag, int, int, T, T const *, int, T const *, int, T, T *, int)>(
+            name("gemv").c_str());
+    auto *const gemm =
+        find<void(Flag, Flag, Flag, int, int, int, T, T const *, int, T const *, int, T, T *, int)>(
+            name("gemm").c_str());
+    return [=](Flag order, Flag op, int m, int n, int k, T const *a, T const *b, T beta, T *c) {
+      auto const leading = [&](int rows, int cols) { return order == row_major ? cols : rows; };
+      auto const [rows, cols] = op == transpose ? std::pair{k, m} : std::pair{m, k};
+      if (m == 1 && n == 1 && beta == 0)
+        *c = dot(k, a, 1, b, 1);
+      else if (n == 1)
+        gemv(order, op, rows, cols, 1, a, leading(rows, cols), b, 1, beta, c, 1);
+      else
+        gemm(order, op, no_transpose, m, n, k, 1, a, leading(rows, cols), b, leading(k, n), beta, c,
+             leading(m, n));
+    };
+  }
+
+  /// Only MKL's batched gemm is a peer.
+  bool has_batches() const { return dlsym(library_, "MKL_Get_Version_String") != nullptr; }
+
+  /// C = A·B + beta·C for dense real row-major matrices that lie one after another.
+  template <class T>
+  auto gemm_batch_strided() const {
+    auto *const routine =
+        find<void(Flag, Flag, Flag, int, int, int, T, T const *, int, int, T const *, int, int, T,
+                  T *, int, int, int)>((prefix<T>() + "gemm_batch_strided").c_str());
+    return [routine](int m, int n, int k, T const *a, T const *b, T beta, T *c, int count) {
+      routine(row_major, no_transpose, no_transpose, m, n, k, 1, a, k, m * k, b, n, k * n, beta, c,
+              n, m * n, count);
     };
   }
 

@@ -1,7 +1,9 @@
 # The CPU path apart from tuned.hpp: plain C++, which nvcc need not compile.
 tilemul_add_library(tilemul_cpu OBJECT
+  batch.cpp
   direct.cpp
   dot_products.cpp
+  interleaved.cpp
   isa/generic.cpp
   iteration_space.cpp
   machine.cpp
@@ -9,6 +11,8 @@ tilemul_add_library(tilemul_cpu OBJECT
   outer_products.cpp
   packed.cpp
   split_k.cpp
+  staged.cpp
+  staging.cpp
   team.cpp
   update.cpp
   work_stealing.cpp

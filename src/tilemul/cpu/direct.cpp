@@ -39,8 +39,8 @@ void multiply_grid(Context const &context, Problem<T> const &problem, Partition 
   Index const across = col_ranges.parts();
   Partition const row_ranges =
       Partition::into(context.workers / across, {0, problem.m()}, kernels.mr);
-  CacheLevels const levels =
-      cache_levels<T>(machine.caches, row_ranges.longest(), col_ranges.longest(), problem.k());
+  CacheLevels const levels = cache_levels<T>(machine.caches, context.workers, row_ranges.longest(),
+                                             col_ranges.longest(), problem.k());
   bool const is_tall = row_ranges.longest() >= col_ranges.longest();
   Index const slices =
       std::clamp<Index>((is_tall ? row_ranges : col_ranges).longest() / min_slice, 1, max_slices);
@@ -69,8 +69,9 @@ void multiply_triangle(Context const &context, Problem<T> const &problem,
   Partition const chunks = Partition::into(context.workers, {0, iterations.length()});
   parallel_for_each(context.team, context.workers, chunks.parts(), [&](Index item) {
     iterations.for_each_block(chunks[item], [&](Range rows, Range cols) {
-      multiply_serial(machine, problem, rows, cols,
-                      cache_levels<T>(machine.caches, rows.size(), cols.size(), problem.k()));
+      multiply_serial(
+          machine, problem, rows, cols,
+          cache_levels<T>(machine.caches, context.workers, rows.size(), cols.size(), problem.k()));
     });
   });
 }
@@ -84,7 +85,7 @@ void multiply_direct(Context const &context, Problem<T> const &problem) {
   Index const n = problem.n();
   if (context.workers == 1)
     return multiply_serial(machine, problem, {0, m}, {0, n},
-                           cache_levels<T>(machine.caches, m, n, problem.k()));
+                           cache_levels<T>(machine.caches, 1, m, n, problem.k()));
 
   Partition const col_ranges = partition_columns(machine.microkernels<T>(), m, n, context.workers);
   if (problem.coverage.has_symmetry())

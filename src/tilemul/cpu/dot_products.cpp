@@ -30,6 +30,8 @@ bool suits_dot_products(Microkernels<T> const &kernels, Problem<T> const &proble
     return false;
   // Summing across the lanes at the end must cost less than transposing B would.
   auto const [shorter, longer] = std::minmax({problem.m(), problem.n()});
+  if (problem.m() == 1 && problem.n() >= kernels.lanes) // adds across the lanes at less cost
+    return problem.k() > 1;
   if (shorter <= max_thin_extent)
     return problem.k() >= 2 * shorter * kernels.lanes;
   // Larger operands come from L2, whose bandwidth suffices only if B is A and its rows are whole

@@ -1,6 +1,6 @@
 #pragma once
 
-// The three drivers, which divide a product among threads and into rank-k updates for the
+// The drivers, which divide a product or a batch among threads and into rank-k updates for the
 // micro-kernels. multiply.cpp chooses one, and packed.cpp has a diagram of the loop nest.
 //
 // The updates of an entry of C are added in the same order whichever thread computes them, so
@@ -34,5 +34,14 @@ bool multiply_packed(Context const &context, Problem<T> const &problem);
 /// them.
 template <class T>
 bool multiply_split_k(Context const &context, Problem<T> const &problem, Index parts);
+
+/// For a batch: each worker takes whole products, or equal blocks of their rows if there are few.
+template <class T>
+void multiply_each(Context const &context, Problem<T> const &problem);
+
+/// For a batch whose index runs fastest in C: each SIMD lane computes one product. Returns false,
+/// with nothing written, if the operands are too large to pack or there is no memory for them.
+template <class T>
+bool multiply_interleaved(Context const &context, Problem<T> const &problem);
 
 } // namespace tilemul::detail::cpu

@@ -89,9 +89,6 @@ struct MacrokernelArgs {
   T *c;
   Index c_row_stride;
   PrefetchPlan *prefetch; // may be null
-  /// Whether C may be written with streaming (non-temporal) stores. If so, beta must be 0, the rows
-  /// of C must start on cache lines, and the caller must finish with store_fence.
-  bool streams_c;
   bool conjugates_a;
   bool conjugates_b;
 };
@@ -114,6 +111,60 @@ struct DotArgs {
   PrefetchPlan *prefetch;
 };
 
+/// sums = A·B for `count` products, which lie a_stride, b_stride and sums_stride apart. Up to a
+/// vector after each row of sums may be overwritten, unless it belongs to a later row.
+template <class T>
+struct StripArgs {
+  Index count;
+  Index rows;
+  Index cols;
+  Index depth;
+  Strided<T const> a;
+  Micropanels<T const> b;
+  T *sums;
+  Index sums_row_stride;
+  Index a_stride;
+  Index b_stride;
+  Index sums_stride;
+  bool conjugates_a;
+  bool conjugates_b;
+  StridedPrefetch prefetch[2]; // advanced by the kernel
+  T const *next_c;             // to prefetch, laid out like the sums; may be null
+};
+
+/// c = alpha·sums + beta·c, for `count` contiguous entries.
+template <class T>
+struct RunArgs {
+  Index count;
+  T alpha;
+  T beta;
+  T const *sums;
+  T *c;
+  T const *next_c; // a run to prefetch; may be null
+  /// Whether to use streaming (non-temporal) stores. If so, beta must be 0, the run must be whole
+  /// cache lines, and the caller must finish with store_fence.
+  bool streams;
+};
+
+/// The rows and columns of C in a micro-tile of an interleaved batch.
+template <class T>
+inline constexpr int interleaved_mr = is_complex<T> ? 2 : 3;
+
+/// One micro-tile of `count` interleaved products. Each entry of a matrix is a run of `count`
+/// values, one for each product, which is padded to whole vectors. The runs of a row of A, of a
+/// column of B and of the row-major sums are `run_stride` apart.
+template <class T>
+struct InterleavedArgs {
+  Index count;
+  Index depth;
+  Index run_stride;
+  T const *a_rows[interleaved_mr<T>];
+  T const *b_cols[interleaved_mr<T>];
+  T *sums;
+  bool conjugates_a;
+  bool conjugates_b;
+};
+
 template <class T>
 struct Microkernels {
   Index lanes; // the entries in a SIMD vector; a power of two
@@ -124,8 +175,13 @@ struct Microkernels {
   /// The same for a part of a triangle, like BLIS's gemmt.
   void (*macrokernel_triangle)(MacrokernelArgs<T> const &args, Diagonals written);
   void (*macrokernel_dots)(DotArgs<T> const &args); // null for complex entries
+  void (*macrokernel_strips)(StripArgs<T> &args);
+  /// The number of micro-tiles that macrokernel_strips cuts one product into.
+  Index (*strip_tiles)(Index rows, Index cols);
+  void (*microkernel_interleaved)(InterleavedArgs<T> const &args);
+  void (*write_run)(RunArgs<T> const &args);
   void (*pack)(Index rows, Index cols, Strided<T const> const &from, Micropanels<T> const &to);
-  /// Makes streaming stores visible to other threads. Null if streams_c has no effect.
+  /// Makes streaming stores visible to other threads. Null if there are no such stores.
   void (*store_fence)();
 };
 

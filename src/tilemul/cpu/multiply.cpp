@@ -3,24 +3,29 @@
 #include <tilemul/cpu/multiply.hpp>
 
 #include <tilemul/cpu/drivers.hpp>
+#include <tilemul/cpu/serial.hpp>
 #include <tilemul/cpu/update.hpp>
 #include <tilemul/cpu/work_stealing.hpp>
 
 namespace tilemul::detail::cpu {
 namespace {
 
+/// The vector multiply-adds of one product.
+template <class T>
+double work_of(Microkernels<T> const &kernels, Problem<T> const &problem) {
+  return static_cast<double>(problem.m()) * static_cast<double>(problem.k()) *
+         static_cast<double>(ceil_div(problem.n(), kernels.lanes)) * Parts<T>::count /
+         (problem.coverage.has_symmetry() ? 2 : 1);
+}
+
 /// Waking a team takes microseconds. The cost grows with the size of the whole team, even if only
 /// a few of its threads get work.
-template <class T>
-int useful_workers(Microkernels<T> const &kernels, Team const &team, Problem<T> const &problem) {
+int useful_workers(Team const &team, double work) {
   // Work and costs are counted in vector multiply-adds.
   constexpr double min_parallel_work = 16000;
   constexpr double cost_per_thread = 2500;
   constexpr double min_work_each = 4000;
   constexpr int max_threads_charged = 32;
-  double const work = static_cast<double>(problem.m()) * static_cast<double>(problem.k()) *
-                      static_cast<double>(ceil_div(problem.n(), kernels.lanes)) * Parts<T>::count /
-                      (problem.coverage.has_symmetry() ? 2 : 1);
   if (work < min_parallel_work)
     return 1;
   int const size = team.size();
@@ -61,8 +66,14 @@ bool is_worth_packing(Context const &context, Problem<T> const &problem) {
   constexpr Index min_rows = 320;
   constexpr Index min_cols = 96;
   constexpr Index min_c_bytes_each = 48 << 10;
-  return problem.m() >= min_rows && problem.n() >= min_cols &&
-         problem.m() * problem.n() * Index{sizeof(T)} / context.workers >= min_c_bytes_each;
+  if (problem.m() < min_rows || problem.n() < min_cols ||
+      problem.m() * problem.n() * Index{sizeof(T)} / context.workers < min_c_bytes_each)
+    return false;
+  // With a very short k, the time goes into writing C.
+  Machine const &machine = context.machine;
+  return !suits_staging(machine.microkernels<T>(), problem,
+                        cache_levels<T>(machine.caches, context.workers,
+                                        problem.m() / context.workers, problem.n(), problem.k()));
 }
 
 /// Returns the number of parts that k was cut into.
@@ -101,7 +112,8 @@ void mirror(Context const &context, MatrixRef<T> const &c, Coverage coverage) {
 template <class T>
 __attribute__((noinline)) Plan plan_and_run(Machine const &machine, Team const &team,
                                             Problem<T> const &problem) {
-  Context const context{machine, team, useful_workers(machine.microkernels<T>(), team, problem)};
+  Context const context{machine, team,
+                        useful_workers(team, work_of(machine.microkernels<T>(), problem))};
   Plan plan{machine.isa.name};
   // With beta = 0 the two triangles are equal, so one is computed and then copied to the other.
   if (problem.coverage.has_symmetry() && problem.coverage.fill == Fill::full &&
@@ -125,6 +137,31 @@ bool is_tiny(Problem<T> const &problem) {
          problem.b.col_stride == 1 && problem.c.col_stride == 1 && !problem.coverage.has_symmetry();
 }
 
+/// The prologue cuts a huge batch into slices of unequal counts, which must all get the same bits.
+/// So the count must not choose the driver for matrices of which a slice might hold only a few.
+template <class T>
+bool has_large_matrices(Problem<T> const &problem) {
+  constexpr Index min_entries = 1 << 20;
+  return problem.m() * problem.n() >= min_entries;
+}
+
+/// Whether the batch index runs fastest in C, and is long enough to fill half a vector.
+template <class T>
+bool suits_interleaving(Microkernels<T> const &kernels, Problem<T> const &problem) {
+  return problem.batch.c_stride == 1 && 2 * problem.batch.count >= kernels.lanes &&
+         !has_large_matrices(problem);
+}
+
+/// Whether the whole team should take the products in turn, each as if it stood alone.
+template <class T>
+bool takes_products_in_turn(Context const &context, Problem<T> const &problem) {
+  constexpr Index min_products_each = 4;
+  constexpr double min_work_each = 200000; // which takes much longer than waking the team
+  return has_large_matrices(problem) ||
+         (problem.batch.count < min_products_each * context.workers &&
+          work_of(context.machine.microkernels<T>(), problem) >= min_work_each * context.workers);
+}
+
 } // namespace
 
 template <class T>
@@ -142,14 +179,31 @@ Plan multiply(Machine const &machine, Team const &team, Problem<T> const &proble
                        problem.c.data,
                        problem.c.row_stride,
                        nullptr,
-                       false,
                        problem.conjugation.a,
                        problem.conjugation.b});
   return {machine.isa.name};
 }
 
+template <class T>
+Plan multiply_batch(Machine const &machine, Team const &team, Problem<T> const &problem) {
+  Microkernels<T> const &kernels = machine.microkernels<T>();
+  Index const count = problem.batch.count;
+  Context const context{
+      machine, team, useful_workers(team, work_of(kernels, problem) * static_cast<double>(count))};
+  Plan plan{machine.isa.name};
+  if (suits_interleaving(kernels, problem) && multiply_interleaved(context, problem))
+    return plan;
+  if (takes_products_in_turn(context, problem))
+    for (Index index = 0; index < count; ++index)
+      plan = multiply(machine, team, problem[index]);
+  else
+    multiply_each(context, problem);
+  return plan;
+}
+
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template Plan multiply(Machine const &, Team const &, Problem<T> const &);
+  template Plan multiply(Machine const &, Team const &, Problem<T> const &);                       \
+  template Plan multiply_batch(Machine const &, Team const &, Problem<T> const &);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -11,4 +11,8 @@ namespace tilemul::detail::cpu {
 template <class T>
 Plan multiply(Machine const &machine, Team const &team, Problem<T> const &problem);
 
+/// The same for every product of a batch. A matrix's bits do not depend on its place in the batch.
+template <class T>
+Plan multiply_batch(Machine const &machine, Team const &team, Problem<T> const &problem);
+
 } // namespace tilemul::detail::cpu

@@ -31,8 +31,7 @@ public:
                 CacheLevels levels, Buffer buffer)
       : caches_(machine.caches), kernels_(machine.microkernels<T>()), problem_(problem),
         rows_(rows), cols_(cols), levels_(levels), buffer_(buffer), kc_blocks_(partition_k()),
-        nc_blocks_(partition_n()), b_in_place_(reads_b_in_place()), mc_blocks_(partition_m()),
-        streams_c_(should_stream_c()) {}
+        nc_blocks_(partition_n()), b_in_place_(reads_b_in_place()), mc_blocks_(partition_m()) {}
 
   void run() const {
     for (Position at{}; at.ic < mc_blocks_.parts(); at = after(at)) {
@@ -46,11 +45,8 @@ public:
       RankKUpdate<T> update{rows, cols, depth, strided(problem_.a, rows.begin, depth.begin),
                             block_of_b(depth, cols)};
       update.prefetch = schedule_prefetches(planner, update);
-      update.streams_c = streams_c_;
       apply_update(kernels_, problem_, update);
     }
-    if (streams_c_)
-      kernels_.store_fence();
   }
 
 private:
@@ -92,7 +88,7 @@ private:
     if (levels_.a_beyond_l2 && !b_covers_a && next_a.ic < mc_blocks_.parts())
       planner.add(part(problem_.a, mc_blocks_[next_a.ic], kc_blocks_[next_a.pc]), at.jc,
                   nc_blocks_.parts());
-    if (levels_.c_beyond_l2 && !streams_c_) {
+    if (levels_.c_beyond_l2) {
       Range const cols = nc_blocks_[next.jc];
       planner.add(
           part(problem_.c, computed_rows(problem_.coverage, mc_blocks_[next.ic], cols), cols));
@@ -164,13 +160,6 @@ private:
                                     rows_, kernels_.mr);
   }
 
-  /// Streaming stores pay for a C too large to cache that is written once, after little work.
-  bool should_stream_c() const {
-    return kernels_.store_fence && levels_.c_beyond_l3 && problem_.k() <= max_shallow_k &&
-           kc_blocks_.parts() == 1 && problem_.beta == T(0) && !problem_.coverage.has_symmetry() &&
-           problem_.c.col_stride == 1 && has_aligned_rows(problem_.c);
-  }
-
   Caches caches_;
   Microkernels<T> const &kernels_;
   Problem<T> const &problem_;
@@ -182,7 +171,6 @@ private:
   Partition nc_blocks_;
   bool b_in_place_;
   Partition mc_blocks_;
-  bool streams_c_;
 };
 
 /// A product that is short of memory still runs, with shallow blocks. This is kept out of line,

@@ -1,6 +1,6 @@
 #pragma once
 
-// The two ways in which one thread computes a submatrix of C without a workspace. The direct and
+// The three ways in which one thread computes a submatrix of C without a workspace. The direct and
 // split-k drivers are built on them.
 
 #include <tilemul/core/problem.hpp>
@@ -14,16 +14,27 @@ struct CacheLevels {
   bool a_beyond_l2;
   bool b_beyond_l2;
   bool c_beyond_l2;
-  bool c_beyond_l3; // meaning this worker's part of L3
+  bool c_beyond_l3;
 };
 
-/// For a worker that computes an m × n × k product in all. An operand may take half of a cache.
+/// For one of `workers`, which each compute an m × n × k product in all. An operand may take half
+/// of a cache.
 template <class T>
-CacheLevels cache_levels(Caches const &caches, Index m, Index n, Index k) {
-  constexpr Index l3_per_l2 = 16; // a generous guess at the L3 that each core has
+CacheLevels cache_levels(Caches const &caches, int workers, Index m, Index n, Index k) {
+  // A guess at the L3 that one worker can count on, and at the L3 that all of them share.
+  constexpr Index l3_per_l2_alone = 16;
+  constexpr Index l3_per_l2_together = 64;
   Index const l2_entries = caches.l2 / 2 / Index{sizeof(T)};
-  Index const l3_entries = l3_per_l2 * l2_entries;
-  return {m * k > l2_entries, k * n > l2_entries, m * n > l2_entries, m * n >= l3_entries};
+  bool const c_beyond_l3 =
+      m * n >= l3_per_l2_alone * l2_entries ||
+      (m * n > 2 * l2_entries && workers * m * n >= l3_per_l2_together * l2_entries);
+  return {m * k > l2_entries, k * n > l2_entries, m * n > l2_entries, c_beyond_l3};
+}
+
+/// Streaming stores suit a C that is too large to cache, and whose old entries are not needed.
+template <class T>
+bool can_stream_c(Microkernels<T> const &kernels, Problem<T> const &problem, CacheLevels levels) {
+  return kernels.store_fence && levels.c_beyond_l3 && problem.beta == T(0);
 }
 
 /// Uses the ordinary micro-kernel, on blocks of B that fit L1.
@@ -40,13 +51,26 @@ template <class T>
 void multiply_by_dot_products(Machine const &machine, Problem<T> const &problem, Range rows,
                               Range cols);
 
-/// Computes C(rows, cols) in the faster of the two ways.
+/// Whether the product is thin, or a batch of small ones, and is faster if C is staged.
+template <class T>
+bool suits_staging(Microkernels<T> const &kernels, Problem<T> const &problem, CacheLevels levels);
+
+/// Computes small blocks of C(rows, cols) in a buffer, for every product of a batch, and writes
+/// them out in long runs. The problem must suit staging. Returns false, with nothing written, if
+/// there is no buffer.
+template <class T>
+bool multiply_staged(Machine const &machine, Problem<T> const &problem, Range rows, Range cols,
+                     CacheLevels levels);
+
+/// Computes C(rows, cols) of a single product in the fastest of the three ways.
 template <class T>
 void multiply_serial(Machine const &machine, Problem<T> const &problem, Range rows, Range cols,
                      CacheLevels levels) {
-  if (suits_dot_products(machine.microkernels<T>(), problem))
+  Microkernels<T> const &kernels = machine.microkernels<T>();
+  if (suits_dot_products(kernels, problem))
     multiply_by_dot_products(machine, problem, rows, cols);
-  else
+  else if (!suits_staging(kernels, problem, levels) ||
+           !multiply_staged(machine, problem, rows, cols, levels))
     multiply_by_outer_products(machine, problem, rows, cols, levels);
 }
 

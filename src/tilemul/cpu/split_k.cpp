@@ -25,7 +25,8 @@ bool multiply_split_k(Context const &context, Problem<T> const &problem, Index p
   if (computed.has_symmetry() && computed.fill == Fill::full)
     computed.fill = Fill::lower;
   Index const depth_each = problem.k() / std::min<Index>(parts, context.workers);
-  CacheLevels const levels = cache_levels<T>(context.machine.caches, m, n, depth_each);
+  CacheLevels const levels =
+      cache_levels<T>(context.machine.caches, context.workers, m, n, depth_each);
 
   parallel_for_each(context.team, context.workers, k_ranges.parts(), [&](Index part) {
     Range const depth = k_ranges[part];

@@ -55,10 +55,7 @@ Plan tuned(Space const &space, Problem<T> const &problem) {
   SpaceTeam<Space> const team(space);
   if (problem.batch.count == 1)
     return multiply(this_machine(), team, problem);
-  Plan plan;
-  for (Index index = 0; index < problem.batch.count; ++index)
-    plan = multiply(this_machine(), team, problem[index]);
-  return plan;
+  return multiply_batch(this_machine(), team, problem);
 }
 
 } // namespace tilemul::detail::cpu

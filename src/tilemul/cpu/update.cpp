@@ -54,7 +54,6 @@ void apply_update(Microkernels<T> const &kernels, Problem<T> const &problem,
                                 &problem.c(update.rows.begin, update.cols.begin),
                                 problem.c.row_stride,
                                 update.prefetch,
-                                update.streams_c,
                                 problem.conjugation.a,
                                 problem.conjugation.b};
   if (!kernels_can_write_c(problem))

@@ -1,6 +1,6 @@
 # The drivers and micro-kernels are plain C++, so most of their tests need no Kokkos.
 tilemul_add_test_objects(cpu_test_objects
-  bounds_test.cpp drivers_test.cpp iteration_space_test.cpp machine_test.cpp
+  batches_test.cpp bounds_test.cpp drivers_test.cpp iteration_space_test.cpp machine_test.cpp
   prefetch_test.cpp resources_test.cpp)
 find_package(Threads REQUIRED)
 tilemul_add_executable(cpu_test)

@@ -139,23 +139,57 @@ TEST_P(Drivers, LongDotProductsAreRightForEveryFill) {
   });
 }
 
-TEST_P(Drivers, ALargeAlignedCIsRightWithStreamingStores) {
+TEST_P(Drivers, EveryWayOfStagingIsRight) {
+  constexpr CacheLevels beyond_all{true, true, true, true};
+  auto const staged = [&](Context const &context, auto const &problem) {
+    EXPECT_TRUE(
+        multiply_staged(context.machine, problem, {0, problem.m()}, {0, problem.n()}, beyond_all));
+  };
+  Layout const padded{true, 1, 5, 1};
   for_each_type([&](auto zero) {
     using T = decltype(zero);
-    Call<T> call =
-        make_call<T>({Op::gemm, 803, 59, 7, false, false, {}, {}, {true, 1, 5}}, random_);
-    call.alpha = 3;
-    Matrix<T> c = call.c;
-    std::vector<T> memory(c.storage.size() + cache_line_bytes);
-    T *storage = memory.data();
-    while (!has_aligned_rows(c.within(storage)))
-      ++storage;
-    std::copy(c.storage.begin(), c.storage.end(), storage);
-    detail::Problem<T> problem = problem_of(call, c);
-    problem.c = c.within(storage);
-    multiply_direct({{GetParam(), tiny_caches}, ThreadTeam(2), 2}, problem);
-    std::copy_n(storage, c.storage.size(), c.storage.begin());
-    EXPECT_EQ(find_fault(call, c), "");
+    for (test::Setup const &setup :
+         {test::Setup{Op::gemm, 1501, 3, 3},                     // tall
+          {Op::gemm, 403, 29, 7, true, true},                    // with B packed once
+          {Op::gemm, 403, 29, 7, false, false, {}, {}, padded},  // written row by row
+          {Op::gemm, 2, 3, 4001, true},                          // deep
+          {Op::gemm, 19, 21, 1201, true, false, padded, padded}, // with a strided prefetch
+          {Op::gemm, 1, 4001, 19},                               // wide, with k cut
+          {Op::gemm, 13, 1301, 5, false, false, {}, {}, padded}, // with k whole
+          {Op::gemm, 9, 1025, 25},                               // with B packed, for its stride
+          {Op::gemm, 43, 1301, 2},                               // with m cut
+          {Op::gemm, 43, 1301, 2, false, true}})
+      for (int const beta : {0, 2}) {
+        Call<T> call = make_call<T>(setup, random_);
+        call.alpha = 3;
+        call.beta = beta;
+        if (beta != 0)
+          call.c.generate([&] { return random_value<T>(random_); });
+        EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, 1, staged)), "");
+        EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, 3, planned)), "");
+      }
+  });
+}
+
+TEST_P(Drivers, AStreamedCHasTheSameBitsAtEveryAlignment) {
+  for (test::Setup const &setup : {test::Setup{Op::gemm, 9001, 3, 3}, {Op::gemm, 3, 9001, 3}}) {
+    auto call = make_call<float>(setup, random_);
+    call.alpha = 0.3F;
+    Matrix<float> const expected = result_of(call, tiny_caches, 1, direct);
+    for (Index offset = 1; offset < cache_line_bytes / Index{sizeof(float)}; ++offset) {
+      call.c = Matrix<float>(setup.m, setup.n, {true, 1, 0, offset});
+      Matrix<float> const c = result_of(call, tiny_caches, 1, direct);
+      EXPECT_TRUE(std::equal(&c(0, 0), &c(0, 0) + setup.m * setup.n, &expected(0, 0)));
+    }
+  }
+}
+
+TEST_P(Drivers, AMatrixWithShortRowsTimesAVectorIsRight) {
+  for_each_real_type([&](auto zero) {
+    for (Index k = 1; k <= 35; ++k) {
+      auto const call = make_call<decltype(zero)>({Op::gemm, 16 + 3 * k, 1, k}, random_);
+      ASSERT_EQ(find_fault(call, result_of(call, tiny_caches, 1, direct)), "");
+    }
   });
 }
 
@@ -268,6 +302,21 @@ TEST_P(Drivers, UnusedLanesRaiseNoInvalidOperation) {
         check(float{}, op, n, transpose_b);
         check(double{}, op, n, transpose_b);
       }
+}
+
+TEST_P(Drivers, UnusedLanesOfThinProductsRaiseNoInvalidOperation) {
+  for (test::Setup const &setup : {test::Setup{Op::gemm, 9001, 3, 3},
+                                   {Op::gemm, 3, 9001, 3},
+                                   {Op::gemm, 3, 3, 9001, true},
+                                   {Op::gemm, 9001, 1, 3}}) {
+    Call<float> call = make_call<float>(setup, random_);
+    call.a.fill(std::numeric_limits<float>::infinity());
+    call.b.fill(2);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    Matrix<float> const c = result_of(call, tiny_caches, 1, planned);
+    EXPECT_EQ(std::fetestexcept(FE_INVALID), 0) << setup.m;
+    EXPECT_TRUE(std::isinf(c(setup.m - 1, setup.n - 1)));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Isas, Drivers, testing::ValuesIn(known_isas()),

@@ -22,7 +22,9 @@ struct Common {
   static constexpr int dot_mr = NrVectors;
   static constexpr int dot_nr = 4;
   static constexpr bool nan_sum_is_quiet = true;
+  static constexpr bool can_stream = true;
 
+  static void store_fence() { _mm_sfence(); }
   static Mask first(Index count) {
     int const words = static_cast<int>(count) * (8 / lanes);
     return _mm256_cmpgt_epi32(_mm256_set1_epi32(words), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
@@ -36,6 +38,7 @@ struct F32 : Common<float, 3> {
   static Vector multiply_add(Vector x, Vector y, Vector sum) { return _mm256_fmadd_ps(x, y, sum); }
   static Vector load(float const *from) { return _mm256_loadu_ps(from); }
   static Vector load(float const *from, Mask mask) { return _mm256_maskload_ps(from, mask); }
+  static void stream(float *to, Vector x) { _mm256_stream_ps(to, x); }
   static void store(float *to, Vector x) { _mm256_storeu_ps(to, x); }
   static void store(float *to, Vector x, Mask mask) { _mm256_maskstore_ps(to, mask, x); }
   static Vector swap_pairs(Vector x) { return _mm256_permute_ps(x, _MM_SHUFFLE(2, 3, 0, 1)); }
@@ -54,6 +57,7 @@ struct F64 : Common<double, 3> {
   static Vector multiply_add(Vector x, Vector y, Vector sum) { return _mm256_fmadd_pd(x, y, sum); }
   static Vector load(double const *from) { return _mm256_loadu_pd(from); }
   static Vector load(double const *from, Mask mask) { return _mm256_maskload_pd(from, mask); }
+  static void stream(double *to, Vector x) { _mm256_stream_pd(to, x); }
   static void store(double *to, Vector x) { _mm256_storeu_pd(to, x); }
   static void store(double *to, Vector x, Mask mask) { _mm256_maskstore_pd(to, mask, x); }
   static Vector swap_pairs(Vector x) { return _mm256_permute_pd(x, 0b0101); }
@@ -80,6 +84,9 @@ struct I32 : Common<std::uint32_t, 2> {
   }
   static Vector load(Scalar const *from, Mask mask) {
     return _mm256_maskload_epi32(reinterpret_cast<int const *>(from), mask);
+  }
+  static void stream(Scalar *to, Vector x) {
+    _mm256_stream_si256(reinterpret_cast<Vector *>(to), x);
   }
   static void store(Scalar *to, Vector x) {
     _mm256_storeu_si256(reinterpret_cast<Vector *>(to), x);

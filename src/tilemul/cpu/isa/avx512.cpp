@@ -17,6 +17,7 @@ struct Common {
   static constexpr int dot_mr = 4;
   static constexpr int dot_nr = 6;
   static constexpr bool nan_sum_is_quiet = true;
+  static constexpr bool can_stream = true;
 
   static void store_fence() { _mm_sfence(); }
   static Mask first(Index count) { return static_cast<Mask>((1U << count) - 1); }

@@ -21,6 +21,7 @@ struct ComplexVectors {
   static constexpr int lanes = R::lanes / 2;
   static constexpr int mr = R::mr / 2; // each row of C takes two rows of registers
   static constexpr int nr_vectors = R::nr_vectors;
+  static constexpr bool can_stream = R::can_stream;
 
   /// even odd even odd …
   static Vector alternating(typename R::Scalar even, typename R::Scalar odd) {
@@ -76,16 +77,20 @@ public:
 
   /// With signs s and t for the conjugations, (p + s·q·i)(x + t·y·i) is
   /// (p·x − s·t·q·y) + (t·p·y + s·q·x)·i.
-  TILEMUL_ALWAYS_INLINE void write(MacrokernelArgs<T> const &args, T *c) const {
-    RealOf<T> const s = args.conjugates_a ? -1 : 1;
-    RealOf<T> const t = args.conjugates_b ? -1 : 1;
+  TILEMUL_ALWAYS_INLINE auto product(bool conjugates_a, bool conjugates_b) const {
+    RealOf<T> const s = conjugates_a ? -1 : 1;
+    RealOf<T> const t = conjugates_b ? -1 : 1;
     auto const real_signs = V::alternating(1, t);
     auto const imag_signs = V::alternating(-s * t, s);
     auto const combined = [&](int i, int v) __attribute__((always_inline)) {
       return R::multiply_add(imag_signs, R::swap_pairs(by_imag_.sum(i, v)),
                              R::multiply(real_signs, by_real_.sum(i, v)));
     };
-    Microtile<V, Rows, Vectors, Masked>(last_lanes_, combined).write(args, c);
+    return Microtile<V, Rows, Vectors, Masked>(last_lanes_, combined);
+  }
+
+  TILEMUL_ALWAYS_INLINE void write(MacrokernelArgs<T> const &args, T *c) const {
+    product(args.conjugates_a, args.conjugates_b).write(args, c);
   }
 
 private:

@@ -20,6 +20,7 @@ struct FourLanes {
   static constexpr int dot_mr = nr_vectors;
   static constexpr int dot_nr = 4;
   static constexpr bool nan_sum_is_quiet = false;
+  static constexpr bool can_stream = false;
   static constexpr int width = sizeof(Register) / sizeof(Scalar);
 
   struct Vector {

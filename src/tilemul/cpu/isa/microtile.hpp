@@ -7,10 +7,6 @@
 
 namespace tilemul::detail::cpu::simd {
 
-/// A non-temporal store pays only if it fills a whole cache line.
-template <class V>
-inline constexpr bool can_stream = sizeof(typename V::Vector) == cache_line_bytes;
-
 /// What the unused lanes of a vector hold. With 0 there, an Inf in A would raise FE_INVALID,
 /// although C has no NaN. Arithmetic on a quiet NaN raises nothing.
 template <class V, class T = typename V::Scalar>
@@ -81,10 +77,17 @@ public:
       return accumulate(V::broadcast(args.alpha), V::broadcast(args.beta), c, args.c_row_stride);
     if (args.alpha != T(1)) // scaling costs as much as a step of k, so skip it if possible
       scale(V::broadcast(args.alpha));
-    if constexpr (can_stream<V> && Rows == V::mr && !Masked)
-      if (args.streams_c)
-        return stream(c, args.c_row_stride);
     overwrite(c, args.c_row_stride);
+  }
+
+  /// Stores the sums as they are, with the unused lanes too.
+  TILEMUL_ALWAYS_INLINE void store_whole(T *to, Index row_stride) const {
+    TILEMUL_IN_REGISTERS
+    for (int i = 0; i < Rows; ++i, to += row_stride) {
+      TILEMUL_IN_REGISTERS
+      for (int v = 0; v < Vectors; ++v)
+        V::store(to + v * V::lanes, sums_[i][v]);
+    }
   }
 
 private:
@@ -94,16 +97,6 @@ private:
       TILEMUL_IN_REGISTERS
       for (int v = 0; v < Vectors; ++v)
         sums_[i][v] = V::multiply(alpha, sums_[i][v]);
-    }
-  }
-
-  /// C = sums, with non-temporal stores, which save reading the lines that they overwrite.
-  TILEMUL_ALWAYS_INLINE void stream(T *c, Index row_stride) {
-    TILEMUL_IN_REGISTERS
-    for (int i = 0; i < Rows; ++i, c += row_stride) {
-      TILEMUL_IN_REGISTERS
-      for (int v = 0; v < Vectors; ++v)
-        V::stream(c + v * V::lanes, sums_[i][v]);
     }
   }
 

@@ -53,7 +53,8 @@ void pack_rows(Index rows, Index cols, Strided<T const> from, Micropanels<T> to)
       T *const micropanel = to.data + j / V::lanes * to.panel_stride;
       for (Index i = top; i < bottom; ++i) {
         T const *const source = from.data + i * from.row_stride + j * from.col_stride;
-        __builtin_prefetch(source + rows_at_once * from.row_stride, 0, into_l2);
+        if (i + rows_at_once < rows) // rows beyond a short block would only waste bandwidth
+          __builtin_prefetch(source + rows_at_once * from.row_stride, 0, into_l2);
         store_first<V>(micropanel + i * to.row_stride,
                        read<V, Contiguous>(source, from.col_stride, count), count);
       }

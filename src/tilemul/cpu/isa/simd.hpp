@@ -13,13 +13,16 @@
 //   load(from, mask), store(to, x, mask)    which touch no other lane's memory
 //   nan_sum_is_quiet            whether multiply_add(Inf, 0, NaN) raises no exception, as on x86
 //   load(from, mask, fill)      if not: with `fill` in place of 0 in the other lanes
-//   stream(to, x), store_fence()    if can_stream: a non-temporal store, and its fence
+//   can_stream                  whether there are non-temporal stores
+//   stream(to, x), store_fence()    if so: such a store, to an aligned address, and its fence
 //   zip(x, y, low, high)        x0 y0 x1 y1 …, over two registers
 //   swap_pairs(x)               x1 x0 x3 x2 …, for floating-point entries
 
 #include <tilemul/cpu/isa/dots.hpp>
+#include <tilemul/cpu/isa/interleaved.hpp>
 #include <tilemul/cpu/isa/macrokernel.hpp>
 #include <tilemul/cpu/isa/pack.hpp>
+#include <tilemul/cpu/isa/strips.hpp>
 #include <tilemul/cpu/isa/triangle.hpp>
 
 namespace tilemul::detail::cpu::simd {
@@ -30,12 +33,23 @@ constexpr Microkernels<typename V::Scalar> microkernels() {
   static_assert(V::lanes % V::mr == 0 && V::mr <= max_mr);
   static_assert(nr * sizeof(typename V::Scalar) <= max_nr_bytes);
   void (*store_fence)() = nullptr;
-  if constexpr (can_stream<V>)
+  if constexpr (V::can_stream)
     store_fence = V::store_fence;
   void (*dots)(DotArgs<typename V::Scalar> const &) = nullptr;
   if constexpr (!is_complex<typename V::Scalar>)
     dots = macrokernel_dots<V>;
-  return {V::lanes, V::mr, nr, macrokernel<V>, macrokernel_triangle<V>, dots, pack<V>, store_fence};
+  return {V::lanes,
+          V::mr,
+          nr,
+          macrokernel<V>,
+          macrokernel_triangle<V>,
+          dots,
+          macrokernel_strips<V>,
+          strip_tiles<V>,
+          microkernel_interleaved<V>,
+          write_run<V>,
+          pack<V>,
+          store_fence};
 }
 
 template <class F32, class F64, class I32>

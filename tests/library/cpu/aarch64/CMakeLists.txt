@@ -12,6 +12,7 @@ target_compile_options(tilemul_cpu PRIVATE -O2)
 
 set(googletest /usr/src/googletest/googletest) # Debian ships its source
 tilemul_add_executable(drivers_test
+  ../batches_test.cpp
   ../drivers_test.cpp
   ../../support/oracle.cpp
   ${PROJECT_SOURCE_DIR}/src/tilemul/core/problem.cpp
