@@ -202,7 +202,7 @@ std::vector<StreamingCase> streaming_cases(int entries) {
       add("tall-small-add/" + to_string(w), tall(w), w, w, false, 1);
     int const side = static_cast<int>(std::sqrt(entries)) | 1;
     add("gemv/square", side, 1, side);
-    for (int const w : {2, 5, 32})
+    for (int const w : {2, 3, 5, 32})
       add("gemv/" + to_string(w), entries / (w + 1), 1, w);
     if (layout == StreamingCase::row)
       for (int const k : {1, 4, 15})

@@ -58,13 +58,7 @@ void dot_microkernel(DotArgs<T> const &args, T const *a, T const *b, T *results)
       steps = at_most<V>(args.prefetch->burst_interval, left);
     }
     for (left -= steps; steps != 0; --steps, a += V::lanes, b += V::lanes)
-      add([](T const *from) {
-        // With so few streams, the hardware prefetchers do not keep memory busy.
-        constexpr Index prefetch_bytes = 1 << 10;
-        if constexpr (Rows + Cols <= 3)
-          __builtin_prefetch(from + prefetch_bytes / sizeof(T), 0, into_l2);
-        return V::load(from);
-      });
+      add([](T const *from) { return V::load(from); });
   }
   if (Index const rest = args.depth % V::lanes; rest > 0)
     add([&](T const *from) { return V::load(from, V::first(rest)); });
@@ -81,49 +75,12 @@ auto dot_microkernel_for(Index rows, Index cols, std::integer_sequence<int, Entr
   return table[(rows - 1) * V::dot_nr + cols - 1];
 }
 
-/// One row of A times short columns of B, as in a matrix × vector product. A micro-tile is a whole
-/// vector of C, so that adding across the lanes wastes none. Returns how many columns it did.
-template <class V, class T = typename V::Scalar>
-Index short_dots(DotArgs<T> const &args) {
-  constexpr Index prefetch_bytes = 2 << 10;
-  T const *const a = args.a;
-  Index const depth = args.depth;
-  Index const stride = args.b_col_stride;
-  Index const ahead = at_least<V>(prefetch_bytes / sizeof(T), V::lanes * stride);
-  Index const step = at_most<V>(V::lanes, stride); // the prefetches go through memory in order
-  Index left = 0;
-  for (; left + V::lanes <= args.cols; left += V::lanes) {
-    typename V::Vector sums[V::lanes];
-    TILEMUL_IN_REGISTERS
-    for (int j = 0; j < V::lanes; ++j)
-      sums[j] = V::broadcast(0);
-    T const *next = args.b + left * stride + ahead;
-    for (Index p = 0; p < depth; p += V::lanes, next += V::lanes * step) {
-      auto const mask = V::first(at_most<V>(V::lanes, depth - p));
-      auto const row = V::load(a + p, mask);
-      T const *b = args.b + left * stride + p;
-      TILEMUL_IN_REGISTERS
-      for (int j = 0; j < V::lanes; ++j, b += stride) {
-        __builtin_prefetch(next + j * step, 0, into_l2);
-        sums[j] = V::multiply_add(row, V::load(b, mask), sums[j]);
-      }
-    }
-    T results[V::lanes];
-    V::store(results, horizontal_sums<V>(sums));
-    add_row<V>(V::lanes, args.alpha, results, args.beta, args.c + left);
-  }
-  return left;
-}
-
 /// The outer loop is over columns, so that dot_nr columns of B stay in L1 for all the rows of A.
 template <class V, class T = typename V::Scalar>
 void macrokernel_dots(DotArgs<T> const &args) {
   constexpr int entries = V::dot_mr * V::dot_nr;
   alignas(cache_line_bytes) T results[entries + V::lanes];
-  constexpr Index max_short_depth = 32 * V::lanes;
-  bool const is_short = args.rows == 1 && args.depth <= max_short_depth &&
-                        args.written.lowest <= 0 && args.written.highest >= args.cols;
-  for (Index left = is_short ? short_dots<V>(args) : 0; left < args.cols; left += V::dot_nr) {
+  for (Index left = 0; left < args.cols; left += V::dot_nr) {
     Index const cols = at_most<V>(V::dot_nr, args.cols - left);
     Index const end = at_most<V>(args.rows, left + cols - args.written.lowest);
     for (Index top = at_least<V>(0, left - args.written.highest); top < end; top += V::dot_mr) {

@@ -37,6 +37,18 @@ TILEMUL_ALWAYS_INLINE void store_first(T *to, typename V::Vector x, Index count)
     V::store(to, x, V::first(count));
 }
 
+/// Interleaves the entries of the first half of the vectors with those of the second.
+template <class V, int Count>
+TILEMUL_ALWAYS_INLINE void perfect_shuffle(typename V::Vector (&vectors)[Count]) {
+  typename V::Vector zipped[Count];
+  TILEMUL_IN_REGISTERS
+  for (int i = 0; i < Count / 2; ++i)
+    V::zip(vectors[i], vectors[i + Count / 2], zipped[2 * i], zipped[2 * i + 1]);
+  TILEMUL_IN_REGISTERS
+  for (int i = 0; i < Count; ++i)
+    vectors[i] = zipped[i];
+}
+
 /// c = alpha·sums + beta·c, for `count` contiguous entries.
 template <class V, class T = typename V::Scalar>
 TILEMUL_ALWAYS_INLINE void add_row(Index count, T alpha, T const *sums, T beta, T *c) {

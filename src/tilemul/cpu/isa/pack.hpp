@@ -11,15 +11,8 @@ namespace tilemul::detail::cpu::simd {
 template <class V>
 TILEMUL_ALWAYS_INLINE void transpose(typename V::Vector (&square)[V::lanes]) {
   TILEMUL_IN_REGISTERS
-  for (int round = 1; round < V::lanes; round *= 2) {
-    typename V::Vector zipped[V::lanes];
-    TILEMUL_IN_REGISTERS
-    for (int i = 0; i < V::lanes / 2; ++i)
-      V::zip(square[i], square[i + V::lanes / 2], zipped[2 * i], zipped[2 * i + 1]);
-    TILEMUL_IN_REGISTERS
-    for (int i = 0; i < V::lanes; ++i)
-      square[i] = zipped[i];
-  }
+  for (int round = 1; round < V::lanes; round *= 2)
+    perfect_shuffle<V>(square);
 }
 
 /// Lanes from `count` on repeat the last entry. Separate loads beat the gather

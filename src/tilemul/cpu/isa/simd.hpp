@@ -19,6 +19,7 @@
 //   swap_pairs(x)               x1 x0 x3 x2 …, for floating-point entries
 
 #include <tilemul/cpu/isa/dots.hpp>
+#include <tilemul/cpu/isa/gemv.hpp>
 #include <tilemul/cpu/isa/interleaved.hpp>
 #include <tilemul/cpu/isa/macrokernel.hpp>
 #include <tilemul/cpu/isa/pack.hpp>
@@ -37,7 +38,7 @@ constexpr Microkernels<typename V::Scalar> microkernels() {
     store_fence = V::store_fence;
   void (*dots)(DotArgs<typename V::Scalar> const &) = nullptr;
   if constexpr (!is_complex<typename V::Scalar>)
-    dots = macrokernel_dots<V>;
+    dots = macrokernel_dots_or_gemv<V>;
   return {V::lanes,
           V::mr,
           nr,
