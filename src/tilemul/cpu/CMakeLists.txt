@@ -23,11 +23,14 @@ tilemul_add_library(tilemul_cpu OBJECT
 set_source_files_properties(multiply.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-tree-slp-vectorize>)
 
+# -O3 would add a second copy of many loops, for strides of 1, and gain no speed.
+set(lean $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(batch.cpp isa/generic.cpp staged.cpp staging.cpp PROPERTIES
+  COMPILE_OPTIONS "${lean}")
+
 # Only these files get wider instructions; machine.cpp picks one at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   target_sources(tilemul_cpu PRIVATE isa/avx2.cpp isa/avx512.cpp)
-  # -O3 would add a second copy of every micro-kernel's loop, for strides of 1, and gain no speed.
-  set(lean $<$<CONFIG:Release>:-O2>)
   # GCC would spill indices to vector registers, and moving them back takes a port from the FMAs.
   set(spill_to_stack $<$<CXX_COMPILER_ID:GNU>:-mtune-ctrl=^inter_unit_moves_to_vec>)
   set_source_files_properties(isa/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;${lean}")

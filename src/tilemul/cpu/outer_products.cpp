@@ -138,8 +138,12 @@ private:
     constexpr Index l2_divisor = 32;
     bool const is_read_once = b_has_little_reuse() && problem_.k() > max_shallow_k;
     Index const entries = is_read_once ? caches_.l2 / l2_divisor / size : b_block_entries();
-    Index const whole_vectors = entries / kc_blocks_.longest() & -kernels_.lanes;
-    return Partition::with_max_size(whole_vectors, cols_, kernels_.nr);
+    Index nc = entries / kc_blocks_.longest() & -kernels_.lanes;
+    // If a long C is read too, this block of B and C and the next must fit L1 together, because
+    // AMD's CPUs prefetch into it.
+    if (b_has_little_reuse() && !is_read_once && levels_.c_beyond_l2 && problem_.beta != T(0))
+      nc = std::min(nc, caches_.l1 / 2 / size / (problem_.k() + rows_.size()));
+    return Partition::with_max_size(nc, cols_, kernels_.nr);
   }
 
   /// Packing a block of B pays if it is reused and its rows are far apart in memory.

@@ -112,9 +112,12 @@ private:
 
   void sum(Position at, Block block, Position ahead) const {
     auto const prefetch = [&](BlockPrefetch const &sequence) {
-      auto const *const first =
-          reinterpret_cast<char const *>(sequence.is_of_a ? a_at(ahead) : b_at(ahead));
-      return StridedPrefetch{first + sequence.offset, sequence.per_tile, sequence.per_step};
+      T const *block_start = sequence.is_of_a ? a_at(ahead) : b_at(ahead);
+      if (sequence.per_row != 0)
+        block_start = b_at(at) + problem_.batch.b_stride;
+      Index const offset = sequence.offset + (at.i - rows_.begin) * sequence.per_row;
+      return StridedPrefetch{reinterpret_cast<char const *>(block_start) + offset,
+                             sequence.per_tile, sequence.per_step};
     };
     StripArgs<T> args{block.count,
                       block.rows,

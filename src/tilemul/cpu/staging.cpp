@@ -14,8 +14,8 @@ constexpr Index max_row_bytes = 1 << 10;
 /// What the buffer has left for sums, after a cache line before them and one after.
 constexpr Index max_sums_bytes = thread_buffer_bytes - max_staged_b_bytes - 2 * cache_line_bytes;
 
-/// The hardware prefetchers follow so many rows at full speed.
-constexpr Index max_streams = 8;
+/// The hardware prefetchers follow so many rows, and half as many at full speed.
+constexpr Index max_streams = 16;
 
 /// Whether all of B fits the buffer, so that only m and the batch need cutting.
 template <class T>
@@ -68,15 +68,17 @@ void cut_columns(Machine const &machine, Problem<T> const &problem, Index m, Ind
                  Staging &plan) {
   constexpr Index size = sizeof(T);
   constexpr Index l2_divisor = 4;
-  constexpr Index block_bytes =
-      max_sums_bytes - max_thin_extent * cache_line_bytes; // less headroom
   Microkernels<T> const &kernels = machine.microkernels<T>();
   Index const k = problem.k();
   plan.packs_b |= m > kernels.mr && has_conflicting_rows(problem.b);
   if (m > max_thin_extent)
     plan.mc = plan.packs_b ? max_thin_extent : kernels.mr;
-  if (m <= kernels.mr)
-    plan.kc = ceil_div(k, ceil_div(k, max_streams));
+  if (m <= kernels.mr && k > max_streams)
+    plan.kc = ceil_div(k, ceil_div(k, max_streams / 2));
+  // Writing C wants long runs, so the sums fill the buffer, less a line of headroom for each row.
+  // If k is cut, reading B takes the time, and that wants a short prefetch distance.
+  constexpr Index max_block_bytes = max_sums_bytes - max_thin_extent * cache_line_bytes;
+  Index const block_bytes = plan.kc < k ? max_block_bytes / 3 : max_block_bytes;
   Index const run_bytes = block_bytes / std::max(plan.mc, plan.kc);
   plan.nc = std::min(n, run_bytes / max_nr_bytes * max_nr_bytes / size);
   // What is used again must stay in L2: C if k is cut, or B if m is.
@@ -111,8 +113,12 @@ void plan_prefetches(Microkernels<T> const &kernels, Problem<T> const &problem, 
   Index const tiles = plan.group * kernels.strip_tiles(plan.mc, plan.nc);
   BlockPrefetch const of_a =
       spread(true, problem.a.block(0, 0, plan.mc, plan.kc), plan.group, batch.a_stride, tiles);
-  BlockPrefetch const of_b = spread(false, problem.b.transposed().block(0, 0, plan.nc, plan.kc),
-                                    plan.group, batch.b_stride, tiles);
+  bool const blocks_share_b = batch.count > 1 && plan.mc < m;
+  BlockPrefetch of_b =
+      spread(false, problem.b.transposed().block(0, 0, plan.nc, plan.kc), plan.group,
+             batch.b_stride, blocks_share_b ? tiles * m / plan.mc : tiles);
+  if (blocks_share_b)
+    of_b.per_row = of_b.per_tile * tiles / plan.mc;
   auto &[one, other] = plan.prefetches;
   one = a_moves ? of_a : of_b;
   other = b_moves ? of_b : one;

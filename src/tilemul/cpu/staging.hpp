@@ -11,12 +11,14 @@ namespace tilemul::detail::cpu {
 /// The thread's buffer holds a packed block of B of up to this size, and then the sums.
 inline constexpr Index max_staged_b_bytes = 32 << 10;
 
-/// A StridedPrefetch that starts `offset` bytes into a block of A or of B.
+/// A StridedPrefetch that starts `offset` bytes into a block of A or of B. If several
+/// blocks of rows use one B, each prefetches a part of the next B, `per_row` bytes for each row.
 struct BlockPrefetch {
   bool is_of_a;
   Index offset;
   Index per_tile;
   Index per_step;
+  Index per_row = 0;
 };
 
 struct Staging {

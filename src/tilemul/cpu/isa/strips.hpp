@@ -6,12 +6,20 @@
 
 #include <tilemul/cpu/isa/macrokernel.hpp>
 
+#include <type_traits>
+#include <utility>
+
 namespace tilemul::detail::cpu::simd {
 
-/// A narrow micro-tile has registers to spare for more rows.
-template <class V>
-constexpr Index max_strip_rows(Index vectors) {
-  return at_most<V>(max_mr / Parts<typename V::Scalar>::count, V::mr * V::nr_vectors / vectors);
+/// The height of the tallest micro-kernel that is so many vectors wide and has at most `rows` rows.
+/// A narrow one has registers to spare for more rows than MR. To save compile time, integers and
+/// complex numbers have only three heights.
+template <class V, class T = typename V::Scalar>
+constexpr Index strip_height(Index rows, Index vectors) {
+  Index const most = at_most<V>(max_mr / Parts<T>::count, V::mr * V::nr_vectors / vectors);
+  if (rows >= most)
+    return most;
+  return std::is_floating_point_v<T> ? rows : at_most<V>(2, rows);
 }
 
 template <class V, int Rows, int Vectors, class T = typename V::Scalar>
@@ -35,51 +43,57 @@ struct Strip {
 /// overlaps the one above.
 template <class V, int Rows, int Vectors, class T = typename V::Scalar>
 void strip_microkernel(StripArgs<T> &shared, Strip const &strip) {
-  auto const [first_top, bottom, first, last_lanes] = strip;
   StripArgs<T> args = shared; // GCC assumes that a vector store may change `shared`
-  T const *a = args.a.data;
-  T const *b = args.b.data + first * args.b.panel_stride;
-  T *sums = args.sums + first * V::lanes;
-  Index const last_top = bottom - Rows;
-  do {
-    for (Index top = first_top;; top = at_most<V>(last_top, top + Rows)) {
-      MicrotileOf<V, Rows, Vectors, true> tile(last_lanes);
-      StepPrefetcher<V> one(args.prefetch[0]);
-      StepPrefetcher<V> other(args.prefetch[1]);
-      T const *column = a + top * args.a.row_stride;
-      T const *row = b;
-      Index steps_left = args.depth;
-      do {
-        one.prefetch();
-        other.prefetch();
-        tile.add(column, args.a.row_stride, row, args.b.panel_stride);
-        column += args.a.col_stride;
-        row += args.b.row_stride;
-      } while (--steps_left != 0);
-      T *const to = sums + top * args.sums_row_stride;
-      if (args.next_c)
-        prefetch_microtile<V, Rows, Vectors>(args.next_c + (to - args.sums), args.sums_row_stride);
-      if constexpr (is_complex<T>)
-        tile.product(args.conjugates_a, args.conjugates_b).store_whole(to, args.sums_row_stride);
-      else
-        tile.store_whole(to, args.sums_row_stride);
-      if (top == last_top)
-        break;
+  Index const last_lanes = strip.last_lanes;
+  Index const rows_below_first = strip.bottom - strip.top - Rows;
+  T const *a = args.a.data + strip.top * args.a.row_stride;
+  T const *b = args.b.data + strip.first * args.b.panel_stride;
+  T *sums = args.sums + strip.top * args.sums_row_stride + strip.first * V::lanes;
+  for (Index rows_below = rows_below_first;;) {
+    MicrotileOf<V, Rows, Vectors, true> tile(last_lanes);
+    StepPrefetcher<V> one(args.prefetch[0]);
+    StepPrefetcher<V> other(args.prefetch[1]);
+    T const *column = a;
+    T const *row = b;
+    Index steps_left = args.depth;
+    do {
+      one.prefetch();
+      other.prefetch();
+      tile.add(column, args.a.row_stride, row, args.b.panel_stride);
+      column += args.a.col_stride;
+      row += args.b.row_stride;
+    } while (--steps_left != 0);
+    if (args.next_c)
+      prefetch_microtile<V, Rows, Vectors>(args.next_c + (sums - args.sums), args.sums_row_stride);
+    if constexpr (is_complex<T>)
+      tile.product(args.conjugates_a, args.conjugates_b).store_whole(sums, args.sums_row_stride);
+    else
+      tile.store_whole(sums, args.sums_row_stride);
+
+    if (rows_below > 0) {
+      Index const down = at_most<V>(Rows, rows_below);
+      a += down * args.a.row_stride;
+      sums += down * args.sums_row_stride;
+      rows_below -= down;
+    } else if (--args.count > 0) { // back to the top, in the next product
+      a += args.a_stride - rows_below_first * args.a.row_stride;
+      b += args.b_stride;
+      sums += args.sums_stride - rows_below_first * args.sums_row_stride;
+      rows_below = rows_below_first;
+    } else {
+      break;
     }
-    a += args.a_stride;
-    b += args.b_stride;
-    sums += args.sums_stride;
-  } while (--args.count != 0);
+  }
   shared.prefetch[0].first = args.prefetch[0].first;
   shared.prefetch[1].first = args.prefetch[1].first;
 }
 
-/// The table is indexed by [vectors − 1][rows − 1]. Heights that are too great repeat the greatest.
+/// The table is indexed by [vectors − 1][rows − 1]. A missing height repeats a lower one.
 template <class V, int... Entry>
 auto strip_microkernel_for(Index rows, Index vectors,
                            std::integer_sequence<int, Entry...> /*entries*/) {
   static constexpr decltype(&strip_microkernel<V, 1, 1>) table[] = {
-      strip_microkernel<V, at_most<V>(max_strip_rows<V>(Entry / max_mr + 1), Entry % max_mr + 1),
+      strip_microkernel<V, strip_height<V>(Entry % max_mr + 1, Entry / max_mr + 1),
                         Entry / max_mr + 1>...};
   return table[(vectors - 1) * max_mr + rows - 1];
 }
@@ -90,7 +104,7 @@ template <class V, class Body>
 TILEMUL_ALWAYS_INLINE void for_each_strip(Index rows, Index cols, Body const &body) {
   for (Index end = vectors_for<V>(cols), vectors = 0; end > 0; end -= vectors) {
     vectors = next_extent<V, V::nr_vectors>(end);
-    Index const most = max_strip_rows<V>(vectors);
+    Index const most = strip_height<V>(rows, vectors);
     body(end - vectors, vectors, (rows + most - 1) / most);
   }
 }
@@ -111,6 +125,8 @@ void macrokernel_strips(StripArgs<T> &args) {
                                std::make_integer_sequence<int, V::nr_vectors * max_mr>())(
           args, {top, bottom, first, last_lanes});
     };
+    if constexpr (!std::is_floating_point_v<T>)
+      return run(at_most<V>(max_mr, args.rows), 0, args.rows);
     // Two heights cover the rows exactly. But each takes its own pass over the products, and the
     // unused lanes of the second would overwrite the first row of the next product.
     Index const height = (args.rows + tiles - 1) / tiles;
