@@ -122,14 +122,20 @@ private:
   Partition partition_k() const {
     Index const max_kc = buffer_.bytes / max_nr_bytes;
     Index const min_full_width_kc = max_kc / 4;
-    constexpr Index hardware_prefetch_streams = 16;
     Index const full_width = round_up(cols_.size(), kernels_.lanes);
     Index depth = max_kc;
     if (full_width * min_full_width_kc <= b_block_entries()) // one block can span all columns
       depth = std::min(depth, b_block_entries() / full_width);
     else if (rows_.size() <= kernels_.mr && problem_.b.col_stride == 1)
-      depth = hardware_prefetch_streams; // B is read once, in place, and each row is a stream
-    return Partition::with_max_size(depth, {0, problem_.k()}, kernels_.lanes);
+      depth = streams_of_b();
+    return Partition::with_max_size(depth, {0, problem_.k()}, std::min(depth, kernels_.lanes));
+  }
+
+  /// If B is read once and in place, each row of a block is a stream. Fewer streams are faster, but
+  /// take more passes over C, which only a C of one or two rows can afford.
+  Index streams_of_b() const {
+    bool const takes_fewer = rows_.size() <= 2 && problem_.k() > hardware_prefetch_streams;
+    return hardware_prefetch_streams / (takes_fewer ? 2 : 1);
   }
 
   Partition partition_n() const {
@@ -137,6 +143,8 @@ private:
     // because long rows are faster to fetch.
     constexpr Index l2_divisor = 32;
     bool const is_read_once = b_has_little_reuse() && problem_.k() > max_shallow_k;
+    if (is_read_once && rows_.size() < kernels_.mr) // no micro-tile prefetches the next block
+      return Partition::into(1, cols_);
     Index const entries = is_read_once ? caches_.l2 / l2_divisor / size : b_block_entries();
     Index nc = entries / kc_blocks_.longest() & -kernels_.lanes;
     // If a long C is read too, this block of B and C and the next must fit L1 together, because
@@ -192,10 +200,20 @@ __attribute__((noinline)) void run_from_stack(Machine const &machine, Problem<T>
 template <class T>
 void multiply_by_outer_products(Machine const &machine, Problem<T> const &problem, Range rows,
                                 Range cols, CacheLevels levels) {
-  if (void *const memory = thread_buffer())
-    OuterProducts<T>(machine, problem, rows, cols, levels, {memory, thread_buffer_bytes}).run();
-  else
-    run_from_stack(machine, problem, rows, cols, levels);
+  // Every KC block passes over all of a C with few rows, so a long one is cut into panels for L2.
+  constexpr Index l2_divisor = 4;
+  Microkernels<T> const &kernels = machine.microkernels<T>();
+  Index panel = cols.size();
+  if (levels.c_beyond_l2 && rows.size() < kernels.mr && problem.k() > hardware_prefetch_streams)
+    panel = machine.caches.l2 / l2_divisor / rows.size() / Index{sizeof(T)};
+  Partition const panels = Partition::with_max_size(panel, cols, kernels.nr);
+  void *const memory = thread_buffer();
+  for (Index jp = 0; jp < panels.parts(); ++jp)
+    if (memory)
+      OuterProducts<T>(machine, problem, rows, panels[jp], levels, {memory, thread_buffer_bytes})
+          .run();
+    else
+      run_from_stack(machine, problem, rows, panels[jp], levels);
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \

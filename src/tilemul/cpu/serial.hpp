@@ -9,6 +9,9 @@
 
 namespace tilemul::detail::cpu {
 
+/// The rows of a matrix that the hardware prefetchers can follow at once.
+inline constexpr Index hardware_prefetch_streams = 16;
+
 /// Which operands are too large to stay in a worker's L2 between uses, and so need prefetching.
 struct CacheLevels {
   bool a_beyond_l2;

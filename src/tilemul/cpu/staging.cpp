@@ -14,9 +14,6 @@ constexpr Index max_row_bytes = 1 << 10;
 /// What the buffer has left for sums, after a cache line before them and one after.
 constexpr Index max_sums_bytes = thread_buffer_bytes - max_staged_b_bytes - 2 * cache_line_bytes;
 
-/// The hardware prefetchers follow so many rows, and half as many at full speed.
-constexpr Index max_streams = 16;
-
 /// Whether all of B fits the buffer, so that only m and the batch need cutting.
 template <class T>
 bool has_small_b(Microkernels<T> const &kernels, Index n, Index k) {
@@ -62,7 +59,8 @@ void cut_depth(Microkernels<T> const &kernels, Index m, Index n, Index k, Stagin
                       max_staged_b_bytes / size / round_up(n, kernels.lanes)});
 }
 
-/// For long rows of C. A block has a few rows of B and of C, in runs as long as the buffer allows.
+/// For long rows of C and a short k. A block has a few rows of B and of C, in runs as long as the
+/// buffer allows.
 template <class T>
 void cut_columns(Machine const &machine, Problem<T> const &problem, Index m, Index n,
                  Staging &plan) {
@@ -73,17 +71,12 @@ void cut_columns(Machine const &machine, Problem<T> const &problem, Index m, Ind
   plan.packs_b |= m > kernels.mr && has_conflicting_rows(problem.b);
   if (m > max_thin_extent)
     plan.mc = plan.packs_b ? max_thin_extent : kernels.mr;
-  if (m <= kernels.mr && k > max_streams)
-    plan.kc = ceil_div(k, ceil_div(k, max_streams / 2));
-  // Writing C wants long runs, so the sums fill the buffer, less a line of headroom for each row.
-  // If k is cut, reading B takes the time, and that wants a short prefetch distance.
-  constexpr Index max_block_bytes = max_sums_bytes - max_thin_extent * cache_line_bytes;
-  Index const block_bytes = plan.kc < k ? max_block_bytes / 3 : max_block_bytes;
-  Index const run_bytes = block_bytes / std::max(plan.mc, plan.kc);
+  // The sums fill the buffer, less a line of headroom for each row.
+  constexpr Index block_bytes = max_sums_bytes - max_thin_extent * cache_line_bytes;
+  Index const run_bytes = block_bytes / std::max(plan.mc, k);
   plan.nc = std::min(n, run_bytes / max_nr_bytes * max_nr_bytes / size);
-  // What is used again must stay in L2: C if k is cut, or B if m is.
-  if (plan.kc < k || plan.mc < m)
-    plan.panel = round_up(machine.caches.l2 / l2_divisor / size / (plan.kc < k ? m : k), plan.nc);
+  if (plan.mc < m) // B is used again, so it must stay in L2
+    plan.panel = round_up(machine.caches.l2 / l2_divisor / size / k, plan.nc);
 }
 
 /// Spreads the prefetches of a block of an operand over the steps of `tiles` micro-tiles. The
@@ -141,6 +134,9 @@ bool suits_staging(Microkernels<T> const &kernels, Problem<T> const &problem, Ca
   bool const is_in_l2 = !levels.a_beyond_l2 && !levels.b_beyond_l2 && !levels.c_beyond_l2;
   if (is_in_l2 || problem.coverage.has_symmetry() || problem.c.col_stride != 1)
     return false;
+  // With few rows of C, the time goes into reading B, which is fastest a few long rows at a time.
+  if (m <= kernels.mr && n * Index{sizeof(T)} > max_row_bytes && k > hardware_prefetch_streams)
+    return false;
 
   // Streaming stores pay while a cache line of C takes few vector multiply-adds. If neither side
   // is thin, it must take very few, because the packed driver makes better use of the caches.
@@ -155,14 +151,13 @@ bool suits_staging(Microkernels<T> const &kernels, Problem<T> const &problem, Ca
     return true;
 
   // Otherwise staging pays where the ordinary micro-kernel is weak: it masks the stores of a narrow
-  // C, prefetches only in micro-tiles of the full height, and reads many rows of B at once.
+  // C, prefetches only in micro-tiles of the full height, and reads conflicting rows in place.
   if (k > max_thin_extent)
     return problem.b.col_stride == 1 && m <= (n <= max_thin_extent ? max_thin_extent : kernels.mr);
   if (n <= max_thin_extent)
     return n % kernels.lanes != 0;
-  if (m <= kernels.mr)
-    return k > max_streams;
-  return m <= max_thin_extent && (m % kernels.mr != 0 || has_conflicting_rows(problem.b));
+  return m > kernels.mr && m <= max_thin_extent &&
+         (m % kernels.mr != 0 || has_conflicting_rows(problem.b));
 }
 
 template <class T>

@@ -154,8 +154,8 @@ TEST_P(Drivers, EveryWayOfStagingIsRight) {
           {Op::gemm, 403, 29, 7, false, false, {}, {}, padded},  // written row by row
           {Op::gemm, 2, 3, 4001, true},                          // deep
           {Op::gemm, 19, 21, 1201, true, false, padded, padded}, // with a strided prefetch
-          {Op::gemm, 1, 4001, 19},                               // wide, with k cut
-          {Op::gemm, 13, 1301, 5, false, false, {}, {}, padded}, // with k whole
+          {Op::gemm, 1, 4001, 19},                               // wide
+          {Op::gemm, 13, 1301, 5, false, false, {}, {}, padded}, // with unaligned rows
           {Op::gemm, 9, 1025, 25},                               // with B packed, for its stride
           {Op::gemm, 43, 1301, 2},                               // with m cut
           {Op::gemm, 43, 1301, 2, false, true}})

@@ -95,9 +95,10 @@ public:
     sequence.first += sequence.per_tile;
   }
 
-  TILEMUL_ALWAYS_INLINE void prefetch() {
+  /// Prefetches for one step, and advances by `steps`.
+  TILEMUL_ALWAYS_INLINE void prefetch(int steps = 1) {
     __builtin_prefetch(next_, 0, into_l2);
-    next_ += per_step_;
+    next_ += steps * per_step_;
   }
 
 private:

@@ -55,13 +55,23 @@ void strip_microkernel(StripArgs<T> &shared, Strip const &strip) {
     StepPrefetcher<V> other(args.prefetch[1]);
     T const *column = a;
     T const *row = b;
-    Index steps_left = args.depth;
-    do {
-      one.prefetch();
-      other.prefetch();
+    auto const step = [&]() __attribute__((always_inline)) {
       tile.add(column, args.a.row_stride, row, args.b.panel_stride);
       column += args.a.col_stride;
       row += args.b.row_stride;
+    };
+    // A tiny micro-tile uses less than a cache line in two steps.
+    constexpr int steps_per_prefetch = Vectors == 1 && Rows <= max_mr / 2 && !is_complex<T> ? 2 : 1;
+    Index steps_left = args.depth;
+    do {
+      one.prefetch(steps_per_prefetch);
+      other.prefetch(steps_per_prefetch);
+      step();
+      if constexpr (steps_per_prefetch == 2) {
+        if (--steps_left == 0)
+          break;
+        step();
+      }
     } while (--steps_left != 0);
     if (args.next_c)
       prefetch_microtile<V, Rows, Vectors>(args.next_c + (sums - args.sums), args.sums_row_stride);
