@@ -15,6 +15,9 @@ constexpr Index max_thin_extent = 6;
 constexpr Index max_extent = 32;
 constexpr Index max_extent_of_aligned_aat = 80;
 
+/// An operand beyond this size comes from memory, and its blocks must stay in L2 for reuse.
+constexpr Index min_streamed_bytes = 4 << 20;
+
 // KC is chosen so that the rows and columns that are reused take at most a quarter of L2, which
 // leaves room to prefetch the next KC block. Unless C is thin, the columns of B in one micro-tile,
 // which are at most six, must also fit half of L1.
@@ -34,6 +37,9 @@ bool suits_dot_products(Microkernels<T> const &kernels, Problem<T> const &proble
     return problem.k() > 1;
   if (shorter <= max_thin_extent)
     return problem.k() >= 2 * shorter * kernels.lanes;
+  if (!problem.is_aat() && problem.k() * shorter * Index{sizeof(T)} > min_streamed_bytes &&
+      has_conflicting_rows(problem.b.transposed()))
+    return false;
   // Larger operands come from L2, whose bandwidth suffices only if B is A and its rows are whole
   // cache lines. Only the stride is tested: the result's bits must not depend on an address.
   bool const has_one_aligned_operand =
@@ -48,7 +54,8 @@ void multiply_by_dot_products(Machine const &machine, Problem<T> const &problem,
   Microkernels<T> const &kernels = machine.microkernels<T>();
   Coverage const coverage = problem.coverage;
   Index const shorter = std::min(rows.size(), cols.size());
-  bool const is_thin = shorter <= max_thin_extent;
+  bool const is_thin =
+      shorter <= max_thin_extent || rows.size() + cols.size() <= hardware_prefetch_streams;
   bool const b_is_a = problem.is_aat() && rows.begin == cols.begin && rows.end == cols.end;
   Index kc_bytes =
       machine.caches.l2 / l2_divisor / (is_thin || b_is_a ? shorter : rows.size() + cols.size());

@@ -1,6 +1,7 @@
 #include <tilemul/cpu/staging.hpp>
 
 #include <tilemul/cpu/serial.hpp>
+#include <tilemul/cpu/update.hpp>
 
 namespace tilemul::detail::cpu {
 namespace {
@@ -19,16 +20,6 @@ template <class T>
 bool has_small_b(Microkernels<T> const &kernels, Index n, Index k) {
   Index const row_bytes = round_up(n, kernels.lanes) * Index{sizeof(T)};
   return row_bytes <= max_row_bytes && k * row_bytes <= max_staged_b_bytes;
-}
-
-/// Whether B has many rows, which fall into the same few sets of L1 and so evict each other.
-template <class T>
-bool has_conflicting_rows(MatrixRef<T const> const &b) {
-  constexpr Index way_bytes = 4 << 10;
-  constexpr Index min_rows = 24;
-  Index const offset = b.row_stride * Index{sizeof(T)} % way_bytes;
-  return b.rows >= min_rows && b.row_stride * Index{sizeof(T)} > way_bytes / 2 &&
-         std::min(offset, way_bytes - offset) < cache_line_bytes / 2;
 }
 
 /// For a small B: a block is some rows of one product, or several whole products.

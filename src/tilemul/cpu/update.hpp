@@ -17,10 +17,16 @@ MatrixRef<T> part(MatrixRef<T> const &matrix, Range rows, Range cols) {
   return matrix.block(rows.begin, cols.begin, rows.size(), cols.size());
 }
 
+/// Whether a row-major matrix has many rows that start at nearly the same offset in a page. They
+/// then fall into the same few cache sets, and evict each other.
 template <class T>
-bool has_aligned_rows(MatrixRef<T> const &matrix) {
-  auto const address = reinterpret_cast<std::uintptr_t>(matrix.data);
-  return (address | matrix.row_stride * sizeof(T)) % cache_line_bytes == 0;
+bool has_conflicting_rows(MatrixRef<T const> const &matrix) {
+  constexpr Index page_bytes = 4 << 10;
+  constexpr Index min_rows = 24;
+  constexpr Index near = cache_line_bytes / 2;
+  Index const stride = matrix.row_stride * Index{sizeof(T)};
+  return matrix.rows >= min_rows && stride > page_bytes - near &&
+         (stride + near) % page_bytes < 2 * near;
 }
 
 /// The micro-kernels store whole vectors along C's rows, and do not mirror a triangle.

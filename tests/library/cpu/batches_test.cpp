@@ -228,7 +228,7 @@ TEST_P(Batches, AFewLargeProductsUseEveryThread) {
   }
   for (Op const op : {Op::gemm, Op::aat}) {
     CountingTeam const team(7);
-    expect_right(make_call<float>({op, 70, 70, 7}, random_), 16,
+    expect_right(make_call<float>({op, 70, 70, 7}, random_), 48,
                  {Storage::interleaved, Storage::interleaved, Storage::interleaved}, team);
     EXPECT_EQ(team.most_workers, 7);
   }
