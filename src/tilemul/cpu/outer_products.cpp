@@ -31,8 +31,7 @@ public:
                 CacheLevels levels, Buffer buffer)
       : caches_(machine.caches), kernels_(machine.microkernels<T>()), problem_(problem),
         rows_(rows), cols_(cols), levels_(levels), buffer_(buffer), kc_blocks_(partition_k()),
-        nc_blocks_(partition_n()), b_in_place_(reads_b_in_place()), mc_blocks_(partition_m()),
-        streams_c_(should_stream_c()) {}
+        nc_blocks_(partition_n()), b_in_place_(reads_b_in_place()), mc_blocks_(partition_m()) {}
 
   void run() const {
     for (Position at{}; at.ic < mc_blocks_.parts(); at = after(at)) {
@@ -46,11 +45,8 @@ public:
       RankKUpdate<T> update{rows, cols, depth, strided(problem_.a, rows.begin, depth.begin),
                             block_of_b(depth, cols)};
       update.prefetch = schedule_prefetches(planner, update);
-      update.streams_c = streams_c_;
       apply_update(kernels_, problem_, update);
     }
-    if (streams_c_)
-      kernels_.store_fence();
   }
 
 private:
@@ -92,7 +88,7 @@ private:
     if (levels_.a_beyond_l2 && !b_covers_a && next_a.ic < mc_blocks_.parts())
       planner.add(part(problem_.a, mc_blocks_[next_a.ic], kc_blocks_[next_a.pc]), at.jc,
                   nc_blocks_.parts());
-    if (levels_.c_beyond_l2 && !streams_c_) {
+    if (levels_.c_beyond_l2) {
       Range const cols = nc_blocks_[next.jc];
       planner.add(
           part(problem_.c, computed_rows(problem_.coverage, mc_blocks_[next.ic], cols), cols));
@@ -126,14 +122,20 @@ private:
   Partition partition_k() const {
     Index const max_kc = buffer_.bytes / max_nr_bytes;
     Index const min_full_width_kc = max_kc / 4;
-    constexpr Index hardware_prefetch_streams = 16;
     Index const full_width = round_up(cols_.size(), kernels_.lanes);
     Index depth = max_kc;
     if (full_width * min_full_width_kc <= b_block_entries()) // one block can span all columns
       depth = std::min(depth, b_block_entries() / full_width);
     else if (rows_.size() <= kernels_.mr && problem_.b.col_stride == 1)
-      depth = hardware_prefetch_streams; // B is read once, in place, and each row is a stream
-    return Partition::with_max_size(depth, {0, problem_.k()}, kernels_.lanes);
+      depth = streams_of_b();
+    return Partition::with_max_size(depth, {0, problem_.k()}, std::min(depth, kernels_.lanes));
+  }
+
+  /// If B is read once and in place, each row of a block is a stream. Fewer streams are faster, but
+  /// take more passes over C, which only a C of one or two rows can afford.
+  Index streams_of_b() const {
+    bool const takes_fewer = rows_.size() <= 2 && problem_.k() > hardware_prefetch_streams;
+    return hardware_prefetch_streams / (takes_fewer ? 2 : 1);
   }
 
   Partition partition_n() const {
@@ -141,9 +143,15 @@ private:
     // because long rows are faster to fetch.
     constexpr Index l2_divisor = 32;
     bool const is_read_once = b_has_little_reuse() && problem_.k() > max_shallow_k;
+    if (is_read_once && rows_.size() < kernels_.mr) // no micro-tile prefetches the next block
+      return Partition::into(1, cols_);
     Index const entries = is_read_once ? caches_.l2 / l2_divisor / size : b_block_entries();
-    Index const whole_vectors = entries / kc_blocks_.longest() & -kernels_.lanes;
-    return Partition::with_max_size(whole_vectors, cols_, kernels_.nr);
+    Index nc = entries / kc_blocks_.longest() & -kernels_.lanes;
+    // If a long C is read too, this block of B and C and the next must fit L1 together, because
+    // AMD's CPUs prefetch into it.
+    if (b_has_little_reuse() && !is_read_once && levels_.c_beyond_l2 && problem_.beta != T(0))
+      nc = std::min(nc, caches_.l1 / 2 / size / (problem_.k() + rows_.size()));
+    return Partition::with_max_size(nc, cols_, kernels_.nr);
   }
 
   /// Packing a block of B pays if it is reused and its rows are far apart in memory.
@@ -164,13 +172,6 @@ private:
                                     rows_, kernels_.mr);
   }
 
-  /// Streaming stores pay for a C too large to cache that is written once, after little work.
-  bool should_stream_c() const {
-    return kernels_.store_fence && levels_.c_beyond_l3 && problem_.k() <= max_shallow_k &&
-           kc_blocks_.parts() == 1 && problem_.beta == T(0) && !problem_.coverage.has_symmetry() &&
-           problem_.c.col_stride == 1 && has_aligned_rows(problem_.c);
-  }
-
   Caches caches_;
   Microkernels<T> const &kernels_;
   Problem<T> const &problem_;
@@ -182,7 +183,6 @@ private:
   Partition nc_blocks_;
   bool b_in_place_;
   Partition mc_blocks_;
-  bool streams_c_;
 };
 
 /// A product that is short of memory still runs, with shallow blocks. This is kept out of line,
@@ -200,10 +200,20 @@ __attribute__((noinline)) void run_from_stack(Machine const &machine, Problem<T>
 template <class T>
 void multiply_by_outer_products(Machine const &machine, Problem<T> const &problem, Range rows,
                                 Range cols, CacheLevels levels) {
-  if (void *const memory = thread_buffer())
-    OuterProducts<T>(machine, problem, rows, cols, levels, {memory, thread_buffer_bytes}).run();
-  else
-    run_from_stack(machine, problem, rows, cols, levels);
+  // Every KC block passes over all of a C with few rows, so a long one is cut into panels for L2.
+  constexpr Index l2_divisor = 4;
+  Microkernels<T> const &kernels = machine.microkernels<T>();
+  Index panel = cols.size();
+  if (levels.c_beyond_l2 && rows.size() < kernels.mr && problem.k() > hardware_prefetch_streams)
+    panel = machine.caches.l2 / l2_divisor / rows.size() / Index{sizeof(T)};
+  Partition const panels = Partition::with_max_size(panel, cols, kernels.nr);
+  void *const memory = thread_buffer();
+  for (Index jp = 0; jp < panels.parts(); ++jp)
+    if (memory)
+      OuterProducts<T>(machine, problem, rows, panels[jp], levels, {memory, thread_buffer_bytes})
+          .run();
+    else
+      run_from_stack(machine, problem, rows, panels[jp], levels);
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \

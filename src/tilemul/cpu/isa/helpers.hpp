@@ -37,6 +37,18 @@ TILEMUL_ALWAYS_INLINE void store_first(T *to, typename V::Vector x, Index count)
     V::store(to, x, V::first(count));
 }
 
+/// Interleaves the entries of the first half of the vectors with those of the second.
+template <class V, int Count>
+TILEMUL_ALWAYS_INLINE void perfect_shuffle(typename V::Vector (&vectors)[Count]) {
+  typename V::Vector zipped[Count];
+  TILEMUL_IN_REGISTERS
+  for (int i = 0; i < Count / 2; ++i)
+    V::zip(vectors[i], vectors[i + Count / 2], zipped[2 * i], zipped[2 * i + 1]);
+  TILEMUL_IN_REGISTERS
+  for (int i = 0; i < Count; ++i)
+    vectors[i] = zipped[i];
+}
+
 /// c = alpha·sums + beta·c, for `count` contiguous entries.
 template <class V, class T = typename V::Scalar>
 TILEMUL_ALWAYS_INLINE void add_row(Index count, T alpha, T const *sums, T beta, T *c) {
@@ -83,9 +95,10 @@ public:
     sequence.first += sequence.per_tile;
   }
 
-  TILEMUL_ALWAYS_INLINE void prefetch() {
+  /// Prefetches for one step, and advances by `steps`.
+  TILEMUL_ALWAYS_INLINE void prefetch(int steps = 1) {
     __builtin_prefetch(next_, 0, into_l2);
-    next_ += per_step_;
+    next_ += steps * per_step_;
   }
 
 private:

@@ -11,15 +11,8 @@ namespace tilemul::detail::cpu::simd {
 template <class V>
 TILEMUL_ALWAYS_INLINE void transpose(typename V::Vector (&square)[V::lanes]) {
   TILEMUL_IN_REGISTERS
-  for (int round = 1; round < V::lanes; round *= 2) {
-    typename V::Vector zipped[V::lanes];
-    TILEMUL_IN_REGISTERS
-    for (int i = 0; i < V::lanes / 2; ++i)
-      V::zip(square[i], square[i + V::lanes / 2], zipped[2 * i], zipped[2 * i + 1]);
-    TILEMUL_IN_REGISTERS
-    for (int i = 0; i < V::lanes; ++i)
-      square[i] = zipped[i];
-  }
+  for (int round = 1; round < V::lanes; round *= 2)
+    perfect_shuffle<V>(square);
 }
 
 /// Lanes from `count` on repeat the last entry. Separate loads beat the gather
@@ -53,7 +46,8 @@ void pack_rows(Index rows, Index cols, Strided<T const> from, Micropanels<T> to)
       T *const micropanel = to.data + j / V::lanes * to.panel_stride;
       for (Index i = top; i < bottom; ++i) {
         T const *const source = from.data + i * from.row_stride + j * from.col_stride;
-        __builtin_prefetch(source + rows_at_once * from.row_stride, 0, into_l2);
+        if (i + rows_at_once < rows) // rows beyond a short block would only waste bandwidth
+          __builtin_prefetch(source + rows_at_once * from.row_stride, 0, into_l2);
         store_first<V>(micropanel + i * to.row_stride,
                        read<V, Contiguous>(source, from.col_stride, count), count);
       }
