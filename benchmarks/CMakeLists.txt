@@ -10,7 +10,7 @@ if(TARGET tilemul_kokkosblas)
     target_link_libraries(kokkos_blas_benchmark PRIVATE ${TILEMUL_CUBLAS})
     tilemul_add_executable(bandwidth_benchmark bandwidth_benchmark.cpp)
     target_link_libraries(bandwidth_benchmark PRIVATE
-      tilemul Kokkos::kokkoskernels benchmark::benchmark ${TILEMUL_CUBLAS})
+      tilemul tilemul_kokkosblas benchmark::benchmark ${TILEMUL_CUBLAS})
   endif()
 endif()
 
