@@ -32,7 +32,8 @@ Partition partition_columns(Microkernels<T> const &kernels, Index m, Index n, In
 /// steal. Slices are kept large, because each one reads the smaller operand again.
 template <class T>
 void multiply_grid(Context const &context, Problem<T> const &problem, Partition const &col_ranges) {
-  constexpr Index min_slice = 512;
+  constexpr Index min_reused_slice = 512;
+  constexpr Index min_streamed_slice = 8192; // the hardware prefetchers need long runs
   constexpr Index max_slices = 16;
   Machine const &machine = context.machine;
   Microkernels<T> const &kernels = machine.microkernels<T>();
@@ -41,7 +42,9 @@ void multiply_grid(Context const &context, Problem<T> const &problem, Partition 
       Partition::into(context.workers / across, {0, problem.m()}, kernels.mr);
   CacheLevels const levels = cache_levels<T>(machine.caches, context.workers, row_ranges.longest(),
                                              col_ranges.longest(), problem.k());
-  bool const is_tall = row_ranges.longest() >= col_ranges.longest();
+  bool const is_tall =
+      row_ranges.longest() >= col_ranges.longest() || stages_rows_of_c(context, problem);
+  Index const min_slice = streams_b(problem) ? min_streamed_slice : min_reused_slice;
   Index const slices =
       std::clamp<Index>((is_tall ? row_ranges : col_ranges).longest() / min_slice, 1, max_slices);
 
@@ -79,6 +82,17 @@ void multiply_triangle(Context const &context, Problem<T> const &problem,
 } // namespace
 
 template <class T>
+bool stages_rows_of_c(Context const &context, Problem<T> const &problem) {
+  constexpr Index min_rows_each = 64;
+  Machine const &machine = context.machine;
+  Index const rows_each = problem.m() / context.workers;
+  return rows_each >= min_rows_each &&
+         suits_staging(
+             machine.microkernels<T>(), problem,
+             cache_levels<T>(machine.caches, context.workers, rows_each, problem.n(), problem.k()));
+}
+
+template <class T>
 void multiply_direct(Context const &context, Problem<T> const &problem) {
   Machine const &machine = context.machine;
   Index const m = problem.m();
@@ -87,14 +101,19 @@ void multiply_direct(Context const &context, Problem<T> const &problem) {
     return multiply_serial(machine, problem, {0, m}, {0, n},
                            cache_levels<T>(machine.caches, 1, m, n, problem.k()));
 
-  Partition const col_ranges = partition_columns(machine.microkernels<T>(), m, n, context.workers);
+  Partition const col_ranges =
+      stages_rows_of_c(context, problem)
+          ? Partition::into(1, {0, n})
+          : partition_columns(machine.microkernels<T>(), m, n, context.workers);
   if (problem.coverage.has_symmetry())
     multiply_triangle(context, problem, col_ranges);
   else
     multiply_grid(context, problem, col_ranges);
 }
 
-#define TILEMUL_INSTANTIATE(T) template void multiply_direct(Context const &, Problem<T> const &);
+#define TILEMUL_INSTANTIATE(T)                                                                     \
+  template bool stages_rows_of_c(Context const &, Problem<T> const &);                             \
+  template void multiply_direct(Context const &, Problem<T> const &);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -24,6 +24,11 @@ struct Context {
 template <class T>
 void multiply_direct(Context const &context, Problem<T> const &problem);
 
+/// Whether k is so short that the time goes into writing C, which has rows enough for all workers.
+/// The direct driver then stages whole rows, to write them in long runs.
+template <class T>
+bool stages_rows_of_c(Context const &context, Problem<T> const &problem);
+
 /// For large products: B is packed in KC × NC blocks that fit L2. Returns
 /// false, with nothing written, if there is no memory for them.
 template <class T>

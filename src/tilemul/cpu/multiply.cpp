@@ -47,7 +47,10 @@ Index split_k_parts(Context const &context, Problem<T> const &problem) {
     return 1;
   Microkernels<T> const &kernels = context.machine.microkernels<T>();
   Index const tiles = ceil_div(entries, kernels.mr * kernels.nr);
-  Index const min_depth = std::max({min_part_depth, problem.m(), problem.n()});
+  // A row-major B that is read only once is read fastest in whole rows, however wide C is.
+  Index const min_depth =
+      std::max({min_part_depth, problem.m(),
+                streams_b(problem) ? std::min(problem.n(), 2 * min_part_depth) : problem.n()});
   Index const parts = std::min<Index>(context.workers, problem.k() / min_depth);
   if (parts < context.workers)
     return parts > tiles ? parts : 1;
@@ -66,14 +69,9 @@ bool is_worth_packing(Context const &context, Problem<T> const &problem) {
   constexpr Index min_rows = 320;
   constexpr Index min_cols = 96;
   constexpr Index min_c_bytes_each = 48 << 10;
-  if (problem.m() < min_rows || problem.n() < min_cols ||
-      problem.m() * problem.n() * Index{sizeof(T)} / context.workers < min_c_bytes_each)
-    return false;
-  // With a very short k, the time goes into writing C.
-  Machine const &machine = context.machine;
-  return !suits_staging(machine.microkernels<T>(), problem,
-                        cache_levels<T>(machine.caches, context.workers,
-                                        problem.m() / context.workers, problem.n(), problem.k()));
+  return problem.m() >= min_rows && problem.n() >= min_cols &&
+         problem.m() * problem.n() * Index{sizeof(T)} / context.workers >= min_c_bytes_each &&
+         !stages_rows_of_c(context, problem);
 }
 
 /// Returns the number of parts that k was cut into.

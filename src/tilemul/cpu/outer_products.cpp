@@ -134,7 +134,8 @@ private:
   /// If B is read once and in place, each row of a block is a stream. Fewer streams are faster, but
   /// take more passes over C, which only a C of one or two rows can afford.
   Index streams_of_b() const {
-    bool const takes_fewer = rows_.size() <= 2 && problem_.k() > hardware_prefetch_streams;
+    bool const takes_fewer =
+        rows_.size() <= max_streaming_rows && problem_.k() > hardware_prefetch_streams;
     return hardware_prefetch_streams / (takes_fewer ? 2 : 1);
   }
 

@@ -102,9 +102,11 @@ private:
 
   /// Whether C is written once, in runs that suit streaming stores.
   bool has_long_runs() const {
-    return writes_whole_rows() && plan_.kc == problem_.k() &&
-           reinterpret_cast<std::uintptr_t>(problem_.c.data) % size == 0 &&
-           (is_wide_ || (has_dense_blocks_ && plan_.group * plan_.mc * cols_.size() >= headroom));
+    constexpr Index min_row = 16 * headroom; // which may start and end within a cache line
+    bool const are_long = has_dense_blocks_ ? plan_.group * plan_.mc * cols_.size() >= headroom
+                                            : is_wide_ || cols_.size() >= min_row;
+    return are_long && writes_whole_rows() && plan_.kc == problem_.k() &&
+           reinterpret_cast<std::uintptr_t>(problem_.c.data) % size == 0;
   }
 
   /// Each row of a wide block continues a stretch of C of its own, and so needs its own headroom.

@@ -132,7 +132,7 @@ bool suits_staging(Microkernels<T> const &kernels, Problem<T> const &problem, Ca
   // Streaming stores pay while a cache line of C takes few vector multiply-adds. If neither side
   // is thin, it must take very few, because the packed driver makes better use of the caches.
   constexpr Index max_streamed_k = 48;
-  constexpr Index max_work_if_thin = 64;
+  constexpr Index max_work_if_thin = 48;
   constexpr Index max_work_otherwise = 20;
   bool const is_thin = m <= max_thin_extent || n <= 2 * max_thin_extent;
   Index const work_per_line =

@@ -158,7 +158,8 @@ TEST_P(Drivers, EveryWayOfStagingIsRight) {
           {Op::gemm, 13, 1301, 5, false, false, {}, {}, padded}, // with unaligned rows
           {Op::gemm, 9, 1025, 25},                               // with B packed, for its stride
           {Op::gemm, 43, 1301, 2},                               // with m cut
-          {Op::gemm, 43, 1301, 2, false, true}})
+          {Op::gemm, 43, 1301, 2, false, true},
+          {Op::gemm, 203, 301, 1, false, false, {}, {}, padded}})
       for (int const beta : {0, 2}) {
         Call<T> call = make_call<T>(setup, random_);
         call.alpha = 3;
