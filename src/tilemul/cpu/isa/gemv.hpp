@@ -78,6 +78,7 @@ Index short_dots(DotArgs<T> const &shared) {
 template <class V, int Depth, class T = typename V::Scalar>
 Index tiny_dots(DotArgs<T> const &shared) {
   constexpr int cols = 2 * V::lanes;
+  constexpr Index ahead = gemv_prefetch_bytes / sizeof(T);
   DotArgs<T> const args = shared;
   Index left = 0;
   for (; left + cols <= args.cols; left += cols) {
@@ -85,7 +86,7 @@ Index tiny_dots(DotArgs<T> const &shared) {
     TILEMUL_IN_REGISTERS
     for (int v = 0; v < 2 * Depth; ++v) {
       T const *const from = args.b + left * Depth + v * V::lanes;
-      __builtin_prefetch(from + gemv_prefetch_bytes / sizeof(T), 0, into_l2);
+      __builtin_prefetch(from + ahead, 0, into_l2);
       b[v] = V::load(from);
     }
     TILEMUL_IN_REGISTERS
