@@ -22,7 +22,7 @@ using detail::MatrixRef;
 using detail::Problem;
 using Space = Kokkos::Cuda;
 
-constexpr Index operand_bytes = 512 << 20;
+constexpr Index operand_bytes = 1 << 30;
 constexpr Index most_bytes = Index{2} << 30;
 
 bool any_wrong = false;

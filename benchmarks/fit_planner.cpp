@@ -9,7 +9,9 @@
 #include "paired.hpp"
 
 #include <tilemul/cuda/execute.hpp>
+#include <tilemul/cuda/mma/streaming.hpp>
 #include <tilemul/cuda/plan/planner.hpp>
+#include <tilemul/thin/launch.hpp>
 
 #include <cmath>
 #include <cstdio>
@@ -29,6 +31,17 @@ constexpr Index max_entries = Index{1} << 26;
 struct Sample {
   Request request;
   std::vector<double> seconds; // of each of its candidates, in their order
+  /// For the streaming kernel. These candidates come last.
+  std::vector<std::pair<streaming::Layout, streaming::Geometry>> layouts = {};
+
+  std::vector<double> predictions(Device const &device, Calibration const &calibration) const {
+    std::vector<double> all;
+    for (Candidate const &candidate : candidates(request, device, calibration))
+      all.push_back(candidate.seconds);
+    for (auto const &[layout, geometry] : layouts)
+      all.push_back(streaming_seconds(request, layout, geometry, device, calibration));
+    return all;
+  }
 };
 
 /// A GPU array of random values: zeros would run faster than real data.
@@ -66,11 +79,31 @@ Problem<T> random_problem(int number, T const *a, T const *b, OutputOf<T> *c,
   return gemm_problem<T>("N", "N", 1, left, {b, k, n, n, 1}, 0, {c, m, n, n, 1});
 }
 
-/// The median time of one call and a fence.
+/// In turn tall × small, tallᵀ × tall, and a batch, with widths from 3 to 32 or a little more.
 template <class T>
-double seconds_of(Problem<T> const &problem, Plan const &plan, Stream const &stream) {
+Problem<T> thin_problem(int number, T const *a, T const *b, T *c, std::mt19937 &random) {
+  Index const n = std::uniform_int_distribution(3, number % 3 == 2 ? 72 : 32)(random);
+  Index const length = max_entries / n;
+  if (number % 3 == 0)
+    return gemm_problem<T>("N", "N", 1, {a, length, n, n, 1}, {b, n, n, n, 1}, 0,
+                           {c, length, n, n, 1});
+  if (number % 3 == 1)
+    return gemm_problem<T>("T", "N", 1, {a, length, n, n, 1}, {b, length, n, n, 1}, 0,
+                           {c, n, n, n, 1});
+  return {1,
+          {a, n, n, n, 1},
+          {b, n, n, n, 1},
+          0,
+          {c, n, n, n, 1},
+          {},
+          {},
+          {length / n, n * n, n * n, n * n}};
+}
+
+/// The median time of one call and a fence.
+double seconds_of(std::function<void()> const &queue, Stream const &stream) {
   Contender const call{"", [&] {
-                         execute(problem, plan, stream);
+                         queue();
                          check(cudaStreamSynchronize(stream.handle), "running a plan");
                        }};
   call.run();
@@ -86,14 +119,35 @@ void measure(int shapes, Stream const &stream, std::vector<Sample> &samples) {
   auto const a = random_array<T>(random);
   auto const b = random_array<T>(random);
   auto const c = random_array<OutputOf<T>>(random);
-  for (int number = 0; number < shapes; ++number) {
-    Problem<T> const problem = random_problem<T>(number, a.get(), b.get(), c.get(), random);
-    Sample sample{request_for(problem, Accuracy::bounded, SIZE_MAX), {}};
-    for (Candidate const &candidate : candidates(sample.request, describe(stream.device)))
-      sample.seconds.push_back(seconds_of(problem, candidate.plan, stream));
-    if (!sample.seconds.empty())
-      samples.push_back(sample);
-  }
+  Device const &device = describe(stream.device);
+  auto const add_sample = [&](Problem<T> const &problem) {
+    Sample &sample =
+        samples.emplace_back(Sample{request_for(problem, Accuracy::bounded, SIZE_MAX), {}});
+    for (Candidate const &candidate : candidates(sample.request, device))
+      sample.seconds.push_back(
+          seconds_of([&] { execute(problem, candidate.plan, stream); }, stream));
+  };
+  for (int number = 0; number < shapes; ++number)
+    add_sample(random_problem<T>(number, a.get(), b.get(), c.get(), random));
+
+  if constexpr (has_mma_streaming<T>)
+    for (int number = 0; number < shapes / 2; ++number) {
+      Problem<T> const problem = thin_problem<T>(number, a.get(), b.get(), c.get(), random);
+      add_sample(problem);
+      Sample &sample = samples.back();
+      Kokkos::Cuda const space; // on the same stream
+      if (auto const layout = thin::streaming_layout(space, problem, SIZE_MAX)) {
+        sample.layouts.emplace_back(*layout, thin::streaming_geometry<Kokkos::Cuda, T>);
+        sample.seconds.push_back(
+            seconds_of([&] { thin::launch_streaming(space, problem, *layout); }, stream));
+      }
+      if (auto const layout = mma_streaming_layout(
+              sample.request.type, streaming::request_for(problem, SIZE_MAX), device)) {
+        sample.layouts.emplace_back(*layout, three_mma_teams);
+        sample.seconds.push_back(
+            seconds_of([&] { run_streaming(problem, *layout, stream); }, stream));
+      }
+    }
 }
 
 /// The planner's numbers, and the cost of a call that every plan has and the planner ignores.
@@ -105,9 +159,12 @@ struct Fit {
 double squared_error(Fit const &fit, std::vector<Sample> const &samples, Device const &device) {
   double sum = 0;
   for (Sample const &sample : samples) {
-    std::vector<Candidate> const all = candidates(sample.request, device, fit.calibration);
-    for (std::size_t at = 0; at < all.size(); ++at)
-      sum += std::pow(std::log((all[at].seconds + fit.call_seconds) / sample.seconds[at]), 2);
+    std::vector<double> const all = sample.predictions(device, fit.calibration);
+    double const best = *std::min_element(sample.seconds.begin(), sample.seconds.end());
+    for (std::size_t at = 0; at < all.size(); ++at) // plans that are far behind matter less
+      sum += std::pow(best / sample.seconds[at] *
+                          std::log((all[at] + fit.call_seconds) / sample.seconds[at]),
+                      2);
   }
   return sum;
 }
@@ -127,6 +184,10 @@ Fit improve(Fit fit, std::vector<Sample> const &samples, Device const &device) {
   for (Speed &speed : numbers.speeds)
     parameters.insert(parameters.end(),
                       {{&speed.rate}, {&speed.unaligned, 1}, {&speed.busy, 1}, {&speed.overhead}});
+  for (EngineSpeed *const speed : {&numbers.portable_engine, &numbers.mma_engine})
+    parameters.insert(
+        parameters.end(),
+        {{&speed->box}, {&speed->step}, {&speed->task}, {&speed->rate}, {&speed->latency}});
 
   double least = squared_error(fit, samples, device);
   auto const try_factor = [&](Parameter const &parameter, double factor) {
@@ -151,8 +212,8 @@ void judge(char const *name, Calibration const &calibration, std::vector<Sample>
   double sum = 0;
   double worst = 0;
   for (Sample const &sample : samples) {
-    std::vector<Candidate> const all = candidates(sample.request, device, calibration);
-    double const loss = sample.seconds[&fastest(all) - all.data()] /
+    std::vector<double> const all = sample.predictions(device, calibration);
+    double const loss = sample.seconds[std::min_element(all.begin(), all.end()) - all.begin()] /
                             *std::min_element(sample.seconds.begin(), sample.seconds.end()) -
                         1;
     sum += loss;
@@ -171,7 +232,13 @@ void print(Calibration const &numbers) {
         "/*overhead=*/%.0f},\n",
         std::string(speed.path).c_str(), std::string(name(speed.type)).c_str(), speed.tile,
         speed.rate, speed.unaligned, speed.busy, speed.overhead);
-  std::printf("  }},\n  /*launch_seconds=*/%.2g,\n  /*reduction_seconds=*/%.2g,\n"
+  std::printf("  }},\n");
+  for (auto const &[name, speed] :
+       {std::pair("portable", numbers.portable_engine), std::pair("mma", numbers.mma_engine)})
+    std::printf("  /*%s_engine=*/{/*box=*/%.0f, /*step=*/%.1f, /*task=*/%.0f, /*rate=*/%.0f, "
+                "/*latency=*/%.0f},\n",
+                name, speed.box, speed.step, speed.task, speed.rate, speed.latency);
+  std::printf("  /*launch_seconds=*/%.2g,\n  /*reduction_seconds=*/%.2g,\n"
               "  /*reduction_efficiency=*/%.2f,\n  /*packing_efficiency=*/%.2f,\n",
               numbers.launch_seconds, numbers.reduction_seconds, numbers.reduction_efficiency,
               numbers.packing_efficiency);
@@ -184,6 +251,9 @@ void fit_planner(int shapes) {
   for (Signature const &signature : signatures)
     with_scalar(signature.type,
                 [&](auto zero) { measure<decltype(zero)>(shapes, stream, samples); });
+  samples.erase(std::remove_if(samples.begin(), samples.end(),
+                               [](Sample const &sample) { return sample.seconds.empty(); }),
+                samples.end());
   if (samples.empty())
     throw std::runtime_error("no tensor-core path serves this GPU");
   constexpr double usual_call_seconds = 10e-6;
@@ -202,6 +272,7 @@ int main(int argc, char **argv) try {
     std::fprintf(stderr, "usage: fit_planner [SHAPES], the number of shapes for each type\n");
     return 2;
   }
+  Kokkos::ScopeGuard const kokkos(argc, argv);
   tilemul::bench::fit_planner(shapes);
 } catch (std::exception const &error) {
   std::fprintf(stderr, "fit_planner: %s\n", error.what());

@@ -31,20 +31,22 @@ struct TiledKernel {
   using Policy = Kokkos::TeamPolicy<Space, Bounds>;
   using Team = typename Policy::member_type;
 
-  // The Views: Matrices are in the caller's memory, and a Tile is in the team's scratch.
-  // A single product is a batch of one matrix.
+  // The Views: a Matrix is in the caller's memory, and a Tile in the team's scratch.
+  template <class Data>
+  using Strided = Kokkos::View<Data, Kokkos::LayoutStride, typename Space::memory_space,
+                               Kokkos::MemoryUnmanaged>;
   template <class Value>
-  using Matrices = Kokkos::View<Value ***, Kokkos::LayoutStride, typename Space::memory_space,
-                                Kokkos::MemoryUnmanaged>;
+  using Matrix = Strided<Value **>;
   template <class Layout>
   using Scratch =
       Kokkos::View<Sum **, Layout, typename Space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
   using Tile = Scratch<Kokkos::LayoutRight>;
   // The host's vectors run along the rows of C, and so down the columns of the tile of Bᵀ.
   using BTile = std::conditional_t<is_host_space<Space>, Scratch<Kokkos::LayoutLeft>, Tile>;
-  Matrices<T const> a;            // each m × k
-  Matrices<T const> b_transposed; // each n × k. For A·Aᵀ, this is A itself.
-  Matrices<Output> c;             // each m × n
+  // The first index counts the matrices of a batch. A single product is a batch of one.
+  Strided<T const ***> all_a;            // each m × k
+  Strided<T const ***> all_b_transposed; // each n × k. For A·Aᵀ, this is A itself.
+  Strided<Output ***> all_c;             // each m × n
   Output alpha;
   Output beta;
   Coverage coverage;       // for A·Aᵀ: which triangles of C are wanted
@@ -79,16 +81,18 @@ struct TiledKernel {
   KOKKOS_FUNCTION void operator()(Team const &team) const {
     int const edge = FixedEdge > 0 ? FixedEdge : grid.edge();
     TileOrigin const origin = grid[team.league_rank()];
+    Matrix<T const> const a = matrix_of(all_a, origin.matrix);
+    Matrix<T const> const b_transposed = matrix_of(all_b_transposed, origin.matrix);
     auto const a_tile = new_tile<Tile>(team, edge, pitch(depth(edge)));
     auto const b_tile = new_tile<BTile>(team, edge, pitch(depth(edge)));
     auto const sums = new_tile<Tile>(team, edge, pitch(edge));
 
     for_each_entry(team, edge, edge, [&](int i, int j) { sums(i, j) = 0; });
-    for (Index p = 0; p < Index(a.extent(2)); p += depth(edge)) {
+    for (Index p = 0; p < Index(a.extent(1)); p += depth(edge)) {
       for_each_entry(team, edge, depth(edge), [&](int row, int col) {
         // Both reads start before either is needed, so their waits overlap.
-        Entry const from_a = read(a, origin.matrix, origin.row, p, row, col);
-        Entry const from_b = read(b_transposed, origin.matrix, origin.col, p, row, col);
+        Entry const from_a = read(a, origin.row, p, row, col);
+        Entry const from_b = read(b_transposed, origin.col, p, row, col);
         a_tile(from_a.row, from_a.col) = conjugate_if(conjugation.a, from_a.value);
         b_tile(from_b.row, from_b.col) = conjugate_if(conjugation.b, from_b.value);
       });
@@ -97,17 +101,23 @@ struct TiledKernel {
       team.team_barrier(); // wait until nobody reads them any more
     }
 
+    Matrix<Output> const c = matrix_of(all_c, origin.matrix);
     for_each_entry(team, edge, edge, [&](int i, int j) {
       if (coverage.stores(origin.row + i, origin.col + j))
-        update(origin.matrix, origin.row + i, origin.col + j, sums(i, j));
+        update(c, origin.row + i, origin.col + j, sums(i, j));
     });
     // A·Aᵀ is symmetric, so the same sums fill the tile across the diagonal. They are read
     // transposed from scratch, which lets these writes follow the rows of C too.
     if (coverage.has_symmetry())
       for_each_entry(team, edge, edge, [&](int j, int i) {
         if (coverage.mirrors(origin.row + i, origin.col + j))
-          update(origin.matrix, origin.col + j, origin.row + i, coverage.mirrored(sums(i, j)));
+          update(c, origin.col + j, origin.row + i, coverage.mirrored(sums(i, j)));
       });
+  }
+
+  template <class Value>
+  KOKKOS_FUNCTION static Matrix<Value> matrix_of(Strided<Value ***> const &all, Index matrix) {
+    return Kokkos::subview(all, matrix, Kokkos::ALL(), Kokkos::ALL());
   }
 
   /// Calls body(row, col) for each entry of a tile. A GPU's team has a thread for each, with
@@ -133,13 +143,13 @@ struct TiledKernel {
   /// Reads one entry of the tile that starts at (top, left), or zero beyond the matrix. If columns
   /// are contiguous, as in Bᵀ for a row-major B, a GPU's threads trade row for column. Their reads
   /// then coalesce, and only their writes to scratch are strided.
-  KOKKOS_FUNCTION static Entry read(Matrices<T const> const &from, Index matrix, Index top,
-                                    Index left, int row, int col) {
-    bool const trades = !is_host_space<Space> && from.stride(1) < from.stride(2);
+  KOKKOS_FUNCTION static Entry read(Matrix<T const> const &matrix, Index top, Index left, int row,
+                                    int col) {
+    bool const trades = !is_host_space<Space> && matrix.stride(0) < matrix.stride(1);
     int const i = trades ? col : row;
     int const j = trades ? row : col;
-    bool const inside = top + i < Index(from.extent(1)) && left + j < Index(from.extent(2));
-    return {i, j, inside ? Sum(from(matrix, top + i, left + j)) : Sum(0)};
+    bool const inside = top + i < Index(matrix.extent(0)) && left + j < Index(matrix.extent(1));
+    return {i, j, inside ? Sum(matrix(top + i, left + j)) : Sum(0)};
   }
 
   /// Which sum the thread at (row, col) works on. Scratch serves packets twice as fast if pairs of
@@ -173,9 +183,9 @@ struct TiledKernel {
   }
 
   /// Tiles may reach beyond C. With beta = 0 the old entry must not be read: it may be NaN.
-  KOKKOS_FUNCTION void update(Index matrix, Index i, Index j, Sum sum) const {
-    if (i < Index(c.extent(1)) && j < Index(c.extent(2)))
-      c(matrix, i, j) = beta == Output(0) ? alpha * sum : alpha * sum + beta * c(matrix, i, j);
+  KOKKOS_FUNCTION void update(Matrix<Output> const &c, Index i, Index j, Sum sum) const {
+    if (i < Index(c.extent(0)) && j < Index(c.extent(1)))
+      c(i, j) = beta == Output(0) ? alpha * sum : alpha * sum + beta * c(i, j);
   }
 
   // The launch: a league with a team for each tile, and scratch for each team.

@@ -14,16 +14,20 @@ namespace tilemul::detail::thin {
 template <class T>
 class GemvKernel {
   using Sum = AccumulatorOf<T>;
-  static constexpr int reads_in_flight = sizeof(T) > 4 ? 4 : 8;
+  static constexpr int reads_in_flight = sizeof(T) > 8 ? 4 : 8;
 
 public:
   static constexpr int team_size = 256;
+  static constexpr int teams = sizeof(T) > 4 ? 4 : 6; // that a multiprocessor has the registers for
 
   GemvKernel(Problem<T> const &problem, int processors, std::size_t max_workspace)
       : problem_(problem), is_k_major_(problem.a.is_row_major()) {
-    constexpr Index coalesced = 32; // threads along the contiguous direction
+    // So many threads go along the contiguous direction, at least. Along k, more would leave each
+    // too few reads in a short row.
+    constexpr Index along_k = 16;
+    constexpr Index along_rows = 32;
     constexpr Index least_share = 2 * reads_in_flight;
-    Index const busy_teams = Index{8} * processors;
+    Index const busy_teams = Index{sizeof(T) > 4 ? 8 : 6} * processors;
     Index const m = problem.m();
     auto const row_groups = [&] { return ceil_div(m, team_size / sharers_); };
     auto const needs_sharers = [&] {
@@ -32,8 +36,8 @@ public:
       if (problem.k() < sharers_ * least_share)
         return false;
       bool const is_idle = problem.batch.count * row_groups() < 2 * busy_teams;
-      return is_k_major_ ? sharers_ < coalesced || is_idle
-                         : team_size / sharers_ > coalesced && is_idle;
+      return is_k_major_ ? sharers_ < along_k || is_idle
+                         : team_size / sharers_ > along_rows && is_idle;
     };
     while (sharers_ < team_size && needs_sharers())
       sharers_ *= 2;
@@ -43,7 +47,7 @@ public:
                                          (sizeof(Sum) * problem.batch.count * m));
     Index const splits =
         std::min({busy_teams / groups, problem.k() / sharers_ / least_share, room});
-    split_depth_ = round_up(ceil_div(problem.k(), std::max<Index>(splits, 1)), coalesced);
+    split_depth_ = round_up(ceil_div(problem.k(), std::max<Index>(splits, 1)), along_rows);
     splits_ = static_cast<int>(ceil_div(problem.k(), split_depth_));
     row_groups_ = Divisor(static_cast<int>(row_groups()));
     groups_ = Divisor(static_cast<int>(groups));

@@ -8,26 +8,25 @@
 
 namespace tilemul::detail::thin {
 
-/// A thread computes one register block of one matrix.
-template <class T>
+/// A thread computes one register block of one matrix. The block has Edge rows and columns.
+template <class T, int Edge>
 class InterleavedKernel {
   using Sum = AccumulatorOf<T>;
-  static constexpr int edge = sizeof(T) > 8 ? 2 : 4; // of the block
   /// The blocks of so many matrices run together, and share their reads in the L1 cache.
   static constexpr int lanes = 32;
 
 public:
   explicit InterleavedKernel(Problem<T> const &problem)
-      : problem_(problem), blocks_across_(static_cast<int>(ceil_div(problem.n(), edge))),
-        blocks_(static_cast<int>(ceil_div(problem.m(), edge)) * blocks_across_.value()) {}
+      : problem_(problem), blocks_across_(static_cast<int>(ceil_div(problem.n(), Edge))),
+        blocks_(static_cast<int>(ceil_div(problem.m(), Edge)) * blocks_across_.value()) {}
 
   Index threads() const { return round_up(problem_.batch.count, lanes) * blocks_.value(); }
 
   TILEMUL_FORCEINLINE_FUNCTION void operator()(Index thread) const {
     auto const warp = static_cast<int>(thread / lanes);
     Index const matrix = Index{warp / blocks_} * lanes + thread % lanes;
-    int const top = warp % blocks_ / blocks_across_ * edge;
-    int const left = warp % blocks_across_ * edge;
+    int const top = warp % blocks_ / blocks_across_ * Edge;
+    int const left = warp % blocks_across_ * Edge;
     Coverage const coverage = problem_.coverage;
     if (matrix >= problem_.batch.count || (coverage.has_symmetry() && top < left))
       return;
@@ -35,27 +34,27 @@ public:
     int const rows = static_cast<int>(one.m()) - top;
     int const cols = static_cast<int>(one.n()) - left;
 
-    Sum sums[edge][edge] = {};
+    Sum sums[Edge][Edge] = {};
     T const *a = &one.a(top, 0);
     T const *b = &one.b(0, left);
     TILEMUL_UNROLL_BY_2_ON_GPU
     for (Index p = 0; p < one.k(); ++p, a += one.a.col_stride, b += one.b.row_stride) {
-      T from_a[edge];
-      T from_b[edge];
+      T from_a[Edge];
+      T from_b[Edge];
       TILEMUL_UNROLL_ON_GPU
-      for (int x = 0; x < edge; ++x) {
+      for (int x = 0; x < Edge; ++x) {
         from_a[x] = x < rows ? conjugate_if(one.conjugation.a, a[x * one.a.row_stride]) : T(0);
         from_b[x] = x < cols ? conjugate_if(one.conjugation.b, b[x * one.b.col_stride]) : T(0);
       }
       TILEMUL_UNROLL_ON_GPU
-      for (int entry = 0; entry < edge * edge; ++entry)
-        add_product(sums[entry / edge][entry % edge], from_a[entry / edge], from_b[entry % edge]);
+      for (int entry = 0; entry < Edge * Edge; ++entry)
+        add_product(sums[entry / Edge][entry % Edge], from_a[entry / Edge], from_b[entry % Edge]);
     }
 
     auto const for_each_sum = [&](auto const &visit) {
       TILEMUL_UNROLL_ON_GPU
-      for (int entry = 0; entry < edge * edge; ++entry)
-        if (int const r = entry / edge, c = entry % edge; r < rows && c < cols)
+      for (int entry = 0; entry < Edge * Edge; ++entry)
+        if (int const r = entry / Edge, c = entry % Edge; r < rows && c < cols)
           visit(r, c, sums[r][c]);
     };
     MatrixRef<OutputOf<T>> const block = one.c.block(top, left, rows, cols);

@@ -56,9 +56,15 @@ struct Launcher {
 template <class Space, class T>
 Plan launch_interleaved(Space const &space, Problem<T> const &problem) {
   using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256, 1>>;
-  InterleavedKernel<T> const kernel(problem);
-  Kokkos::parallel_for("tilemul::interleaved", Policy(space, 0, kernel.threads()), kernel);
-  return {"interleaved"};
+  auto const launch_with = [&](auto edge) {
+    InterleavedKernel<T, decltype(edge)::value> const kernel(problem);
+    Kokkos::parallel_for("tilemul::interleaved", Policy(space, 0, kernel.threads()), kernel);
+    return Plan{"interleaved", 0, edge, edge};
+  };
+  if constexpr (sizeof(T) <= sizeof(double)) // or the larger block would not fit the registers
+    if (problem.m() > 2 || problem.n() > 2)
+      return launch_with(std::integral_constant<int, 4>{});
+  return launch_with(std::integral_constant<int, 2>{});
 }
 
 /// C has one row or one column.
@@ -67,8 +73,8 @@ Plan launch_gemv(Space const &space, Problem<T> const &problem, std::size_t max_
   GemvKernel<T> kernel(problem.n() == 1 ? problem : problem.transposed(),
                        SpaceTraits<Space>::processors(space), max_workspace);
   Workspace<Space> const workspace(workspace_bytes(problem, kernel.splits()), space);
-  kernel.run(workspace.data(),
-             Launcher<Space, T, GemvKernel<T>::team_size, 4>{space, "tilemul::gemv"});
+  kernel.run(workspace.data(), Launcher<Space, T, GemvKernel<T>::team_size, GemvKernel<T>::teams>{
+                                   space, "tilemul::gemv"});
   return {"gemv", 0, 0, 0, kernel.splits()};
 }
 
@@ -76,17 +82,13 @@ template <class Space, class T>
 inline constexpr streaming::Geometry
     streaming_geometry = streaming::portable_geometry(sizeof(T), SpaceTraits<Space>::scratch_bytes);
 
-template <class Space>
-streaming::Device streaming_device(Space const &space) {
-  using Traits = SpaceTraits<Space>;
-  return {Traits::processors(space), Traits::multiprocessor(space).scratch_bytes};
-}
-
 template <class Space, class T>
 std::optional<streaming::Layout> streaming_layout(Space const &space, Problem<T> const &problem,
                                                   std::size_t max_workspace) {
-  return streaming::choose_layout(streaming::request_for(problem, max_workspace),
-                                  streaming_geometry<Space, T>, streaming_device(space));
+  using Traits = SpaceTraits<Space>;
+  return streaming::choose_layout(
+      streaming::request_for(problem, max_workspace), streaming_geometry<Space, T>,
+      {Traits::processors(space), Traits::multiprocessor(space).scratch_bytes});
 }
 
 template <class Space, class T>

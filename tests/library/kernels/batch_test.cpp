@@ -34,9 +34,22 @@ TEST_P(Batches, RaggedBatchesAndThinProductsAreRight) {
                                 interleaved, interleaved, interleaved));
     expect_all_right(batch_like(make_call<T>({Op::gemm, 2, 3, 9001}, random_), 3, random_));
     expect_right(make_call<T>({Op::gemm, 7001, 5, 5}, random_));
+    expect_right(make_call<T>({Op::gemm, 29, 27, 1501, true}, random_));
     expect_right(make_call<T>({Op::gemm, 301, 1, 299}, random_));
     expect_right(make_call<T>({Op::gemm, 1, 13, 7001}, random_));
     expect_right(make_call<T>({Op::gemm, 5, 5, 9001, true}, random_));
+  });
+}
+
+TEST_P(Batches, LongSumsAreRightInEveryWidth) {
+  if (GetParam().method.forced.value_or(Plan{}).path != "streaming_dmma")
+    GTEST_SKIP() << "only streaming_dmma has code for each width";
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    // There are more sums than teams, so that a team goes on from one to the next.
+    for (Index const m : {9, 29})
+      for (Index const n : {5, 13, 21, 29})
+        expect_all_right(batch_like(make_call<T>({Op::gemm, m, n, 701}, random_), 410, random_));
   });
 }
 

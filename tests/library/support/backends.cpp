@@ -52,9 +52,9 @@ bool run_thin(Kokkos::Cuda const &space, detail::Problem<T> const &problem, std:
   }
   if constexpr (detail::cuda::has_mma_streaming<T>)
     if (path == "streaming_dmma") {
-      auto const layout = detail::streaming::choose_layout(
-          detail::streaming::request_for(problem, SIZE_MAX), detail::cuda::mma_streaming_geometry,
-          thin::streaming_device(space));
+      auto const layout = detail::cuda::mma_streaming_layout(
+          detail::SignatureOf<T>::type, detail::streaming::request_for(problem, SIZE_MAX),
+          detail::cuda::describe(space.cuda_device()));
       if (layout)
         detail::cuda::run_streaming(problem, *layout, {space.cuda_stream(), space.cuda_device()});
       return layout.has_value();

@@ -147,7 +147,7 @@ TYPED_TEST(Simulated, Interleaved) {
   using T = TypeParam;
   for (int trial = 0; trial < 40; ++trial)
     this->expect_right(random_batch<T>(this->random_, 11, 70), [](auto const &problem) {
-      thin::InterleavedKernel<T> const kernel(problem);
+      thin::InterleavedKernel<T, 4> const kernel(problem);
       for (Index thread = 0; thread < kernel.threads(); ++thread)
         kernel(thread);
     });

@@ -38,7 +38,7 @@ public:
     return fragments;
   }
 
-  __device__ void multiply(Fragments const &fragments, Wanted wanted) {
+  __device__ void multiply(Fragments const &fragments, bool triangle) {
 #pragma unroll
     for (int r = 0; r < down; ++r) {
       // Each real product visits a whole row, so that no instruction waits for the one before.
@@ -46,8 +46,7 @@ public:
         double const a[2] = {part_of_a(fragments.a[r][0]), part_of_a(fragments.a[r][1])};
 #pragma unroll
         for (int c = 0; c < across; ++c)
-          if (!(wanted.triangle && Sums::is_above_diagonal(r, c)) &&
-              Sums::row_step(2 * r) < wanted.rows && Sums::col_step(c / 2 * 4) < wanted.cols)
+          if (!(triangle && Sums::is_above_diagonal(r, c)))
             ptx::mma(sums.fragments[r][c], a, part_of_b(fragments.b[c]));
       };
       auto const real = [](Sum x) { return real_part(x); };

@@ -54,8 +54,8 @@ public:
     return fragments;
   }
 
-  /// Each warp is one patch wide, so it has little to skip.
-  __device__ void multiply(Fragments const &fragments, Wanted /*wanted*/) {
+  /// Each warp is one patch wide, so a triangle leaves it nothing to skip.
+  __device__ void multiply(Fragments const &fragments, bool /*triangle*/) {
 #pragma unroll
     for (int i = 0; i < limb_count; ++i)
 #pragma unroll

@@ -14,6 +14,7 @@
 #include <tilemul/cuda/epilogue.cuh>
 #include <tilemul/cuda/launch.cuh>
 #include <tilemul/cuda/mma/panel.cuh>
+#include <tilemul/cuda/mma/unaligned_epilogue.cuh>
 #include <tilemul/cuda/reduce.cuh>
 
 #include <type_traits>
@@ -50,13 +51,6 @@ struct Access {
   static constexpr bool a_along_k = AAlongK;
   static constexpr bool b_along_k = BAlongK;
   static constexpr int copy_bytes = CopyBytes;
-};
-
-/// The part of a warp's sums that is needed. An Arithmetic may skip the patches outside it.
-struct Wanted {
-  bool triangle;
-  int rows; // from the warp's corner on
-  int cols;
 };
 
 enum class Step {
@@ -125,9 +119,6 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     return Arithmetic::load(a.from(warp_row + lane / 4, p), b.from(warp_col + lane / 4, p));
   };
 
-  Wanted const inside_c{
-      false, static_cast<int>(lesser<Index>(problem.m() - first_row, Tile::edge)) - warp_row,
-      static_cast<int>(lesser<Index>(problem.n() - first_col, Tile::edge)) - warp_col};
   Arithmetic arithmetic{};
   typename Arithmetic::Fragments current;
   int reading = 0;
@@ -157,10 +148,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
         typename Arithmetic::Fragments const next = load(reading, (product + 1) % products, kind);
         if (product < products - 1)
           copy(vacant, product, products - 1, kind);
-        arithmetic.multiply(
-            current, decltype(kind)::value == Step::ragged
-                         ? inside_c
-                         : Wanted{decltype(kind)::value == Step::diagonal, Tile::edge, Tile::edge});
+        arithmetic.multiply(current, decltype(kind)::value == Step::diagonal);
         current = next;
       }
     }
@@ -173,10 +161,24 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     fill_pipeline(StepKind<Step::ragged>{});
     Index const plain_steps = is_interior ? to_copy / Tile::depth : 0;
     run_steps(plain_steps, StepKind<Step::plain>{});
-    run_steps(item.steps - plain_steps, StepKind<Step::ragged>{});
+    run_steps(item.steps - 1 - plain_steps, StepKind<Step::ragged>{});
+    // The last step has nothing to copy, and stops at the end of k. With a short k, that matters.
+    Index const rest = problem.k() - first_p - (item.steps - 1) * Tile::depth;
+    int const last = static_cast<int>(lesser<Index>(rest, Tile::depth) - 1) / Arithmetic::depth;
+#pragma unroll 1
+    for (int product = 0; product <= last; ++product) {
+      typename Arithmetic::Fragments const next =
+          load(reading, min(product + 1, last), StepKind<Step::plain>{});
+      arithmetic.multiply(current, false);
+      current = next;
+    }
   }
   ptx::wait_for_copies<0>();
-  write_sums(params, item, warp_row, warp_col, arithmetic.sums());
+  if (item.slot == WorkItem::whole && has_unaligned_rows(problem))
+    write_through_shared_memory<Tile>(params, item.origin, warp_row, warp_col, arithmetic.sums(),
+                                      reinterpret_cast<typename Arithmetic::Sum *>(stage_memory));
+  else
+    write_sums(params, item, warp_row, warp_col, arithmetic.sums());
 }
 
 template <class Arithmetic, class Tile, class T>

@@ -54,7 +54,9 @@ class PanelCopier {
   static constexpr int pitch = Panel<T, Tile, AlongK>::pitch;
   static constexpr int threads_per_line = (AlongK ? Tile::depth : Tile::edge) / width;
   static constexpr int line_step = Tile::threads / threads_per_line;
-  static constexpr int copies = Tile::edge * Tile::depth / width / Tile::threads;
+  static constexpr int copies = (AlongK ? Tile::edge : Tile::depth) / line_step;
+  /// All of them, unless the edge is no power of two.
+  static constexpr int copying_threads = line_step * threads_per_line;
   /// The smallest tile serves skinny shapes, where all blocks read the same few
   /// lines of one operand, and would queue for them at the L2 cache.
   static constexpr bool through_l1 = Tile::edge == 32;
@@ -72,6 +74,8 @@ public:
   /// it is `Ragged`, zeros stand in beyond the operand's rows and beyond `depth` values of k.
   template <bool Ragged>
   __device__ void copy(int part, int parts, ptx::SharedAddress panel, int depth) {
+    if (copying_threads < Tile::threads && threadIdx.x >= copying_threads)
+      return;
     ptx::SharedAddress const to = panel + (line_ * pitch + place_) * sizeof(T);
     int const lines_left = (AlongK ? xs_ : depth) - line_;
     int const values = max(0, min(width, (AlongK ? depth : xs_) - place_));

@@ -14,7 +14,7 @@ template <class T>
 inline constexpr bool
     has_mma_streaming = std::is_floating_point_v<T> &&from_ampere.contains(TILEMUL_CUDA_ARCH);
 
-/// Queues a problem that was laid out for mma_streaming_geometry. Throws std::bad_alloc, before
+/// Queues a problem with a layout from mma_streaming_layout. Throws std::bad_alloc, before
 /// anything is written, if it cannot get its workspace.
 template <class T>
 void run_streaming(Problem<T> const &problem, streaming::Layout const &layout,

@@ -26,8 +26,21 @@ struct Speed {
   double overhead;
 };
 
+/// The cycles that a multiprocessor spends on a box of the streaming kernel.
+struct EngineSpeed {
+  double box;  // on any box
+  double step; // on each step of its copies
+  double task; // on each warp's start on a task
+  /// The multiply-adds in one cycle.
+  double rate;
+  /// What each round of boxes adds, because no other team hides it.
+  double latency;
+};
+
 struct Calibration {
   std::array<Speed, 16> speeds;
+  EngineSpeed portable_engine;
+  EngineSpeed mma_engine;
   /// What a further kernel launch adds.
   double launch_seconds;
   /// What the reduction of a split-k adds, apart from its memory traffic.
@@ -44,7 +57,7 @@ inline constexpr Calibration h100_calibration{
     {"dmma", ScalarType::f32, 64, /*rate=*/112, /*unaligned=*/0.81, /*busy=*/0.76, /*overhead=*/3500},
     {"dmma", ScalarType::f32, 32, /*rate=*/100, /*unaligned=*/0.70, /*busy=*/0.53, /*overhead=*/2800},
     {"dmma", ScalarType::f64, 128, /*rate=*/108, /*unaligned=*/0.91, /*busy=*/1.00, /*overhead=*/10100},
-    {"dmma", ScalarType::f64, 96, /*rate=*/102, /*unaligned=*/0.91, /*busy=*/0.80, /*overhead=*/5000},
+    {"dmma", ScalarType::f64, 96, /*rate=*/82, /*unaligned=*/0.91, /*busy=*/0.69, /*overhead=*/4900},
     {"dmma", ScalarType::f64, 64, /*rate=*/93, /*unaligned=*/0.92, /*busy=*/0.79, /*overhead=*/3700},
     {"dmma", ScalarType::f64, 32, /*rate=*/56, /*unaligned=*/0.96, /*busy=*/0.81, /*overhead=*/2600},
     {"dmma", ScalarType::cf32, 64, /*rate=*/29, /*unaligned=*/0.88, /*busy=*/0.85, /*overhead=*/5000},
@@ -57,23 +70,13 @@ inline constexpr Calibration h100_calibration{
     {"split", ScalarType::f32, 256, /*rate=*/709, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/42800},
     {"split", ScalarType::cf32, 128, /*rate=*/177, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/35000},
   }},
+  /*portable_engine=*/{/*box=*/300, /*step=*/7.0, /*task=*/60, /*rate=*/64, /*latency=*/750},
+  /*mma_engine=*/{/*box=*/300, /*step=*/6.0, /*task=*/80, /*rate=*/100, /*latency=*/800},
   /*launch_seconds=*/1.2e-06,
   /*reduction_seconds=*/4.2e-06,
   /*reduction_efficiency=*/0.85,
   /*packing_efficiency=*/0.64,
 };
-
-/// The cycles that a multiprocessor spends on a box of the streaming kernel.
-struct EngineSpeed {
-  double box;     // on any box
-  double step;    // on each step of its copies
-  double task;    // on each warp's start on a task
-  double rate;    // and so many multiply-adds take one cycle
-  double latency; // of a round of boxes, which no other team hides
-};
-
-inline constexpr EngineSpeed portable_engine_speed{/*box=*/250, /*step=*/12, /*task=*/60, /*rate=*/64, /*latency=*/500};
-inline constexpr EngineSpeed mma_engine_speed{/*box=*/300, /*step=*/10, /*task=*/80, /*rate=*/100, /*latency=*/800};
 // clang-format on
 
 } // namespace tilemul::detail::cuda

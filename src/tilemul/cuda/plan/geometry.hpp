@@ -60,7 +60,7 @@ constexpr MmaGeometry dmma_geometry(int edge, Signature const &type) {
   if (edge == 128)
     return {edge, 2, 4, 4, 1, scalar_bytes};
   if (edge == 96)
-    return {edge, 3, 2, 3, 2, scalar_bytes};
+    return {edge, 2, 2, 3, 2, scalar_bytes};
   if (edge == 64)
     return {edge, 2, 2, 3, 3, scalar_bytes};
   return {edge, 2, 2, 3, 5, scalar_bytes};

@@ -52,11 +52,11 @@ std::optional<CostModel> model_dmma(Request const &request, Device const &device
     return std::nullopt;
   std::optional<CostModel> model = model_mma(
       request, device, speed, dmma_geometry(speed.tile, type), type.parts() * int{sizeof(double)});
-  // In the smallest tile, a warp has no patch that lies wholly above the diagonal or beyond C.
-  if (model && speed.tile > 32) {
+  if (model)
+    model->last_depth = 4;
+  // In the smallest tile, a warp has no patch that lies wholly above the diagonal.
+  if (model && speed.tile > 32)
     model->diagonal_saving = 0.25;
-    model->edge_grain = 32;
-  }
   return model;
 }
 

@@ -26,10 +26,10 @@ struct CostModel {
   int resident;          // work items on a processor at once
   double rate;           // a busy processor's multiply-adds in a cycle
   int partial_sum_bytes; // of one sum, if k is cut
+  /// Its last step ends at a multiple of this.
+  int last_depth = depth;
   /// The share of its work that a tile on the diagonal of A·Aᵀ skips.
   double diagonal_saving = 0;
-  /// A tile at the edge of C skips what lies beyond it in steps of so many rows or columns, if any.
-  int edge_grain = 0;
   /// The workspace and the time of what runs before the main kernel.
   std::size_t packed_bytes = 0;
   double packing_seconds = 0;

@@ -10,9 +10,8 @@ namespace tilemul::detail::cuda {
 namespace {
 
 /// The cycles that the busiest processor takes for its share of `items` equal work items.
-double cycles(CostModel const &model, Speed const &speed, Index items, Index steps,
-              double entries) {
-  double const work = static_cast<double>(steps) * model.depth * entries;
+double cycles(CostModel const &model, Speed const &speed, Index items, Index depth) {
+  double const work = static_cast<double>(depth) * speed.tile * speed.tile;
   auto const wave_of = [&](Index blocks) {
     if (blocks == 0)
       return 0.0;
@@ -39,16 +38,10 @@ Candidate estimate(Request const &request, Device const &device, Calibration con
     work_left -= model.diagonal_saving *
                  static_cast<double>(request.matrices * ceil_div(request.m, speed.tile)) /
                  static_cast<double>(schedule.split_tiles());
-  // The rows and columns of an average tile. Skipping saves products, but not copies.
-  auto const side = [&](Index length) {
-    Index const grain = model.edge_grain > 0 ? model.edge_grain : speed.tile;
-    return static_cast<double>(round_up(length, grain) + round_up(length, speed.tile)) /
-           static_cast<double>(2 * ceil_div(length, speed.tile));
-  };
-  double const entries = side(request.m) * side(request.n);
   double const multiplying =
-      (cycles(model, speed, schedule.whole_tiles(), schedule.steps(), entries) +
-       work_left * cycles(model, speed, schedule.slots(), schedule.steps_per_part(), entries)) /
+      (cycles(model, speed, schedule.whole_tiles(), round_up(request.k, model.last_depth)) +
+       work_left *
+           cycles(model, speed, schedule.slots(), schedule.steps_per_part() * model.depth)) /
       device.clock;
 
   std::size_t const partial_bytes = schedule.partial_sums() * model.partial_sum_bytes;

@@ -1,28 +1,37 @@
 #include <tilemul/cuda/plan/streaming.hpp>
 
-#include <tilemul/cuda/plan/calibration.hpp>
 #include <tilemul/cuda/plan/paths.hpp>
 #include <tilemul/cuda/plan/planner.hpp>
 
 namespace tilemul::detail::cuda {
 
-bool serves_mma_streaming(Request const &request, Device const &device) {
-  return from_ampere.contains(device.capability) && has_fast_dmma(request.type, device);
+std::optional<streaming::Layout>
+mma_streaming_layout(ScalarType type, streaming::Request const &request, Device const &device) {
+  if (!from_ampere.contains(device.capability) || !has_fast_dmma(type, device))
+    return std::nullopt;
+  // Short sums of floats take the most instructions for each byte, so they need the most warps.
+  constexpr Index longest_short_sum = 64;
+  bool const needs_warps =
+      type == ScalarType::f32 && request.extents[streaming::axis::p] <= longest_short_sum;
+  return choose_layout(request, needs_warps ? four_mma_teams : three_mma_teams,
+                       {device.multiprocessors, device.multiprocessor.scratch_bytes});
 }
 
 double streaming_seconds(Request const &request, streaming::Layout const &layout,
-                         streaming::Geometry const &geometry, Device const &device) {
+                         streaming::Geometry const &geometry, Device const &device,
+                         Calibration const &calibration) {
   namespace axis = streaming::axis;
   bool const is_mma = geometry.lanes == warp_size;
-  EngineSpeed const &speed = is_mma ? mma_engine_speed : portable_engine_speed;
+  EngineSpeed const &speed = is_mma ? calibration.mma_engine : calibration.portable_engine;
   auto const steps = [](streaming::Copy const &copy) { return copy.changes ? copy.steps : 0; };
   auto const padded = [&](int axis, Index grain) { return round_up(layout.box[axis], grain); };
 
   // The multiply-adds of a box. Its tasks take whole fragments, or whole register blocks.
-  auto const products = static_cast<double>(
-      layout.box[axis::batch] * padded(axis::i, is_mma ? 16 : geometry.rows) *
-      padded(axis::j, is_mma ? 8 : geometry.cols) * padded(axis::p, geometry.depth));
-  auto const task_warps = static_cast<double>(ceil_div(layout.tasks.count * geometry.lanes, warp_size));
+  auto const products =
+      static_cast<double>(layout.box[axis::batch] * padded(axis::i, is_mma ? 16 : geometry.rows) *
+                          padded(axis::j, geometry.col_grain) * padded(axis::p, geometry.depth));
+  auto const task_warps =
+      static_cast<double>(ceil_div(layout.tasks.count * geometry.lanes, warp_size));
   double const writes = 1.0 * layout.c.steps / layout.boxes_per_item;
   Signature const &type = signature(request.type);
   double const width = is_mma ? 1 : type.real_products() * type.input_bytes / (4.0 * type.parts());
@@ -34,7 +43,7 @@ double streaming_seconds(Request const &request, streaming::Layout const &layout
   auto const resident = static_cast<double>(ceil_div(layout.teams, device.multiprocessors));
   double const cycles = rounds * layout.boxes_per_item * (resident * box_cycles + speed.latency);
   return with_memory_time(cycles / device.clock, request, device) +
-         (layout.splits() > 1 ? h100_calibration.reduction_seconds : 0);
+         (layout.splits() > 1 ? calibration.reduction_seconds : 0);
 }
 
 } // namespace tilemul::detail::cuda

@@ -2,24 +2,51 @@
 
 // The streaming kernel's place in the planner's model.
 
+#include <tilemul/cuda/plan/calibration.hpp>
 #include <tilemul/cuda/plan/device.hpp>
 #include <tilemul/cuda/plan/request.hpp>
-#include <tilemul/thin/streaming/layout.hpp>
+#include <tilemul/thin/streaming/planner.hpp>
+
+#include <optional>
 
 namespace tilemul::detail::cuda {
 
-inline constexpr streaming::Geometry mma_streaming_geometry{
-    /*rows=*/32,         /*cols=*/32,         /*depth=*/4,     warp_size,   /*packet=*/0, /*stages=*/2,
-    streaming::any_steps, streaming::any_steps, /*threads=*/128, /*teams=*/4, /*scratch_bytes=*/53 << 10};
+/// With fewer teams on a multiprocessor, each gets more scratch.
+constexpr streaming::Geometry mma_streaming_geometry(int teams) {
+  constexpr int scratch_bytes = 216
+                                << 10; // of Hopper's multiprocessor, less what the teams reserve
+  return {/*rows=*/32,
+          /*cols=*/32,
+          /*col_grain=*/8,
+          /*depth=*/4,
+          /*lanes=*/warp_size,
+          /*packet=*/0,
+          /*stages=*/2,
+          streaming::any_steps,
+          streaming::any_steps,
+          /*threads=*/128,
+          teams,
+          scratch_bytes / teams - 1024};
+}
+
+inline constexpr streaming::Geometry four_mma_teams = mma_streaming_geometry(4);
+inline constexpr streaming::Geometry three_mma_teams = mma_streaming_geometry(3);
+
+/// Whether each warp has a single task, over several boxes.
+inline bool keeps_sums(streaming::Layout const &layout) {
+  return layout.tasks.count <= layout.team_size / warp_size && layout.boxes_per_item > 1;
+}
 
 /// In a batch of larger matrices, square tiles are faster.
 inline constexpr Index largest_streamed_with_mma = 72;
 
-/// Whether the engine for the FP64 tensor cores is to run on the device.
-bool serves_mma_streaming(Request const &request, Device const &device);
+/// The layout for the engine on the FP64 tensor cores; none if that is not to run on the device.
+std::optional<streaming::Layout>
+mma_streaming_layout(ScalarType type, streaming::Request const &request, Device const &device);
 
 /// The predicted time of the kernel, on the engine that has that geometry.
 double streaming_seconds(Request const &request, streaming::Layout const &layout,
-                         streaming::Geometry const &geometry, Device const &device);
+                         streaming::Geometry const &geometry, Device const &device,
+                         Calibration const &calibration = h100_calibration);
 
 } // namespace tilemul::detail::cuda

@@ -58,7 +58,9 @@ public:
   TILEMUL_FORCEINLINE_FUNCTION Offset const &first() const { return first_; }
 
   TILEMUL_FORCEINLINE_FUNCTION int count(int thread, Copy const &copy, Box const &box) const {
-    return box.cut_axes == 0 ? whole_count_ : count_anew(thread, copy, box.cut_axes);
+    if (__builtin_expect(box.cut_axes != 0, 0))
+      return count_anew(thread, copy, box.cut_axes);
+    return whole_count_;
   }
 
 private:

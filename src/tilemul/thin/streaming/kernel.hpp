@@ -7,10 +7,10 @@
 // the next box while it multiplies this one.
 //
 // An Engine says how:
-//   lanes, stages   as in its Geometry
-//   ALoader, BLoader  bring a factor to scratch. load() starts on a box. That box has arrived after
-//                   the next round's publish(), load() and Engine::wait()
-//   multiply()      adds the products of one task to the sums in scratch
+//   stages             as in its Geometry
+//   ALoader, BLoader   bring a factor to scratch. load() starts on a box, which has arrived after
+//                      the next round's publish(), load() and Engine::wait()
+//   multiply()         does a thread's part of the tasks of a box
 
 #include <tilemul/core/problem.hpp>
 #include <tilemul/thin/reduction.hpp>
@@ -67,10 +67,7 @@ struct StreamingKernel {
 
       if (round > 0) {
         team.team_barrier();
-        for (int task = thread / Engine::lanes; task < layout.tasks.count;
-             task += team.team_size() / Engine::lanes)
-          engine.multiply(layout, layout.tasks[task], current, conjugation, stage(round - 1),
-                          scratch);
+        engine.multiply(layout, thread, current, conjugation, stage(round - 1), scratch);
         team.team_barrier();
       }
       if (current.ends_item) {

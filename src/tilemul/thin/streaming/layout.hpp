@@ -113,6 +113,7 @@ struct Layout {
   /// A task is a register block of C, with a share of the box along p. Each share adds to its own
   /// copy of C in scratch.
   Grid tasks;
+  int task_cols; // for an engine whose blocks may be narrower than its Geometry says
 
   Copy a;
   Copy b;
@@ -130,8 +131,9 @@ struct Layout {
 struct Geometry {
   int rows; // of a task's register block
   int cols;
-  int depth; // the values of k in one step of a task
-  int lanes; // the threads that share a task
+  int col_grain; // by which a block may be narrower
+  int depth;     // the values of k in one step of a task
+  int lanes;     // the threads that share a task
   /// The entries in one read from scratch, or 0 if scratch keeps the order of memory.
   int packet;
   int stages;  // the boxes of A and B that scratch holds
@@ -151,8 +153,8 @@ constexpr Geometry portable_geometry(int entry_bytes, int scratch_bytes) {
   int const packet = packet_bytes / entry_bytes;
   int const edge = packet > 2 ? packet : 2;
   int const steps = 64 / entry_bytes;
-  return {edge,  edge,  /*depth=*/1,     /*lanes=*/1, packet,       /*stages=*/1,
-          steps, steps, /*threads=*/128, /*teams=*/4, scratch_bytes};
+  return {edge,  edge,  /*col_grain=*/edge, /*depth=*/1, /*lanes=*/1,  packet, /*stages=*/1,
+          steps, steps, /*threads=*/128,    /*teams=*/4, scratch_bytes};
 }
 
 } // namespace tilemul::detail::streaming

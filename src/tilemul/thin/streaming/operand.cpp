@@ -5,10 +5,13 @@
 #include <utility>
 
 namespace tilemul::detail::streaming {
+
 namespace {
 
-/// So many neighbouring threads must copy neighbouring entries, if a line has that many.
-constexpr int least_together = 16;
+// So many neighbouring threads must copy neighbouring entries, if a line has that many. Reads
+// that share a sector meet in the L1 cache, but each write goes on to L2.
+constexpr int readers = 8;
+constexpr int writers = 16;
 
 } // namespace
 
@@ -23,7 +26,7 @@ struct Operand::Walk {
 Operand::Operand(PerAxis<Index> const &extents, PerAxis<Index> const &strides, int across,
                  int other, PerAxis<int> const &triangle_strides)
     : extents_(extents), strides_(strides), triangle_strides_(triangle_strides), across_(across),
-      other_(other) {
+      other_(other), together_(other == axis::p ? readers : writers) {
   for (int const axis : {across, other, axis::batch})
     if (has(axis)) {
       int place = rank_++;
@@ -120,7 +123,7 @@ Operand::Walk Operand::walk(PerAxis<int> const &box, Placement const &placement,
   for (int stepped = std::max(used - 1, 0); stepped >= 0; --stepped) {
     int along = (result.modes[stepped].extent + steps - 1) / steps;
     if (stepped == 0)
-      along = std::max(along, std::min(x.extent, least_together));
+      along = std::max(along, std::min(x.extent, together_));
     if (covered[stepped] * along <= most_threads)
       return {result.modes, stepped, covered[stepped], covered[stepped] * along};
   }
@@ -136,7 +139,10 @@ Copy Operand::plan_copy(PerAxis<int> const &box, Placement const &placement, int
                         int team_size) const {
   Walk const chosen = walk(box, placement, steps, team_size);
   int const length = chosen.modes[chosen.stepped].extent;
-  int const step = std::min(length, team_size / chosen.covered_threads);
+  int step = std::min(length, team_size / chosen.covered_threads);
+  if (int const aligned = step / together_ * together_;
+      chosen.stepped == 0 && step < length && aligned * Index{steps} >= length)
+    step = aligned; // so that the threads' runs start where sectors do
   Copy copy;
   copy.threads = 1;
   for (int place = 0, covered = 0; place < 3; ++place) {

@@ -52,6 +52,7 @@ private:
   PerAxis<int> triangle_strides_;
   int across_;
   int other_;
+  int together_;               // the fewest threads along a line
   std::array<int, 3> order_{}; // of the axes that it has, from the smallest stride to the largest
   int rank_ = 0;
 };

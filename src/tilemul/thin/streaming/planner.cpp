@@ -87,6 +87,8 @@ public:
     layout.boxes_along_p = boxes[axis::p];
     layout.last_depth = static_cast<int>((extents_[axis::p] - 1) % box[axis::p]) + 1;
     layout.tasks = grid_of(tasks(box));
+    layout.task_cols = static_cast<int>(
+        round_up(blocks_of(layout.tasks.extent(axis::j), box[axis::j]), geometry_.col_grain));
 
     Scratch const scratch = place(box);
     layout.stage_entries = scratch.stage_entries;
@@ -249,11 +251,14 @@ private:
 
 std::optional<Layout> choose_layout(Request const &request, Geometry const &geometry,
                                     Device const &device) {
-  // The short side of C goes where it is padded least. Packets pad only its columns, and the
-  // fragments of tensor cores have more rows than columns.
+  // A short side of C goes where it is padded least. Packets pad only its columns, and the
+  // fragments of tensor cores have more rows than columns. Otherwise C stays row-major, so that
+  // boxes which run together are neighbours in memory.
+  constexpr Index longest_short_side = 64;
   Index const m = request.extents[axis::i];
   Index const n = request.extents[axis::j];
-  bool const transposes = geometry.packet > 0 ? n < m : m < n;
+  bool const transposes =
+      std::min(m, n) <= longest_short_side && (geometry.packet > 0 ? n < m : m < n);
   Planner const planner(transposes ? transposed(request) : request, geometry);
   std::optional<Extents> const box = planner.choose_box();
   std::optional<Layout> layout = box ? planner.lay_out(*box, device) : std::nullopt;

@@ -53,7 +53,6 @@ struct PortableEngine {
   using Sum = AccumulatorOf<T>;
   using ALoader = Prefetcher<T, Constants.a_steps>;
   using BLoader = Prefetcher<T, Constants.b_steps>;
-  static constexpr int lanes = 1;
   static constexpr int stages = 1;
   static constexpr int MR = Constants.rows;
   static constexpr int NR = Constants.cols;
@@ -62,7 +61,15 @@ struct PortableEngine {
 
   KOKKOS_FORCEINLINE_FUNCTION static void wait() {}
 
-  KOKKOS_FORCEINLINE_FUNCTION static void multiply(Layout const &layout, PerAxis<int> const &task,
+  KOKKOS_FORCEINLINE_FUNCTION static void multiply(Layout const &layout, int thread, Box const &box,
+                                                   Conjugation conjugation, Sum const *stage,
+                                                   Sum *scratch) {
+    for (int task = thread; task < layout.tasks.count; task += layout.team_size)
+      run_task(layout, layout.tasks[task], box, conjugation, stage, scratch);
+  }
+
+private:
+  KOKKOS_FORCEINLINE_FUNCTION static void run_task(Layout const &layout, PerAxis<int> const &task,
                                                    Box const &box, Conjugation conjugation,
                                                    Sum const *stage, Sum *scratch) {
     // Packets are dealt to the blocks in turn, so that neighbouring threads use neighbouring banks.
