@@ -84,6 +84,7 @@ template <class T>
 Problem<T> thin_problem(int number, T const *a, T const *b, T *c, std::mt19937 &random) {
   Index const n = std::uniform_int_distribution(3, number % 3 == 2 ? 72 : 32)(random);
   Index const length = max_entries / n;
+  constexpr Index most_matrices = 1 << 16; // a large tile for each takes long
   if (number % 3 == 0)
     return gemm_problem<T>("N", "N", 1, {a, length, n, n, 1}, {b, n, n, n, 1}, 0,
                            {c, length, n, n, 1});
@@ -97,7 +98,7 @@ Problem<T> thin_problem(int number, T const *a, T const *b, T *c, std::mt19937 &
           {c, n, n, n, 1},
           {},
           {},
-          {length / n, n * n, n * n, n * n}};
+          {std::min(length / n, most_matrices), n * n, n * n, n * n}};
 }
 
 /// The median time of one call and a fence.
@@ -143,7 +144,7 @@ void measure(int shapes, Stream const &stream, std::vector<Sample> &samples) {
       }
       if (auto const layout = mma_streaming_layout(
               sample.request.type, streaming::request_for(problem, SIZE_MAX), device)) {
-        sample.layouts.emplace_back(*layout, three_mma_teams);
+        sample.layouts.emplace_back(*layout, mma_streaming_geometry());
         sample.seconds.push_back(
             seconds_of([&] { run_streaming(problem, *layout, stream); }, stream));
       }

@@ -37,10 +37,10 @@ std::optional<Plan> dispatch(Space const &space, Problem<T> const &problem, Accu
   double const of_rival = seconds(rival, streaming::portable_geometry(sizeof(T), 0));
 
   if constexpr (has_mma_streaming<T>)
-    if (thin::is_worth_streaming(problem, largest_streamed_with_mma)) {
+    if (thin::is_worth_streaming(problem, largest_streamed_with_mma<T>)) {
       auto const layout = mma_streaming_layout(
           request.type, streaming::request_for(problem, max_workspace), device);
-      if (seconds(layout, three_mma_teams) < std::min(of_tiles, of_rival)) {
+      if (seconds(layout, mma_streaming_geometry()) < std::min(of_tiles, of_rival)) {
         ScopedKernel const event(space, "tilemul::streaming_dmma");
         run_streaming(problem, *layout, stream);
         return Plan{"streaming_dmma", 0, 0, 0, layout->splits()};

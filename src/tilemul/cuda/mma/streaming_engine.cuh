@@ -39,7 +39,7 @@ private:
 };
 
 /// With KeepsSums, a warp has at most one task, and keeps its sums in registers from one box to
-/// the next. That suits long sums, but takes more registers.
+/// the next. That spares long sums the trips through scratch.
 template <class T, streaming::Geometry const &Constants, bool KeepsSums>
 class MmaEngine {
   static constexpr int depth = Constants.depth;

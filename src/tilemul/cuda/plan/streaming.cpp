@@ -3,6 +3,8 @@
 #include <tilemul/cuda/plan/paths.hpp>
 #include <tilemul/cuda/plan/planner.hpp>
 
+#include <algorithm>
+
 namespace tilemul::detail::cuda {
 
 std::optional<streaming::Layout>
@@ -10,10 +12,17 @@ mma_streaming_layout(ScalarType type, streaming::Request const &request, Device 
   if (!from_ampere.contains(device.capability) || !has_fast_dmma(type, device))
     return std::nullopt;
   // Short sums of floats take the most instructions for each byte, so they need the most warps.
-  constexpr Index longest_short_sum = 64;
-  bool const needs_warps =
-      type == ScalarType::f32 && request.extents[streaming::axis::p] <= longest_short_sum;
-  return choose_layout(request, needs_warps ? four_mma_teams : three_mma_teams,
+  // Long sums of doubles for a C of several tasks need the most scratch, or their boxes would be
+  // so small that they read the factors many times.
+  namespace axis = streaming::axis;
+  auto const [shorter, longer] = std::minmax(request.extents[axis::i], request.extents[axis::j]);
+  bool const has_long_sums = request.extents[axis::p] > 64;
+  int teams = 3;
+  if (type == ScalarType::f32 && !has_long_sums)
+    teams = mma_streaming_geometry().teams;
+  else if (type == ScalarType::f64 && has_long_sums && shorter > 16 && longer > 32)
+    teams = fewest_mma_teams;
+  return choose_layout(request, mma_streaming_geometry(teams),
                        {device.multiprocessors, device.multiprocessor.scratch_bytes});
 }
 

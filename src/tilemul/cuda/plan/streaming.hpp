@@ -11,10 +11,9 @@
 
 namespace tilemul::detail::cuda {
 
-/// With fewer teams on a multiprocessor, each gets more scratch.
-constexpr streaming::Geometry mma_streaming_geometry(int teams) {
-  constexpr int scratch_bytes = 216
-                                << 10; // of Hopper's multiprocessor, less what the teams reserve
+/// For as many teams as the registers allow. With fewer, each gets more scratch.
+constexpr streaming::Geometry mma_streaming_geometry(int teams = 4) {
+  constexpr int shared_memory = 216 << 10; // of Hopper's multiprocessor, with room to spare
   return {/*rows=*/32,
           /*cols=*/32,
           /*col_grain=*/8,
@@ -26,11 +25,10 @@ constexpr streaming::Geometry mma_streaming_geometry(int teams) {
           streaming::any_steps,
           /*threads=*/128,
           teams,
-          scratch_bytes / teams - 1024};
+          shared_memory / teams - 1024};
 }
 
-inline constexpr streaming::Geometry four_mma_teams = mma_streaming_geometry(4);
-inline constexpr streaming::Geometry three_mma_teams = mma_streaming_geometry(3);
+inline constexpr int fewest_mma_teams = 2;
 
 /// Whether each warp has a single task, over several boxes.
 inline bool keeps_sums(streaming::Layout const &layout) {
@@ -38,7 +36,8 @@ inline bool keeps_sums(streaming::Layout const &layout) {
 }
 
 /// In a batch of larger matrices, square tiles are faster.
-inline constexpr Index largest_streamed_with_mma = 72;
+template <class T>
+inline constexpr Index largest_streamed_with_mma = sizeof(T) == 4 ? 80 : 64;
 
 /// The layout for the engine on the FP64 tensor cores; none if that is not to run on the device.
 std::optional<streaming::Layout>
