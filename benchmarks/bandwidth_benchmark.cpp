@@ -11,6 +11,7 @@
 #include <KokkosBatched_Gemm_Serial_Impl.hpp>
 #include <Kokkos_Random.hpp>
 
+#include <array>
 #include <iostream>
 #include <limits>
 
@@ -40,20 +41,24 @@ struct Case {
 template <class T>
 using Array = Kokkos::View<T *, Space>;
 
-/// A, B, our C and the peer's.
 template <class T>
 struct Arrays {
   Array<T> a{"a", most_bytes / sizeof(T)};
   Array<T> b{"b", a.size()};
+  /// The same, rounded to −1, 0 or 1. Their products are exact, so all routines must agree on them.
+  Array<T> whole_a{"a", a.size()};
+  Array<T> whole_b{"b", a.size()};
   Array<T> ours{"c", a.size()};
   Array<T> theirs{"c", a.size()};
-
-  Arrays() {
-    Kokkos::Random_XorShift64_Pool<Space> const random(1);
-    Kokkos::fill_random(a, random, T(-1), T(1));
-    Kokkos::fill_random(b, random, T(-1), T(1));
-  }
 };
+
+template <class T>
+void fill(Array<T> const &values, Array<T> const &whole, int seed) {
+  Kokkos::fill_random(values, Kokkos::Random_XorShift64_Pool<Space>(seed), T(-1), T(1));
+  Kokkos::parallel_for(
+      "round", Kokkos::RangePolicy<Space>(0, values.size()),
+      KOKKOS_LAMBDA(int at) { whole(at) = rint(values(at)); });
+}
 
 template <class T>
 Problem<T> problem_of(Case const &c, T const *a, T const *b, T *result) {
@@ -88,17 +93,12 @@ void kokkos_batched(Problem<T> const &problem) {
       });
 }
 
-/// Compares all of C with the peer's. Factors lie within ±1, so rounding stays far below the limit.
 template <class T>
-bool agree(Array<T> const &ours, Array<T> const &theirs, Index entries, Index k) {
-  T const limit = 4 * std::numeric_limits<T>::epsilon() * static_cast<T>(k);
+bool agree(Array<T> const &ours, Array<T> const &theirs, Index entries) {
   Index wrong = 0;
   Kokkos::parallel_reduce(
       "compare", Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(0, entries),
-      KOKKOS_LAMBDA(Index at, Index & count) {
-        count += fabs(ours(at) - theirs(at)) <= limit ? 0 : 1;
-      },
-      wrong);
+      KOKKOS_LAMBDA(Index at, Index & count) { count += ours(at) == theirs(at) ? 0 : 1; }, wrong);
   return wrong == 0;
 }
 
@@ -111,26 +111,35 @@ void run(benchmark::State &state, Case const &c, Arrays<T> const &arrays) {
                        space.fence();
                      }};
   };
-  Problem<T> const ours = problem_of(c, arrays.a.data(), arrays.b.data(), arrays.ours.data());
-  Problem<T> const theirs = problem_of(c, arrays.a.data(), arrays.b.data(), arrays.theirs.data());
+  Problem<T> ours;
+  Problem<T> theirs;
+  auto const use = [&](Array<T> const &a, Array<T> const &b) {
+    ours = problem_of(c, a.data(), b.data(), arrays.ours.data());
+    theirs = problem_of(c, a.data(), b.data(), arrays.theirs.data());
+  };
   std::vector<Contender> peers;
   if (c.layout == "interleaved") {
     using Algo = KokkosBatched::Algo::Gemm;
-    peers = {contender("unblocked", [=] { kokkos_batched<Algo::Unblocked>(theirs); }),
-             contender("blocked", [=] { kokkos_batched<Algo::Blocked>(theirs); })};
+    peers = {contender("unblocked", [&] { kokkos_batched<Algo::Unblocked>(theirs); }),
+             contender("blocked", [&] { kokkos_batched<Algo::Blocked>(theirs); })};
   } else {
-    peers = {contender("cublas", [=] { cublas_gemm(theirs); })};
+    peers = {contender("cublas", [&] { cublas_gemm(theirs); })};
     if (c.n == 1 && c.count == 1)
-      peers.push_back(contender("gemv", [=] { cublas_gemv(theirs); }));
+      peers.push_back(contender("gemv", [&] { cublas_gemv(theirs); }));
   }
 
+  use(arrays.whole_a, arrays.whole_b);
   Kokkos::deep_copy(arrays.ours, std::numeric_limits<T>::quiet_NaN());
   state.SetLabel(to_string(detail::multiply(space, ours, {})));
-  peers.front().run();
-  if (!agree(arrays.ours, arrays.theirs, c.count * c.m * c.n, c.k)) {
-    any_wrong = true;
-    return state.SkipWithError("the result is wrong");
+  for (Contender const &peer : peers) {
+    Kokkos::deep_copy(arrays.theirs, T(0));
+    peer.run();
+    if (!agree(arrays.ours, arrays.theirs, c.count * c.m * c.n)) {
+      any_wrong = true;
+      return state.SkipWithError("the results differ");
+    }
   }
+  use(arrays.a, arrays.b);
   auto const bytes = static_cast<double>(sizeof(T) * c.count * (c.m * c.k + c.k * c.n + c.m * c.n));
   run_paired(state, bytes, contender("tilemul", [&] { detail::multiply(space, ours, {}); }), peers);
 }
@@ -149,7 +158,7 @@ std::vector<Case> cases(Index entry_bytes) {
       all.push_back({"gemv", layout, 1, m, 1, k});
   }
   // With an odd length, the columns are not aligned.
-  for (Index const width : {3, 8, 13, 17, 25, 32}) {
+  for (Index width = 1; width <= 32; ++width) {
     all.push_back({"odd-length", "col", 1, entries / width | 1, width, width});
     all.push_back({"odd-length", "col", 1, width, width, entries / width | 1, true});
   }
@@ -159,6 +168,9 @@ std::vector<Case> cases(Index entry_bytes) {
     all.push_back({"batched", "row", entries / (n * n), n, n, n});
   for (Index const n : {49, 56, 63, 64, 65, 80, 96, 100, 127, 128, 129, 160, 200, 255, 256})
     all.push_back({"batched-large", "row", entries / (n * n), n, n, n});
+  for (auto const &[m, n, k] :
+       {std::array{1, 1, 64}, {16, 1, 16}, {8, 1, 1024}, {5, 25, 5}, {8, 8, 200}, {64, 64, 8}})
+    all.push_back({"batched-oblong", "row", entries / std::max({m * n, m * k, k * n}), m, n, k});
   for (Index n = 2; n <= 16; ++n)
     all.push_back({"interleaved", "interleaved", entries / (n * n), n, n, n});
   return all;
@@ -166,6 +178,8 @@ std::vector<Case> cases(Index entry_bytes) {
 
 template <class T>
 void register_cases(char const *type, Arrays<T> const &arrays) {
+  fill(arrays.a, arrays.whole_a, 1);
+  fill(arrays.b, arrays.whole_b, 2);
   for (Case const &c : cases(sizeof(T)))
     benchmark::RegisterBenchmark((c.group + "/" + type + "/" + c.layout + "/" +
                                   std::to_string(c.count) + "/" + std::to_string(c.m) + "x" +
@@ -185,8 +199,8 @@ int main(int argc, char **argv) try {
   Kokkos::ScopeGuard const kokkos(argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv))
     return 2;
-  tilemul::bench::Arrays<float> const floats;
-  tilemul::bench::Arrays<double> const doubles;
+  tilemul::bench::Arrays<float> const floats{};
+  tilemul::bench::Arrays<double> const doubles{};
   tilemul::bench::register_cases("f32", floats);
   tilemul::bench::register_cases("f64", doubles);
   benchmark::RunSpecifiedBenchmarks();

@@ -7,7 +7,8 @@
 // The cases named blocked are gemm with that kernel.
 //
 // The groups thin and batched are bound by memory, so their rates are in GB/s, counting each matrix
-// once. The three operands of a case take 768 MiB together, or what --mib=N says.
+// once. The three operands of a case take 768 MiB together, or what --mib=N says, and the
+// program holds seven times that.
 
 #include "blas_peer.hpp"
 #include "paired.hpp"
@@ -16,6 +17,7 @@
 #include <tilemul/cpu/machine.hpp>
 #include <tilemul/tilemul.hpp>
 
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <cstdlib>
@@ -216,6 +218,9 @@ std::vector<StreamingCase> streaming_cases(int entries) {
     add("gemm/", n, StreamingCase::row, 0);
   for (int const n : {5, 16, 33})
     add("gemm-add/", n, StreamingCase::row, 1);
+  for (auto const &[m, n, k] : {std::array{1, 1, 300}, {8, 1, 200}, {5, 25, 5}, {4, 4, 500}})
+    all.push_back({"batched/gemm/" + to_string(m) + "x" + to_string(n) + "x" + to_string(k), m, n,
+                   k, StreamingCase::row, false, 0, entries / (m * k + k * n + m * n)});
   for (int const n : {3, 8, 16})
     add("interleaved/", n, StreamingCase::interleaved, 0);
   return all;
@@ -305,14 +310,16 @@ void run_streaming_case(benchmark::State &state, StreamingCase const &x, Peers c
   Contender const naive{"naive",
                         [&] { batched_gemm(mode, "N", 1, a, b, x.beta, c, {Kernel::naive}); }};
   on_all_cores(c.size(), [&](long i) { pool.c(i) = 1; });
-  (others.empty() ? naive : others.back()).run();
-  on_all_cores(c.size(), [&](long i) { pool.expected(i) = std::exchange(pool.c(i), 1); });
   ours.run();
+  on_all_cores(c.size(), [&](long i) { pool.expected(i) = std::exchange(pool.c(i), 1); });
   std::atomic<bool> differs{false};
-  on_all_cores(c.size(), [&](long i) {
-    if (pool.c(i) != pool.expected(i))
-      differs = true;
-  });
+  for (Contender const &other : others.empty() ? std::vector{naive} : others) {
+    other.run();
+    on_all_cores(c.size(), [&](long i) {
+      if (std::exchange(pool.c(i), 1) != pool.expected(i))
+        differs = true;
+    });
+  }
   if (differs) {
     any_wrong = true;
     return state.SkipWithError("the results differ");

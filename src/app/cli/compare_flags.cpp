@@ -224,7 +224,7 @@ std::vector<Flag> CompareFlags::describe() {
       {"--type", with_choices("LIST", built_type_names()),
        fmt::format("the scalars (default: {})", built_type_names().front()), &type},
       {"--size", "LIST", "N or MxNxK; one of these may be a RANGE (default: 1024)", &size},
-      {"--batch", "LIST", "time batches of so many products; counts or RANGEs", &batch},
+      {"--batch", "LIST", "the products in one batched call: counts or RANGEs", &batch},
       {"--layout", with_choices("LIST", layout_names), "the storage (default: row)", &layout},
       {"--trans", with_choices("LIST", trans_names),
        "as in BLAS (default: NN); aat and aah use the first letter", &trans},

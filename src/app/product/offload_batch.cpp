@@ -73,7 +73,8 @@ Plan offload_slices(Backend &backend, Problem<T> const &problem, Options const &
       b->upload(batch_of_b(slice));
     if (problem.beta != T(0))
       c.upload(batch_of_c(slice).as_const());
-    plan = backend.on<T>().multiply(resident.slice(0, slice.batch.count), options);
+    // A short last slice is multiplied at the full length too, or its plan and bits might differ.
+    plan = backend.on<T>().multiply(resident, options);
     c.download(batch_of_c(slice));
   }
   return plan;

@@ -1,7 +1,7 @@
 #pragma once
 
-// A batch of products by KokkosBlas, which has no batched gemm. A call for each small matrix would
-// take minutes on a GPU, so one call multiplies a group of them:
+// A batch of products by KokkosBlas::gemm, which takes one at a time. A call for each small matrix
+// would take minutes on a GPU, so one call multiplies a group of them:
 //
 //   | A0  0   0  |   | B0 |   | A0·B0 |
 //   | 0   A1  0  | · | B1 | = | A1·B1 |
@@ -53,7 +53,8 @@ void multiply_in_groups(Backend &backend, Index k, Index group, W alpha, W beta,
     return buffer;
   };
   Buffer<W> const a = zeros(panel * a_stride);
-  Buffer<W> const b = zeros(panel * k * n); // a last group that is short reads past its end
+  // Zeroed, because a short last group also multiplies the unused matrices after it.
+  Buffer<W> const b = zeros(panel * k * n);
 
   for (Index first = 0; first < c.count; first += panel) {
     Index const count = std::min(panel, c.count - first);

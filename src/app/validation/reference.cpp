@@ -127,7 +127,7 @@ double reference_bytes(Input const &input) {
     return 0;
   Shape const panel = panel_of(input.shape, default_panel_entries);
   double const entries = 1.0 * input.shape.m * input.shape.n * input.matrices();
-  // A small matrix also has its zeros, and they pass through the host.
+  // A batch of small matrices holds a panel of A with its zeros, one of B, and a host copy of one.
   double const panels = is_batch_of_small_matrices(input) ? 3.0 * batch_panel_entries
                                                           : 1.0 * panel.k * (panel.m + panel.n);
   double const magnitudes = is_floating(input.type) ? entries * sizeof(double) : 0;

@@ -14,8 +14,15 @@ Problem<Real> imaginary_diagonal(MatrixRef<Complex<Real>> const &c, Batch const 
   return {0, {}, {}, 0, parts, {}, {}, {batch.count, 0, 0, 2 * batch.c_stride}};
 }
 
-/// A longer batch is cut into equal slices, so that a kernel can count its tiles in an int.
-inline constexpr Index most_entries_in_a_batch = Index{1} << 30;
+/// A batch with more tiles of the smallest usual size is cut into slices, so that a kernel can
+/// count its tiles in an int. The slices are so long, and so nearly equal, that they get the same
+/// plan.
+inline Index slice_length(Index count, Index m, Index n) {
+  constexpr Index most_tiles = Index{1} << 30;
+  constexpr Index edge = 16;
+  Index const longest = ceil_div(most_tiles, ceil_div(m, edge) * ceil_div(n, edge));
+  return ceil_div(count, ceil_div(count, longest));
+}
 
 /// Deals with the special cases of BLAS, and leaves a kernel only what it is written for.
 ///
@@ -49,9 +56,7 @@ TILEMUL_ALWAYS_INLINE Plan with_prologue(Problem<T> const &problem, Scale const 
   if (count == 1)
     return run_row_major(whole);
 
-  Index const entries = problem.m() * problem.n();
-  Index const slices = ceil_div(count, ceil_div(most_entries_in_a_batch, entries));
-  Index const length = ceil_div(count, slices);
+  Index const length = slice_length(count, problem.m(), problem.n());
   Plan plan;
   for (Index first = 0; first < count; first += length)
     plan = run_row_major(whole.slice(first, lesser(length, count - first)));

@@ -47,7 +47,11 @@ void multiply_each(Context const &context, Problem<T> const &problem) {
           cache_levels<T>(machine.caches, context.workers, rows.size(), problem.n(), problem.k()));
     });
   }
-  bool const is_staged = suits_staging(kernels, problem, levels);
+  // Staging would have to transpose B, which only short sums make up for by their cheaper calls.
+  constexpr Index min_dot_product_depth = 32;
+  bool const takes_dot_products =
+      problem.k() >= min_dot_product_depth && suits_dot_products(kernels, problem);
+  bool const is_staged = !takes_dot_products && suits_staging(kernels, problem, levels);
   Index const min_chunk = ceil_div(count, min_chunks_each * context.workers);
   WorkStealingQueue queue(context.workers, count,
                           {ChunkPolicy::default_divisor, min_chunk, min_chunk});

@@ -33,7 +33,7 @@ Partition partition_columns(Microkernels<T> const &kernels, Index m, Index n, In
 template <class T>
 void multiply_grid(Context const &context, Problem<T> const &problem, Partition const &col_ranges) {
   constexpr Index min_reused_slice = 512;
-  constexpr Index min_streamed_slice = 8192; // the hardware prefetchers need long runs
+  constexpr Index min_gemv_slice = 8192; // the hardware prefetchers need long runs
   constexpr Index max_slices = 16;
   Machine const &machine = context.machine;
   Microkernels<T> const &kernels = machine.microkernels<T>();
@@ -44,7 +44,7 @@ void multiply_grid(Context const &context, Problem<T> const &problem, Partition 
                                              col_ranges.longest(), problem.k());
   bool const is_tall =
       row_ranges.longest() >= col_ranges.longest() || stages_rows_of_c(context, problem);
-  Index const min_slice = streams_b(problem) ? min_streamed_slice : min_reused_slice;
+  Index const min_slice = reads_b_once(problem) ? min_gemv_slice : min_reused_slice;
   Index const slices =
       std::clamp<Index>((is_tall ? row_ranges : col_ranges).longest() / min_slice, 1, max_slices);
 

@@ -9,14 +9,14 @@ namespace tilemul::detail::cpu {
 namespace {
 
 /// If C has no more rows or columns than this, the larger operand is read from memory only once.
-constexpr Index max_thin_extent = 6;
+constexpr Index max_narrow_extent = 6;
 
 /// The largest C that is not thin for which dot products still win.
 constexpr Index max_extent = 32;
 constexpr Index max_extent_of_aligned_aat = 80;
 
 /// An operand beyond this size comes from memory, and its blocks must stay in L2 for reuse.
-constexpr Index min_streamed_bytes = 4 << 20;
+constexpr Index min_uncached_bytes = 4 << 20;
 
 // KC is chosen so that the rows and columns that are reused take at most a quarter of L2, which
 // leaves room to prefetch the next KC block. Unless C is thin, the columns of B in one micro-tile,
@@ -33,11 +33,11 @@ bool suits_dot_products(Microkernels<T> const &kernels, Problem<T> const &proble
     return false;
   // Summing across the lanes at the end must cost less than transposing B would.
   auto const [shorter, longer] = std::minmax({problem.m(), problem.n()});
-  if (problem.m() == 1 && problem.n() >= kernels.lanes) // adds across the lanes at less cost
+  if (problem.m() == 1 && problem.n() >= kernels.lanes) // isa/gemv.hpp does that in whole vectors
     return problem.k() > 1;
-  if (shorter <= max_thin_extent)
+  if (shorter <= max_narrow_extent)
     return problem.k() >= 2 * shorter * kernels.lanes;
-  if (!problem.is_aat() && problem.k() * shorter * Index{sizeof(T)} > min_streamed_bytes &&
+  if (!problem.is_aat() && problem.k() * shorter * Index{sizeof(T)} > min_uncached_bytes &&
       has_conflicting_rows(problem.b.transposed()))
     return false;
   // Larger operands come from L2, whose bandwidth suffices only if B is A and its rows are whole
@@ -55,7 +55,7 @@ void multiply_by_dot_products(Machine const &machine, Problem<T> const &problem,
   Coverage const coverage = problem.coverage;
   Index const shorter = std::min(rows.size(), cols.size());
   bool const is_thin =
-      shorter <= max_thin_extent || rows.size() + cols.size() <= hardware_prefetch_streams;
+      shorter <= max_narrow_extent || rows.size() + cols.size() <= hardware_prefetch_streams;
   bool const b_is_a = problem.is_aat() && rows.begin == cols.begin && rows.end == cols.end;
   Index kc_bytes =
       machine.caches.l2 / l2_divisor / (is_thin || b_is_a ? shorter : rows.size() + cols.size());

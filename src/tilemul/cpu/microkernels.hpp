@@ -111,8 +111,8 @@ struct DotArgs {
   PrefetchPlan *prefetch;
 };
 
-/// sums = A·B for `count` products, which lie a_stride, b_stride and sums_stride apart. Up to a
-/// vector after each row of sums may be overwritten, unless it belongs to a later row.
+/// sums = A·B for `count` products, which lie a_stride, b_stride and sums_stride apart. It may
+/// write up to a vector past the end of each row of sums. A later row still ends up correct.
 template <class T>
 struct StripArgs {
   Index count;

@@ -50,7 +50,7 @@ Index split_k_parts(Context const &context, Problem<T> const &problem) {
   // A row-major B that is read only once is read fastest in whole rows, however wide C is.
   Index const min_depth =
       std::max({min_part_depth, problem.m(),
-                streams_b(problem) ? std::min(problem.n(), 2 * min_part_depth) : problem.n()});
+                reads_b_once(problem) ? std::min(problem.n(), 2 * min_part_depth) : problem.n()});
   Index const parts = std::min<Index>(context.workers, problem.k() / min_depth);
   if (parts < context.workers)
     return parts > tiles ? parts : 1;
@@ -135,8 +135,7 @@ bool is_tiny(Problem<T> const &problem) {
          problem.b.col_stride == 1 && problem.c.col_stride == 1 && !problem.coverage.has_symmetry();
 }
 
-/// The prologue cuts a huge batch into slices of unequal counts, which must all get the same bits.
-/// So the count must not choose the driver for matrices of which a slice might hold only a few.
+/// Products this large gain from a whole team that shares the packed panels.
 template <class T>
 bool has_large_matrices(Problem<T> const &problem) {
   constexpr Index min_entries = 1 << 20;
@@ -146,8 +145,10 @@ bool has_large_matrices(Problem<T> const &problem) {
 /// Whether the batch index runs fastest in C, and is long enough to fill half a vector.
 template <class T>
 bool suits_interleaving(Microkernels<T> const &kernels, Problem<T> const &problem) {
-  return problem.batch.c_stride == 1 && 2 * problem.batch.count >= kernels.lanes &&
-         !has_large_matrices(problem);
+  Batch const &batch = problem.batch;
+  if (problem.m() * problem.n() == 1 && std::max(batch.a_stride, batch.b_stride) > 1)
+    return false; // the results of dot products lie side by side in any layout
+  return batch.c_stride == 1 && 2 * batch.count >= kernels.lanes && !has_large_matrices(problem);
 }
 
 /// Whether the whole team should take the products in turn, each as if it stood alone.

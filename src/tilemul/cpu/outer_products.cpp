@@ -135,7 +135,7 @@ private:
   /// take more passes over C, which only a C of one or two rows can afford.
   Index streams_of_b() const {
     bool const takes_fewer =
-        rows_.size() <= max_streaming_rows && problem_.k() > hardware_prefetch_streams;
+        rows_.size() <= max_gemv_rows && problem_.k() > hardware_prefetch_streams;
     return hardware_prefetch_streams / (takes_fewer ? 2 : 1);
   }
 

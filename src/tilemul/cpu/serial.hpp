@@ -13,11 +13,11 @@ namespace tilemul::detail::cpu {
 inline constexpr Index hardware_prefetch_streams = 16;
 
 /// With no more rows of C than this, as in a matrix × vector product, only reading B takes time.
-inline constexpr Index max_streaming_rows = 2;
+inline constexpr Index max_gemv_rows = 2;
 
 template <class T>
-bool streams_b(Problem<T> const &problem) {
-  return problem.m() <= max_streaming_rows && problem.b.col_stride == 1;
+bool reads_b_once(Problem<T> const &problem) {
+  return problem.m() <= max_gemv_rows && problem.b.col_stride == 1;
 }
 
 /// Which operands are too large to stay in a worker's L2 between uses, and so need prefetching.

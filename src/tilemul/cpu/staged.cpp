@@ -147,7 +147,7 @@ private:
     kernels_.macrokernel_strips(args);
   }
 
-  /// Points `args` at a packed copy of its block of B, which the last block may have left.
+  /// Packs this block of B, unless the previous block used the same one, and points `args` at it.
   void pack_b(Position at, StripArgs<T> &args) const {
     Index const lanes = kernels_.lanes;
     Index const panel_stride = args.depth * lanes;

@@ -35,8 +35,10 @@ struct Launcher {
   using Traits = SpaceTraits<Space>;
   // A bound for one large team limits the registers without asking for scratch, as a bound for
   // several would. On HIP the compiler would spill.
-  using Bounds =
-      Kokkos::LaunchBounds<TeamSize *(Traits::least_multiprocessor.teams > 1 ? Teams : 1), 1>;
+  static constexpr int teams = Traits::least_multiprocessor.teams > 1
+                                   ? lesser(Teams, Traits::resident_threads / TeamSize)
+                                   : 1;
+  using Bounds = Kokkos::LaunchBounds<TeamSize * teams, 1>;
   // Without the hint, Kokkos passes a large functor through constant memory, and waits for that.
   using Policy =
       Kokkos::TeamPolicy<Space, Bounds, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
@@ -45,9 +47,9 @@ struct Launcher {
   char const *label;
 
   template <class Kernel>
-  void operator()(Kernel const &kernel, int teams, int scratch_entries) const {
+  void operator()(Kernel const &kernel, int league_size, int scratch_entries) const {
     std::size_t const bytes = scratch_entries * sizeof(Sum);
-    Policy policy(space, teams, TeamSize);
+    Policy policy(space, league_size, TeamSize);
     policy.set_scratch_size(0, Kokkos::PerTeam(bytes + streaming::packet_bytes));
     Kokkos::parallel_for(label, policy, WithScratch<Kernel, Sum>{kernel, bytes});
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Long sums, added up in an order that depends on their length alone.
+// Long sums, added up in an order that the plan fixes.
 //
 // The kernels of this folder are functors that take a team and its scratch. Kokkos launches them
 // (launch.hpp), and so can CUDA and the tests, with anything that has the members of a team.

@@ -26,11 +26,16 @@ bool is_interleaved(Problem<T> const &problem) {
          batch.count >= least_count && problem.k() <= longest_sum;
 }
 
-/// Whether C is a vector whose sums are long enough for several threads to share.
+/// Whether C is a vector whose sums are long enough for several threads to share. A team takes one
+/// matrix at most, so in a batch each must give it enough to read, from neighbouring addresses.
 template <class T>
 bool is_gemv(Problem<T> const &problem) {
   constexpr Index least_depth = 64;
-  return (problem.m() == 1 || problem.n() == 1) && problem.k() >= least_depth && is_large(problem);
+  constexpr Index least_entries = 4096;
+  Batch const &batch = problem.batch;
+  return (problem.m() == 1 || problem.n() == 1) && problem.k() >= least_depth &&
+         is_large(problem) && problem.m() * problem.n() * problem.k() >= least_entries &&
+         batch.a_stride != 1 && batch.b_stride != 1;
 }
 
 /// Whether square tiles of that edge would be mostly padding, or have too little work each.

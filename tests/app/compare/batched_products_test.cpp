@@ -43,7 +43,7 @@ TEST(BatchedProducts, CallTheBaselineALoop) {
   EXPECT_THAT(result.run.cases[0].path, EndsWith(" loop"));
   EXPECT_EQ(result.run.cases[2].path, "native loop");
   EXPECT_THAT(result.out, ContainsRegex("tuned [^\n]*x loop"));
-  EXPECT_THAT(result.out, HasSubstr("KokkosBlas has no batched gemm"));
+  EXPECT_THAT(result.out, HasSubstr("The baseline calls KokkosBlas::gemm"));
 }
 
 TEST(BatchedProducts, SkipALoopThatWouldPassTheCaseLimit) {

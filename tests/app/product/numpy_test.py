@@ -170,6 +170,12 @@ class Batches(unittest.TestCase):
         product = result_of("multiply", "a.npy", "a.npy", "--device-memory", "2M")
         np.testing.assert_array_equal(product, a @ a)
 
+    def test_equal_matrices_give_equal_bits_in_every_slice(self) -> None:
+        np.save("a.npy", np.tile(RANDOM.random((8, 200)), (5, 1, 1)))
+        np.save("b.npy", np.tile(RANDOM.random((200, 1)), (5, 1, 1)))
+        product = result_of("multiply", "a.npy", "b.npy", "--device-memory", "58112")
+        np.testing.assert_array_equal(product, np.tile(product[0], (5, 1, 1)))
+
     def test_a_batch_of_vectors_can_be_text(self) -> None:
         a = np.arange(24.0).reshape(2, 3, 4)
         np.save("a.npy", a)

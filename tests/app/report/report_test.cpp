@@ -109,7 +109,7 @@ TEST(Report, PlotsTheBytesOfBatchesAgainstTheBandwidth) {
     cases[at].what.input.batch = 10 << at;
     cases[at].bandwidth = 50;
   }
-  app::Plot const chart = plot(cases, "Share of the bandwidth");
+  app::Plot const chart = plot(cases, "GB/s against the bandwidth");
   EXPECT_EQ(chart.x.label, "batch (size 10)");
   ASSERT_EQ(chart.series.size(), 2);
   EXPECT_DOUBLE_EQ(chart.series[0].points.at(2).y, 48); // 40 times three matrices of 400 bytes
@@ -120,7 +120,7 @@ TEST(Report, ChartsTheBytesOfASingleProductOnlyIfMemoryBoundsIt) {
   app::Cases cases{timed("serial", "tuned", 10, 1e-6), timed("serial", "tuned", 20, 1e-6)};
   cases[0].what.input.op = cases[1].what.input.op = app::Op::aat;
   cases[0].ceiling_of = app::bandwidth_ceiling;
-  app::Section const bytes = section({run_of(cases)}, "Share of the bandwidth");
+  app::Section const bytes = section({run_of(cases)}, "GB/s against the bandwidth");
   ASSERT_EQ(bytes.charts.size(), 1);
   EXPECT_DOUBLE_EQ(std::get<app::Bars>(bytes.charts[0].content).bars.at(0).segments.at(0).value,
                    0.8);

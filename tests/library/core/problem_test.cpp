@@ -66,6 +66,13 @@ TEST_F(Problems, AKernelGetsAWholeBatchWithARowMajorC) {
   EXPECT_TRUE(multiplied_.empty());
 }
 
+TEST_F(Problems, OnlyABatchOfOverABillionTilesIsSliced) {
+  constexpr Index most = Index{1} << 30;
+  EXPECT_EQ(slice_length(most, 16, 16), most);
+  EXPECT_EQ(slice_length(most + 2, 1, 1), most / 2 + 1);
+  EXPECT_EQ(slice_length(3, 30000, 30000), 3);
+}
+
 TEST_F(Problems, AlphaZeroScalesUnlessBetaIsOne) {
   EXPECT_EQ(run(gemm_problem("N", "T", 0, a_, b_, 2, c_)).path, "scale");
   EXPECT_EQ(scaled_.size(), 1U);

@@ -3,8 +3,10 @@
 
 #include <tilemul/cuda/plan/paths.hpp>
 #include <tilemul/cuda/plan/planner.hpp>
+#include <tilemul/cuda/plan/streaming.hpp>
 #include <tilemul/portable/blocked/launch.hpp>
 #include <tilemul/portable/tiled.hpp>
+#include <tilemul/thin/launch.hpp>
 
 #include <gtest/gtest.h>
 
@@ -118,6 +120,21 @@ TEST_P(OnCard, EveryTilingOfBlockedFits) {
         }
       });
   });
+}
+
+TEST_P(OnCard, TheThinPathsFit) {
+  for_each_scalar([&](auto zero) {
+    using T = decltype(zero);
+    constexpr streaming::Geometry geometry = thin::streaming_geometry<Kokkos::Cuda, T>;
+    expect_fit({geometry.threads * geometry.teams, 1}, geometry.threads,
+               geometry.scratch_bytes + streaming::packet_bytes);
+    constexpr int threads = thin::GemvKernel<T>::team_size;
+    expect_fit({threads, 1}, threads, threads * sizeof(T) + streaming::packet_bytes);
+  });
+  if (from_ampere.contains(GetParam().capability) && GetParam().has_fast_f64) {
+    EXPECT_LE(cuda::mma_streaming_geometry(cuda::fewest_mma_teams).scratch_bytes,
+              GetParam().most_shared_memory);
+  }
 }
 
 TEST_P(OnCard, EveryTensorCorePlanFitsAndIsInTheBuild) {

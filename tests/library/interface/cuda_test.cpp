@@ -255,12 +255,13 @@ TEST(Huge, ABatchMayHaveMoreThan2To31Entries) {
   if (free_memory() < std::size_t{20} << 30)
     GTEST_SKIP() << "needs 20 GiB of GPU memory";
   Kokkos::Cuda const space;
-  for (Index const n : {4, 70}) {
+  for (Index const n : {1, 4, 70}) {
     // With a shared B, the batch is one tall product, as which it is filled and checked.
     Index const count = (Index{1} << 31) / (n * n) + 1001;
     Operands<float> const x(count * n, n, n);
     using Batch = Kokkos::View<float ***, Kokkos::LayoutRight, Kokkos::Cuda>;
-    for (Kernel const kernel : everywhere_kernels) {
+    // With n = 1 the batch runs in slices. A team for each of its matrices would take long.
+    for (Kernel const kernel : n == 1 ? std::vector{Kernel::tuned} : everywhere_kernels) {
       spoil(space, x.c);
       batched_gemm(space, "N", "N", 1, Batch(x.a.data(), count, n, n), x.b, 0,
                    Batch(x.c.data(), count, n, n), {kernel});

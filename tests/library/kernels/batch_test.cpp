@@ -32,6 +32,8 @@ TEST_P(Batches, RaggedBatchesAndThinProductsAreRight) {
     expect_all_right(batch_like(make_call<T>({Op::aah, 35, 35, 9}, random_), 3, random_));
     expect_all_right(batch_like(make_call<T>({Op::gemm, 5, 7, 6}, random_), 77, random_,
                                 interleaved, interleaved, interleaved));
+    expect_all_right(batch_like(make_call<T>({Op::gemm, 1, 1, 70}, random_), 50, random_));
+    expect_all_right(batch_like(make_call<T>({Op::gemm, 1, 50, 99}, random_), 7, random_));
     expect_all_right(batch_like(make_call<T>({Op::gemm, 2, 3, 9001}, random_), 3, random_));
     expect_right(make_call<T>({Op::gemm, 7001, 5, 5}, random_));
     expect_right(make_call<T>({Op::gemm, 29, 27, 1501, true}, random_));
@@ -71,6 +73,18 @@ TEST_P(Batches, BitsDoNotDependOnThePlace) {
         ASSERT_EQ(find_fault(call, first), "");
         for (Index matrix = 1; matrix < count; ++matrix)
           ASSERT_TRUE(same_bits(batch.result(results, matrix), first)) << matrix << ", n = " << n;
+      }
+  });
+}
+
+TEST_P(Batches, AFactorMayRepeatOneRowOrColumn) {
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    for (auto const factor : {&Call<T>::a, &Call<T>::b})
+      for (bool const rows : {false, true}) {
+        Call<T> call = make_call<T>({Op::gemm, 13, 6, 21}, random_);
+        (call.*factor).repeat(rows);
+        expect_all_right(batch_like(call, 40, random_));
       }
   });
 }

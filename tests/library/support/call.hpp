@@ -56,6 +56,9 @@ public:
   Index rows() const { return shape_.rows; }
   Index cols() const { return shape_.cols; }
 
+  /// Makes all its rows, or all its columns, the first one in memory.
+  void repeat(bool rows) { (rows ? shape_.row_stride : shape_.col_stride) = 0; }
+
   /// The part of `storage` that the rows or columns fill, with their padding.
   Index offset() const { return offset_; }
   Index span() const { return storage.empty() ? 0 : Index(storage.size()) - offset_ - guard; }

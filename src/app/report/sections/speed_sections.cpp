@@ -129,9 +129,12 @@ Selection baselines_in(RunGroup const &group) {
 /// The library that a baseline called, and its run.
 std::string library_name(CaseRecord const &baseline, RunGroup const &group) {
   RunRecord const &run = group.runs.front()->record;
-  std::string const library = baseline.path == run.blas   ? blas_name(run)
-                              : baseline.path == "cublas" ? "cuBLAS " + run.cublas
-                                                          : baseline.path;
+  std::string const path = baseline.path.substr(0, baseline.path.find(' '));
+  std::string const how = baseline.path.substr(path.size()); // " loop" for a batch
+  std::string const library = (path == run.blas   ? blas_name(run)
+                               : path == "cublas" ? "cuBLAS " + run.cublas
+                                                  : path) +
+                              how;
   return group.name.find(library) != std::string::npos ? group.name : library + ", " + group.name;
 }
 
@@ -187,7 +190,7 @@ Section rates(RunGroups const &groups) {
 }
 
 Section data_rates(RunGroups const &groups) {
-  Section section{"Share of the bandwidth",
+  Section section{"GB/s against the bandwidth",
                   "Batches, and other products whose ceiling is the bandwidth. Bytes count each "
                   "matrix once, and the line is the bandwidth that was measured in the same run. "
                   "Data that stays in a cache can pass it."};

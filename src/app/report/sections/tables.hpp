@@ -14,8 +14,8 @@ inline constexpr char const *aat_note = "KokkosBlas has no syrk or herk, so it r
 
 /// Printed with the baseline of a batch, which a reader might take for the vendor's best.
 inline constexpr char const *loop_note =
-    "KokkosBlas has no batched gemm, so it is called once for each matrix. A vendor's own batched "
-    "routine may be much faster than this loop.";
+    "The baseline calls KokkosBlas::gemm once for each matrix. KokkosBatched or a vendor's batched "
+    "routine may be much faster.";
 
 inline bool is_loop_of_calls(CaseRecord const &record) {
   return record.what.is_baseline() && record.what.input.batch > 0;

@@ -17,7 +17,7 @@ mma_streaming_layout(ScalarType type, streaming::Request const &request, Device 
   namespace axis = streaming::axis;
   auto const [shorter, longer] = std::minmax(request.extents[axis::i], request.extents[axis::j]);
   bool const has_long_sums = request.extents[axis::p] > 64;
-  int teams = 3;
+  int teams = usual_mma_teams;
   if (type == ScalarType::f32 && !has_long_sums)
     teams = mma_streaming_geometry().teams;
   else if (type == ScalarType::f64 && has_long_sums && shorter > 16 && longer > 32)

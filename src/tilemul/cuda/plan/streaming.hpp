@@ -28,6 +28,7 @@ constexpr streaming::Geometry mma_streaming_geometry(int teams = 4) {
           shared_memory / teams - 1024};
 }
 
+inline constexpr int usual_mma_teams = 3;
 inline constexpr int fewest_mma_teams = 2;
 
 /// Whether each warp has a single task, over several boxes.

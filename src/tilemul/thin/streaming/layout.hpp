@@ -97,6 +97,7 @@ struct Copy {
   }
 };
 
+/// The plan of one launch: its boxes, work items, tasks and copies. It is not a Kokkos layout.
 struct Layout {
   bool is_transposed; // whether it describes Cᵀ = Bᵀ·Aᵀ
   PerAxis<int> box;

@@ -251,6 +251,14 @@ private:
 
 std::optional<Layout> choose_layout(Request const &request, Geometry const &geometry,
                                     Device const &device) {
+  // A factor whose rows or columns are all the same one in memory is copied once, so it cannot
+  // fill a packet.
+  auto const repeats = [&](PerAxis<Index> const &strides, int axis) {
+    return strides[axis] == 0 && request.extents[axis] > 1;
+  };
+  if (geometry.packet > 0 && (repeats(request.a, axis::i) || repeats(request.b, axis::j)))
+    return std::nullopt;
+
   // A short side of C goes where it is padded least. Packets pad only its columns, and the
   // fragments of tensor cores have more rows than columns. Otherwise C stays row-major, so that
   // boxes which run together are neighbours in memory.
