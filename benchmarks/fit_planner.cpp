@@ -186,9 +186,12 @@ Fit improve(Fit fit, std::vector<Sample> const &samples, Device const &device) {
     parameters.insert(parameters.end(),
                       {{&speed.rate}, {&speed.unaligned, 1}, {&speed.busy, 1}, {&speed.overhead}});
   for (EngineSpeed *const speed : {&numbers.portable_engine, &numbers.mma_engine})
-    parameters.insert(
-        parameters.end(),
-        {{&speed->box}, {&speed->step}, {&speed->task}, {&speed->rate}, {&speed->latency}});
+    parameters.insert(parameters.end(), {{&speed->box},
+                                         {&speed->step},
+                                         {&speed->task},
+                                         {&speed->rate},
+                                         {&speed->start},
+                                         {&speed->latency}});
 
   double least = squared_error(fit, samples, device);
   auto const try_factor = [&](Parameter const &parameter, double factor) {
@@ -237,8 +240,8 @@ void print(Calibration const &numbers) {
   for (auto const &[name, speed] :
        {std::pair("portable", numbers.portable_engine), std::pair("mma", numbers.mma_engine)})
     std::printf("  /*%s_engine=*/{/*box=*/%.0f, /*step=*/%.1f, /*task=*/%.0f, /*rate=*/%.0f, "
-                "/*latency=*/%.0f},\n",
-                name, speed.box, speed.step, speed.task, speed.rate, speed.latency);
+                "/*start=*/%.0f, /*latency=*/%.0f},\n",
+                name, speed.box, speed.step, speed.task, speed.rate, speed.start, speed.latency);
   std::printf("  /*launch_seconds=*/%.2g,\n  /*reduction_seconds=*/%.2g,\n"
               "  /*reduction_efficiency=*/%.2f,\n  /*packing_efficiency=*/%.2f,\n",
               numbers.launch_seconds, numbers.reduction_seconds, numbers.reduction_efficiency,

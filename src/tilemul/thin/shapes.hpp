@@ -8,12 +8,14 @@
 
 namespace tilemul::detail::thin {
 
-/// On a small product, any kernel takes as long as its launch, and planning another would show.
+/// Whether square tiles would take many steps. With few, they take little longer than a launch,
+/// and planning another path would take longer than it could save.
 template <class T>
-bool is_large(Problem<T> const &problem) {
-  constexpr Index least_entries = 1 << 16;
-  Index const entries = problem.m() * problem.n() + (problem.m() + problem.n()) * problem.k();
-  return problem.batch.count > 1 || entries >= least_entries;
+bool is_large(Problem<T> const &problem, Index least_steps) {
+  constexpr Index edge = 32;
+  return problem.batch.count * ceil_div(problem.m(), edge) * ceil_div(problem.n(), edge) *
+             ceil_div(problem.k(), edge) >=
+         least_steps;
 }
 
 /// Whether the batch index runs fastest in the factors, and gives each thread a matrix of its own.
@@ -32,18 +34,22 @@ template <class T>
 bool is_gemv(Problem<T> const &problem) {
   constexpr Index least_depth = 64;
   constexpr Index least_entries = 4096;
+  constexpr Index least_steps = 100;
   Batch const &batch = problem.batch;
   return (problem.m() == 1 || problem.n() == 1) && problem.k() >= least_depth &&
-         is_large(problem) && problem.m() * problem.n() * problem.k() >= least_entries &&
-         batch.a_stride != 1 && batch.b_stride != 1;
+         is_large(problem, least_steps) &&
+         problem.m() * problem.n() * problem.k() >= least_entries && batch.a_stride != 1 &&
+         batch.b_stride != 1;
 }
 
 /// Whether square tiles of that edge would be mostly padding, or have too little work each.
 template <class T>
 bool is_worth_streaming(Problem<T> const &problem, Index edge) {
   constexpr Index widest = 32;
+  constexpr Index least_steps = 1000;
   auto const [shortest, longest] = std::minmax({problem.m(), problem.n(), problem.k()});
-  return is_large(problem) && (shortest <= widest || (problem.batch.count > 1 && longest <= edge));
+  return is_large(problem, least_steps) &&
+         (shortest <= widest || (problem.batch.count > 1 && longest <= edge));
 }
 
 } // namespace tilemul::detail::thin

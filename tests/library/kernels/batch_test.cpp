@@ -35,11 +35,11 @@ TEST_P(Batches, RaggedBatchesAndThinProductsAreRight) {
     expect_all_right(batch_like(make_call<T>({Op::gemm, 1, 1, 70}, random_), 50, random_));
     expect_all_right(batch_like(make_call<T>({Op::gemm, 1, 50, 99}, random_), 7, random_));
     expect_all_right(batch_like(make_call<T>({Op::gemm, 2, 3, 9001}, random_), 3, random_));
-    expect_right(make_call<T>({Op::gemm, 7001, 5, 5}, random_));
+    expect_right(make_call<T>({Op::gemm, 33001, 5, 5}, random_));
     expect_right(make_call<T>({Op::gemm, 29, 27, 1501, true}, random_));
-    expect_right(make_call<T>({Op::gemm, 301, 1, 299}, random_));
+    expect_right(make_call<T>({Op::gemm, 301, 1, 349}, random_));
     expect_right(make_call<T>({Op::gemm, 1, 13, 7001}, random_));
-    expect_right(make_call<T>({Op::gemm, 5, 5, 9001, true}, random_));
+    expect_right(make_call<T>({Op::gemm, 5, 5, 33001, true}, random_));
   });
 }
 

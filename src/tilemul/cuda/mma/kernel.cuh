@@ -161,10 +161,11 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     fill_pipeline(StepKind<Step::ragged>{});
     Index const plain_steps = is_interior ? to_copy / Tile::depth : 0;
     run_steps(plain_steps, StepKind<Step::plain>{});
-    run_steps(item.steps - 1 - plain_steps, StepKind<Step::ragged>{});
-    // The last step has nothing to copy, and stops at the end of k. With a short k, that matters.
+    // A last step that k does not fill stops at the end of k. With a short k, that matters.
     Index const rest = problem.k() - first_p - (item.steps - 1) * Tile::depth;
-    int const last = static_cast<int>(lesser<Index>(rest, Tile::depth) - 1) / Arithmetic::depth;
+    bool const ends_early = rest < Tile::depth;
+    run_steps(item.steps - plain_steps - (ends_early ? 1 : 0), StepKind<Step::ragged>{});
+    int const last = ends_early ? (static_cast<int>(rest) - 1) / Arithmetic::depth : -1;
 #pragma unroll 1
     for (int product = 0; product <= last; ++product) {
       typename Arithmetic::Fragments const next =

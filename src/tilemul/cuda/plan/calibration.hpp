@@ -33,6 +33,8 @@ struct EngineSpeed {
   double task; // on each warp's start on a task
   /// The multiply-adds in one cycle.
   double rate;
+  /// What a call adds, for its planning and its teams' setup.
+  double start;
   /// What each round of boxes adds, because no other team hides it.
   double latency;
 };
@@ -53,13 +55,13 @@ struct Calibration {
 // clang-format off
 inline constexpr Calibration h100_calibration{
   {{
-    {"dmma", ScalarType::f32, 128, /*rate=*/115, /*unaligned=*/0.82, /*busy=*/1.00, /*overhead=*/10300},
+    {"dmma", ScalarType::f32, 128, /*rate=*/115, /*unaligned=*/0.88, /*busy=*/1.00, /*overhead=*/10300},
     {"dmma", ScalarType::f32, 64, /*rate=*/112, /*unaligned=*/0.81, /*busy=*/0.76, /*overhead=*/5250},
-    {"dmma", ScalarType::f32, 32, /*rate=*/83, /*unaligned=*/0.88, /*busy=*/0.64, /*overhead=*/4600},
-    {"dmma", ScalarType::f64, 128, /*rate=*/108, /*unaligned=*/0.76, /*busy=*/1.00, /*overhead=*/8700},
+    {"dmma", ScalarType::f32, 32, /*rate=*/100, /*unaligned=*/0.70, /*busy=*/0.53, /*overhead=*/2800},
+    {"dmma", ScalarType::f64, 128, /*rate=*/108, /*unaligned=*/0.91, /*busy=*/1.00, /*overhead=*/10100},
     {"dmma", ScalarType::f64, 96, /*rate=*/82, /*unaligned=*/0.91, /*busy=*/0.71, /*overhead=*/6400},
-    {"dmma", ScalarType::f64, 64, /*rate=*/93, /*unaligned=*/0.74, /*busy=*/0.79, /*overhead=*/2600},
-    {"dmma", ScalarType::f64, 32, /*rate=*/40, /*unaligned=*/0.99, /*busy=*/1.00, /*overhead=*/1950},
+    {"dmma", ScalarType::f64, 64, /*rate=*/93, /*unaligned=*/0.92, /*busy=*/0.79, /*overhead=*/3700},
+    {"dmma", ScalarType::f64, 32, /*rate=*/56, /*unaligned=*/0.96, /*busy=*/0.81, /*overhead=*/2600},
     {"dmma", ScalarType::cf32, 64, /*rate=*/29, /*unaligned=*/0.88, /*busy=*/0.85, /*overhead=*/5000},
     {"dmma", ScalarType::cf32, 32, /*rate=*/27, /*unaligned=*/0.80, /*busy=*/0.65, /*overhead=*/3000},
     {"dmma", ScalarType::cf64, 64, /*rate=*/27, /*unaligned=*/0.90, /*busy=*/0.85, /*overhead=*/6000},
@@ -68,10 +70,10 @@ inline constexpr Calibration h100_calibration{
     {"imma", ScalarType::i32, 32, /*rate=*/93, /*unaligned=*/0.78, /*busy=*/0.73, /*overhead=*/3000},
     {"limbs", ScalarType::i32, 256, /*rate=*/350, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/16800},
     {"split", ScalarType::f32, 256, /*rate=*/709, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/42800},
-    {"split", ScalarType::cf32, 128, /*rate=*/177, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/35000},
+    {"split", ScalarType::cf32, 128, /*rate=*/177, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/52500},
   }},
-  /*portable_engine=*/{/*box=*/216, /*step=*/7.0, /*task=*/50, /*rate=*/64, /*latency=*/1040},
-  /*mma_engine=*/{/*box=*/486, /*step=*/9.0, /*task=*/80, /*rate=*/162, /*latency=*/444},
+  /*portable_engine=*/{/*box=*/206, /*step=*/7.0, /*task=*/50, /*rate=*/60, /*start=*/5330, /*latency=*/1040},
+  /*mma_engine=*/{/*box=*/324, /*step=*/9.3, /*task=*/80, /*rate=*/162, /*start=*/5490, /*latency=*/444},
   /*launch_seconds=*/1.2e-06,
   /*reduction_seconds=*/4.2e-06,
   /*reduction_efficiency=*/0.85,

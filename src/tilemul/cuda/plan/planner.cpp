@@ -83,8 +83,9 @@ double with_memory_time(double seconds, Request const &request, Device const &de
                               static_cast<double>(request.m) * static_cast<double>(request.n) *
                               signature(request.type).output_bytes;
   double const moving = (request.input_bytes() + output_bytes) / (efficiency * device.bandwidth);
+  auto const fourth_power = [](double x) { return x * x * x * x; };
   // The two overlap, but not perfectly, so this is a little over the larger one.
-  return std::sqrt(std::hypot(seconds * seconds, moving * moving));
+  return std::sqrt(std::sqrt(fourth_power(seconds) + fourth_power(moving)));
 }
 
 std::size_t workspace_limit(Request const &request) {
