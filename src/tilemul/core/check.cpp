@@ -44,15 +44,15 @@ void check_operands(Footprint const &a, Footprint const &b, Footprint const &c, 
   if (c.rows != a.rows || c.cols != b.cols)
     reject("op(A) is ", shape(a), is_aat ? "" : " and op(B) is " + shape(b), ", so C must be ",
            a.rows, "x", b.cols, ", not ", shape(c));
-  Footprint one = c;
-  one.matrices = lesser<Index>(c.matrices, 1);
-  if (overlaps_itself(one))
+  if (overlaps_itself(c)) {
+    Footprint one = c;
+    one.matrices = 1;
     reject("C (", shape(c), ", strides ", c.row_stride / c.entry_bytes, " and ",
-           c.col_stride / c.entry_bytes, ") overlaps itself");
-  if (overlaps_itself(c))
-    reject("C (", shape(c), ", strides ", c.row_stride / c.entry_bytes, " and ",
-           c.col_stride / c.entry_bytes, ") overlaps itself across the batch, whose stride is ",
-           c.matrix_stride / c.entry_bytes);
+           c.col_stride / c.entry_bytes, ") overlaps itself",
+           overlaps_itself(one) ? ""
+                                : " across the batch, whose stride is " +
+                                      std::to_string(c.matrix_stride / c.entry_bytes));
+  }
   check_input("op(A)", a, c);
   if (!is_aat)
     check_input("op(B)", b, c);
