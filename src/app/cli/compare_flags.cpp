@@ -40,15 +40,21 @@ auto parse_each(List const &lists, Parse const &parse) {
   return without_repeats(values);
 }
 
-std::vector<Shape> parse_shapes(List const &lists) {
-  std::vector<Shape> shapes;
+/// For a flag whose items may each stand for many values, which `plural` names.
+template <class Parse>
+auto parse_ranges(char const *flag, char const *plural, List const &lists, Parse const &parse) {
+  decltype(parse("")) values;
   for (std::string const &item : list_items(lists)) {
-    std::vector<Shape> const range = parse_sizes(item);
-    shapes.insert(shapes.end(), range.begin(), range.end());
-    if (shapes.size() > most_cases)
-      throw InputError(fmt::format("--size: the list makes more than {} sizes", most_cases));
+    auto const range = parse(item);
+    values.insert(values.end(), range.begin(), range.end());
+    if (values.size() > most_cases)
+      throw InputError(fmt::format("{}: the list makes more than {} {}", flag, most_cases, plural));
   }
-  return without_repeats(shapes);
+  return without_repeats(values);
+}
+
+std::vector<Shape> parse_shapes(List const &lists) {
+  return parse_ranges("--size", "sizes", lists, parse_sizes);
 }
 
 template <class Enum, class Names>
@@ -66,14 +72,9 @@ std::vector<int> parse_threads(List const &lists) {
 }
 
 std::vector<Index> parse_batches(List const &lists) {
-  std::vector<Index> counts;
-  for (std::string const &item : list_items(lists)) {
-    std::vector<Index> const range = parse_range("--batch", item, INT32_MAX);
-    counts.insert(counts.end(), range.begin(), range.end());
-    if (counts.size() > most_cases)
-      throw InputError(fmt::format("--batch: the list makes more than {} counts", most_cases));
-  }
-  return without_repeats(counts);
+  return parse_ranges("--batch", "counts", lists, [](std::string const &item) {
+    return parse_range("--batch", item, INT32_MAX);
+  });
 }
 
 /// Within these bounds no entry of C overflows or underflows, which validation relies on.
