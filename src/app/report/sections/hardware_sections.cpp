@@ -137,7 +137,8 @@ Section transfers(RunGroups const &groups) {
       {words("run"), words("workload"), words("without transfers"), words("with transfers")}};
   auto const has_parts = [](CaseRecord const &record) { return record.kernel_seconds > 0; };
   for (RunGroup const &group : groups)
-    for (Selection const &workload : workloads_of(group, fastest_of_each_kernel)) {
+    for (Selection const &workload :
+         group_by(fastest_of_each_kernel(group.cases), describe_workload)) {
       std::string const title = describe_workload(workload[0]->what);
       for (Selection const &backend : group_by(where(workload, has_parts), describe_backend))
         section.charts.push_back(

@@ -43,9 +43,4 @@ Selection fastest_of_each_kernel(Selection const &cases);
 /// The same among those with the most threads, so that kernels are compared on equal terms.
 Selection best_of_each_kernel(Selection const &cases);
 
-inline std::vector<Selection>
-workloads_of(RunGroup const &group, Selection (*pick)(Selection const &) = best_of_each_kernel) {
-  return group_by(pick(group.cases), describe_workload);
-}
-
 } // namespace tilemul::app
