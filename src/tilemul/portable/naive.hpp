@@ -66,12 +66,13 @@ Plan launch(KernelTag<Kernel::naive> /*kernel*/, Space const &space, Problem<T> 
                                      problem.coverage,
                                      problem.conjugation};
 
-  // The policy: a range of two dimensions, cut into tiles. On a GPU a tile is a thread block.
+  // The policy: a range of two dimensions, cut into tiles. On a GPU a tile is a thread block,
+  // and the bounds tell the compiler to leave registers for two of them on a multiprocessor.
   constexpr Index tile_rows = 16;
   constexpr Index tile_cols = 32;
   using FirstIndexFastest = Kokkos::Rank<2, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
   using Policy = Kokkos::MDRangePolicy<Space, FirstIndexFastest, Kokkos::IndexType<Index>,
-                                       Kokkos::LaunchBounds<tile_rows * tile_cols, 1>>;
+                                       Kokkos::LaunchBounds<tile_rows * tile_cols, 2>>;
 
   // The launch. A GPU limits the height of its grid, so a C of over a million rows takes several.
   constexpr Index rows_per_launch = tile_rows * SpaceTraits<Space>::max_mdrange_tiles;
