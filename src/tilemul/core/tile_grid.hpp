@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tilemul/core/divisor.hpp>
 #include <tilemul/core/errors.hpp>
 #include <tilemul/core/index.hpp>
 #include <tilemul/core/problem.hpp>
@@ -23,11 +24,24 @@ struct TileOrigin {
 /// The matrices of a batch come one after another.
 class TileGrid {
 public:
+  /// A launch has no more, so a GPU can find its tile in 32-bit arithmetic.
+  static constexpr Index most_tiles = std::numeric_limits<int>::max();
+
   TileGrid() = default;
 
-  TILEMUL_HOST_DEVICE TileGrid(Index m, Index n, int edge, bool triangle, Index matrices = 1)
-      : rows_(ceil_div(m, edge)), cols_(ceil_div(n, edge)), edge_(edge), triangle_(triangle),
-        matrices_(matrices), per_matrix_(tiles_above(rows_)) {}
+  TileGrid(Index m, Index n, int edge, bool triangle, Index matrices = 1)
+      : edge_(edge), triangle_(triangle) {
+    Index const rows = ceil_div(m, edge);
+    Index const cols = ceil_div(n, edge);
+    Index const per_matrix = triangle ? rows * (rows + 1) / 2 : rows * cols;
+    count_ = matrices * per_matrix;
+    if (count_ == 0 || count_ > most_tiles)
+      return;
+    rows_ = static_cast<int>(rows);
+    cols_ = Divisor(static_cast<int>(cols));
+    per_matrix_ = Divisor(static_cast<int>(per_matrix));
+    last_height_ = Divisor((rows_ - 1) % band_rows + 1);
+  }
 
   template <class T>
   TileGrid(Problem<T> const &problem, int edge)
@@ -36,63 +50,53 @@ public:
 
   TILEMUL_HOST_DEVICE int edge() const { return edge_; }
 
-  TILEMUL_HOST_DEVICE Index count() const { return matrices_ * per_matrix_; }
+  TILEMUL_HOST_DEVICE Index count() const { return count_; }
 
+  /// Only for a grid of at most `most_tiles`.
   TILEMUL_HOST_DEVICE TileOrigin operator[](Index number) const {
-    Index const matrix = matrices_ == 1 ? 0 : quotient(number, per_matrix_);
-    Index const tile = number - matrix * per_matrix_;
-    Index const band = (triangle_ ? triangle_row(tile) : quotient(tile, cols_)) & -band_rows;
-    Index const height = lesser(rows_ - band, +band_rows);
-    Index const place = tile - tiles_above(band);
-    if (triangle_ && place >= band * height) {
+    int const matrix = static_cast<int>(number) / per_matrix_;
+    int const tile = static_cast<int>(number) % per_matrix_;
+    int const band = (triangle_ ? triangle_row(tile) : tile / cols_) & -band_rows;
+    int const place = tile - (triangle_ ? triangular(band) : band * cols_.value());
+    bool const is_last = rows_ - band <= band_rows;
+    int const height = is_last ? last_height_.value() : band_rows;
+    int col = is_last ? place / last_height_ : place / band_rows;
+    int row = place - col * height;
+    if (triangle_ && col >= band) {
       // A band of the triangle ends in a small triangle on the diagonal.
-      Index const rest = place - band * height;
-      Index const row = triangle_row(rest);
-      return origin(band + row, band + rest - triangular(row), matrix);
+      int const rest = place - band * height;
+      row = triangle_row(rest);
+      col = band + rest - triangular(row);
     }
-    Index const col = quotient(place, height);
-    return origin(band + place - col * height, col, matrix);
+    return {Index{band + row} * edge_, Index{col} * edge_, matrix};
   }
 
 private:
-  static constexpr Index band_rows = 8; // a power of two
+  static constexpr int band_rows = 8; // a power of two
 
-  TILEMUL_HOST_DEVICE static Index triangular(Index rows) { return rows * (rows + 1) / 2; }
+  TILEMUL_HOST_DEVICE static int triangular(int rows) {
+    return static_cast<int>(static_cast<unsigned>(rows) * (rows + 1) / 2);
+  }
 
   /// The row of a tile, if a lower triangle were numbered row by row.
-  TILEMUL_HOST_DEVICE static Index triangle_row(Index tile) {
-    auto row = static_cast<Index>(sqrtf(2.0F * static_cast<float>(tile)));
-    while (triangular(row) > tile)
-      --row;
-    while (triangular(row + 1) <= tile)
-      ++row;
-    return row;
+  TILEMUL_HOST_DEVICE static int triangle_row(int tile) {
+    // The root lies between row and row + 3/2, so this is the row or the next, despite rounding.
+    auto const row = static_cast<int>(sqrtf(2.0F * static_cast<float>(tile)) + 0.25F);
+    return Index{row} * (row + 1) / 2 > tile ? row - 1 : row;
   }
 
-  /// Launches have fewer than 2³¹ tiles, and a GPU divides 32 bits much faster than 64.
-  TILEMUL_HOST_DEVICE static Index quotient(Index tiles, Index divisor) {
-    return static_cast<std::uint32_t>(tiles) / static_cast<std::uint32_t>(divisor);
-  }
-
-  TILEMUL_HOST_DEVICE Index tiles_above(Index row) const {
-    return triangle_ ? triangular(row) : row * cols_;
-  }
-
-  TILEMUL_HOST_DEVICE TileOrigin origin(Index row, Index col, Index matrix) const {
-    return {row * edge_, col * edge_, matrix};
-  }
-
-  Index rows_ = 0;
-  Index cols_ = 0;
+  Index count_ = 0;
+  int rows_ = 0;
+  Divisor cols_;
+  Divisor per_matrix_;
+  Divisor last_height_; // of the last band
   int edge_ = 1;
   bool triangle_ = false;
-  Index matrices_ = 0;
-  Index per_matrix_ = 0;
 };
 
 /// One team for each tile. Throws std::invalid_argument if a TeamPolicy cannot count that far.
 inline int league_size(TileGrid const &grid) {
-  constexpr int limit = std::numeric_limits<int>::max();
+  constexpr Index limit = TileGrid::most_tiles;
   if (grid.count() > limit)
     reject("tile ", grid.edge(), " gives ", grid.count(), " teams; the limit is ", limit);
   return static_cast<int>(grid.count());

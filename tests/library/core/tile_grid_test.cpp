@@ -37,5 +37,21 @@ TEST(TileGrid, EndsInTheCornerOfAHugeTriangle) {
   EXPECT_EQ(grid[grid.count() - 1].col, n - 1);
 }
 
+TEST(TileGrid, FindsBothEndsOfEveryBandOfAHugeTriangle) {
+  constexpr Index n = 65535;
+  TileGrid const grid(n, n, 1, true);
+  for (Index band = 8; band < n; band += 8) {
+    Index const first = band * (band + 1) / 2;
+    ASSERT_EQ(std::pair(grid[first].row, grid[first].col), std::pair(band, Index{0}));
+    ASSERT_EQ(std::pair(grid[first - 1].row, grid[first - 1].col), std::pair(band - 1, band - 1));
+  }
+}
+
+TEST(TileGrid, CountsMoreTilesThanALaunchTakes) {
+  TileGrid const grid(Index{1} << 33, 3, 1, false);
+  EXPECT_EQ(grid.count(), Index{3} << 33);
+  EXPECT_THROW(league_size(grid), std::invalid_argument);
+}
+
 } // namespace
 } // namespace tilemul::detail

@@ -3,6 +3,8 @@
 #include <tilemul/core/tile_grid.hpp>
 #include <tilemul/plan.hpp>
 
+#include <algorithm>
+
 namespace tilemul::detail::cuda {
 
 /// What one thread block, or cluster, does in one go: a range of k for a tile.
@@ -27,7 +29,8 @@ public:
         steps_per_part_(ceil_div(steps_, plan.splits)),
         splits_(static_cast<int>(ceil_div(steps_, steps_per_part_))),
         split_tiles_(splits_ > 1 ? lesser(plan.split_tiles, grid_.count()) : 0),
-        whole_tiles_(grid_.count() - split_tiles_) {}
+        whole_tiles_(grid_.count() - split_tiles_),
+        slots_per_part_(static_cast<int>(std::max<Index>(split_tiles_, 1))) {}
 
   TILEMUL_HOST_DEVICE int edge() const { return grid_.edge(); }
   TILEMUL_HOST_DEVICE int splits() const { return splits_; }
@@ -51,13 +54,13 @@ public:
   }
 
   TILEMUL_HOST_DEVICE WorkItem operator[](Index item) const {
-    if (item < whole_tiles_)
-      return {grid_[item], 0, steps_, WorkItem::whole};
-    auto const slot = static_cast<int>(item - whole_tiles_);
-    int const part = slot / static_cast<int>(split_tiles_);
+    int const slot = static_cast<int>(item) - static_cast<int>(whole_tiles_);
+    bool const is_whole = slot < 0;
+    int const part = is_whole ? 0 : slot / slots_per_part_;
     Index const first = part * steps_per_part_;
-    return {split_origin(slot - part * split_tiles_), first,
-            lesser(steps_per_part_, steps_ - first), slot};
+    return {grid_[static_cast<int>(item) - part * slots_per_part_.value()], first,
+            is_whole ? steps_ : lesser(steps_per_part_, steps_ - first),
+            is_whole ? WorkItem::whole : slot};
   }
 
 private:
@@ -67,6 +70,7 @@ private:
   int splits_;
   Index split_tiles_;
   Index whole_tiles_;
+  Divisor slots_per_part_;
 };
 
 } // namespace tilemul::detail::cuda
