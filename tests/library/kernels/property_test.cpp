@@ -26,8 +26,13 @@ TEST_P(Property, RaggedSizesAreRightWithAndWithoutAlignment) {
     expect_right(make_call<T>({Op::gemm, 131, 67, 45, false, false, odd, odd, odd}, random_));
     expect_right(make_call<T>({Op::gemm, 260, 140, 36}, random_));
     expect_right(make_call<T>({Op::aat, 260, 260, 20, true}, random_));
-    if (GetParam().method.forced) // deep enough to go round every pipeline twice
+    if (GetParam().method.forced) {
+      // Deep enough to go round every pipeline twice.
       expect_right(make_call<T>({Op::gemm, 140, 260, 1100}, random_));
+      // Edge tiles that are half full, and one row or column more.
+      expect_right(make_call<T>({Op::gemm, 96, 97, 150}, random_));
+      expect_right(make_call<T>({Op::gemm, 97, 96, 150}, random_));
+    }
   });
 }
 

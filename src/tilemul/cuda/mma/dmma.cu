@@ -38,7 +38,8 @@ public:
     return fragments;
   }
 
-  __device__ void multiply(Fragments const &fragments, bool triangle) {
+  template <class Kind>
+  __device__ void multiply(Fragments const &fragments, Kind /*step*/) {
 #pragma unroll
     for (int r = 0; r < down; ++r) {
       // Each real product visits a whole row, so that no instruction waits for the one before.
@@ -46,7 +47,7 @@ public:
         double const a[2] = {part_of_a(fragments.a[r][0]), part_of_a(fragments.a[r][1])};
 #pragma unroll
         for (int c = 0; c < across; ++c)
-          if (!(triangle && Sums::is_above_diagonal(r, c)))
+          if (!Kind::template skips<Sums>(r, c))
             ptx::mma(sums.fragments[r][c], a, part_of_b(fragments.b[c]));
       };
       auto const real = [](Sum x) { return real_part(x); };
@@ -94,9 +95,12 @@ template <class T>
 void run_dmma_if(Predicate predicate, Problem<T> const &problem, Plan const &plan,
                  Stream const &stream) {
   constexpr int largest_edge = is_complex<T> ? 64 : 128;
-  if constexpr (std::is_same_v<T, double>)
+  if constexpr (std::is_same_v<T, double>) {
+    if (plan.tile == 48)
+      return run_tile<48>(problem, plan, stream, predicate);
     if (plan.tile == 96)
       return run_tile<96>(problem, plan, stream, predicate);
+  }
   switch (plan.tile) {
   case 32: return run_tile<32>(problem, plan, stream, predicate);
   case 64: return run_tile<64>(problem, plan, stream, predicate);

@@ -55,7 +55,8 @@ public:
   }
 
   /// Each warp is one patch wide, so a triangle leaves it nothing to skip.
-  __device__ void multiply(Fragments const &fragments, bool /*triangle*/) {
+  template <class Kind>
+  __device__ void multiply(Fragments const &fragments, Kind /*step*/) {
 #pragma unroll
     for (int i = 0; i < limb_count; ++i)
 #pragma unroll

@@ -8,7 +8,7 @@
 //   Value, Sum         the types of the matrices and of the sums
 //   depth              the values of k in one product
 //   Fragments, load()  the operands of one product, in registers
-//   multiply(), sums() the product, and the total so far
+//   multiply(), sums() the product, less any fragments that the step skips, and the total so far
 
 #include <tilemul/core/constants.hpp>
 #include <tilemul/cuda/epilogue.cuh>
@@ -16,8 +16,6 @@
 #include <tilemul/cuda/mma/panel.cuh>
 #include <tilemul/cuda/mma/unaligned_epilogue.cuh>
 #include <tilemul/cuda/reduce.cuh>
-
-#include <type_traits>
 
 namespace tilemul::detail::cuda {
 
@@ -29,6 +27,7 @@ struct MmaTile {
   static constexpr int threads = Geometry.threads();
   static constexpr int stages = Geometry.stages;
   static constexpr int resident = Geometry.resident;
+  static constexpr bool skips_halves = Geometry.skips_halves;
   static constexpr int warps_across = Geometry.warps_across;
   static constexpr int row_pitch = Geometry.warps_down * patch_edge;
   static constexpr int col_pitch = warps_across * patch_edge;
@@ -53,14 +52,28 @@ struct Access {
   static constexpr int copy_bytes = CopyBytes;
 };
 
+/// A step multiplies one pair of panels, and copies a later pair. Each kind has its own loop.
 enum class Step {
-  plain,    // whole panels
-  ragged,   // panels that may reach beyond the operands
-  diagonal, // the same on the diagonal of A·Aᵀ: one panel serves as both, for one triangle
+  plain,     // copies whole panels
+  ragged,    // copies panels that may reach beyond the operands
+  draining,  // has no panels left to copy
+  top_half,  // is ragged, in a tile whose bottom half lies outside C
+  left_half, // or its right half
+  diagonal,  // or on the diagonal of A·Aᵀ: one panel serves as both, for one triangle
 };
 
 template <Step Kind>
-using StepKind = std::integral_constant<Step, Kind>;
+struct StepKind {
+  static constexpr Step value = Kind;
+
+  /// Whether no warp needs that fragment of its sums.
+  template <class Sums>
+  __device__ static constexpr bool skips(int fragment_row, int fragment_col) {
+    return (Kind == Step::top_half && 2 * fragment_row >= Sums::down) ||
+           (Kind == Step::left_half && 2 * fragment_col >= Sums::across) ||
+           (Kind == Step::diagonal && Sums::is_above_diagonal(fragment_row, fragment_col));
+  }
+};
 
 template <class Arithmetic, class Tile, class Access>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident)
@@ -79,16 +92,22 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
   Index const first_p = item.first_step * Tile::depth;
   bool const is_diagonal =
       Access::a_along_k == Access::b_along_k && is_aat && first_row == first_col;
-  bool const is_interior =
-      first_row + Tile::edge <= problem.m() && first_col + Tile::edge <= problem.n();
+  auto const rows = static_cast<int>(lesser<Index>(problem.m() - first_row, Tile::edge));
+  auto const cols = static_cast<int>(lesser<Index>(problem.n() - first_col, Tile::edge));
 
   PanelCopier<T, Tile, Access::a_along_k, Access::copy_bytes> a_copier(problem[matrix].a, first_row,
                                                                        first_p);
   PanelCopier<T, Tile, Access::b_along_k, Access::copy_bytes> b_copier(
       problem[matrix].b.transposed(), first_col, first_p);
-  Index to_copy = lesser(item.steps * Tile::depth, problem.k() - first_p);
-  // Past the end of k a ragged copy writes zeros, so the loops need no tail.
+  Index const length = lesser(item.steps * Tile::depth, problem.k() - first_p);
+  Index to_copy = length;
+  // Past the end of k a ragged copy writes zeros, so a product never needs a mask.
   auto const copy = [&](int stage, int part, int parts, auto kind) {
+    if (decltype(kind)::value == Step::draining) {
+      if (part == parts - 1)
+        ptx::commit_copies(); // wait_for_stage counts on a group for each step
+      return;
+    }
     constexpr bool ragged = decltype(kind)::value != Step::plain;
     int const depth = ragged ? static_cast<int>(lesser<Index>(to_copy, Tile::depth)) : Tile::depth;
     ptx::SharedAddress const panels = ptx::shared_address(stage_memory) + 2 * stage * panel_bytes;
@@ -148,7 +167,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
         typename Arithmetic::Fragments const next = load(reading, (product + 1) % products, kind);
         if (product < products - 1)
           copy(vacant, product, products - 1, kind);
-        arithmetic.multiply(current, decltype(kind)::value == Step::diagonal);
+        arithmetic.multiply(current, kind);
         current = next;
       }
     }
@@ -159,18 +178,26 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     run_steps(item.steps, StepKind<Step::diagonal>{});
   } else {
     fill_pipeline(StepKind<Step::ragged>{});
-    Index const plain_steps = is_interior ? to_copy / Tile::depth : 0;
-    run_steps(plain_steps, StepKind<Step::plain>{});
     // A last step that k does not fill stops at the end of k. With a short k, that matters.
-    Index const rest = problem.k() - first_p - (item.steps - 1) * Tile::depth;
-    bool const ends_early = rest < Tile::depth;
-    run_steps(item.steps - plain_steps - (ends_early ? 1 : 0), StepKind<Step::ragged>{});
-    int const last = ends_early ? (static_cast<int>(rest) - 1) / Arithmetic::depth : -1;
+    auto const rest = static_cast<int>(length % Tile::depth);
+    int const draining_steps =
+        static_cast<int>(lesser<Index>(item.steps, Tile::stages - 1)) - (rest > 0 ? 1 : 0);
+    if (Tile::skips_halves && 2 * rows <= Tile::edge) {
+      run_steps(length / Tile::depth, StepKind<Step::top_half>{});
+    } else if (Tile::skips_halves && 2 * cols <= Tile::edge) {
+      run_steps(length / Tile::depth, StepKind<Step::left_half>{});
+    } else {
+      bool const is_interior = rows == Tile::edge && cols == Tile::edge;
+      run_steps(is_interior ? to_copy / Tile::depth : 0, StepKind<Step::plain>{});
+      run_steps(ceil_div(to_copy, Tile::depth), StepKind<Step::ragged>{});
+      run_steps(draining_steps, StepKind<Step::draining>{});
+    }
+    int const last = (rest + Arithmetic::depth - 1) / Arithmetic::depth - 1;
 #pragma unroll 1
     for (int product = 0; product <= last; ++product) {
       typename Arithmetic::Fragments const next =
-          load(reading, min(product + 1, last), StepKind<Step::plain>{});
-      arithmetic.multiply(current, false);
+          load(reading, min(product + 1, last), StepKind<Step::draining>{});
+      arithmetic.multiply(current, StepKind<Step::draining>{});
       current = next;
     }
   }

@@ -6,6 +6,7 @@
 #include <tilemul/core/complex.hpp>
 #include <tilemul/core/matrix_ref.hpp>
 #include <tilemul/cuda/pair.cuh>
+#include <tilemul/cuda/plan/geometry.hpp>
 #include <tilemul/cuda/ptx/async_copy.cuh>
 
 namespace tilemul::detail::cuda {
@@ -55,8 +56,7 @@ class PanelCopier {
   static constexpr int threads_per_line = (AlongK ? Tile::depth : Tile::edge) / width;
   static constexpr int line_step = Tile::threads / threads_per_line;
   static constexpr int copies = (AlongK ? Tile::edge : Tile::depth) / line_step;
-  /// All of them, unless the edge is no power of two.
-  static constexpr int copying_threads = line_step * threads_per_line;
+  static_assert(Tile::threads * copies * width == Tile::edge * Tile::depth);
   /// The smallest tile serves skinny shapes, where all blocks read the same few
   /// lines of one operand, and would queue for them at the L2 cache.
   static constexpr bool through_l1 = Tile::edge == 32;
@@ -74,8 +74,6 @@ public:
   /// it is `Ragged`, zeros stand in beyond the operand's rows and beyond `depth` values of k.
   template <bool Ragged>
   __device__ void copy(int part, int parts, ptx::SharedAddress panel, int depth) {
-    if (copying_threads < Tile::threads && threadIdx.x >= copying_threads)
-      return;
     ptx::SharedAddress const to = panel + (line_ * pitch + place_) * sizeof(T);
     int const lines_left = (AlongK ? xs_ : depth) - line_;
     int const values = max(0, min(width, (AlongK ? depth : xs_) - place_));
@@ -85,10 +83,16 @@ public:
         continue;
       int const valid = !Ragged ? width : index * line_step < lines_left ? values : 0;
 #pragma unroll
-      for (int at = 0; at < parts_per_value * CopyBytes; at += CopyBytes)
-        ptx::copy_async<CopyBytes, through_l1>(to + index * line_step * pitch * sizeof(T) + at,
-                                               reinterpret_cast<char const *>(from_) + at,
-                                               valid * sizeof(T) / parts_per_value);
+      for (int at = 0; at < parts_per_value * CopyBytes; at += CopyBytes) {
+        ptx::SharedAddress const target = to + index * line_step * pitch * sizeof(T) + at;
+        void const *const source = reinterpret_cast<char const *>(from_) + at;
+        if constexpr (Ragged && CopyBytes < wide_copy_bytes)
+          ptx::copy_async_if<CopyBytes>(index * line_step < (values > 0 ? lines_left : 0), target,
+                                        source);
+        else
+          ptx::copy_async<CopyBytes, through_l1>(target, source,
+                                                 valid * sizeof(T) / parts_per_value);
+      }
       from_ += index < copies - 1 ? copy_stride_ : to_next_panel_;
     }
   }

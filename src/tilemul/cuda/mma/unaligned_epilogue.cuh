@@ -38,7 +38,7 @@ __device__ void write_through_shared_memory(Params<T, Sum> const &params, TileOr
 #pragma unroll 2
   for (int row = threadIdx.x / warp_size; row < rows; row += Tile::threads / warp_size) {
     Output *const target = c.data + (origin.row + row) * c.row_stride + origin.col + lane;
-    Output old[Tile::edge / warp_size];
+    Output old[ceil_div(Tile::edge, warp_size)];
 #pragma unroll
     for (int col = 0; col < Tile::edge; col += warp_size)
       old[col / warp_size] = reads_c && lane + col < cols ? target[col] : Output(0);

@@ -40,7 +40,7 @@ struct EngineSpeed {
 };
 
 struct Calibration {
-  std::array<Speed, 16> speeds;
+  std::array<Speed, 17> speeds;
   EngineSpeed portable_engine;
   EngineSpeed mma_engine;
   /// What a further kernel launch adds.
@@ -61,6 +61,7 @@ inline constexpr Calibration h100_calibration{
     {"dmma", ScalarType::f64, 128, /*rate=*/108, /*unaligned=*/0.91, /*busy=*/1.00, /*overhead=*/10100},
     {"dmma", ScalarType::f64, 96, /*rate=*/82, /*unaligned=*/0.91, /*busy=*/0.71, /*overhead=*/6400},
     {"dmma", ScalarType::f64, 64, /*rate=*/93, /*unaligned=*/0.92, /*busy=*/0.79, /*overhead=*/3700},
+    {"dmma", ScalarType::f64, 48, /*rate=*/75, /*unaligned=*/0.92, /*busy=*/0.70, /*overhead=*/3000},
     {"dmma", ScalarType::f64, 32, /*rate=*/56, /*unaligned=*/0.96, /*busy=*/0.81, /*overhead=*/2600},
     {"dmma", ScalarType::cf32, 64, /*rate=*/29, /*unaligned=*/0.88, /*busy=*/0.85, /*overhead=*/5000},
     {"dmma", ScalarType::cf32, 32, /*rate=*/27, /*unaligned=*/0.80, /*busy=*/0.65, /*overhead=*/3000},
@@ -70,7 +71,7 @@ inline constexpr Calibration h100_calibration{
     {"imma", ScalarType::i32, 32, /*rate=*/93, /*unaligned=*/0.78, /*busy=*/0.73, /*overhead=*/3000},
     {"limbs", ScalarType::i32, 256, /*rate=*/350, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/16800},
     {"split", ScalarType::f32, 256, /*rate=*/709, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/42800},
-    {"split", ScalarType::cf32, 128, /*rate=*/177, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/52500},
+    {"split", ScalarType::cf32, 128, /*rate=*/177, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/35000},
   }},
   /*portable_engine=*/{/*box=*/206, /*step=*/7.0, /*task=*/50, /*rate=*/60, /*start=*/5330, /*latency=*/1040},
   /*mma_engine=*/{/*box=*/324, /*step=*/9.3, /*task=*/80, /*rate=*/162, /*start=*/5490, /*latency=*/444},

@@ -35,6 +35,8 @@ struct MmaGeometry {
   int stages;   // of the pipeline through shared memory
   int resident; // blocks on a multiprocessor
   int scalar_bytes;
+  /// Whether it has main loops for tiles of which the edge of C leaves only one half.
+  bool skips_halves = false;
 
   constexpr int threads() const { return warps_down * warps_across * warp_size; }
   /// The values of k in a stage: a cache line of them.
@@ -60,9 +62,11 @@ constexpr MmaGeometry dmma_geometry(int edge, Signature const &type) {
   if (edge == 128)
     return {edge, 2, 4, 4, 1, scalar_bytes};
   if (edge == 96)
-    return {edge, 2, 2, 3, 2, scalar_bytes};
+    return {edge, 2, 3, 3, 2, scalar_bytes};
   if (edge == 64)
-    return {edge, 2, 2, 3, 3, scalar_bytes};
+    return {edge, 2, 2, 3, 3, scalar_bytes, /*skips_halves=*/true};
+  if (edge == 48)
+    return {edge, 1, 3, 3, 4, scalar_bytes};
   return {edge, 2, 2, 3, 5, scalar_bytes};
 }
 

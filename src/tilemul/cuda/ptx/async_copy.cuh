@@ -27,6 +27,17 @@ __device__ void copy_async(SharedAddress to, void const *from, int valid_bytes) 
                  : "memory");
 }
 
+/// The same for a copy that is valid in whole or not at all. It takes fewer instructions and
+/// registers, and goes through the L1 cache.
+template <int Bytes>
+__device__ void copy_async_if(bool is_valid, SharedAddress to, void const *from) {
+  asm volatile("{ .reg .pred ignore;\n"
+               "setp.eq.b32 ignore, %3, 0;\n"
+               "cp.async.ca.shared.global.L2::256B [%0], [%1], %2, ignore; }" ::"r"(to),
+               "l"(from), "n"(Bytes), "r"(int{is_valid})
+               : "memory");
+}
+
 /// Closes a group of this thread's copies.
 __device__ inline void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
