@@ -17,7 +17,7 @@ struct RandomEntries {
   app::Generator generator;
   int integer_bits;
 
-  KOKKOS_FUNCTION T operator()(Index i, Index j) const {
+  KOKKOS_FUNCTION T operator()(Index /*matrix*/, Index i, Index j) const {
     T const value = generator.at<T>(i, j);
     if constexpr (std::is_integral_v<T>)
       return static_cast<std::int32_t>(value) >> (32 - integer_bits);
@@ -93,8 +93,8 @@ private:
     Sum sum = 0;
     double magnitude = 0;
     for (Index p = 0; p < problem.k(); ++p) {
-      Sum const left(left_(i, p));
-      Sum const right(problem.coverage.has_symmetry() ? left_(j, p) : right_(p, j));
+      Sum const left(left_(0, i, p));
+      Sum const right(problem.coverage.has_symmetry() ? left_(0, j, p) : right_(0, p, j));
       sum += left * app::conjugate_if(problem.conjugation.b, right);
       magnitude += double(app::one_norm(left) * app::one_norm(right));
     }

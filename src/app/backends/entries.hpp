@@ -7,8 +7,6 @@
 #include <app/compute/generator.hpp>
 #include <tilemul/detail/spaces.hpp>
 
-#include <type_traits>
-
 namespace tilemul::app {
 
 /// Shares a batch's entries among work items, each of which gets part of one row. The part is
@@ -61,7 +59,7 @@ struct Poisoned {
   }
 };
 
-/// Sets each entry to value(matrix, i, j), or to value(i, j) if that is all that it takes.
+/// Sets each entry to value(matrix, i, j).
 /// It visits the entries of a matrix in the order in which they lie in memory.
 template <class Space, class T, class Value>
 class Assign {
@@ -77,20 +75,11 @@ public:
 
   KOKKOS_FUNCTION void operator()(Index item) const {
     parts_.for_each(item, [&](Index matrix, Index i, Index j) {
-      row_major_(matrix, i, j) = value_at(matrix, transposed_ ? j : i, transposed_ ? i : j);
+      row_major_(matrix, i, j) = value_(matrix, transposed_ ? j : i, transposed_ ? i : j);
     });
   }
 
 private:
-  static constexpr bool takes_matrix = std::is_invocable_v<Value const &, Index, Index, Index>;
-
-  KOKKOS_FUNCTION T value_at([[maybe_unused]] Index matrix, Index i, Index j) const {
-    if constexpr (takes_matrix)
-      return value_(matrix, i, j);
-    else
-      return value_(i, j);
-  }
-
   bool transposed_;
   BatchRef<T> row_major_;
   RowParts<Space> parts_;
