@@ -10,6 +10,8 @@
 
 namespace tilemul::detail::cpu::simd {
 
+inline constexpr Index dot_prefetch_bytes = 8 << 10;
+
 /// Lane i of the result is the sum of the lanes of `vectors[i]`.
 template <class V>
 TILEMUL_ALWAYS_INLINE typename V::Vector horizontal_sums(typename V::Vector (&vectors)[V::lanes]) {
@@ -57,8 +59,14 @@ void dot_microkernel(DotArgs<T> const &args, T const *a, T const *b, T *results)
       prefetch_burst<V>(*args.prefetch);
       steps = at_most<V>(args.prefetch->burst_interval, left);
     }
-    for (left -= steps; steps != 0; --steps, a += V::lanes, b += V::lanes)
+    for (left -= steps; steps != 0; --steps, a += V::lanes, b += V::lanes) {
+      // With only two streams, the hardware's prefetcher keeps too few reads in flight.
+      if constexpr (Rows * Cols == 1) {
+        __builtin_prefetch(a + dot_prefetch_bytes / sizeof(T), 0, into_l2);
+        __builtin_prefetch(b + dot_prefetch_bytes / sizeof(T), 0, into_l2);
+      }
       add([](T const *from) { return V::load(from); });
+    }
   }
   if (Index const rest = args.depth % V::lanes; rest > 0)
     add([&](T const *from) { return V::load(from, V::first(rest)); });
