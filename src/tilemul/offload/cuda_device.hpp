@@ -5,6 +5,7 @@
 #include <tilemul/offload/kokkos_parts.hpp>
 
 #include <array>
+#include <chrono>
 
 namespace tilemul::detail::offload {
 
@@ -84,10 +85,19 @@ private:
     cuda::check(cudaSetDevice(space_.cuda_device()), "selecting the GPU");
     if (!is_traced)
       return nullptr;
-    cudaEvent_t event = resources_.events.record(space_.cuda_stream());
-    cuda::check(cudaEventSynchronize(event), "reading the GPU's clock");
-    started_ = Clock::now();
-    return event;
+    // If the thread is descheduled before it reads its clock, the GPU's times all come out late,
+    // and a download may seem to end before it starts. So a slow reading is taken again.
+    constexpr std::chrono::microseconds longest_reading{40};
+    constexpr int most_readings = 4;
+    for (int readings = 1;; ++readings) {
+      Clock::time_point const before = Clock::now();
+      cudaEvent_t event = resources_.events.record(space_.cuda_stream());
+      cuda::check(cudaEventSynchronize(event), "reading the GPU's clock");
+      started_ = Clock::now();
+      if (started_ - before <= longest_reading || readings == most_readings)
+        return event;
+      resources_.events.give_back(event);
+    }
   }
 
   Kokkos::Cuda const &space_;
