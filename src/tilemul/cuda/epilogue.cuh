@@ -42,15 +42,22 @@ struct Params {
   }
 };
 
-/// Writes all sums, two at a time, to rows that are contiguous and aligned.
-template <class T, class Sums, class Convert>
+/// Writes all sums, two at a time, to rows that are contiguous and aligned. With EvictFirst, which
+/// is for doubles, they leave the L2 cache before the operands that the next tiles need again.
+template <bool EvictFirst = false, class T, class Sums, class Convert>
 __device__ void store_pairs(Sums const &sums, T *corner, Index row_stride, Convert convert) {
 #pragma unroll
   for (int r = 0; r < Sums::rows; ++r)
 #pragma unroll
-    for (int c = 0; c < Sums::cols; c += 2)
-      *reinterpret_cast<Pair<T> *>(corner + Sums::row_step(r) * row_stride + Sums::col_step(c)) = {
-          convert(sums(r, c)), convert(sums(r, c + 1))};
+    for (int c = 0; c < Sums::cols; c += 2) {
+      auto *const to =
+          reinterpret_cast<Pair<T> *>(corner + Sums::row_step(r) * row_stride + Sums::col_step(c));
+      Pair<T> const pair{convert(sums(r, c)), convert(sums(r, c + 1))};
+      if constexpr (EvictFirst)
+        __stcs(reinterpret_cast<double2 *>(to), double2{pair.first, pair.second});
+      else
+        *to = pair;
+    }
 }
 
 /// Updates those entries of `target` that exist and have col − row ≤ `diagonal`.
@@ -64,8 +71,9 @@ __device__ void update(Params<Input, Sum> const &params, Sums const &sums,
   if (!reads_c && last_row < target.rows && last_col < target.cols && last_col <= diagonal &&
       target.col_stride == 1 && target.row_stride % 2 == 0 &&
       reinterpret_cast<std::uintptr_t>(target.data) % alignof(Pair<T>) == 0)
-    return store_pairs(sums, target.data, target.row_stride,
-                       [&](Sum sum) { return params.combined(conjugate_if(conjugates, sum)); });
+    return store_pairs<std::is_same_v<T, double>>(
+        sums, target.data, target.row_stride,
+        [&](Sum sum) { return params.combined(conjugate_if(conjugates, sum)); });
 
   // The compiler may not move a read of C before a write to it, so the reads are grouped by hand.
   constexpr int batch = lesser(Sums::cols, is_complex<T> ? 4 : 16);
