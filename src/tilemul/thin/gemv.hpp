@@ -22,21 +22,26 @@ public:
 
   GemvKernel(Problem<T> const &problem, int processors, std::size_t max_workspace)
       : problem_(problem), is_k_major_(problem.a.is_row_major()) {
-    // So many threads go along the contiguous direction, at least. Along k, more would leave each
-    // too few reads in a short row.
-    constexpr Index along_k = 16;
+    // So many threads go along the contiguous direction, at least, if each gets enough reads.
+    constexpr Index along_k = 32;
     constexpr Index along_rows = 32;
     constexpr Index least_share = 2 * reads_in_flight;
-    Index const busy_teams = Index{sizeof(T) > 4 ? 8 : 6} * processors;
+    // The GPU is partly idle while the last teams finish, so a large product gets many short ones.
+    constexpr Index usual_share = 48;
+    constexpr Index most_waves = 16;
     Index const m = problem.m();
+    Index const wave = Index{teams} * processors;
+    Index const wanted_teams = std::clamp(
+        problem.batch.count * m * problem.k() / (team_size * usual_share), wave, most_waves * wave);
     auto const row_groups = [&] { return ceil_div(m, team_size / sharers_); };
     auto const needs_sharers = [&] {
       if (team_size / sharers_ >= 2 * m) // half of the team would have no row
         return true;
       if (problem.k() < sharers_ * least_share)
         return false;
-      bool const is_idle = problem.batch.count * row_groups() < 2 * busy_teams;
-      return is_k_major_ ? sharers_ < along_k || is_idle
+      // Rows of one team share their reads of the vector, so a long k is better split.
+      bool const is_idle = 2 * problem.batch.count * row_groups() <= wanted_teams;
+      return is_k_major_ ? sharers_ < along_k || (is_idle && wanted_teams == wave)
                          : team_size / sharers_ > along_rows && is_idle;
     };
     while (sharers_ < team_size && needs_sharers())
@@ -46,7 +51,7 @@ public:
     auto const room = static_cast<Index>(std::min(max_workspace, most_workspace) /
                                          (sizeof(Sum) * problem.batch.count * m));
     Index const splits =
-        std::min({busy_teams / groups, problem.k() / sharers_ / least_share, room});
+        std::min({wanted_teams / groups, problem.k() / sharers_ / least_share, room});
     split_depth_ = round_up(ceil_div(problem.k(), std::max<Index>(splits, 1)), along_rows);
     splits_ = static_cast<int>(ceil_div(problem.k(), split_depth_));
     row_groups_ = Divisor(static_cast<int>(row_groups()));
