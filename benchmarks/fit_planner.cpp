@@ -49,8 +49,11 @@ template <class T>
 std::shared_ptr<T> random_array(std::mt19937 &random) {
   std::vector<T> values(max_entries + 1);
   std::uniform_real_distribution uniform(-1.0, 1.0);
-  for (T &value : values)
-    if constexpr (is_complex<T>)
+  constexpr std::size_t period = 100'003; // drawing them all would take longer than the fit
+  for (std::size_t at = 0; at < values.size(); ++at)
+    if (T &value = values[at]; at >= period)
+      value = values[at - period];
+    else if constexpr (is_complex<T>)
       value = T(uniform(random), uniform(random));
     else
       value = std::is_integral_v<T> ? T(random()) : T(uniform(random));
@@ -191,7 +194,8 @@ Fit improve(Fit fit, std::vector<Sample> const &samples, Device const &device) {
                                          {&speed->task},
                                          {&speed->rate},
                                          {&speed->start},
-                                         {&speed->latency}});
+                                         {&speed->latency},
+                                         {&speed->efficiency, 1}});
 
   double least = squared_error(fit, samples, device);
   auto const try_factor = [&](Parameter const &parameter, double factor) {
@@ -240,8 +244,9 @@ void print(Calibration const &numbers) {
   for (auto const &[name, speed] :
        {std::pair("portable", numbers.portable_engine), std::pair("mma", numbers.mma_engine)})
     std::printf("  /*%s_engine=*/{/*box=*/%.0f, /*step=*/%.1f, /*task=*/%.0f, /*rate=*/%.0f, "
-                "/*start=*/%.0f, /*latency=*/%.0f},\n",
-                name, speed.box, speed.step, speed.task, speed.rate, speed.start, speed.latency);
+                "/*start=*/%.0f, /*latency=*/%.0f, /*efficiency=*/%.2f},\n",
+                name, speed.box, speed.step, speed.task, speed.rate, speed.start, speed.latency,
+                speed.efficiency);
   std::printf("  /*launch_seconds=*/%.2g,\n  /*reduction_seconds=*/%.2g,\n"
               "  /*reduction_efficiency=*/%.2f,\n  /*packing_efficiency=*/%.2f,\n",
               numbers.launch_seconds, numbers.reduction_seconds, numbers.reduction_efficiency,

@@ -37,6 +37,8 @@ struct EngineSpeed {
   double start;
   /// What each round of boxes adds, because no other team hides it.
   double latency;
+  /// The share of the memory's bandwidth that it reaches.
+  double efficiency;
 };
 
 struct Calibration {
@@ -55,14 +57,14 @@ struct Calibration {
 // clang-format off
 inline constexpr Calibration h100_calibration{
   {{
-    {"dmma", ScalarType::f32, 128, /*rate=*/115, /*unaligned=*/0.88, /*busy=*/1.00, /*overhead=*/10300},
-    {"dmma", ScalarType::f32, 64, /*rate=*/112, /*unaligned=*/0.81, /*busy=*/0.76, /*overhead=*/5250},
-    {"dmma", ScalarType::f32, 32, /*rate=*/100, /*unaligned=*/0.70, /*busy=*/0.53, /*overhead=*/2800},
-    {"dmma", ScalarType::f64, 128, /*rate=*/108, /*unaligned=*/0.91, /*busy=*/1.00, /*overhead=*/10100},
-    {"dmma", ScalarType::f64, 96, /*rate=*/82, /*unaligned=*/0.91, /*busy=*/0.71, /*overhead=*/6400},
-    {"dmma", ScalarType::f64, 64, /*rate=*/93, /*unaligned=*/0.92, /*busy=*/0.79, /*overhead=*/3700},
-    {"dmma", ScalarType::f64, 48, /*rate=*/75, /*unaligned=*/0.92, /*busy=*/0.70, /*overhead=*/3000},
-    {"dmma", ScalarType::f64, 32, /*rate=*/56, /*unaligned=*/0.96, /*busy=*/0.81, /*overhead=*/2600},
+    {"dmma", ScalarType::f32, 128, /*rate=*/120, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/11481},
+    {"dmma", ScalarType::f32, 64, /*rate=*/117, /*unaligned=*/0.95, /*busy=*/0.78, /*overhead=*/6953},
+    {"dmma", ScalarType::f32, 32, /*rate=*/83, /*unaligned=*/0.82, /*busy=*/0.75, /*overhead=*/3058},
+    {"dmma", ScalarType::f64, 128, /*rate=*/113, /*unaligned=*/0.94, /*busy=*/1.00, /*overhead=*/11092},
+    {"dmma", ScalarType::f64, 96, /*rate=*/96, /*unaligned=*/0.85, /*busy=*/1.00, /*overhead=*/6860},
+    {"dmma", ScalarType::f64, 64, /*rate=*/90, /*unaligned=*/0.88, /*busy=*/0.84, /*overhead=*/4712},
+    {"dmma", ScalarType::f64, 48, /*rate=*/69, /*unaligned=*/0.92, /*busy=*/0.77, /*overhead=*/3936},
+    {"dmma", ScalarType::f64, 32, /*rate=*/51, /*unaligned=*/0.95, /*busy=*/0.80, /*overhead=*/2529},
     {"dmma", ScalarType::cf32, 64, /*rate=*/29, /*unaligned=*/0.88, /*busy=*/0.85, /*overhead=*/5000},
     {"dmma", ScalarType::cf32, 32, /*rate=*/27, /*unaligned=*/0.80, /*busy=*/0.65, /*overhead=*/3000},
     {"dmma", ScalarType::cf64, 64, /*rate=*/27, /*unaligned=*/0.90, /*busy=*/0.85, /*overhead=*/6000},
@@ -73,8 +75,8 @@ inline constexpr Calibration h100_calibration{
     {"split", ScalarType::f32, 256, /*rate=*/709, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/42800},
     {"split", ScalarType::cf32, 128, /*rate=*/177, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/35000},
   }},
-  /*portable_engine=*/{/*box=*/206, /*step=*/7.0, /*task=*/50, /*rate=*/60, /*start=*/5330, /*latency=*/1040},
-  /*mma_engine=*/{/*box=*/324, /*step=*/9.3, /*task=*/80, /*rate=*/162, /*start=*/5490, /*latency=*/444},
+  /*portable_engine=*/{/*box=*/233, /*step=*/7.2, /*task=*/22, /*rate=*/51, /*start=*/10300, /*latency=*/1485, /*efficiency=*/0.86},
+  /*mma_engine=*/{/*box=*/311, /*step=*/9.9, /*task=*/62, /*rate=*/115, /*start=*/3830, /*latency=*/1976, /*efficiency=*/0.87},
   /*launch_seconds=*/1.2e-06,
   /*reduction_seconds=*/4.2e-06,
   /*reduction_efficiency=*/0.85,

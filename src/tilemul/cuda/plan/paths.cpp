@@ -54,9 +54,17 @@ std::optional<CostModel> model_dmma(Request const &request, Device const &device
       request, device, speed, dmma_geometry(speed.tile, type), type.parts() * int{sizeof(double)});
   if (model)
     model->last_depth = 4;
-  // In the smallest tile, a warp has no patch that lies wholly above the diagonal.
-  if (model && speed.tile > 32)
-    model->diagonal_saving = 0.25;
+  if (model && dmma_geometry(speed.tile, type).skips_halves) {
+    constexpr double saving = 0.55; // of the time for those products: the copies remain
+    auto const computed = [&](Index side) {
+      return static_cast<double>(round_up(side, speed.tile / 2)) /
+             static_cast<double>(round_up(side, speed.tile));
+    };
+    model->rate /= 1 - saving * std::min(1 - computed(request.m) * computed(request.n), 0.5);
+  }
+  // In the smallest tiles, a warp has no patch that lies wholly above the diagonal.
+  if (model && speed.tile > 48)
+    model->diagonal_saving = speed.tile == 96 ? 1.0 / 6 : 0.25;
   return model;
 }
 

@@ -77,8 +77,8 @@ void for_each_split_k(Request const &request, int tile, int processors, Visit co
 
 } // namespace
 
-double with_memory_time(double seconds, Request const &request, Device const &device) {
-  constexpr double efficiency = 0.9;
+double with_memory_time(double seconds, Request const &request, Device const &device,
+                        double efficiency) {
   double const output_bytes = static_cast<double>(request.matrices) *
                               static_cast<double>(request.m) * static_cast<double>(request.n) *
                               signature(request.type).output_bytes;

@@ -22,8 +22,10 @@ struct Candidate {
 /// request allows less.
 std::size_t workspace_limit(Request const &request);
 
-/// The time of a kernel that computes for so long, and meanwhile moves each matrix once.
-double with_memory_time(double seconds, Request const &request, Device const &device);
+/// The time of a kernel that computes for so long, and meanwhile moves each matrix once, at
+/// that share of the memory's bandwidth.
+double with_memory_time(double seconds, Request const &request, Device const &device,
+                        double efficiency = 0.9);
 
 /// The plans worth considering that this device can run. The calibration changes their
 /// predicted times only.

@@ -51,7 +51,8 @@ double streaming_seconds(Request const &request, streaming::Layout const &layout
   auto const rounds = static_cast<double>(ceil_div(layout.items.count, layout.teams));
   auto const resident = static_cast<double>(ceil_div(layout.teams, device.multiprocessors));
   double const cycles = rounds * layout.boxes_per_item * (resident * box_cycles + speed.latency);
-  return speed.start / device.clock + with_memory_time(cycles / device.clock, request, device) +
+  return speed.start / device.clock +
+         with_memory_time(cycles / device.clock, request, device, speed.efficiency) +
          (layout.splits() > 1 ? calibration.reduction_seconds : 0);
 }
 
