@@ -1,6 +1,7 @@
 tilemul_add_test_objects(core_test_objects
   core/check_test.cpp
   core/overlap_test.cpp
+  core/plan_cache_test.cpp
   core/problem_test.cpp
   core/tile_grid_test.cpp
   cuda/planner_test.cpp

@@ -1,5 +1,6 @@
 #include <tilemul/cuda/dispatch.hpp>
 
+#include <tilemul/core/plan_cache.hpp>
 #include <tilemul/cuda/execute.hpp>
 #include <tilemul/cuda/mma/streaming.hpp>
 #include <tilemul/cuda/plan/planner.hpp>
@@ -10,8 +11,36 @@
 
 #include <limits>
 #include <mutex>
+#include <tuple>
+#include <variant>
 
 namespace tilemul::detail::cuda {
+namespace {
+
+/// None of these paths, square tiles, or the streaming kernel on the tensor cores.
+using Choice = std::variant<std::monostate, Plan, streaming::Layout>;
+
+template <class T>
+Choice choose(Problem<T> const &problem, Request const &request, streaming::Request const &shape,
+              std::optional<streaming::Layout> const &rival, Device const &device) {
+  constexpr double never = std::numeric_limits<double>::infinity();
+  auto const seconds = [&](std::optional<streaming::Layout> const &layout,
+                           streaming::Geometry const &geometry) {
+    return layout ? streaming_seconds(request, *layout, geometry, device) : never;
+  };
+  std::vector<Candidate> const tiled = candidates(request, device);
+  double const of_tiles = tiled.empty() ? never : fastest(tiled).seconds;
+  double const of_rival = seconds(rival, streaming::portable_geometry(sizeof(T), 0));
+
+  if (has_mma_streaming<T> && thin::is_worth_streaming(problem, largest_streamed_with_mma<T>)) {
+    auto const layout = mma_streaming_layout(request.type, shape, device);
+    if (layout && seconds(layout, mma_streaming_geometry()) < std::min(of_tiles, of_rival))
+      return *layout;
+  }
+  return of_tiles < of_rival ? Choice(fastest(tiled).plan) : Choice();
+}
+
+} // namespace
 
 void release_workspace_at_finalize() {
   static std::once_flag hook;
@@ -24,34 +53,26 @@ std::optional<Plan> dispatch(Space const &space, Problem<T> const &problem, Accu
                              std::optional<streaming::Layout> const &rival) {
   release_workspace_at_finalize();
   Stream const stream{space.cuda_stream(), space.cuda_device()};
-  Device const &device = describe(stream.device);
   Request const request = request_for(problem, accuracy, max_workspace);
-  std::vector<Candidate> const tiled = candidates(request, device);
-
-  constexpr double never = std::numeric_limits<double>::infinity();
-  auto const seconds = [&](std::optional<streaming::Layout> const &layout,
-                           streaming::Geometry const &geometry) {
-    return layout ? streaming_seconds(request, *layout, geometry, device) : never;
-  };
-  double const of_tiles = tiled.empty() ? never : fastest(tiled).seconds;
-  double const of_rival = seconds(rival, streaming::portable_geometry(sizeof(T), 0));
+  streaming::Request const shape = streaming::request_for(problem, max_workspace);
+  // The rival follows from the shape and the device.
+  static PlanCache<std::tuple<Request, streaming::Request, int>, Choice> cache;
+  Choice const choice = cache.get({request, shape, stream.device}, [&] {
+    return choose(problem, request, shape, rival, describe(stream.device));
+  });
 
   if constexpr (has_mma_streaming<T>)
-    if (thin::is_worth_streaming(problem, largest_streamed_with_mma<T>)) {
-      auto const layout = mma_streaming_layout(
-          request.type, streaming::request_for(problem, max_workspace), device);
-      if (seconds(layout, mma_streaming_geometry()) < std::min(of_tiles, of_rival)) {
-        ScopedKernel const event(space, "tilemul::streaming_dmma");
-        run_streaming(problem, *layout, stream);
-        return Plan{"streaming_dmma", 0, 0, 0, layout->splits()};
-      }
+    if (auto const *const layout = std::get_if<streaming::Layout>(&choice)) {
+      ScopedKernel const event(space, "tilemul::streaming_dmma");
+      run_streaming(problem, *layout, stream);
+      return Plan{"streaming_dmma", 0, 0, 0, layout->splits()};
     }
-  if (of_rival <= of_tiles)
+  Plan const *const plan = std::get_if<Plan>(&choice);
+  if (plan == nullptr)
     return std::nullopt;
-  Plan const &plan = fastest(tiled).plan;
-  ScopedKernel const event(space, "tilemul::" + std::string(plan.path));
-  execute(problem, plan, stream, fallback_report);
-  return plan;
+  ScopedKernel const event(space, "tilemul::" + std::string(plan->path));
+  execute(problem, *plan, stream, fallback_report);
+  return *plan;
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \

@@ -22,6 +22,9 @@ Plan launch_on_gpu(Accuracy accuracy, Space const &space, Problem<T> const &prob
     return thin::launch_interleaved(space, problem);
   if (thin::is_gemv(problem))
     return thin::launch_gemv(space, problem, max_workspace);
+  if constexpr (thin::has_axpy<T>)
+    if (thin::is_axpy(problem))
+      return thin::launch_axpy(space, problem);
 
   constexpr Index largest_streamed = 48; // in a batch of larger matrices, blocked is faster
   std::optional<streaming::Layout> layout;

@@ -2,8 +2,11 @@
 
 // Launches the kernels of this folder with Kokkos, on any GPU.
 
+#include <tilemul/core/constants.hpp>
+#include <tilemul/core/plan_cache.hpp>
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/plan.hpp>
+#include <tilemul/thin/axpy.hpp>
 #include <tilemul/thin/gemv.hpp>
 #include <tilemul/thin/interleaved.hpp>
 #include <tilemul/thin/streaming/planner.hpp>
@@ -12,6 +15,7 @@
 #include <tilemul/thin/workspace.hpp>
 
 #include <optional>
+#include <tuple>
 
 namespace tilemul::detail::thin {
 
@@ -69,6 +73,17 @@ Plan launch_interleaved(Space const &space, Problem<T> const &problem) {
   return launch_with(std::integral_constant<int, 2>{});
 }
 
+/// The problem must pass fits_axpy.
+template <class Space, class T>
+Plan launch_axpy(Space const &space, Problem<T> const &problem) {
+  with_constant(problem.beta != OutputOf<T>(0), [&](auto reads_c) {
+    using Kernel = AxpyKernel<T, decltype(reads_c)::value>;
+    Kernel(problem).run(
+        Launcher<Space, T, Kernel::team_size, Kernel::teams>{space, "tilemul::axpy"});
+  });
+  return {"axpy"};
+}
+
 /// C has one row or one column.
 template <class Space, class T>
 Plan launch_gemv(Space const &space, Problem<T> const &problem, std::size_t max_workspace) {
@@ -88,9 +103,14 @@ template <class Space, class T>
 std::optional<streaming::Layout> streaming_layout(Space const &space, Problem<T> const &problem,
                                                   std::size_t max_workspace) {
   using Traits = SpaceTraits<Space>;
-  return streaming::choose_layout(
-      streaming::request_for(problem, max_workspace), streaming_geometry<Space, T>,
-      {Traits::processors(space), Traits::multiprocessor(space).scratch_bytes});
+  streaming::Request const request = streaming::request_for(problem, max_workspace);
+  streaming::Device const device{Traits::processors(space),
+                                 Traits::multiprocessor(space).scratch_bytes};
+  using Key = std::tuple<streaming::Request, int, std::size_t>;
+  static PlanCache<Key, std::optional<streaming::Layout>> cache;
+  return cache.get({request, device.processors, device.scratch_bytes}, [&] {
+    return streaming::choose_layout(request, streaming_geometry<Space, T>, device);
+  });
 }
 
 template <class Space, class T>

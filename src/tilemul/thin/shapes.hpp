@@ -42,6 +42,37 @@ bool is_gemv(Problem<T> const &problem) {
          batch.b_stride != 1;
 }
 
+/// Complex products have too much arithmetic for each byte.
+template <class T>
+inline constexpr bool has_axpy = !is_complex<T>;
+
+inline constexpr int longest_axpy_sum = 32;
+
+/// Whether the kernel of axpy.hpp can compute the product.
+template <class T>
+bool fits_axpy(Problem<T> const &problem) {
+  return problem.batch.count == 1 && !problem.coverage.has_symmetry() &&
+         problem.k() <= longest_axpy_sum && problem.b.col_stride == 1 && problem.c.col_stride == 1;
+}
+
+/// Whether it also gives each team enough to move, and few enough sums that memory is the limit.
+template <class T>
+bool is_axpy(Problem<T> const &problem) {
+  constexpr Index shortest_row_bytes = sizeof(T) > 4 ? 8 << 10 : 768;
+  constexpr Index least_rows = 12; // of B and C together
+  constexpr Index most_column_bytes = 128;
+  constexpr Index least_steps = 500;
+  constexpr Index sector_bytes = 32;
+  constexpr Index bytes = sizeof(T);
+  if (!fits_axpy(problem) || problem.n() * bytes < shortest_row_bytes ||
+      problem.m() + problem.k() < least_rows || !is_large(problem, least_steps))
+    return false;
+  if (problem.m() > longest_axpy_sum)
+    return problem.k() * bytes <= most_column_bytes;
+  // With doubles, the streaming kernel is faster if the rows fill whole sectors of memory.
+  return bytes <= 4 || problem.c.row_stride * bytes % sector_bytes != 0;
+}
+
 /// Whether square tiles of that edge would be mostly padding, or have too little work each.
 template <class T>
 bool is_worth_streaming(Problem<T> const &problem, Index edge) {

@@ -2,6 +2,8 @@
 
 #include <library/support/subjects.hpp>
 
+#include <array>
+
 namespace tilemul::test {
 namespace {
 
@@ -28,18 +30,40 @@ TEST_P(Batches, RandomBatchesAreRight) {
 TEST_P(Batches, RaggedBatchesAndThinProductsAreRight) {
   with_type([&](auto zero) {
     using T = decltype(zero);
-    expect_all_right(batch_like(make_call<T>({Op::gemm, 3, 3, 3}, random_), 1201, random_));
+    // Only the thin paths need such lengths, to get several boxes for each team. Square tiles are
+    // all alike, and would take minutes under racecheck.
+    Method const &method = GetParam().method;
+    Kernel const kernel = method.options.kernel;
+    bool const has_thin_paths = method.forced ? method.forced->tile == 0
+                                              : kernel == Kernel::tuned || kernel == Kernel::split;
+    auto const many = [&](Index count) { return has_thin_paths ? count : count / 32 | 1; };
+    expect_all_right(batch_like(make_call<T>({Op::gemm, 3, 3, 3}, random_), many(1201), random_));
     expect_all_right(batch_like(make_call<T>({Op::aah, 35, 35, 9}, random_), 3, random_));
     expect_all_right(batch_like(make_call<T>({Op::gemm, 5, 7, 6}, random_), 77, random_,
                                 interleaved, interleaved, interleaved));
     expect_all_right(batch_like(make_call<T>({Op::gemm, 1, 1, 70}, random_), 50, random_));
     expect_all_right(batch_like(make_call<T>({Op::gemm, 1, 50, 99}, random_), 7, random_));
-    expect_all_right(batch_like(make_call<T>({Op::gemm, 2, 3, 9001}, random_), 3, random_));
-    expect_right(make_call<T>({Op::gemm, 33001, 5, 5}, random_));
+    expect_all_right(batch_like(make_call<T>({Op::gemm, 2, 3, many(9001)}, random_), 3, random_));
+    expect_right(make_call<T>({Op::gemm, many(33001), 5, 5}, random_));
     expect_right(make_call<T>({Op::gemm, 29, 27, 1501, true}, random_));
     expect_right(make_call<T>({Op::gemm, 301, 1, 349}, random_));
-    expect_right(make_call<T>({Op::gemm, 1, 13, 7001}, random_));
-    expect_right(make_call<T>({Op::gemm, 5, 5, 33001, true}, random_));
+    expect_right(make_call<T>({Op::gemm, 1, 13, many(7001)}, random_));
+    expect_right(make_call<T>({Op::gemm, 5, 5, many(33001), true}, random_));
+  });
+}
+
+TEST_P(Batches, RaggedShortSumsOfLongRowsAreRight) {
+  with_type([&](auto zero) {
+    using T = decltype(zero);
+    Layout const odd{true, 1, 1, 1};
+    for (auto const &[m, n, k] : {std::array<Index, 3>{31, 601, 29}, {70, 257, 5}, {3, 130, 32}}) {
+      Call<T> call = make_call<T>({Op::gemm, m, n, k, m > 32, false, odd, odd, odd}, random_);
+      call.alpha = random_value<T>(random_);
+      expect_right(call);
+      call.beta = random_value<T>(random_);
+      call.c.generate([&] { return random_value<T>(random_); });
+      expect_right(call);
+    }
   });
 }
 

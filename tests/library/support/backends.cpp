@@ -50,6 +50,12 @@ bool run_thin(Kokkos::Cuda const &space, detail::Problem<T> const &problem, std:
       thin::launch_gemv(space, problem, SIZE_MAX);
     return is_vector;
   }
+  if constexpr (thin::has_axpy<T>)
+    if (path == "axpy") {
+      if (thin::fits_axpy(problem))
+        thin::launch_axpy(space, problem);
+      return thin::fits_axpy(problem);
+    }
   if constexpr (detail::cuda::has_mma_streaming<T>)
     if (path == "streaming_dmma") {
       auto const layout = detail::cuda::mma_streaming_layout(

@@ -25,11 +25,17 @@ std::vector<Subject> forced_subjects() {
     for (int const splits : {1, 3})
       subjects.push_back(
           {{"Cuda", {}, Plan{speed.path, speed.tile, 0, 0, splits, split_tiles}}, speed.type});
-  for (detail::Signature const &signature : detail::signatures)
-    for (char const *const path : {"gemv", "interleaved", "streaming", "streaming_dmma"})
-      if (path != std::string_view("streaming_dmma") ||
-          (signature.roundoff > 0 && !signature.is_complex))
-        subjects.push_back({{"Cuda", {}, Plan{path}}, signature.type});
+  for (detail::Signature const &signature : detail::signatures) {
+    auto const add = [&](char const *path) {
+      subjects.push_back({{"Cuda", {}, Plan{path}}, signature.type});
+    };
+    for (char const *const path : {"gemv", "interleaved", "streaming"})
+      add(path);
+    if (!signature.is_complex)
+      add("axpy");
+    if (!signature.is_complex && signature.roundoff > 0)
+      add("streaming_dmma");
+  }
   return subjects;
 }
 

@@ -3,7 +3,9 @@
 
 #include <library/support/batch.hpp>
 
+#include <tilemul/core/constants.hpp>
 #include <tilemul/core/prologue.hpp>
+#include <tilemul/thin/axpy.hpp>
 #include <tilemul/thin/gemv.hpp>
 #include <tilemul/thin/interleaved.hpp>
 #include <tilemul/thin/streaming/planner.hpp>
@@ -141,6 +143,30 @@ TYPED_TEST(Simulated, Gemv) {
           kernel.run(workspace.data(), launcher<T>(kernel.team_size));
         });
   EXPECT_GT(split, 0);
+}
+
+using SimulatedAxpy = Simulated<scalars::f32>;
+
+TEST_F(SimulatedAxpy, IsRightInBothOrdersOfItsTeams) {
+  using T = scalars::f32;
+  auto const check = [&](Index m, Index n, Index k, T beta) {
+    Call<T> call = make_call<T>({Op::gemm, m, n, k, m % 2 == 0}, random_);
+    call.alpha = 3;
+    call.beta = beta;
+    if (beta != 0)
+      call.c.generate([&] { return random_value<T>(random_); });
+    Matrix<T> result = call.c;
+    detail::Problem<T> const problem = call.writing_to(result);
+    ASSERT_TRUE(thin::fits_axpy(problem));
+    detail::with_constant(beta != 0, [&](auto reads_c) {
+      thin::AxpyKernel<T, decltype(reads_c)::value> const kernel(problem);
+      kernel.run(launcher<T>(kernel.team_size));
+    });
+    EXPECT_EQ(find_fault(call, result), "");
+  };
+  for (int trial = 0; trial < 12; ++trial)
+    check(between(1, 70), between(1, 600), between(1, thin::longest_axpy_sum), T(trial % 2));
+  check(33, 33001, 32, 0); // B is too large for the cache
 }
 
 TYPED_TEST(Simulated, Interleaved) {

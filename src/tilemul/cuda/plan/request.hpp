@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <limits>
+#include <tuple>
 
 namespace tilemul::detail::cuda {
 
@@ -28,6 +29,17 @@ struct Request {
            static_cast<double>(matrices) * signature(type).input_bytes;
   }
 };
+
+inline bool operator==(Request const &x, Request const &y) {
+  // The binding names every member, so that a new one cannot be forgotten.
+  auto const members = [](Request const &request) {
+    auto const &[type, m, n, k, has_symmetry, is_aat, wide_copies, accuracy, max_workspace,
+                 is_fallback, matrices] = request;
+    return std::tuple(type, m, n, k, has_symmetry, is_aat, wide_copies, accuracy, max_workspace,
+                      is_fallback, matrices);
+  };
+  return members(x) == members(y);
+}
 
 template <class T>
 Request request_for(Problem<T> const &problem, Accuracy accuracy, std::size_t max_workspace) {

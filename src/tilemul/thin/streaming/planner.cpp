@@ -249,6 +249,17 @@ private:
 
 } // namespace
 
+bool operator==(Request const &x, Request const &y) {
+  // The binding names every member, so that a new one cannot be forgotten.
+  auto const &[extents, a, b, c, coverage, is_aat, entry_bytes, max_workspace] = x;
+  for (int axis = 0; axis < axis::count; ++axis)
+    if (extents[axis] != y.extents[axis] || a[axis] != y.a[axis] || b[axis] != y.b[axis] ||
+        c[axis] != y.c[axis])
+      return false;
+  return coverage.structure == y.coverage.structure && coverage.fill == y.coverage.fill &&
+         is_aat == y.is_aat && entry_bytes == y.entry_bytes && max_workspace == y.max_workspace;
+}
+
 std::optional<Layout> choose_layout(Request const &request, Geometry const &geometry,
                                     Device const &device) {
   // A factor whose rows or columns are all the same one in memory is copied once, so it cannot

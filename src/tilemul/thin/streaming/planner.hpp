@@ -23,6 +23,8 @@ struct Request {
   std::size_t max_workspace;
 };
 
+bool operator==(Request const &x, Request const &y);
+
 template <class T>
 Request request_for(Problem<T> const &problem, std::size_t max_workspace) {
   Batch const &batch = problem.batch;
