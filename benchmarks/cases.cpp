@@ -78,6 +78,24 @@ void add_large(std::vector<Case> &cases) {
   }
 }
 
+void add_split(std::vector<Case> &cases) {
+  for (Index const n : {3072, 4096, 8192, 16384})
+    cases.push_back(gemm("split", Kernel::split, f64, cube(n)));
+  cases.push_back(aat("split", Kernel::split, f64, cube(8192), {Peer::syrk}));
+  for (ScalarType const type : floats)
+    for (Data const data : {Data::log_normal, Data::triangular, Data::opposed})
+      cases.push_back({"split",
+                       Op::gemm,
+                       {Kernel::split},
+                       type,
+                       cube(4096),
+                       {Peer::kokkosblas, Peer::own_tuned},
+                       Layout::row,
+                       Trans::nn,
+                       32,
+                       data});
+}
+
 // Sides from 16 to 6000: half of the shapes uniform in them, half in their logarithms.
 void add_random(std::vector<Case> &cases, char const *group, ScalarType type) {
   std::mt19937 random(1);
@@ -125,12 +143,10 @@ void add_shapes(std::vector<Case> &cases, ScalarType type) {
 void add_complex(std::vector<Case> &cases, ScalarType type) {
   for (Index const n : {4096, 8192}) {
     cases.push_back(gemm("complex", Kernel::tuned, type, cube(n)));
-    if (detail::row(Kernel::split).types.contains(type))
-      cases.push_back(gemm("complex", Kernel::split, type, cube(n)));
+    cases.push_back(gemm("complex", Kernel::split, type, cube(n)));
   }
   cases.push_back(gemm("complex", Kernel::tuned, type, cube(4096), Layout::mixed));
-  if (detail::row(Kernel::split).types.contains(type))
-    cases.push_back(gemm("complex", Kernel::split, type, cube(4096), Layout::mixed));
+  cases.push_back(gemm("complex", Kernel::split, type, cube(4096), Layout::mixed));
   cases.push_back(gemm("complex", Kernel::blocked, type, cube(4096)));
   cases.push_back({"complex", Op::aah, {}, type, cube(4096), {Peer::syrk}});
   cases.push_back(
@@ -148,6 +164,7 @@ std::string name(Case const &c) {
   std::string type(name(c.type));
   if (c.integer_bits != 32)
     type += ":" + std::to_string(c.integer_bits) + "bit";
+  type += std::array{"", ":log-normal", ":triangular", ":opposed"}[static_cast<int>(c.data)];
   return c.group + "/" + std::string(name(c.op)) + "/" + kernel + "/" + type + "/" +
          std::string(name(c.layout)) + "/" + std::string(name(c.trans)) + "/" +
          std::to_string(c.size.m) + "x" + std::to_string(c.size.n) + "x" + std::to_string(c.size.k);
@@ -171,6 +188,7 @@ std::vector<Case> gpu_cases(int capability) {
   std::vector<Case> cases;
   add_portable(cases);
   add_large(cases);
+  add_split(cases);
   for (ScalarType const type : floats)
     add_shapes(cases, type);
   for (ScalarType const type : {ScalarType::cf32, ScalarType::cf64})

@@ -22,7 +22,16 @@ enum class Peer {
   vendor,     // KokkosBlas on row-major copies, where it calls cuBLAS or the host's BLAS
   syrk,       // cuBLAS's syrk or herk, which write only one triangle
   own_naive,
+  own_tuned,
   own_gemm, // the same kernel, not told that the product is symmetric
+};
+
+/// What is done to entries that start uniform in (−1, 1).
+enum class Data {
+  uniform,
+  log_normal, // each is multiplied by e to a normal power
+  triangular, // A is lower triangular
+  opposed,    // large entries of A meet small ones of B, which no guard can certify
 };
 
 struct Size {
@@ -41,6 +50,7 @@ struct Case {
   Layout layout = Layout::row;
   Trans trans = Trans::nn;
   int integer_bits = 32;
+  Data data = Data::uniform;
 };
 
 /// Such as "large/gemm/tuned/f32/row/NN/4096x4096x4096".

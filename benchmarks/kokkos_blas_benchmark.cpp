@@ -47,6 +47,7 @@ Contender contender(Peer peer, Case const &c, std::shared_ptr<Product<Space, T>>
   case Peer::vendor:
     return kokkosblas(std::make_shared<Product<Space, T>>(c, Layout::row), Layout::row);
   case Peer::own_naive: return ours<Space>("naive", problem, {Kernel::naive});
+  case Peer::own_tuned: return ours<Space>("tuned", problem, {Kernel::tuned});
   case Peer::own_gemm: problem.coverage = {}; return ours<Space>("gemm", problem, c.options);
   case Peer::syrk: break;
   }
@@ -73,7 +74,10 @@ void run(benchmark::State &state, Case const &c) {
     app::set_blas_threads(space.concurrency());
 
   auto const product = std::make_shared<Product<Space, T>>(c, c.layout);
-  state.SetLabel(to_string(detail::multiply(space, product->problem, c.options)));
+  Plan plan; // asking for it makes the label name a fallback
+  Options reporting = c.options;
+  reporting.plan = &plan;
+  state.SetLabel(to_string(detail::multiply(space, product->problem, reporting)));
   space.fence();
   if (!product->samples_are_right()) {
     any_wrong = true;

@@ -16,13 +16,28 @@ template <class T>
 struct RandomEntries {
   app::Generator generator;
   int integer_bits;
+  Data data;
+  bool is_left;
 
   KOKKOS_FUNCTION T operator()(Index /*matrix*/, Index i, Index j) const {
     T const value = generator.at<T>(i, j);
     if constexpr (std::is_integral_v<T>)
       return static_cast<std::int32_t>(value) >> (32 - integer_bits);
     else
-      return value;
+      return T(static_cast<app::RealOf<T>>(factor(i, j))) * value;
+  }
+
+  KOKKOS_FUNCTION double factor(Index i, Index j) const {
+    constexpr int spread = 50; // bits
+    auto const uniform = [&](Index draw) { return generator.of_matrix(draw).at<double>(i, j); };
+    switch (data) {
+    case Data::uniform: break;
+    case Data::log_normal: // by the Box–Muller transform
+      return exp(sqrt(-2 * log(fabs(uniform(1)))) * cos(M_PI * uniform(2)));
+    case Data::triangular: return is_left && j > i ? 0 : 1;
+    case Data::opposed: return ldexp(1.0, static_cast<int>(is_left ? -(j % spread) : i % spread));
+    }
+    return 1;
   }
 };
 
@@ -76,7 +91,9 @@ private:
   static RandomEntries<T> entries(int which, Case const &c) {
     return {
         {app::scramble(which), std::numeric_limits<app::RealOf<T>>::digits, 0, app::is_complex<T>},
-        c.integer_bits};
+        c.integer_bits,
+        c.data,
+        which == 1};
   }
 
   detail::MatrixRef<T> allocate(Index rows, Index cols, bool col_major, Index step) {

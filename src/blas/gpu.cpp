@@ -86,7 +86,7 @@ void start() try {
 } // namespace
 
 template <class T>
-std::string_view multiply_on_gpu(detail::Problem<T> const &problem) {
+std::string_view multiply_on_gpu(detail::Problem<T> const &problem, Kernel kernel) {
   if (getpid() != first_process)
     return {};
   std::lock_guard<std::mutex> const lock(gpu.turn);
@@ -95,8 +95,9 @@ std::string_view multiply_on_gpu(detail::Problem<T> const &problem) {
   std::string_view path;
   try {
     if (gpu.module != nullptr)
-      gpu.thread->run(
-          [&] { path = gpu.module->multiply(detail::SignatureOf<T>::type, &problem).path; });
+      gpu.thread->run([&] {
+        path = gpu.module->multiply(detail::SignatureOf<T>::type, &problem, kernel).path;
+      });
   } catch (std::bad_alloc const &) {
     return {}; // C is as it was, and memory may be free next time
   } catch (std::exception const &error) {
@@ -111,9 +112,9 @@ std::string_view multiply_on_gpu(detail::Problem<T> const &problem) {
   return path;
 }
 
-template std::string_view multiply_on_gpu(detail::Problem<float> const &);
-template std::string_view multiply_on_gpu(detail::Problem<double> const &);
-template std::string_view multiply_on_gpu(detail::Problem<detail::scalars::cf32> const &);
-template std::string_view multiply_on_gpu(detail::Problem<detail::scalars::cf64> const &);
+template std::string_view multiply_on_gpu(detail::Problem<float> const &, Kernel);
+template std::string_view multiply_on_gpu(detail::Problem<double> const &, Kernel);
+template std::string_view multiply_on_gpu(detail::Problem<detail::scalars::cf32> const &, Kernel);
+template std::string_view multiply_on_gpu(detail::Problem<detail::scalars::cf64> const &, Kernel);
 
 } // namespace tilemul::blas

@@ -26,6 +26,6 @@ bool is_worth_offloading(detail::Problem<T> const &problem, detail::cpu::Team co
 /// Returns the kernel's path, or nothing if the product is left for the CPU: in
 /// a build or on a node without a GPU, in a forked child, and at exit.
 template <class T>
-std::string_view multiply_on_gpu(detail::Problem<T> const &problem);
+std::string_view multiply_on_gpu(detail::Problem<T> const &problem, Kernel kernel);
 
 } // namespace tilemul::blas

@@ -3,6 +3,7 @@
 #include <blas/gpu_module.hpp>
 
 #include <blas/own_gpu.hpp>
+#include <tilemul/core/kernels.hpp>
 #include <tilemul/detail/kokkos_compat.hpp>
 #include <tilemul/detail/multiply.hpp>
 
@@ -46,14 +47,19 @@ bool start() {
   return true;
 }
 
-Plan multiply(detail::ScalarType type, void const *untyped) {
+Plan multiply(detail::ScalarType type, void const *untyped, Kernel kernel) {
   return detail::with_scalar(type, [&](auto zero) {
     using T = decltype(zero);
     if constexpr (detail::is_built<T>) {
       auto const &problem = *static_cast<detail::Problem<T> const *>(untyped);
+      using Space = Kokkos::DefaultExecutionSpace;
       OffloadOptions options;
+      if (detail::row(kernel).serves(type, detail::SpaceTraits<Space>::capability(Space())))
+        options.kernel = kernel;
+      Plan ran; // asking for it makes the log name a fallback
+      options.plan = &ran;
       options.fill = problem.coverage.fill;
-      return detail::offload::multiply(Kokkos::DefaultExecutionSpace(), problem, options);
+      return detail::offload::multiply(Space(), problem, options);
     } else {
       return Plan{};
     }

@@ -12,8 +12,8 @@ struct GpuModule {
   /// Returns false if there is no GPU that the module can use.
   bool (*start)();
   /// Takes a Problem of that type, and throws as offload_gemm does. The plan has no path if the
-  /// build left the type out.
-  Plan (*multiply)(detail::ScalarType type, void const *problem);
+  /// build left the type out. Where the kernel cannot run, tuned does.
+  Plan (*multiply)(detail::ScalarType type, void const *problem, Kernel kernel);
   void (*stop)();
 };
 

@@ -23,6 +23,7 @@ using detail::Problem;
 /// It has no destructor, so calls still work while the program exits.
 struct Settings {
   detail::cpu::Machine machine;
+  Kernel gpu_kernel;
   bool verbose;
 };
 
@@ -36,13 +37,25 @@ detail::cpu::Machine chosen_machine() {
   }
 }
 
+Kernel chosen_kernel() {
+  char const *const value = std::getenv("TILEMUL_KERNEL");
+  std::string_view const name = value != nullptr ? value : "";
+  if (name == "split")
+    return Kernel::split;
+  if (!name.empty() && name != "tuned")
+    std::fprintf(stderr, "tilemul: TILEMUL_KERNEL is '%s', not tuned or split. Using tuned.\n",
+                 value);
+  return Kernel::tuned;
+}
+
 bool is_switched_on(char const *variable) {
   char const *const value = std::getenv(variable);
   return value != nullptr && *value != '\0' && std::string_view(value) != "0";
 }
 
 Settings const &settings() {
-  static Settings const read_once{chosen_machine(), is_switched_on("TILEMUL_VERBOSE")};
+  static Settings const read_once{chosen_machine(), chosen_kernel(),
+                                  is_switched_on("TILEMUL_VERBOSE")};
   return read_once;
 }
 
@@ -74,7 +87,8 @@ void route(char const *routine, Problem<T> const &problem) {
   Plan const plan = detail::with_prologue(problem, scale_c, [&](Problem<T> const &product) {
     // A GPU rounds to nearest, whatever the caller has asked for.
     if (is_worth_offloading(product, threads) && std::fegetround() == FE_TONEAREST)
-      if (std::string_view const path = multiply_on_gpu(product); !path.empty()) {
+      if (std::string_view const path = multiply_on_gpu(product, settings().gpu_kernel);
+          !path.empty()) {
         on_gpu = true;
         return Plan{path};
       }

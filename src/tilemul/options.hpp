@@ -11,7 +11,7 @@ enum class Kernel {
   tiled,   // tiles in team scratch, one output per thread
   blocked, // scratch tiles, and a register block of outputs per thread
   tuned,   // the fastest path in the scalar's own arithmetic or a wider one
-  split,   // single precision on Hopper's 16-bit tensor cores, through high and low parts
+  split,   // floating point on Hopper's narrower tensor cores, within an error bound
 };
 
 /// The part of C that aat and aah read and write. Both triangles include the diagonal.

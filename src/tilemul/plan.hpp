@@ -19,6 +19,8 @@ struct Plan {
   int splits = 1;
   /// On a GPU, only this many tiles at the end are cut along k.
   std::int64_t split_tiles = 0;
+  /// For Kernel::split: the share of the work, from 0 to 1, whose data its guard left to dmma.
+  double fallback_share = 0;
 };
 
 /// Such as "blocked, tile 128, block 8x8".

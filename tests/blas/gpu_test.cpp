@@ -3,6 +3,7 @@
 #include <blas/interface.hpp>
 #include <blas/new_process.hpp>
 #include <blas/own_gpu.hpp>
+#include <tilemul/core/config.hpp>
 
 #include <cfenv>
 #include <thread>
@@ -43,6 +44,28 @@ TEST(OwnGpuDeathTest, FollowsKokkosThenTheLocalRank) {
 TEST_F(GpuDeathTest, TakesLargeProductsOnlyAndSaysNothingElse) {
   expect_in_new_process([] { return multiply() && ExactProduct().comes_out_right(); },
                         "^[^\n]*m=1030[^\n]*device=gpu\n[^\n]*m=530[^\n]*threads=3\n$");
+}
+
+TEST_F(GpuDeathTest, AnUnknownKernelOnlyCausesAWarning) {
+  expect_in_new_process([] { return setenv("TILEMUL_KERNEL", "fast", 1) == 0 && multiply(); },
+                        "TILEMUL_KERNEL is 'fast', not tuned or split.*device=gpu");
+}
+
+TEST_F(GpuDeathTest, TheKernelSplitIsUsedWhereItCanRun) {
+  auto const body = [] {
+    setenv("TILEMUL_KERNEL", "split", 1);
+    Random random(1);
+    // Only complex products gain from it at a size that the test can afford.
+    Index const n = TILEMUL_CUDA_ARCH == 90 ? 4096 : 1024;
+    auto call = make_call<scalars::cf64>({Op::gemm, n, n, n}, random);
+    call.a.fill(2);
+    call.b.fill(3);
+    auto expected = call.c;
+    expected.fill(6.0 * double(n));
+    return same_bits(blas_result(call), expected);
+  };
+  expect_in_new_process(body, TILEMUL_CUDA_ARCH == 90 ? "^[^\n]*path=residues device=gpu\n$"
+                                                      : "^[^\n]*device=gpu\n$");
 }
 
 TEST_F(GpuDeathTest, SyrkKeepsTheOtherTriangleAndAddsToC) {

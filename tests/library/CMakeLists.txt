@@ -32,9 +32,10 @@ target_include_directories(oracle PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 tilemul_exempt_from_sanitizers(oracle)
 
 tilemul_add_test_objects(kernels_test_objects
+  cuda/guarded_test.cpp
   cuda/limbs_test.cpp
   cuda/repeat_test.cpp
-  cuda/split_test.cpp
+  cuda/residues_test.cpp
   kernels/batch_test.cpp
   kernels/contract_test.cpp
   kernels/options_test.cpp

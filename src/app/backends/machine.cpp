@@ -44,6 +44,7 @@ RunRecord describe_machine(Backends const &backends) {
       run.gpu_memory = gpu->memory;
       run.cuda = gpu->runtime;
       run.cublas = gpu->blas;
+      run.cublas_settings = gpu->blas.empty() ? "" : cublas_settings();
     } else {
       backend->use_threads(backend->default_threads());
       run.blas_threads = std::max(run.blas_threads, blas_threads());

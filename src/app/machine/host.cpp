@@ -33,18 +33,29 @@ utsname system_names() {
   return names;
 }
 
-/// Empty if threads are not bound.
-std::string binding() {
+/// Those of the variables that are set, as NAME=value.
+std::string settings_of(std::initializer_list<char const *> names) {
   std::string settings;
-  if (lower_case(variable("OMP_PROC_BIND")) == "false")
-    return settings;
-  for (char const *name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"})
+  for (char const *name : names)
     if (!variable(name).empty())
       settings += fmt::format("{}{}={}", settings.empty() ? "" : " ", name, variable(name));
   return settings;
 }
 
+/// Empty if threads are not bound.
+std::string binding() {
+  if (lower_case(variable("OMP_PROC_BIND")) == "false")
+    return {};
+  return settings_of({"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"});
+}
+
 } // namespace
+
+std::string cublas_settings() {
+  return settings_of({"CUBLAS_EMULATE_SINGLE_PRECISION", "CUBLAS_EMULATE_DOUBLE_PRECISION",
+                      "CUBLAS_EMULATION_STRATEGY", "CUBLAS_EMULATION_SPECIAL_VALUES_SUPPORT_MASK",
+                      "CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT", "NVIDIA_TF32_OVERRIDE"});
+}
 
 std::string host_name() { return system_names().nodename; }
 

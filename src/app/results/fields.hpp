@@ -40,6 +40,7 @@ void for_each_run_field(Record &run, Visit &&visit) {
   visit("gpu_memory", run.gpu_memory);
   visit("cuda", run.cuda);
   visit("cublas", run.cublas);
+  visit("cublas_settings", run.cublas_settings);
   visit("slurm_job", run.slurm_job);
   visit("hosts", run.hosts);
   visit("warnings", run.warnings);
@@ -100,6 +101,7 @@ void for_each_case_field(Record &record, Visit &&visit) {
   visit("host", record.host);
   visit("rank", record.rank);
   visit("gpu_uuid", record.gpu_uuid);
+  visit("fallback_share", record.fallback_share);
 }
 
 template <class Record, class Visit>

@@ -66,6 +66,7 @@ struct RunRecord {
   std::uint64_t gpu_memory = 0;
   std::string cuda;
   std::string cublas;
+  std::string cublas_settings; // the variables that change its arithmetic
   std::string slurm_job;
   std::vector<std::string> hosts; // by rank, if several ran the cases
   std::vector<std::string> warnings;
@@ -75,6 +76,7 @@ struct CaseRecord {
   Case what;
   std::string path;
   std::string plan;
+  Measured fallback_share; // only for a kernel with a guard
   Status status = Status::skipped;
   std::string reason;
 
@@ -115,6 +117,14 @@ struct CaseRecord {
   std::string gpu_uuid;
 
   auto key() const { return std::tuple(rank, what.key()); }
+
+  void set_plan(Plan const &ran) {
+    path = ran.path;
+    plan = to_string(ran);
+    if (KernelRow const *const row = find_kernel(what.kernel);
+        row != nullptr && row->accuracy == detail::Accuracy::bounded)
+      fallback_share = ran.fallback_share;
+  }
 
   bool failed() const { return status == Status::wrong || status == Status::error; }
   /// It passed, but the check could not have told a small fault from rounding.

@@ -53,8 +53,7 @@ double Soaker::run_one(Sample &sample) {
     total_.max_abs_error = verdict.deviation.max_abs_error;
     total_.error_ratio = verdict.deviation.error_ratio;
   }
-  total_.path = checked.plan.path;
-  total_.plan = to_string(checked.plan);
+  total_.set_plan(checked.plan);
   total_.seconds_min = std::min(checked.seconds, total_.seconds_min.value_or(checked.seconds));
   return checked.seconds;
 }

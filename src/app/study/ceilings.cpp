@@ -18,14 +18,15 @@ struct Usage {
   std::string_view path;
   std::optional<Units> units; // empty for the vector units
   double products = 1;        // on those units, for each multiply-add that `gflops` counts
+  double complex_share = 1;
 };
 
 // Copied at compile time, because the library's table points to code that is not linked here.
 template <std::size_t... Row>
 constexpr auto usages_of(std::index_sequence<Row...> /*rows*/) {
   using detail::cuda::path_table;
-  return std::array{
-      Usage{path_table[Row].name, path_table[Row].units, path_table[Row].products}...};
+  return std::array{Usage{path_table[Row].name, path_table[Row].units, path_table[Row].products,
+                          path_table[Row].complex_share}...};
 }
 constexpr auto tensor_paths =
     usages_of(std::make_index_sequence<detail::cuda::path_table.size()>());
@@ -36,7 +37,9 @@ Usage usage_of(CaseRecord const &record) {
   for (Usage const &path : tensor_paths)
     if (path.path == record.path)
       usage = path;
-  if (usage.units == Units::int8_wgmma && what.input.init == Init::constant)
+  if (signature(what.input.type).is_complex)
+    usage.products *= usage.complex_share;
+  if (usage.path == "limbs" && what.input.init == Init::constant)
     usage.products = 1; // it multiplies only the bytes that the values need
   if (what.input.op != Op::gemm && !what.is_baseline() &&
       what.kernel != detail::name(Kernel::naive))

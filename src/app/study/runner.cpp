@@ -50,8 +50,9 @@ void record_plan(Plan const &plan, CaseRecord &record) {
   Input const &input = record.what.input;
   // So that nobody takes the baseline of a batch for the vendor's batched routine.
   char const *const suffix = input.batch > 0 && record.what.is_baseline() ? " loop" : "";
-  record.path = std::string(plan.path) + suffix;
-  record.plan = to_string(plan) + suffix;
+  record.set_plan(plan);
+  record.path += suffix;
+  record.plan += suffix;
   if (auto const accesses = count_accesses(input.op, input.shape, plan);
       accesses && !record.what.transfers) {
     record.reads = accesses->reads * input.matrices();

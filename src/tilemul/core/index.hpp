@@ -16,10 +16,15 @@ TILEMUL_HOST_DEVICE constexpr Index round_up(Index count, Index step) {
   return ceil_div(count, step) * step;
 }
 
-/// std::min for device code.
+/// std::min and std::max for device code.
 template <class T>
 TILEMUL_HOST_DEVICE constexpr T lesser(T a, T b) {
   return b < a ? b : a;
+}
+
+template <class T>
+TILEMUL_HOST_DEVICE constexpr T greater(T a, T b) {
+  return a < b ? b : a;
 }
 
 } // namespace tilemul::detail

@@ -61,8 +61,9 @@ inline constexpr std::array kernel_table{
     KernelRow{Kernel::blocked, "blocked", "tiles in team scratch, a register block per thread",
               Heeds::tile_and_block},
     KernelRow{Kernel::tuned, "tuned", "the fastest path in the scalar's arithmetic or a wider one"},
-    KernelRow{Kernel::split, "split", "16-bit tensor cores, through high and low parts",
-              Heeds::nothing, Accuracy::bounded, TypeSet{ScalarType::f32, ScalarType::cf32},
+    KernelRow{Kernel::split, "split", "narrower tensor cores, within an error bound",
+              Heeds::nothing, Accuracy::bounded,
+              TypeSet{ScalarType::f32, ScalarType::f64, ScalarType::cf32, ScalarType::cf64},
               hopper},
 };
 

@@ -1,5 +1,7 @@
 #include <tilemul/plan.hpp>
 
+#include <cmath>
+
 namespace tilemul {
 
 std::string to_string(Plan const &plan) {
@@ -10,6 +12,9 @@ std::string to_string(Plan const &plan) {
     text += ", block " + std::to_string(plan.block_rows) + "x" + std::to_string(plan.block_cols);
   if (plan.splits > 1)
     text += ", k in " + std::to_string(plan.splits) + " parts";
+  if (plan.fallback_share > 0)
+    text +=
+        ", " + std::to_string(std::lround(std::ceil(100 * plan.fallback_share))) + "% fell back";
   return text;
 }
 

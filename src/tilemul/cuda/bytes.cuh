@@ -28,4 +28,10 @@ struct Limbs {
   }
 };
 
+/// A word with the lowest byte of each value.
+__device__ inline std::uint32_t lowest_bytes(std::uint32_t v0, std::uint32_t v1, std::uint32_t v2,
+                                             std::uint32_t v3) {
+  return Limbs(v0, v1, v2, v3).limbs[0];
+}
+
 } // namespace tilemul::detail::cuda

@@ -49,7 +49,7 @@ void release_workspace_at_finalize() {
 
 template <class Space, class T>
 std::optional<Plan> dispatch(Space const &space, Problem<T> const &problem, Accuracy accuracy,
-                             std::size_t max_workspace, Plan *fallback_report,
+                             std::size_t max_workspace, FallbackReport *fallback_report,
                              std::optional<streaming::Layout> const &rival) {
   release_workspace_at_finalize();
   Stream const stream{space.cuda_stream(), space.cuda_device()};
@@ -77,7 +77,7 @@ std::optional<Plan> dispatch(Space const &space, Problem<T> const &problem, Accu
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template std::optional<Plan> dispatch(Kokkos::Cuda const &, Problem<T> const &, Accuracy,        \
-                                        std::size_t, Plan *,                                       \
+                                        std::size_t, FallbackReport *,                             \
                                         std::optional<streaming::Layout> const &);
 TILEMUL_FOR_EACH_BUILT_SIGNATURE(TILEMUL_INSTANTIATE)
 

@@ -2,6 +2,7 @@
 
 // The one way from a Kokkos instance to the tensor-core paths.
 
+#include <tilemul/core/fallback_report.hpp>
 #include <tilemul/core/kernels.hpp>
 #include <tilemul/core/problem.hpp>
 #include <tilemul/plan.hpp>
@@ -22,7 +23,7 @@ void release_workspace_at_finalize();
 /// streaming kernel would be faster with the layout `rival`.
 template <class Space, class T>
 std::optional<Plan> dispatch(Space const &space, Problem<T> const &problem, Accuracy accuracy,
-                             std::size_t max_workspace, Plan *fallback_report,
+                             std::size_t max_workspace, FallbackReport *fallback_report,
                              std::optional<streaming::Layout> const &rival);
 
 } // namespace tilemul::detail::cuda

@@ -3,6 +3,7 @@
 // From a warp's sums to C, its mirror image, or a slot for partial sums.
 
 #include <tilemul/core/problem.hpp>
+#include <tilemul/cuda/guard/verdict.cuh>
 #include <tilemul/cuda/pair.cuh>
 #include <tilemul/cuda/plan/schedule.hpp>
 #include <tilemul/cuda/warp_sums.cuh>
@@ -10,15 +11,6 @@
 #include <type_traits>
 
 namespace tilemul::detail::cuda {
-
-/// Makes a kernel's work depend on a flag that an earlier kernel sets, which spares the host
-/// from waiting for that kernel. Without a flag it is always true.
-struct Predicate {
-  bool const *flag = nullptr;
-  bool expected = true;
-
-  __device__ bool is_false() const { return flag != nullptr && *flag != expected; }
-};
 
 /// The parameters of all kernels of a call. Sum is the type that it adds in.
 template <class T, class Sum>

@@ -4,6 +4,7 @@
 
 #include <tilemul/core/constants.hpp>
 #include <tilemul/core/errors.hpp>
+#include <tilemul/core/fallback_report.hpp>
 #include <tilemul/core/problem.hpp>
 #include <tilemul/cuda/plan/paths.hpp>
 #include <tilemul/cuda/runtime.hpp>
@@ -14,16 +15,17 @@ namespace tilemul::detail::cuda {
 /// Ties a row of path_table to its code. The path's file defines the specialisation for
 /// TILEMUL_SCALAR, and CMake compiles that file once for each signature.
 template <Path, class T>
-void run(Problem<T> const &problem, Plan const &plan, Stream const &stream, Plan *fallback_report);
+void run(Problem<T> const &problem, Plan const &plan, Stream const &stream,
+         FallbackReport *fallback_report);
 
 /// Queues a checked problem with work to do, on the path that the plan names.
 /// Throws std::bad_alloc, before anything is written, if it cannot get its workspace.
 ///
-/// A guarded path may find that the data needs another plan. The GPU then writes that plan to
+/// A guarded path may leave tiles to another plan. The GPU writes what it did to
 /// `fallback_report`, which is null or in pinned memory.
 template <class T>
 void execute(Problem<T> const &problem, Plan const &plan, Stream const &stream,
-             Plan *fallback_report = nullptr) {
+             FallbackReport *fallback_report = nullptr) {
   check(cudaSetDevice(stream.device), "selecting the GPU");
   with_constant<path_table.size()>(path_index(plan.path), [&](auto index) {
     constexpr PathRow entry = path_table[decltype(index)::value];

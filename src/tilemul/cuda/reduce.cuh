@@ -14,7 +14,8 @@ inline constexpr int most_reduce_threads = 1024;
 template <class T, class Sum>
 __global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Params<T, Sum> const params) {
   ptx::wait_for_earlier_kernels();
-  if (params.predicate.is_false())
+  TileOrigin const origin = params.schedule.split_origin(blockIdx.y);
+  if (params.predicate.excludes(origin))
     return;
   // A warp takes a patch, which keeps its writes together in the mirror image too.
   constexpr int patch_rows = 4;
@@ -25,7 +26,6 @@ __global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Params<T, S
   int const patch = entry / warp_size;
   int const row = patch / (edge / patch_cols) * patch_rows + entry % warp_size / patch_cols;
   int const col = patch % (edge / patch_cols) * patch_cols + entry % patch_cols;
-  TileOrigin const origin = schedule.split_origin(blockIdx.y);
   Problem<T> const problem = params.problem[origin.matrix];
   Index const i = origin.row + row;
   Index const j = origin.col + col;

@@ -1,9 +1,10 @@
 #pragma once
 
-// A guarded kernel, such as split, decides on the GPU whether the data suits it. This is how a
-// caller who asks for the plan learns of that decision.
+// A guarded kernel, such as split, decides on the GPU which tiles of C the data allows it. This is
+// how a caller who asks for the plan learns of that decision.
 
 #include <tilemul/core/errors.hpp>
+#include <tilemul/core/fallback_report.hpp>
 #include <tilemul/core/kernels.hpp>
 #include <tilemul/detail/spaces.hpp>
 #include <tilemul/dispatch/resource_pool.hpp>
@@ -12,17 +13,18 @@
 
 namespace tilemul::detail {
 
-/// Room for a Plan that the space's kernels can write and the host can read.
+/// Room for a report that the space's kernels can write and the host can read.
 template <class Space>
-class PinnedPlan {
+class PinnedReport {
 public:
-  explicit PinnedPlan(Space const & /*space*/) : memory_(Pinned().allocate(sizeof(Plan))) {}
-  ~PinnedPlan() { Pinned().deallocate(memory_, sizeof(Plan)); }
-  PinnedPlan(PinnedPlan const &) = delete;
-  PinnedPlan &operator=(PinnedPlan const &) = delete;
+  explicit PinnedReport(Space const & /*space*/)
+      : memory_(Pinned().allocate(sizeof(FallbackReport))) {}
+  ~PinnedReport() { Pinned().deallocate(memory_, sizeof(FallbackReport)); }
+  PinnedReport(PinnedReport const &) = delete;
+  PinnedReport &operator=(PinnedReport const &) = delete;
 
   bool serves(Space const & /*space*/) const { return true; }
-  Plan *cleared() { return new (memory_) Plan; }
+  FallbackReport *cleared() { return new (memory_) FallbackReport; }
 
 private:
   using Pinned = typename SpaceTraits<Space>::PinnedSpace;
@@ -39,7 +41,7 @@ TILEMUL_ALWAYS_INLINE Plan with_fallback_report(Space const &space, AnyOptions c
       if (!SpaceTraits<Space>::can_wait(space))
         reject("the plan of ", name(options.kernel),
                " is not known while a graph is being captured: leave Options::plan null");
-      auto &pool = ResourcePool<PinnedPlan<Space>>::instance();
+      auto &pool = ResourcePool<PinnedReport<Space>>::instance();
       auto lease = pool.acquire(space);
       AnyOptions reporting = options;
       reporting.plan = lease.front().cleared();

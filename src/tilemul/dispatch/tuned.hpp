@@ -17,7 +17,7 @@ namespace tilemul::detail {
 
 template <class Space, class T>
 Plan launch_on_gpu(Accuracy accuracy, Space const &space, Problem<T> const &problem,
-                   std::size_t max_workspace, Plan *fallback_report) {
+                   std::size_t max_workspace, FallbackReport *fallback_report) {
   if (thin::is_interleaved(problem))
     return thin::launch_interleaved(space, problem);
   if (thin::is_gemv(problem))
@@ -40,7 +40,7 @@ Plan launch_on_gpu(Accuracy accuracy, Space const &space, Problem<T> const &prob
 
 template <class Space, class T>
 Plan launch_fastest(Accuracy accuracy, Space const &space, Problem<T> const &problem,
-                    std::size_t max_workspace, Plan *fallback_report) {
+                    std::size_t max_workspace, FallbackReport *fallback_report) {
   if constexpr (is_host_space<Space>) {
     return cpu::tuned(space, problem);
   } else {
@@ -58,11 +58,12 @@ Plan launch(KernelTag<Kernel::tuned> /*kernel*/, Space const &space, Problem<T> 
   return launch_fastest(row(Kernel::tuned).accuracy, space, problem, max_workspace, nullptr);
 }
 
-/// Here options.plan is null or in pinned memory: see fallback.hpp.
+/// Here options.plan is null, or a report in pinned memory: see fallback.hpp.
 template <class Space, class T>
 Plan launch(KernelTag<Kernel::split> /*kernel*/, Space const &space, Problem<T> const &problem,
             Options const &options, std::size_t max_workspace) {
-  return launch_fastest(row(Kernel::split).accuracy, space, problem, max_workspace, options.plan);
+  return launch_fastest(row(Kernel::split).accuracy, space, problem, max_workspace,
+                        static_cast<FallbackReport *>(options.plan));
 }
 
 } // namespace tilemul::detail

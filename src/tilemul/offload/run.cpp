@@ -106,7 +106,8 @@ Plan multiply_in_tiles(Device &device, Launcher<T> const &launch, Problem<T> con
                        std::size_t budget, Tuning const &tuning, Trace *trace) {
   Clock::time_point const origin = Clock::now();
   Memory &memory = device.memory();
-  Dimensions const dims{problem.m(), problem.n(), problem.k(), problem.is_aat(), sizeof(T)};
+  Dimensions const dims{problem.m(),      problem.n(), problem.k(),
+                        problem.is_aat(), sizeof(T),   tuning.packing_kernel};
   Trace graph = prepare(memory, dims, budget, tuning, origin);
   // Assume the most that earlier calls may have left allocated. The workspace, and with it the
   // plan and the bits of the result, then does not depend on which calls came before.

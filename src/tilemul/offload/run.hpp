@@ -9,7 +9,7 @@
 
 namespace tilemul::detail::offload {
 
-/// Only tests change these, to reach every case with small matrices.
+/// Only tests change the sizes, to reach every case with small matrices.
 struct Tuning {
   std::optional<Tiling> tiling; // in place of the planner's
   std::size_t chunk_bytes = std::size_t{2} << 20;
@@ -18,6 +18,7 @@ struct Tuning {
   std::size_t cached_bytes = std::size_t{32} << 20;
   /// A call that holds no more device memory than this keeps it for the next.
   std::size_t kept_bytes = std::size_t{256} << 20;
+  PackingKernel packing_kernel = {};
 };
 
 /// Throws std::invalid_argument if no tiling fits the budget. If the device has less

@@ -36,8 +36,10 @@ std::vector<Index> edges(Index extent, Index shortest) {
 
 /// Tensor-core kernels may keep a padded copy of both their inputs.
 std::size_t needed_bytes(Dimensions const &dims, Tiling const &tiling) {
-  return tile_bytes(dims, tiling) +
-         (slot_bytes(dims, tiling, Operand::a) + slot_bytes(dims, tiling, Operand::b)) * 9 / 8;
+  double const copies = std::max(9.0 / 8, dims.packing_kernel.workspace);
+  std::size_t const inputs =
+      slot_bytes(dims, tiling, Operand::a) + slot_bytes(dims, tiling, Operand::b);
+  return tile_bytes(dims, tiling) + std::size_t(copies * double(inputs));
 }
 
 double transfer_seconds(Dimensions const &dims, Index rows, Index cols) {
@@ -47,8 +49,15 @@ double transfer_seconds(Dimensions const &dims, Index rows, Index cols) {
 double kernel_seconds(Dimensions const &dims, Tiling const &tiling) {
   double const entries = double(tiling.rows * tiling.cols);
   double const efficiency = entries < 0.9 * entries_to_fill_device ? 0.8 : 1;
-  return 2 * entries * double(tiling.depth) / (efficiency * operations_per_second) +
-         2 * entries * double(dims.scalar_bytes) / device_bytes_per_second + seconds_per_task;
+  double const operations = 2 * entries * double(tiling.depth);
+  double seconds = operations / (efficiency * operations_per_second);
+  if (PackingKernel const &other = dims.packing_kernel; other.operations_per_second > 0) {
+    double const inputs = double((tiling.rows + tiling.cols) * tiling.depth * dims.scalar_bytes);
+    seconds = std::min(seconds, operations / other.operations_per_second +
+                                    other.traffic * inputs / device_bytes_per_second);
+  }
+  return seconds + 2 * entries * double(dims.scalar_bytes) / device_bytes_per_second +
+         seconds_per_task;
 }
 
 /// The longest of the paths through the graph that are likely to be critical.

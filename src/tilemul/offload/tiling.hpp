@@ -9,6 +9,13 @@
 
 namespace tilemul::detail::offload {
 
+/// A kernel that beats the usual one, but only on large tiles, because it packs them first.
+struct PackingKernel {
+  double operations_per_second = 0; // 0 if there is none
+  double traffic = 0;               // of its packing, in multiples of its inputs
+  double workspace = 0;             // likewise
+};
+
 /// All that planning needs to know of a problem. No extent is zero.
 struct Dimensions {
   Index m;
@@ -16,6 +23,7 @@ struct Dimensions {
   Index k;
   bool symmetric;
   Index scalar_bytes;
+  PackingKernel packing_kernel = {};
 };
 
 enum class Operand { a, b, c };

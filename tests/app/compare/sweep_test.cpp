@@ -125,10 +125,12 @@ TEST(Sweep, SplitHasALineOfItsOwnWhereItRuns) {
   for (CaseRecord const &record : result.run.cases) {
     if (record.what.kernel != "split")
       continue;
-    if (on_hopper && record.what.backend == "cuda")
+    if (on_hopper && record.what.backend == "cuda") {
       EXPECT_TRUE(record.passed() && record.max_abs_error > 0);
-    else
+      EXPECT_EQ(record.fallback_share, 0);
+    } else {
       EXPECT_THAT(record.reason, HasSubstr("needs a Hopper GPU"));
+    }
   }
 }
 

@@ -193,7 +193,7 @@ TEST_F(Usage, BadFlagsAndFiles) {
   EXPECT_THAT(failure_of("aat a --beta 2"), HasSubstr("--add"));
   EXPECT_THAT(failure_of("aat a --alpha two"), HasSubstr("--alpha: 'two'"));
   EXPECT_THAT(failure_of("aat a --type f16"), HasSubstr("f32, f64, i32"));
-  EXPECT_THAT(failure_of("aat a --kernel split"), HasSubstr("f32 only"));
+  EXPECT_THAT(failure_of("aat a --kernel split --type i32"), HasSubstr("cf64 only"));
   EXPECT_THAT(failure_of("aat a --header yes,no"), HasSubstr("one for each"));
   EXPECT_THAT(failure_of("aat a -o c.xlsx"), HasSubstr(".npy, .mtx, .csv"));
 }

@@ -71,6 +71,35 @@ TEST(Planner, SplitsFloatsOnlyWhenAskedAndWorthIt) {
   EXPECT_EQ(path_for(opted_in(cube(ScalarType::f32, 64)), h100), "dmma");
 }
 
+TEST(Planner, TakesResiduesOnlyWhenAskedAndWorthItAndInMemory) {
+  for (ScalarType const type : {ScalarType::f64, ScalarType::cf64}) {
+    EXPECT_EQ(path_for(cube(type, 8192), h100), "dmma");
+    EXPECT_EQ(path_for(opted_in(cube(type, 512)), h100), "dmma");
+    EXPECT_EQ(path_for(opted_in({type, 8192, 8192, 256}), h100), "dmma");
+    for (Index const n : {4095, 4096, 5000, 8192, 30'000})
+      EXPECT_EQ(path_for(opted_in(cube(type, n)), h100), "residues") << n;
+    Request frugal = opted_in(cube(type, 8192));
+    frugal.max_workspace = static_cast<std::size_t>(2 * frugal.input_bytes());
+    EXPECT_EQ(path_for(frugal, h100), "dmma");
+  }
+}
+
+TEST(Planner, TakesResiduesWithoutFastF64) {
+  Device h20 = h100;
+  h20.has_fast_f64 = false;
+  EXPECT_EQ(path_for(cube(ScalarType::f64, 1024), h20), "none");
+  EXPECT_EQ(path_for(opted_in(cube(ScalarType::f64, 1024)), h20), "residues");
+  EXPECT_EQ(choose_fallback(cube(ScalarType::f64, 1024), h20, 256).path, "dmma");
+}
+
+TEST(Planner, FallsBackOnTilesThatDivideThoseOfTheGuard) {
+  for (Index n = 100; n < 5000; n += 37) {
+    Plan const plan = choose_fallback(cube(ScalarType::f64, n), h100, 256);
+    ASSERT_EQ(256 % plan.tile, 0) << n;
+    ASSERT_EQ(plan.splits, 1) << n;
+  }
+}
+
 TEST(Planner, GivesSmallProblemsSmallTiles) {
   EXPECT_EQ(choose_plan(cube(ScalarType::f64, 100), h100)->tile, 32);
   EXPECT_EQ(choose_plan(cube(ScalarType::f64, 8192), h100)->tile, 128);
@@ -93,7 +122,8 @@ TEST(Planner, KeepsToTheWorkspaceLimitAndCanDoWithout) {
     double const inputs =
         double(request.m + request.n) * double(request.k) * signature(request.type).input_bytes;
     for (Candidate const &candidate : candidates(request, h100))
-      ASSERT_LE(double(candidate.workspace), 1.25 * inputs + 32 * kib * kib);
+      ASSERT_LE(double(candidate.workspace),
+                (candidate.plan.path == "residues" ? 2.5 : 1.25) * inputs + 16 * kib * kib);
 
     request.max_workspace = 0;
     Plan const frugal = choose_plan(request, h100).value();

@@ -141,7 +141,8 @@ void capture_everything() {
   for (Kernel const kernel : everywhere_kernels)
     wrong += wrong_after_capture<std::int32_t>(kernel, 2048, 1024);
   if (has_split())
-    wrong += wrong_after_capture<float>(Kernel::split, 2048, 1024);
+    wrong += wrong_after_capture<float>(Kernel::split, 2048, 1024) +
+             wrong_after_capture<double>(Kernel::split, 4096, 4096);
   std::_Exit(wrong == 0 ? 0 : 1);
 }
 
@@ -247,6 +248,7 @@ TEST(Huge, MatricesMayHaveMoreThan2To31Entries) {
     GTEST_SKIP() << "needs 25 GiB of GPU memory";
   expect_right_everywhere<float>(side, side, 3);
   expect_right_everywhere<float>(side, 2, side);
+  expect_right_everywhere<double>(side, side, 3);
   expect_right_everywhere<std::int32_t>(side, side, 3);
   expect_right_everywhere<std::int32_t>(2, side, side);
 }
@@ -284,18 +286,46 @@ TEST(Cuda, ThePlanOfSplitNamesThePathThatRan) {
   OffloadOptions options;
   options.kernel = Kernel::split;
   options.plan = &plan;
-  // The guard refuses a row whose largest entry is 1e30.
-  for (auto const &[corner, path] : {std::pair{1.0F, "split"}, {1e30F, "dmma"}, {1.0F, "split"}}) {
-    Kokkos::deep_copy(host_a, 1);
+  auto const plan_for = [&](float corner, float others) {
+    Kokkos::deep_copy(host_a, others);
     host_a(n - 1, n - 1) = corner;
     Kokkos::deep_copy(a, host_a);
     gemm(space, "N", "N", 1, a, a, 0, c, options);
-    EXPECT_EQ(plan.path, path);
-    offload_aat(space, "N", 1, host_a, 0, host_c, options);
-    if (corner != 1) { // otherwise the planner chooses for each tile
-      EXPECT_EQ(plan.path, path);
-    }
-  }
+    return std::pair(std::string(plan.path), plan.fallback_share);
+  };
+  // The guard refuses a row or a column whose largest entry is 1e30. C has 8 × 8 tiles.
+  EXPECT_EQ(plan_for(1e30F, 1), std::pair(std::string("split"), 15.0 / 64));
+  EXPECT_EQ(plan_for(1, 1), std::pair(std::string("split"), 0.0));
+  EXPECT_EQ(plan_for(1e30F, 1e30F), std::pair(std::string("dmma"), 1.0));
+  offload_aat(space, "N", 1, host_a, 0, host_c, options);
+  EXPECT_EQ(plan.path, "dmma");
+}
+
+TEST(Cuda, ResiduesServeLargeProductsInPanelsAndOffloaded) {
+  if (!has_split())
+    GTEST_SKIP() << "this GPU has no split";
+  Kokkos::Cuda const space;
+  constexpr Index k = 12100;
+  Operands<double> const x(12000, 12300, k);
+  Plan plan;
+  OffloadOptions options;
+  options.kernel = Kernel::split;
+  options.plan = &plan;
+  gpu::release_workspace();
+  gemm(space, "N", "N", 1, x.a, x.b, 0, x.c, options);
+  EXPECT_EQ(to_string(plan), "residues, tile 256");
+  EXPECT_EQ(x.wrong(), 0);
+  constexpr std::size_t pool_granularity = std::size_t{64} << 20;
+  EXPECT_LE(gpu::reserved_workspace(),
+            2.5 * sizeof(double) * (x.a.size() + x.b.size()) + pool_granularity);
+
+  auto const host_a = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x.a);
+  auto const host_b = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x.b);
+  auto const host_c = Kokkos::create_mirror(x.c);
+  offload_gemm(space, "N", "N", 1, host_a, host_b, 0, host_c, options);
+  EXPECT_EQ(plan.path, "residues");
+  Kokkos::deep_copy(x.c, host_c);
+  EXPECT_EQ(x.wrong(), 0);
 }
 
 template <class T, class Memory>

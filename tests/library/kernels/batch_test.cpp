@@ -127,7 +127,8 @@ TEST_P(Batches, AlphaZeroScalesEveryMatrix) {
 std::vector<Subject> forced_subjects_for_batches() {
   std::vector<Subject> subjects;
   for (Subject subject : forced_subjects())
-    if (Plan &plan = *subject.method.forced; plan.path != "limbs" && plan.path != "split") {
+    if (Plan &plan = *subject.method.forced;
+        plan.path != "limbs" && plan.path != "split" && plan.path != "residues") {
       plan.split_tiles = Index{1} << 20; // as in the planner's plans, all tiles are cut or none
       subjects.push_back(subject);
     }

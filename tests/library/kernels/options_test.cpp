@@ -51,8 +51,7 @@ TEST_P(OptionsOn, AnUnknownBlockListsTheKnownOnes) {
 }
 
 TEST_P(OptionsOn, SplitIsRefusedWhereItCannotRun) {
-  EXPECT_THAT(refusal<double>({Kernel::split}), HasSubstr("f32 only"));
-  EXPECT_THAT(refusal<std::uint32_t>({Kernel::split}), HasSubstr("f32 only"));
+  EXPECT_THAT(refusal<std::uint32_t>({Kernel::split}), HasSubstr("cf64 only"));
   if (GetParam() != "Cuda") {
     EXPECT_THAT(refusal({Kernel::split}), HasSubstr("Hopper"));
   }

@@ -10,6 +10,7 @@
 #include <tilemul/cuda/execute.hpp>
 #include <tilemul/cuda/mma/streaming.hpp>
 #include <tilemul/cuda/plan/planner.hpp>
+#include <tilemul/dispatch/fallback.hpp>
 #include <tilemul/portable/scale.hpp>
 #include <tilemul/thin/launch.hpp>
 #endif
@@ -71,6 +72,18 @@ bool run_thin(Kokkos::Cuda const &space, detail::Problem<T> const &problem, std:
   return layout.has_value();
 }
 
+/// Returns the plan that ran, which a guard may have changed.
+template <class T>
+Plan run_tiled(Kokkos::Cuda const &space, detail::Problem<T> const &problem, Plan plan) {
+  Options reporting{Kernel::split};
+  reporting.plan = &plan;
+  return detail::with_fallback_report(space, reporting, [&](Options const &options) {
+    detail::cuda::execute(problem, plan, {space.cuda_stream(), space.cuda_device()},
+                          static_cast<detail::FallbackReport *>(options.plan));
+    return plan;
+  });
+}
+
 template <class T>
 Plan multiply(Kokkos::Cuda const &space, detail::Problem<T> const &problem, Method const &method) {
   if (!method.forced)
@@ -79,8 +92,8 @@ Plan multiply(Kokkos::Cuda const &space, detail::Problem<T> const &problem, Meth
   auto const scale = [&](auto const &part) { detail::scale(space, part); };
   return detail::with_prologue(problem, scale, [&](detail::Problem<T> const &product) {
     if (method.forced->tile > 0)
-      detail::cuda::execute(product, *method.forced, {space.cuda_stream(), space.cuda_device()});
-    else if (!run_thin(space, product, method.forced->path))
+      return run_tiled(space, product, *method.forced);
+    if (!run_thin(space, product, method.forced->path))
       detail::multiply(space, product, {});
     return *method.forced;
   });

@@ -23,8 +23,9 @@ std::vector<Subject> forced_subjects() {
   constexpr Index split_tiles = 2; // so that larger problems have whole tiles too
   for (detail::cuda::Speed const &speed : detail::cuda::h100_calibration.speeds)
     for (int const splits : {1, 3})
-      subjects.push_back(
-          {{"Cuda", {}, Plan{speed.path, speed.tile, 0, 0, splits, split_tiles}}, speed.type});
+      if (splits == 1 || speed.path != "residues") // which never cuts k
+        subjects.push_back(
+            {{"Cuda", {}, Plan{speed.path, speed.tile, 0, 0, splits, split_tiles}}, speed.type});
   for (detail::Signature const &signature : detail::signatures) {
     auto const add = [&](char const *path) {
       subjects.push_back({{"Cuda", {}, Plan{path}}, signature.type});

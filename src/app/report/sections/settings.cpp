@@ -15,7 +15,8 @@ Settings settings_of(RunRecord const &run) {
           {"blas_threads", std::to_string(run.blas_threads)},
           {"gpu", run.gpu},
           {"cuda", run.cuda},
-          {"cublas", run.cublas}};
+          {"cublas", run.cublas},
+          {"cublas_settings", run.cublas_settings}};
 }
 
 std::vector<Difference> differing_settings(RunRecord const &before, RunRecord const &after) {

@@ -92,6 +92,11 @@ std::string error_cell(Measured value) {
 
 Table problem_table(Selection const &problem) {
   Case const &first = problem.front()->what;
+  // A kernel with a guard gives up some accuracy for its speed, so the two are shown together.
+  auto const is_guarded = [](CaseRecord const &record) {
+    return record.fallback_share.has_value();
+  };
+  auto const error_column = where(problem, is_guarded).empty() ? details : numbers;
   Table table{describe_problem(first),
               {words("backend"),
                words("kernel"),
@@ -110,7 +115,7 @@ Table problem_table(Selection const &problem) {
                details("GFLOP/J"),
                details("vs serial naive"),
                numbers("vs KokkosBlas"),
-               details("max error"),
+               error_column("max error"),
                details("of limit"),
                words("verdict")}};
   CaseRecord const *const serial_naive = naive_on("serial", problem);
@@ -147,6 +152,8 @@ Table problem_table(Selection const &problem) {
     std::string const who = describe_method(what);
     if (record->status != Status::ok || record->is_inconclusive())
       table.notes.push_back(fmt::format("{}: {}: {}", record->verdict(), who, record->reason));
+    if (record->fallback_share > 0)
+      table.notes.push_back(fmt::format("{}: {}", who, record->plan));
     if (record->is_noisy())
       table.notes.push_back(fmt::format("noisy: {}: {}", who, record->noise));
   }
@@ -200,7 +207,7 @@ Table machine_table(RunRecord const &run) {
   if (!run.gpu.empty())
     add("GPU", joined({run.gpu, format_bytes(run.gpu_memory),
                        labelled("capability ", run.gpu_capability), run.gpu_uuid}));
-  add("GPU BLAS", labelled("cuBLAS ", run.cublas));
+  add("GPU BLAS", joined({labelled("cuBLAS ", run.cublas), run.cublas_settings}));
   add("label", run.label);
   return table;
 }

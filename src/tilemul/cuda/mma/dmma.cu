@@ -110,7 +110,7 @@ void run_dmma_if(Predicate predicate, Problem<T> const &problem, Plan const &pla
 
 template <>
 void run<Path::dmma>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan, Stream const &stream,
-                     Plan * /*fallback_report*/) {
+                     FallbackReport * /*report*/) {
   run_dmma_if(Predicate{}, problem, plan, stream);
 }
 

@@ -5,7 +5,7 @@
 
 namespace tilemul::detail::cuda {
 
-/// Queues a dmma plan that does nothing if the predicate turns out false. Paths with a guard
+/// Queues a dmma plan that skips the tiles which the predicate excludes. Paths with a guard
 /// fall back on it.
 template <class T>
 void run_dmma_if(Predicate predicate, Problem<T> const &problem, Plan const &plan,

@@ -95,7 +95,7 @@ void run_tile(Problem<std::uint32_t> const &problem, Plan const &plan, Stream co
 
 template <>
 void run<Path::imma>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan, Stream const &stream,
-                     Plan * /*fallback_report*/) {
+                     FallbackReport * /*report*/) {
   plan.tile == 32 ? run_tile<32>(problem, plan, stream) : run_tile<64>(problem, plan, stream);
 }
 

@@ -83,11 +83,11 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
   constexpr int panel_bytes = Tile::panel_size * sizeof(T);
   extern __shared__ __align__(wide_copy_bytes) char stage_memory[]; // of A, then of B, in turn
   ptx::wait_for_earlier_kernels();
-  if (params.predicate.is_false())
+  WorkItem const item = params.schedule[blockIdx.x];
+  if (params.predicate.excludes(item.origin))
     return;
 
   Problem<T> const &problem = params.problem;
-  WorkItem const item = params.schedule[blockIdx.x];
   auto const [first_row, first_col, matrix] = item.origin;
   Index const first_p = item.first_step * Tile::depth;
   bool const is_diagonal =

@@ -42,7 +42,7 @@ struct EngineSpeed {
 };
 
 struct Calibration {
-  std::array<Speed, 17> speeds;
+  std::array<Speed, 19> speeds;
   EngineSpeed portable_engine;
   EngineSpeed mma_engine;
   /// What a further kernel launch adds.
@@ -74,6 +74,8 @@ inline constexpr Calibration h100_calibration{
     {"limbs", ScalarType::i32, 256, /*rate=*/350, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/16800},
     {"split", ScalarType::f32, 256, /*rate=*/709, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/42800},
     {"split", ScalarType::cf32, 128, /*rate=*/177, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/35000},
+    {"residues", ScalarType::f64, 256, /*rate=*/3300, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/5000},
+    {"residues", ScalarType::cf64, 256, /*rate=*/3100, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/7000},
   }},
   /*portable_engine=*/{/*box=*/233, /*step=*/7.2, /*task=*/22, /*rate=*/51, /*start=*/10300, /*latency=*/1485, /*efficiency=*/0.86},
   /*mma_engine=*/{/*box=*/311, /*step=*/9.9, /*task=*/62, /*rate=*/115, /*start=*/3830, /*latency=*/1976, /*efficiency=*/0.87},

@@ -100,6 +100,8 @@ struct Packing {
 inline constexpr Packing limbs_packing{slab_row_bytes, 4};
 /// One plane, with both 2-byte halves of every value.
 inline constexpr Packing split_packing{slab_row_bytes / 4, 4};
+/// Up to 16 planes for each part of a value, each with one residue.
+inline constexpr Packing residues_packing{slab_row_bytes, 16};
 } // namespace wgmma_geometry
 
 } // namespace tilemul::detail::cuda

@@ -1,5 +1,8 @@
 #include <tilemul/cuda/plan/paths.hpp>
 
+#include <tilemul/core/tile_grid.hpp>
+#include <tilemul/cuda/wgmma/moduli.hpp>
+
 #include <algorithm>
 
 namespace tilemul::detail::cuda {
@@ -19,6 +22,36 @@ std::optional<CostModel> model_mma(Request const &request, Device const &device,
   return CostModel{geometry.depth(), device.multiprocessors, resident, rate, sum_bytes};
 }
 
+std::size_t share_of_inputs(Path path, Request const &request) {
+  double const share = path_table[static_cast<std::size_t>(path)].workspace_share;
+  return static_cast<std::size_t>(share * request.input_bytes());
+}
+
+/// The rows that are packed, padding included, if each row of a matrix gives so many.
+Index packed_rows(Request const &request, int rows_per_value) {
+  return round_up(rows_per_value * request.m, wg::edge) +
+         (request.is_aat ? 0 : round_up(rows_per_value * request.n, wg::edge));
+}
+
+/// An upper bound for the guard's arrays.
+std::size_t guard_bytes(Request const &request, int rows_per_value) {
+  constexpr Index per_segment = 17;
+  constexpr Index per_row = 16;
+  return packed_rows(request, rows_per_value) *
+         (ceil_div(request.k, wg::packed_depth) * per_segment + per_row);
+}
+
+std::size_t packed_residues_bytes(Request const &request) {
+  int const parts = signature(request.type).parts();
+  return wg::residues_packing.bytes(parts * packed_rows(request, 1), request.k) +
+         guard_bytes(request, 1);
+}
+
+Index tile_residues_bytes(Request const &request) {
+  return Index{signature(request.type).parts()} * wg::residues_packing.value_bytes * wg::edge *
+         wg::edge;
+}
+
 std::optional<CostModel> model_wgmma(Request const &request, Device const &device,
                                      Speed const &speed, Calibration const &calibration,
                                      wg::Packing packing, int input_sweeps, int extra_launches) {
@@ -27,8 +60,7 @@ std::optional<CostModel> model_wgmma(Request const &request, Device const &devic
   int const parts = signature(request.type).parts();
   CostModel model{packing.depth, device.multiprocessors / wg::cluster_size, /*resident=*/1,
                   speed.rate * wg::cluster_size, /*partial_sum_bytes=*/4 * parts};
-  model.packed_bytes = packing.bytes(parts * request.m, request.k) +
-                       (request.is_aat ? 0 : packing.bytes(parts * request.n, request.k));
+  model.packed_bytes = packing.bytes(packed_rows(request, parts), request.k);
   double const traffic =
       input_sweeps * request.input_bytes() + static_cast<double>(model.packed_bytes);
   model.packing_seconds = extra_launches * calibration.launch_seconds +
@@ -81,8 +113,51 @@ std::optional<CostModel> model_limbs(Request const &request, Device const &devic
 
 std::optional<CostModel> model_split(Request const &request, Device const &device,
                                      Speed const &speed, Calibration const &calibration) {
-  return model_wgmma(request, device, speed, calibration, wg::split_packing, /*input_sweeps=*/2,
-                     /*extra_launches=*/5);
+  std::optional<CostModel> model =
+      model_wgmma(request, device, speed, calibration, wg::split_packing, /*input_sweeps=*/2,
+                  /*extra_launches=*/9);
+  if (model)
+    model->packed_bytes += guard_bytes(request, signature(request.type).parts());
+  return model;
+}
+
+Index residue_panel_tiles(Request const &request, Device const &device) {
+  constexpr Index most_waves = 8; // which make the cost of a launch negligible
+  Index const clusters = device.multiprocessors / wg::cluster_size;
+  Index const spare = static_cast<Index>(share_of_inputs(Path::residues, request)) -
+                      static_cast<Index>(packed_residues_bytes(request));
+  Index const fitting =
+      std::clamp<Index>(spare / tile_residues_bytes(request), 1, most_waves * clusters);
+  Index const tiles = TileGrid(request.m, request.n, wg::edge, request.has_symmetry).count();
+  // With a multiple of the clusters, no cluster idles at the end of a panel.
+  return tiles <= fitting ? tiles : fitting < clusters ? fitting : fitting / clusters * clusters;
+}
+
+std::optional<CostModel> model_residues(Request const &request, Device const &device,
+                                        Speed const &speed, Calibration const &calibration) {
+  // With a shorter k, the error bound would be worse than that of an ordinary sum.
+  constexpr Index shortest_k = 128;
+  Index const tiles = TileGrid(request.m, request.n, wg::edge, request.has_symmetry).count();
+  Index const panel_tiles = residue_panel_tiles(request, device);
+  auto const panels = static_cast<int>(std::min<Index>(ceil_div(tiles, panel_tiles), 1 << 20));
+  std::optional<CostModel> model =
+      model_wgmma(request, device, speed, calibration, wg::residues_packing,
+                  /*input_sweeps=*/2, /*extra_launches=*/8 + 8 * panels);
+  if (!model || request.k < shortest_k)
+    return std::nullopt;
+  model->planes = signature(request.type).is_complex ? Moduli<scalars::cf64>::planes(0)
+                                                     : Moduli<double>::planes(0);
+  model->packed_bytes = packed_residues_bytes(request) + panel_tiles * tile_residues_bytes(request);
+  // The reconstruction reads the residues and writes C.
+  double const traffic =
+      1.0 * tiles * wg::edge * wg::edge * (model->planes + signature(request.type).output_bytes);
+  model->packing_seconds += traffic / (calibration.packing_efficiency * device.bandwidth);
+  return model;
+}
+
+std::size_t workspace_limit(Path path, Request const &request) {
+  constexpr std::size_t allowance = std::size_t{16} << 20; // for the padding of small products
+  return share_of_inputs(path, request) + allowance;
 }
 
 } // namespace tilemul::detail::cuda

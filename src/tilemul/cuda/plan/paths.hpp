@@ -16,7 +16,7 @@
 
 namespace tilemul::detail::cuda {
 
-enum class Path { dmma, imma, limbs, split };
+enum class Path { dmma, imma, limbs, split, residues };
 
 /// The cost and the workspace of a path with one tile, for one request. A processor is what
 /// runs a work item: a multiprocessor, or a cluster of them.
@@ -30,7 +30,9 @@ struct CostModel {
   int last_depth = depth;
   /// The share of its work that a tile on the diagonal of A·Aᵀ skips.
   double diagonal_saving = 0;
-  /// The workspace and the time of what runs before the main kernel.
+  /// The work items that make up a tile. If there are several, k is never cut.
+  int planes = 1;
+  /// The workspace and the time of what runs before and after the main kernel.
   std::size_t packed_bytes = 0;
   double packing_seconds = 0;
 };
@@ -38,10 +40,13 @@ struct CostModel {
 /// Returns none if the path is not to run on this device with that tile.
 using CostFunction = std::optional<CostModel>(Request const &, Device const &, Speed const &,
                                               Calibration const &);
-CostFunction model_dmma, model_imma, model_limbs, model_split;
+CostFunction model_dmma, model_imma, model_limbs, model_split, model_residues;
 
 /// Whether the device's FP64 tensor cores beat its ordinary cores on that type.
 bool has_fast_dmma(ScalarType type, Device const &device);
+
+/// The tiles of C whose residues are kept at once: as many as the limit on workspace allows.
+Index residue_panel_tiles(Request const &request, Device const &device);
 
 struct PathRow {
   Path path;
@@ -51,8 +56,10 @@ struct PathRow {
   Accuracy accuracy;
   CostFunction *model;
   Units units;
-  int products; // on those units, for each multiply-add of values that use all their bits
+  double products; // on those units, for each multiply-add of values that use all their bits
   int oldest_toolkit = 0;
+  double workspace_share = 1.25; // of the inputs' size
+  double complex_share = 1;      // of four times `products`, which a complex multiply-add takes
 
   constexpr bool serves(ScalarType type, int capability, int toolkit) const {
     return types.contains(type) && devices.contains(capability) && toolkit >= oldest_toolkit;
@@ -73,7 +80,13 @@ inline constexpr std::array path_table{
     // On the FP16 tensor cores, cut into halves beforehand.
     PathRow{Path::split, "split", TypeSet{ScalarType::f32, ScalarType::cf32}, hopper,
             Accuracy::bounded, model_split, Units::fp16_wgmma, 3},
+    // On the INT8 tensor cores, as residues modulo 14 or more numbers.
+    PathRow{Path::residues, "residues", TypeSet{ScalarType::f64, ScalarType::cf64}, hopper,
+            Accuracy::bounded, model_residues, Units::int8_wgmma, 14, 0, 2.5, 30.0 / (4 * 14)},
 };
+
+/// No plan of that path takes more workspace than this, even if the request would allow it.
+std::size_t workspace_limit(Path path, Request const &request);
 
 constexpr std::size_t path_index(std::string_view name) {
   for (std::size_t index = 0; index < path_table.size(); ++index)

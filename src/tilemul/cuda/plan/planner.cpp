@@ -38,11 +38,11 @@ Candidate estimate(Request const &request, Device const &device, Calibration con
     work_left -= model.diagonal_saving *
                  static_cast<double>(request.matrices * ceil_div(request.m, speed.tile)) /
                  static_cast<double>(schedule.split_tiles());
-  double const multiplying =
-      (cycles(model, speed, schedule.whole_tiles(), round_up(request.k, model.last_depth)) +
-       work_left *
-           cycles(model, speed, schedule.slots(), schedule.steps_per_part() * model.depth)) /
-      device.clock;
+  double const multiplying = (cycles(model, speed, model.planes * schedule.whole_tiles(),
+                                     round_up(request.k, model.last_depth)) +
+                              work_left * cycles(model, speed, schedule.slots(),
+                                                 schedule.steps_per_part() * model.depth)) /
+                             device.clock;
 
   std::size_t const partial_bytes = schedule.partial_sums() * model.partial_sum_bytes;
   double const reducing = partial_bytes == 0
@@ -88,13 +88,6 @@ double with_memory_time(double seconds, Request const &request, Device const &de
   return std::sqrt(std::sqrt(fourth_power(seconds) + fourth_power(moving)));
 }
 
-std::size_t workspace_limit(Request const &request) {
-  constexpr double share_of_inputs = 1.25;
-  constexpr std::size_t allowance = std::size_t{16} << 20;
-  return std::min(request.max_workspace,
-                  static_cast<std::size_t>(share_of_inputs * request.input_bytes()) + allowance);
-}
-
 std::vector<Candidate> candidates(Request const &request, Device const &device,
                                   Calibration const &calibration) {
   std::vector<Candidate> all;
@@ -111,11 +104,13 @@ std::vector<Candidate> candidates(Request const &request, Device const &device,
     auto const consider = [&](int splits, Index split_tiles) {
       Candidate const candidate = estimate(request, device, calibration, *model, speed,
                                            {path.name, speed.tile, 0, 0, splits, split_tiles});
-      if (candidate.workspace <= workspace_limit(request))
+      if (candidate.workspace <=
+          std::min(request.max_workspace, workspace_limit(path.path, request)))
         all.push_back(candidate);
     };
     consider(1, 0);
-    for_each_split_k(request, speed.tile, model->processors, consider);
+    if (model->planes == 1)
+      for_each_split_k(request, speed.tile, model->processors, consider);
   }
   return all;
 }
@@ -128,6 +123,16 @@ Candidate const &fastest(std::vector<Candidate> const &all) {
 std::optional<Plan> choose_plan(Request const &request, Device const &device) {
   std::vector<Candidate> const all = candidates(request, device);
   return all.empty() ? std::nullopt : std::optional(fastest(all).plan);
+}
+
+Plan choose_fallback(Request request, Device const &device, int edge) {
+  request.accuracy = Accuracy::native;
+  request.max_workspace = 0;
+  request.is_fallback = true;
+  std::vector<Candidate> all = candidates(request, device);
+  auto const straddles = [edge](Candidate const &one) { return edge % one.plan.tile != 0; };
+  all.erase(std::remove_if(all.begin(), all.end(), straddles), all.end());
+  return fastest(all).plan;
 }
 
 } // namespace tilemul::detail::cuda

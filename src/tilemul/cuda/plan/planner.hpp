@@ -18,10 +18,6 @@ struct Candidate {
   std::size_t workspace;
 };
 
-/// No plan takes more workspace than this: a little over the size of the inputs, unless the
-/// request allows less.
-std::size_t workspace_limit(Request const &request);
-
 /// The time of a kernel that computes for so long, and meanwhile moves each matrix once, at
 /// that share of the memory's bandwidth.
 double with_memory_time(double seconds, Request const &request, Device const &device,
@@ -37,5 +33,9 @@ Candidate const &fastest(std::vector<Candidate> const &all);
 
 /// The best plan; none if the device has no tensor cores for the product.
 std::optional<Plan> choose_plan(Request const &request, Device const &device);
+
+/// The plan for those tiles of a guarded path, of that edge, that fail its guard. It takes no
+/// workspace, because it is queued in any case.
+Plan choose_fallback(Request request, Device const &device, int edge);
 
 } // namespace tilemul::detail::cuda

@@ -49,6 +49,8 @@ public:
     return part * split_tiles_ + split_tile;
   }
 
+  TILEMUL_HOST_DEVICE TileOrigin whole_origin(Index tile) const { return grid_[tile]; }
+
   TILEMUL_HOST_DEVICE TileOrigin split_origin(Index split_tile) const {
     return grid_[whole_tiles_ + split_tile];
   }

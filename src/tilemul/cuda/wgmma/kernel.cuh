@@ -7,16 +7,17 @@
 // copies the block's own slab of A, and one of the two slabs of B to both blocks.
 //
 // A Method says what is multiplied:
-//   Value, Sum            the types of the matrices and of the sums
-//   packing               how its operands are packed
-//   for_each_pass(visit)  visit(plane of A, plane of B) for each pass over k
-//   consume(...)          a consumer's products for one work item
-//   epilogue(...)         from a warp's sums to C
+//   Value, Sum                  the types of the matrices and of the finished sums
+//   Sums                        a consumer thread's registers
+//   rows_per_value              the packed rows for one row of a matrix
+//   items(...), item(...)       the number of work items, and one of them
+//   for_each_pass(item, visit)  visit(plane of A, plane of B) for each pass over k
+//   consume(...)                a consumer's products for one work item
+//   epilogue(...)               where a warp's sums go
 
 #include <tilemul/cuda/epilogue.cuh>
 #include <tilemul/cuda/ptx/cluster.cuh>
 #include <tilemul/cuda/ptx/wgmma.cuh>
-#include <tilemul/cuda/reduce.cuh>
 #include <tilemul/cuda/wgmma/pack.cuh>
 
 namespace tilemul::detail::cuda {
@@ -78,11 +79,17 @@ private:
   PipelineState oldest_;
 };
 
+/// The work items of a Method that takes the schedule as it is.
+struct ScheduledItems {
+  __device__ static Index items(Schedule const &schedule) { return schedule.count(); }
+  __device__ static WorkItem item(Schedule const &schedule, int index) { return schedule[index]; }
+};
+
 template <class Method>
 __device__ void produce(Method const &method, Both<PackedOperand> const &packed,
                         WorkItem const &item, int rank, Pipeline &pipeline, PipelineState &state) {
-  method.for_each_pass([&](int a_plane, int b_plane) {
-    constexpr int parts = Parts<typename Method::Value>::count;
+  method.for_each_pass(item, [&](int a_plane, int b_plane) {
+    constexpr int parts = Method::rows_per_value;
     char const *a =
         packed.a.slab(a_plane, parts * item.origin.row + rank * wg::slab_rows, item.first_step);
     char const *b =
@@ -108,8 +115,6 @@ __global__ void __cluster_dims__(wg::cluster_size, 1, 1) __launch_bounds__(wgmma
   extern __shared__ __align__(Pipeline::alignment) char ring_memory[];
   auto &pipeline = *reinterpret_cast<Pipeline *>(ring_memory);
   ptx::wait_for_earlier_kernels();
-  if (params.predicate.is_false())
-    return;
   if (threadIdx.x < Pipeline::stages) {
     constexpr int consumer_warps = consumer_groups * ptx::warpgroup_size / warp_size;
     pipeline.full[threadIdx.x].init(1);
@@ -118,49 +123,49 @@ __global__ void __cluster_dims__(wg::cluster_size, 1, 1) __launch_bounds__(wgmma
   ptx::cluster_sync();
 
   int const rank = blockIdx.x % wg::cluster_size;
-  int const first_item = blockIdx.x / wg::cluster_size;
-  int const clusters = gridDim.x / wg::cluster_size;
+  auto const for_each_item = [&](auto const &visit) {
+    auto const items = static_cast<int>(method.items(params.schedule));
+    int const clusters = gridDim.x / wg::cluster_size;
+    for (int index = blockIdx.x / wg::cluster_size; index < items; index += clusters)
+      if (WorkItem const item = method.item(params.schedule, index);
+          !params.predicate.excludes(item.origin))
+        visit(item);
+  };
   // The shuffle tells the compiler that a warp agrees on its role.
   int const group = __shfl_sync(~0U, threadIdx.x / ptx::warpgroup_size, 0);
   if (group == consumer_groups) {
     ptx::shrink_registers<40>();
     if (threadIdx.x % ptx::warpgroup_size == 0) {
       PipelineState state;
-      for (int item = first_item; item < params.schedule.count(); item += clusters)
-        produce(method, packed, params.schedule[item], rank, pipeline, state);
+      for_each_item(
+          [&](WorkItem const &item) { produce(method, packed, item, rank, pipeline, state); });
     }
   } else {
     ptx::grow_registers<232>();
     Consumer consumer(pipeline, group);
     int const warp_row = rank * wg::slab_rows + threadIdx.x / warp_size * patch_edge;
-    for (int index = first_item; index < params.schedule.count(); index += clusters) {
-      WorkItem const item = params.schedule[index];
-      ConsumerSums<RealOf<typename Method::Sum>> sums{};
+    for_each_item([&](WorkItem const &item) {
+      typename Method::Sums sums{};
       method.consume(consumer, item, sums);
       method.epilogue(params, item, warp_row, sums);
-    }
+    });
   }
   ptx::cluster_sync(); // a block must outlive the other's arrivals at its barriers
 }
 
-template <class Method, class T>
-Schedule schedule_for(Problem<T> const &problem, Plan const &plan) {
-  return {plan,
-          problem.m(),
-          problem.n(),
-          problem.k(),
-          problem.coverage.has_symmetry(),
-          Method::packing.depth};
+template <class T>
+Schedule schedule_for(Problem<T> const &problem, Plan const &plan, wg::Packing packing) {
+  return {plan,         problem.m(), problem.n(), problem.k(), problem.coverage.has_symmetry(),
+          packing.depth};
 }
 
 template <class Method, class T, class Sum>
 void run_wgmma(Params<T, Sum> const &params, Both<PackedOperand> const &packed,
-               Method const &method, Stream const &stream) {
-  Index const clusters = lesser<Index>(params.schedule.count(),
-                                       describe(stream.device).multiprocessors / wg::cluster_size);
+               Method const &method, Index most_items, Stream const &stream) {
+  Index const clusters =
+      lesser<Index>(most_items, describe(stream.device).multiprocessors / wg::cluster_size);
   launch<wgmma_kernel<Method>>(clusters * wg::cluster_size, wgmma_threads, sizeof(Pipeline), stream,
                                params, packed, method);
-  reduce(params, stream);
 }
 
 } // namespace tilemul::detail::cuda

@@ -7,7 +7,8 @@
 
 #include <tilemul/cuda/bytes.cuh>
 #include <tilemul/cuda/execute.hpp>
-#include <tilemul/cuda/wgmma/kernel.cuh>
+#include <tilemul/cuda/reduce.cuh>
+#include <tilemul/cuda/wgmma/byte_products.cuh>
 
 namespace tilemul::detail::cuda {
 namespace {
@@ -34,20 +35,20 @@ struct ValueBits {
 };
 
 struct PackLimbs {
-  static constexpr int depth = wg::limbs_packing.depth;
-  static constexpr int run = 16;
+  using Value = std::uint32_t;
   static constexpr bool backwards = true;
   PackedOperand packed;
   ValueBits *seen;
 
-  __device__ void operator()(Index x, Index p, std::uint32_t const (&v)[run]) const {
+  __device__ void operator()(Index x, Index p,
+                             std::uint32_t const (&v)[sweep_patch::run_length<Value>]) const {
     Limbs const words[4] = {{v[0], v[1], v[2], v[3]},
                             {v[4], v[5], v[6], v[7]},
                             {v[8], v[9], v[10], v[11]},
                             {v[12], v[13], v[14], v[15]}};
 #pragma unroll
     for (int limb = 0; limb < limb_count; ++limb)
-      packed.chunk(limb, x, p / depth, p % depth / run) = {
+      *reinterpret_cast<uint4 *>(packed.byte(limb, x, p)) = {
           words[0].limbs[limb], words[1].limbs[limb], words[2].limbs[limb], words[3].limbs[limb]};
 
     std::uint32_t bits = 0;
@@ -61,16 +62,16 @@ struct PackLimbs {
   }
 };
 
-struct LimbsMethod {
+struct LimbsMethod : ScheduledItems {
   using Value = std::uint32_t;
   using Sum = std::uint32_t;
-  using Fragments = Sum[wg::edge / 8][4];
-  static constexpr wg::Packing packing = wg::limbs_packing;
+  using Sums = ByteSums;
+  static constexpr int rows_per_value = 1;
   Both<ValueBits const *> value_bits;
 
   /// The pairs of limbs, heaviest first.
   template <class Visit>
-  __device__ void for_each_pass(Visit const &visit) const {
+  __device__ void for_each_pass(WorkItem const & /*item*/, Visit const &visit) const {
     int const a_limbs = value_bits.a->limbs();
     int const b_limbs = value_bits.b->limbs();
 #pragma unroll 1
@@ -80,50 +81,28 @@ struct LimbsMethod {
         visit(i, weight - i);
   }
 
-  __device__ void consume(Consumer &consumer, WorkItem const &item, ConsumerSums<Sum> &sums) const {
-    Fragments &fragments = sums.fragments[0];
+  __device__ void consume(Consumer &consumer, WorkItem const &item, Sums &sums) const {
     ValueBits const a = *value_bits.a;
     ValueBits const b = *value_bits.b;
     int const steps = static_cast<int>(item.steps);
     int weight = limb_count - 1;
-    for_each_pass([&](int i, int j) {
+    for_each_pass(item, [&](int i, int j) {
 #pragma unroll
       for (int entry = 0; entry < wg::edge / 2; ++entry)
-        fragments[entry / 4][entry % 4] <<= limb_bits * (weight - (i + j));
+        sums.fragments[0][entry / 4][entry % 4] <<= limb_bits * (weight - (i + j));
       weight = i + j;
       if (a.is_signed(i))
-        b.is_signed(j) ? pass<true, true>(consumer, steps, fragments)
-                       : pass<true, false>(consumer, steps, fragments);
+        b.is_signed(j) ? multiply_bytes<true, true>(consumer, steps, sums)
+                       : multiply_bytes<true, false>(consumer, steps, sums);
       else
-        b.is_signed(j) ? pass<false, true>(consumer, steps, fragments)
-                       : pass<false, false>(consumer, steps, fragments);
+        b.is_signed(j) ? multiply_bytes<false, true>(consumer, steps, sums)
+                       : multiply_bytes<false, false>(consumer, steps, sums);
     });
   }
 
   __device__ void epilogue(Params<Value, Sum> const &params, WorkItem const &item, int warp_row,
-                           ConsumerSums<Sum> const &sums) const {
+                           Sums const &sums) const {
     write_sums(params, item, warp_row, 0, sums);
-  }
-
-  template <bool SignedA, bool SignedB>
-  __device__ static void pass(Consumer &consumer, int steps, Fragments &sums) {
-    constexpr int product_bytes = 32;
-    ptx::pin(sums);
-#pragma unroll 1
-    for (int step = 0; step < steps; ++step) {
-      auto const [a, b] = consumer.acquire();
-      ptx::wgmma_fence();
-#pragma unroll
-      for (int byte = 0; byte < wg::slab_row_bytes; byte += product_bytes)
-        ptx::wgmma_bytes<SignedA, SignedB>(sums, a + byte, b + byte);
-      ptx::wgmma_commit();
-      ptx::wgmma_wait<1>(); // this step's products stay in flight
-      if (step > 0)
-        consumer.release();
-    }
-    ptx::wgmma_wait<0>();
-    ptx::pin(sums);
-    consumer.release();
   }
 };
 
@@ -131,9 +110,9 @@ struct LimbsMethod {
 
 template <>
 void run<Path::limbs>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
-                      Stream const &stream, Plan * /*fallback_report*/) {
-  Schedule const schedule = schedule_for<LimbsMethod>(problem, plan);
-  PackedLayout const layout(problem, LimbsMethod::packing);
+                      Stream const &stream, FallbackReport * /*report*/) {
+  Schedule const schedule = schedule_for(problem, plan, wg::limbs_packing);
+  PackedLayout<std::uint32_t, std::uint32_t> const layout(problem, wg::limbs_packing);
   std::size_t const bits_offset = layout.bytes() + schedule.partial_sums() * sizeof(std::uint32_t);
   Workspace const workspace(bits_offset + 2 * sizeof(ValueBits), stream);
   Both<PackedOperand> const packed = layout.in(workspace);
@@ -144,7 +123,8 @@ void run<Path::limbs>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
   sweep(problem, Both<PackLimbs>{{packed.a, a_bits}, {packed.b, b_bits}}, stream);
   Params<std::uint32_t, std::uint32_t> const params{
       problem, schedule, workspace.at<std::uint32_t>(layout.bytes()), Predicate{}};
-  run_wgmma(params, packed, LimbsMethod{{a_bits, b_bits}}, stream);
+  run_wgmma(params, packed, LimbsMethod{{}, {a_bits, b_bits}}, schedule.count(), stream);
+  reduce(params, stream);
 }
 
 } // namespace tilemul::detail::cuda

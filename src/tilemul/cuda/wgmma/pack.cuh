@@ -5,10 +5,12 @@
 // it, so that one bulk copy fetches a slab. An operand is indexed (x, p), with p
 // along k: A as it is, B transposed.
 //
-// A complex operand is packed as a real one with twice the rows: the real parts of eight rows, then
-// their imaginary parts, and so on. The four real products of an entry then meet in one thread.
+// A path packs Values: either a matrix's own scalars, or the real parts of complex ones. In that
+// case the operand has twice the rows: the real parts of eight rows, then their imaginary parts,
+// and so on. The four real products of an entry then meet in one thread.
 
 #include <tilemul/core/problem.hpp>
+#include <tilemul/cuda/guard/verdict.cuh>
 #include <tilemul/cuda/launch.cuh>
 #include <tilemul/cuda/plan/geometry.hpp>
 
@@ -27,9 +29,9 @@ __device__ constexpr int packed_row(int x, int part) {
 }
 
 /// The packed rows of an operand, with the padding up to whole tiles.
-template <class T>
+template <class T, class Value>
 __host__ __device__ Index packed_rows(Index rows) {
-  return round_up(rows * Parts<T>::count, wg::edge);
+  return round_up(rows * (sizeof(T) / sizeof(Value)), wg::edge);
 }
 
 /// Slabs by plane, then by x, then along k.
@@ -46,11 +48,14 @@ struct PackedOperand {
     return data + ((plane * slabs_down + x / wg::slab_rows) * steps + step) * wg::slab_bytes;
   }
 
-  /// One of the eight chunks of row x in a slab, swizzled as ptx::MatrixDescriptor says.
-  __device__ uint4 &chunk(int plane, Index x, Index step, int index) const {
+  __device__ Index plane_bytes() const { return slabs_down * steps * wg::slab_bytes; }
+
+  /// A place in row x. Within a slab, chunks of 16 bytes are swizzled as ptx::MatrixDescriptor
+  /// says.
+  __device__ char *byte(int plane, Index x, Index place) const {
     int const row = x % wg::slab_rows;
-    return reinterpret_cast<uint4 *>(slab(plane, x, step) +
-                                     row * wg::slab_row_bytes)[index ^ row % 8];
+    return slab(plane, x, place / wg::slab_row_bytes) + row * wg::slab_row_bytes +
+           (place % wg::slab_row_bytes ^ row % 8 * 16);
   }
 };
 
@@ -67,14 +72,15 @@ Both<MatrixRef<T const>> operands_of(Problem<T> const &problem) {
 }
 
 /// Places both packed operands at the start of the workspace.
+template <class T, class Value>
 class PackedLayout {
 public:
-  template <class T>
   PackedLayout(Problem<T> const &problem, wg::Packing packing)
-      : packing_(packing), m_(packed_rows<T>(problem.m())), n_(packed_rows<T>(problem.n())),
-        k_(problem.k()), b_offset_(problem.is_aat() ? 0 : packing.bytes(m_, k_)) {}
+      : packing_(packing), m_(packed_rows<T, Value>(problem.m())),
+        n_(packed_rows<T, Value>(problem.n())), k_(problem.k()),
+        b_offset_(problem.is_aat() ? 0 : packing.bytes(Parts<Value>::count * m_, k_)) {}
 
-  std::size_t bytes() const { return b_offset_ + packing_.bytes(n_, k_); }
+  std::size_t bytes() const { return b_offset_ + packing_.bytes(Parts<Value>::count * n_, k_); }
 
   Both<PackedOperand> in(Workspace const &workspace) const {
     return {{workspace.at<char>(0), m_, k_, packing_.depth},
@@ -88,89 +94,125 @@ private:
 };
 
 namespace sweep_patch {
-inline constexpr int rows = 32;
+inline constexpr int rows = 32; // of real parts
 inline constexpr int depth = wg::packed_depth;
 inline constexpr int threads = 256;
 
-template <class T>
+/// The values that each thread is handed.
+template <class Value>
+inline constexpr int run_length = rows *depth / threads / Parts<Value>::count;
+
+/// Gaps in shared memory keep the threads' runs, and the columns, in different banks.
+__host__ __device__ constexpr int padded(int p) { return p + p / 16 * 2; }
+inline constexpr int pitch = padded(depth) + 1;
+
+template <class Value, class T>
+__host__ __device__ Index down(MatrixRef<T const> const &operand) {
+  return packed_rows<T, Value>(operand.rows) * Parts<Value>::count / rows;
+}
+
+template <class Value, class T>
 __host__ __device__ Index count(MatrixRef<T const> const &operand) {
-  return packed_rows<T>(operand.rows) / rows * ceil_div(operand.cols, depth);
+  return down<Value>(operand) * ceil_div(operand.cols, depth);
 }
 } // namespace sweep_patch
 
+/// Copies the patch in the corner of `operand` to shared memory, with zeros beyond the operand.
+/// A thread takes the same place in several of the contiguous lines.
+template <bool AlongK, class T>
+__device__ void read_patch(MatrixRef<T const> const &operand,
+                           RealOf<T> (*patch)[sweep_patch::pitch]) {
+  using namespace sweep_patch;
+  constexpr int parts = Parts<T>::count;
+  constexpr int line_length = AlongK ? depth : rows / parts;
+  constexpr int line_step = threads / line_length;
+  constexpr int reads = rows / parts * depth / threads;
+  MatrixRef<T const> const lines = AlongK ? operand : operand.transposed();
+  int const line = threadIdx.x / line_length;
+  int const place = threadIdx.x % line_length;
+  int const lines_left =
+      place < lines.cols ? static_cast<int>(lesser<Index>(lines.rows - line, depth)) : 0;
+
+  RealOf<T> held[reads][parts] = {};
+  T const *from = &lines(line, place);
+#pragma unroll
+  for (int read = 0; read < reads; ++read, from += line_step * lines.row_stride)
+#pragma unroll
+    for (int part = 0; part < parts; ++part)
+      if (read * line_step < lines_left)
+        held[read][part] = __ldg(reinterpret_cast<RealOf<T> const *>(from) + part);
+
+  // The steps are multiples of a power of two above `line`, so the offsets add.
+  auto const offset = [](int of_line, int of_place, int part) {
+    return packed_row<T>(AlongK ? of_line : of_place, part) * pitch +
+           padded(AlongK ? of_place : of_line);
+  };
+  RealOf<T> *const to = patch[0] + offset(line, place, 0);
+#pragma unroll
+  for (int read = 0; read < reads; ++read)
+#pragma unroll
+    for (int part = 0; part < parts; ++part)
+      to[offset(read * line_step, 0, part)] = held[read][part];
+}
+
 /// Reads a patch of an operand along its contiguous direction, then hands each
-/// thread runs of Visitor::run values along k: visitor(x, p, values). The
+/// thread a run of Visitor::Value along k: visitor(x, p, values). The
 /// neighbouring lanes of a warp have the rest of the patch's row x.
 template <class T, class Visitor>
 __global__ void __launch_bounds__(sweep_patch::threads)
-    sweep_kernel(Both<MatrixRef<T const>> const operands, Both<Visitor> const visitors) {
+    sweep_kernel(Both<MatrixRef<T const>> const operands, Both<Visitor> const visitors,
+                 Verdict const *const verdict) {
   using namespace sweep_patch;
-  ptx::wait_for_earlier_kernels();
+  using Value = typename Visitor::Value;
+  ptx::wait_and_admit_next_kernel();
   // A sweep that runs backwards starts with what the one before it left in the L2
   // cache, and ends with what the product reads first.
   unsigned const side = Visitor::backwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
   unsigned const block = Visitor::backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
   MatrixRef<T const> const operand = side == 0 ? operands.a : operands.b;
   Visitor const visitor = side == 0 ? visitors.a : visitors.b;
-  if (block >= count(operand))
+  if (block >= count<Value>(operand) || (verdict != nullptr && !verdict->certifies_any))
     return;
 
   // Consecutive blocks follow the contiguous direction too.
   bool const along_k = operand.is_row_major();
-  auto const per_line = static_cast<unsigned>(along_k ? ceil_div(operand.cols, depth)
-                                                      : packed_rows<T>(operand.rows) / rows);
+  auto const per_line =
+      static_cast<unsigned>(along_k ? ceil_div(operand.cols, depth) : down<Value>(operand));
   Index const first_x = Index{along_k ? block / per_line : block % per_line} * rows;
   Index const first_p = Index{along_k ? block % per_line : block / per_line} * depth;
   constexpr int parts = Parts<T>::count;
-  constexpr int source_rows = rows / parts;
-  int const xs = static_cast<int>(lesser<Index>(operand.rows - first_x / parts, source_rows));
-  int const ps = static_cast<int>(lesser<Index>(operand.cols - first_p, depth));
-
-  using Real = RealOf<T>;
-  __shared__ Real patch[rows][depth + 1]; // odd, so that columns cross all banks
-  constexpr int reads = source_rows * depth / threads;
-  int const x = along_k ? threadIdx.x / depth : threadIdx.x % source_rows;
-  int const p = along_k ? threadIdx.x % depth : threadIdx.x / source_rows;
-  int const x_step = along_k ? threads / depth : 0;
-  int const p_step = along_k ? 0 : threads / source_rows;
-  auto const *const from =
-      reinterpret_cast<Real const *>(&operand(first_x / parts + x, first_p + p));
-  Index const from_step = parts * (x_step * operand.row_stride + p_step * operand.col_stride);
-  Real held[reads][parts];
-#pragma unroll
-  for (int read = 0; read < reads; ++read)
-#pragma unroll
-    for (int part = 0; part < parts; ++part)
-      held[read][part] = x + read * x_step < xs && p + read * p_step < ps
-                             ? __ldg(from + read * from_step + part)
-                             : Real(0);
-#pragma unroll
-  for (int read = 0; read < reads; ++read)
-#pragma unroll
-    for (int part = 0; part < parts; ++part)
-      patch[packed_row<T>(x + read * x_step, part)][p + read * p_step] = held[read][part];
+  MatrixRef<T const> const rest = operand.block(
+      first_x / parts, first_p, operand.rows - first_x / parts, operand.cols - first_p);
+  __shared__ RealOf<T> patch[rows][pitch];
+  along_k ? read_patch<true>(rest, patch) : read_patch<false>(rest, patch);
   __syncthreads();
 
-  constexpr int runs_per_row = depth / Visitor::run;
+  int const row = threadIdx.x / (depth / run_length<Value>);
+  int const start = threadIdx.x % (depth / run_length<Value>)*run_length<Value>;
+  Value values[run_length<Value>];
 #pragma unroll
-  for (int pass = 0; pass < rows * runs_per_row / threads; ++pass) {
-    int const row = (pass * threads + threadIdx.x) / runs_per_row;
-    int const start = threadIdx.x % runs_per_row * Visitor::run;
-    Real values[Visitor::run];
-#pragma unroll
-    for (int v = 0; v < Visitor::run; ++v)
-      values[v] = patch[row][start + v];
-    visitor(first_x + row, first_p + start, values);
+  for (int v = 0; v < run_length<Value>; ++v) {
+    int const place = padded(start) + v;
+    if constexpr (is_complex<Value>)
+      values[v] = {patch[packed_row<T>(row, 0)][place], patch[packed_row<T>(row, 1)][place]};
+    else
+      values[v] = patch[row][place];
   }
+  visitor(first_x / Parts<Value>::count + row, first_p + start, values);
 }
 
-/// Visits all of both operands, padding included, which reads as zeros.
+/// Visits all of both operands, padding included, which reads as zeros. With a verdict, it does
+/// nothing unless the guard has certified a tile.
 template <class T, class Visitor>
-void sweep(Problem<T> const &problem, Both<Visitor> const &visitors, Stream const &stream) {
+void sweep(Problem<T> const &problem, Both<Visitor> const &visitors, Stream const &stream,
+           Verdict const *verdict = nullptr) {
+  using Value = typename Visitor::Value;
   Both<MatrixRef<T const>> const operands = operands_of(problem);
-  dim3 const blocks(std::max(sweep_patch::count(operands.a), sweep_patch::count(operands.b)),
-                    problem.is_aat() ? 1 : 2);
-  launch<sweep_kernel<T, Visitor>>(blocks, sweep_patch::threads, 0, stream, operands, visitors);
+  dim3 const blocks(
+      std::max(sweep_patch::count<Value>(operands.a), sweep_patch::count<Value>(operands.b)),
+      problem.is_aat() ? 1 : 2);
+  launch<sweep_kernel<T, Visitor>>(blocks, sweep_patch::threads, 0, stream, operands, visitors,
+                                   verdict);
 }
 
 } // namespace tilemul::detail::cuda

@@ -3,20 +3,62 @@
 // With a = aₕ + aₗ and b likewise, a·b is aₕ·bₕ + aₕ·bₗ + aₗ·bₕ, less a term at the
 // level of f32's own rounding. Tensor cores truncate as they add, and that bias
 // grows with k, so they add one stage only; ordinary f32 adds up the stages.
-// Data that two halves cannot carry goes to the FP64 tensor cores instead.
+//
+// Each row is scaled so that its largest value is near the top of a half's range. Two halves then
+// keep all but the last bit of any value down to 2⁻². The guard bounds what smaller values lose.
 
 #include <tilemul/cuda/execute.hpp>
-#include <tilemul/cuda/mma/dmma.cuh>
-#include <tilemul/cuda/plan/planner.hpp>
+#include <tilemul/cuda/guard/guard.cuh>
+#include <tilemul/cuda/guard/roundings.hpp>
+#include <tilemul/cuda/reduce.cuh>
 #include <tilemul/cuda/wgmma/kernel.cuh>
-#include <tilemul/cuda/wgmma/split_packing.cuh>
+
+#include <cuda_fp16.h>
 
 namespace tilemul::detail::cuda {
 namespace {
 
+/// A row is multiplied by 2 to this power on its way to halves.
+__device__ int halves_exponent(int guards_exponent) {
+  return guards_exponent + RoundingToHalves::unit_exponent;
+}
+
+/// A slab's row has the high halves of 32 values, then their low halves.
+struct PackHalves {
+  using Value = float;
+  static constexpr int depth = wg::split_packing.depth;
+  static constexpr int run = sweep_patch::run_length<float>;
+  static constexpr bool backwards = true;
+  PackedOperand packed;
+  int const *exponents;
+
+  __device__ void operator()(Index x, Index p, float const (&values)[run]) const {
+    constexpr int chunk = sizeof(uint4) / sizeof(__half);
+    float const scale = Binary<float>::power_of_two(halves_exponent(exponents[x]));
+#pragma unroll
+    for (int first = 0; first < run; first += chunk) {
+      alignas(uint4) __half high[chunk];
+      alignas(uint4) __half low[chunk];
+#pragma unroll
+      for (int v = 0; v < chunk; ++v) {
+        float const scaled = values[first + v] * scale;
+        high[v] = __float2half_rn(scaled);
+        low[v] = __float2half_rn(scaled - __half2float(high[v]));
+      }
+      // The order within a slab's row is free. In this one, two lanes fill a 32-byte sector at
+      // once.
+      int const chunks_before = p % depth / run + first / chunk * (depth / run);
+      Index const place = p / depth * wg::slab_row_bytes + chunks_before * sizeof(uint4);
+      *reinterpret_cast<uint4 *>(packed.byte(0, x, place)) = *reinterpret_cast<uint4 *>(high);
+      *reinterpret_cast<uint4 *>(packed.byte(0, x, place + wg::slab_row_bytes / 2)) =
+          *reinterpret_cast<uint4 *>(low);
+    }
+  }
+};
+
 /// A thread's real sums, taken as the complex ones that they make up. It has one row of C.
+template <class Real>
 struct ComplexSums {
-  using Real = ConsumerSums<float>;
   static constexpr int rows = 1;
   static constexpr int cols = Real::cols / 2;
 
@@ -43,15 +85,15 @@ struct ComplexSums {
 };
 
 template <class T>
-struct SplitMethod {
+struct SplitMethod : ScheduledItems {
   using Value = T;
   using Sum = T;
   using Sums = ConsumerSums<float>;
-  static constexpr wg::Packing packing = wg::split_packing;
-  Both<RowStatistics const *> statistics;
+  static constexpr int rows_per_value = Parts<T>::count;
+  Both<int const *> exponents;
 
   template <class Visit>
-  __device__ void for_each_pass(Visit const &visit) const {
+  __device__ void for_each_pass(WorkItem const & /*item*/, Visit const &visit) const {
     visit(0, 0);
   }
 
@@ -105,14 +147,14 @@ struct SplitMethod {
   }
 
   __device__ void unscale(Sums &sums, Index warp_row, Index warp_col) const {
-    RowStatistics const *const rows = statistics.a + warp_row + Sums::first_row();
-    RowStatistics const *const cols = statistics.b + warp_col + Sums::first_col();
+    int const *const rows = exponents.a + warp_row + Sums::first_row();
+    int const *const cols = exponents.b + warp_col + Sums::first_col();
 #pragma unroll
     for (int c = 0; c < Sums::cols; ++c)
 #pragma unroll
       for (int r = 0; r < Sums::rows; ++r)
-        sums(r, c) *=
-            rows[Sums::row_step(r)].inverse_scale() * cols[Sums::col_step(c)].inverse_scale();
+        sums(r, c) *= Binary<float>::power_of_two(-halves_exponent(rows[Sums::row_step(r)]) -
+                                                  halves_exponent(cols[Sums::col_step(c)]));
   }
 };
 
@@ -120,36 +162,22 @@ struct SplitMethod {
 
 template <>
 void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
-                      Stream const &stream, Plan *fallback_report) {
+                      Stream const &stream, FallbackReport *report) {
   using T = TILEMUL_SCALAR;
-  using Method = SplitMethod<T>;
-  Index const a_packed_rows = packed_rows<T>(problem.m());
-  Index const b_packed_rows = packed_rows<T>(problem.n());
-  // For data that fails the guard. It must not allocate, because it is queued in any case.
-  Request request = request_for(problem, Accuracy::native, 0);
-  request.is_fallback = true;
-  Plan const fallback = choose_plan(request, describe(stream.device)).value();
-  Schedule const schedule = schedule_for<Method>(problem, plan);
-  PackedLayout const layout(problem, Method::packing);
-  Index const b_first_row = problem.is_aat() ? 0 : a_packed_rows;
-  std::size_t const statistics_offset = layout.bytes() + schedule.partial_sums() * sizeof(T);
-  std::size_t const statistics_bytes = (b_first_row + b_packed_rows) * sizeof(RowStatistics);
-  Workspace const workspace(statistics_offset + statistics_bytes + sizeof(bool), stream);
+  Schedule const schedule = schedule_for(problem, plan, wg::split_packing);
+  PackedLayout<T, float> const layout(problem, wg::split_packing);
+  Guard<RoundingToHalves, T> const guard(problem, plan, stream);
+  Workspace const workspace(layout.bytes() + schedule.partial_sums() * sizeof(T), stream);
   Both<PackedOperand> const packed = layout.in(workspace);
-  RowStatistics *const a_rows = workspace.at<RowStatistics>(statistics_offset);
-  RowStatistics *const b_rows = a_rows + b_first_row;
-  Both<RowStatistics const *> const statistics{a_rows, b_rows};
-  bool *const safe = workspace.at<bool>(statistics_offset + statistics_bytes);
 
-  check(cudaMemsetAsync(a_rows, 0, statistics_bytes, stream.handle), "clearing workspace");
-  sweep(problem, Both<FindLargest>{{a_rows}, {b_rows}}, stream);
-  sweep(problem, Both<PackHalves>{{packed.a, a_rows}, {packed.b, b_rows}}, stream);
-  launch<guard_kernel>(1, guard_threads, 0, stream, statistics, a_packed_rows, b_packed_rows,
-                       static_cast<unsigned>(problem.k()), safe, fallback, fallback_report);
-  Params<T, T> const params{problem, schedule, workspace.at<T>(layout.bytes()),
-                            Predicate{safe, true}};
-  run_wgmma(params, packed, Method{statistics}, stream);
-  run_dmma_if(Predicate{safe, false}, problem, fallback, stream);
+  guard.judge(report);
+  Both<int const *> const exponents = guard.exponents();
+  sweep(problem, Both<PackHalves>{{packed.a, exponents.a}, {packed.b, exponents.b}}, stream,
+        guard.verdict());
+  Params<T, T> const params{problem, schedule, workspace.at<T>(layout.bytes()), guard.certified()};
+  run_wgmma(params, packed, SplitMethod<T>{{}, exponents}, schedule.count(), stream);
+  reduce(params, stream);
+  guard.fall_back();
 }
 
 } // namespace tilemul::detail::cuda
