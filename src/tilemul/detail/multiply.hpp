@@ -18,7 +18,7 @@ namespace offload {
 struct Trace; // offload/trace.hpp
 
 /// Checks the call and carries it out on `space`, for matrices in host memory.
-/// Once C is complete, returns the plan of its first kernel, or of one that fell back.
+/// Once C is complete, returns the plan of its first kernel, or of the last one that had a guard.
 /// Any thread may call it.
 template <class Space, class T>
 Plan multiply(Space const &space, Problem<T> const &problem, OffloadOptions const &options,

@@ -25,8 +25,8 @@ Plan run_on(Space const &space, Resources &resources, Problem<T> const &problem,
   std::size_t const budget =
       options.device_memory > 0 ? options.device_memory : device.default_budget();
   Tuning tuning;
-  if (options.kernel == Kernel::split && std::is_same_v<RealOf<T>, double>) // the path residues
-    tuning.packing_kernel = {/*operations_per_second=*/105e12, /*traffic=*/4, /*workspace=*/2.5};
+  if (options.kernel == Kernel::split && std::is_same_v<RealOf<T>, double>)
+    tuning.packing_kernel = residues_kernel();
   return run(device, launch, problem, budget, tuning, trace);
 }
 

@@ -1,5 +1,7 @@
 #include <tilemul/offload/tiling.hpp>
 
+#include <tilemul/cuda/plan/paths.hpp>
+
 #include <algorithm>
 #include <limits>
 #include <vector>
@@ -151,6 +153,11 @@ Tiling with_spare_c_slots(Dimensions const &dims, Tiling tiling, std::size_t bud
 }
 
 } // namespace
+
+PackingKernel residues_kernel() {
+  constexpr double workspace = cuda::row(cuda::Path::residues).workspace_share;
+  return {1.9 * operations_per_second, /*traffic=*/4, workspace};
+}
 
 std::size_t slot_bytes(Dimensions const &dims, Tiling const &tiling, Operand operand) {
   Index const rows = operand == Operand::b ? tiling.depth : tiling.rows;

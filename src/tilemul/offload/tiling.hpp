@@ -16,6 +16,9 @@ struct PackingKernel {
   double workspace = 0;             // likewise
 };
 
+/// The path residues, which the kernel split takes for double precision.
+PackingKernel residues_kernel();
+
 /// All that planning needs to know of a problem. No extent is zero.
 struct Dimensions {
   Index m;

@@ -73,7 +73,37 @@ TEST_P(Guarded, ATriangleFallsBackOnlyWhereItsRowsAreShort) {
     for (Index i = 0; i < call.a.rows(); ++i)
       for (Index p = i + 1; p < call.a.cols(); ++p)
         call.a(i, p) = 0;
-    EXPECT_LE(fallback_share(call), 0.25);
+    call.a(1023, 0) = call.b(0, 0) = 0x1p-30F; // or floats might need no rounding at all
+    EXPECT_THAT(fallback_share(call), testing::AllOf(testing::Gt(0), testing::Le(0.25)));
+  });
+}
+
+TEST_P(Guarded, ScatteredZerosDoNotStopSinglePrecision) {
+  if (GetParam().method.forced->path != "split")
+    GTEST_SKIP() << "residues has no proof for them";
+  with_floating_type([&](auto zero) {
+    using T = decltype(zero);
+    Call<T> call = make_call<T>({Op::gemm, 256, 20, 1024}, random_);
+    call.a.generate([&] { return random_() % 5 == 0 ? random_value<T>(random_) : T(0); });
+    call.a(0, 0) = call.b(1, 0) = 0x1p-30F;
+    EXPECT_EQ(fallback_share(call), 0);
+  });
+}
+
+// The spreads at which the guard gives up lie beyond those that the fewest moduli can serve.
+TEST_P(Guarded, MoreModuliServeAWiderSpread) {
+  if (GetParam().method.forced->path != "residues")
+    GTEST_SKIP() << "split has one precision";
+  with_floating_type([&](auto zero) {
+    using T = decltype(zero);
+    // One large entry takes the bits of all the others, and meets only zeros.
+    for (int const lost_bits : {0, 5, 7, 12}) {
+      Call<T> call = make_call<T>({Op::gemm, 30, 20, 1024}, random_);
+      call.a(0, 0) = std::ldexp(12.0F, lost_bits);
+      for (Index j = 0; j < call.b.cols(); ++j)
+        call.b(0, j) = 0;
+      EXPECT_EQ(fallback_share(call), lost_bits == 12 ? 1 : 0) << lost_bits;
+    }
   });
 }
 

@@ -95,6 +95,16 @@ std::vector<HostileData<T>> hostile_data() {
          for (Index j = 0; j < std::min(b.rows(), b.cols()); ++j)
            b(j, j) = 1;
        }},
+      {"an exact tiny entry that leads its sum", Fallback::any,
+       [](M &a, M &b, Random &) {
+         a.fill(0);
+         b.fill(0);
+         for (Index p = 32; p < 64; ++p) {
+           a(0, 0) = 1;
+           a(0, p) = Real(p == 32 ? 0x1p-38 : 0x1p-27);
+           b(p, 0) = Real(p == 32 ? 1 : 0x1p-27);
+         }
+       }},
       {"entries some way apart", Fallback::any, log_normal(2)},
       {"entries far apart", Fallback::any, log_normal(4)},
       {"large entries meet small ones, by 2^6", Fallback::any, opposed(6)},

@@ -3,20 +3,22 @@
 // Proves, before a tile is multiplied, that rounding its operands will do little harm.
 //
 // A guarded path scales each row a of A and each column b of B by a power of two, and then keeps
-// nothing below 1: it rounds to integers. That moves a·b by up to ½·Σ|a| + ½·Σ|b|, where a sum
-// may leave out the segments in which the other factor needed no rounding. This error is to be a
-// small share of Σ|a||b|, for which the inequality of the means gives a lower bound:
+// nothing below 1: it rounds to integers. That moves a·b by up to ½·Σ|a| + ½·Σ|b|, or by less where
+// values need no rounding. This error is to be a small share of Σ|a||b|, for which the inequality
+// of the means gives a lower bound:
 //
 //     Σ|a||b| ≥ n · (Π|a|)^(1/n) · (Π|b|)^(1/n)     over any n terms.
 //
-// Both bounds need only a few numbers for each segment of each row. Divided by the row's norm,
-// those of neighbouring rows are alike, so the worst of a panel's rows can stand for them all.
+// Both bounds need only a few numbers for each segment, which is 128 values of a row. Divided by
+// the row's norm, those of neighbouring rows are alike, so the worst of a panel's rows can stand
+// for them all.
 //
 // A Rounding describes a path:
 //   Value             what it packs
 //   widest_exponent   of a row's largest value; beyond it, the scales might overflow or underflow
 //   exponent(row)     of the power of two that it scales a row by
 //   tolerance(k)      the share of Σ|a||b| that the error may reach
+//   counts_values     whether its packing also counts them, for the proof in counts.hpp
 //   levels            how many precisions it has to choose from
 //   extra_bits(level) what a level adds to every exponent
 
@@ -58,6 +60,7 @@ public:
         exponent_(is_scalable_ ? Rounding::exponent(row) : 0), norm_(scaled_norm(row)) {}
 
   TILEMUL_HOST_DEVICE int exponent() const { return exponent_; }
+  TILEMUL_HOST_DEVICE bool is_zero() const { return is_zero_; }
 
   TILEMUL_HOST_DEVICE SegmentBounds bounds(Statistics<Real> const &segment, int length) const {
     SegmentBounds bounds;
@@ -122,7 +125,9 @@ public:
 
   TILEMUL_HOST_DEVICE Certificate(SegmentBounds const &a, SegmentBounds const &b, int length)
       : from_a_(a, b), from_b_(b, a), is_unscalable_(a.is_unscalable || b.is_unscalable) {
-    // So many terms are sure not to be 0. At worst, the others would have been the largest.
+    // A zero would make the geometric mean 0, so take it over only as many terms as are sure to
+    // have none. Their logarithms add up to those of the whole segment, with stand-ins for its
+    // zeros, less those of the lost terms, none of which is above most_log.
     auto const lost = static_cast<float>(a.most_zeros + b.most_zeros);
     float const terms = static_cast<float>(length) - lost;
     if (terms > 0 && a.most_sum > 0 && b.most_sum > 0)
@@ -138,6 +143,8 @@ public:
     is_unscalable_ |= other.is_unscalable_;
   }
 
+  TILEMUL_HOST_DEVICE bool is_unscalable() const { return is_unscalable_; }
+
   /// The lowest level of precision that keeps the tolerance; Rounding::levels if none does.
   template <class Rounding>
   TILEMUL_HOST_DEVICE int level(Index k) const {
@@ -145,8 +152,8 @@ public:
     float const parts = sqrtf(Parts<typename Rounding::Value>::count); // each of which is rounded
     float const error = own_error * parts * (from_a_.bound(k) + from_b_.bound(k));
     int level = is_unscalable_ ? Rounding::levels : 0;
-    while (level < Rounding::levels &&
-           error > ldexpf(Rounding::tolerance(k) * magnitude_, Rounding::extra_bits(level)))
+    while (level < Rounding::levels && !(error <= ldexpf(Rounding::tolerance(k) * magnitude_,
+                                                         Rounding::extra_bits(level)))) // or NaN
       ++level;
     return level;
   }

@@ -10,10 +10,13 @@
 
 #include <tilemul/core/fallback_report.hpp>
 #include <tilemul/cuda/guard/certificate.hpp>
+#include <tilemul/cuda/guard/counts.hpp>
 #include <tilemul/cuda/guard/verdict.cuh>
 #include <tilemul/cuda/mma/dmma.cuh>
 #include <tilemul/cuda/plan/planner.hpp>
 #include <tilemul/cuda/wgmma/pack.cuh>
+
+#include <climits>
 
 namespace tilemul::detail::cuda {
 
@@ -45,6 +48,7 @@ struct GuardedOperand {
   Statistics<Real> *statistics; // segment by segment
   SegmentBounds *bounds;        // group by group
   int *exponents;
+  ValueCounts *counts;
 };
 
 __device__ inline int length_of(Index segment, Index k) {
@@ -92,8 +96,11 @@ __global__ void __launch_bounds__(rows_per_group *bound_warps)
   __syncthreads();
 
   ScaledRow<Rounding> const row(shares[0][threadIdx.x]);
-  if (threadIdx.y == 0)
+  if (threadIdx.y == 0) {
     operand.exponents[x] = row.exponent();
+    // The packing counts down from here. A row of zeros is exact, and needs no large values.
+    operand.counts[x] = {0, row.is_zero() ? 0 : static_cast<int>(lesser<Index>(k, INT_MAX))};
+  }
 #pragma unroll 2
   for (Index segment = threadIdx.y; segment < operand.segments; segment += bound_warps) {
     SegmentBounds const bounds = merged_over_lanes<rows_per_group>(
@@ -103,16 +110,31 @@ __global__ void __launch_bounds__(rows_per_group *bound_warps)
   }
 }
 
-inline constexpr int judge_warps = 4;
+inline constexpr int judge_warps = wg::edge / warp_size;
 
-/// A block takes a tile, and its threads share the segments.
+/// What a block of judge_kernel gathers about its tile.
+struct Evidence {
+  Certificate certificate;
+  Both<ValueCounts> counts;
+
+  __device__ void merge(Evidence const &other) {
+    certificate.merge(other.certificate);
+    counts.a.merge(other.counts.a);
+    counts.b.merge(other.counts.b);
+  }
+};
+
+/// A block takes a tile, and its threads share the segments and the rows.
 template <class Rounding, class Real>
 __global__ void __launch_bounds__(judge_warps *warp_size)
     judge_kernel(Both<GuardedOperand<Real>> const operands, Index const k, TileGrid const tiles,
                  std::uint8_t *const levels) {
   ptx::wait_and_admit_next_kernel();
   TileOrigin const origin = tiles[blockIdx.x];
-  Certificate certificate;
+  Evidence evidence;
+  if constexpr (Rounding::counts_values)
+    evidence.counts = {operands.a.counts[origin.row / tiles.edge() * wg::edge + threadIdx.x],
+                       operands.b.counts[origin.col / tiles.edge() * wg::edge + threadIdx.x]};
   for (Index segment = threadIdx.x; segment < operands.a.segments; segment += blockDim.x) {
     auto const of_panel = [&](GuardedOperand<Real> const &operand, Index first) {
       Index const first_group = first / tiles.edge() * groups_per_panel;
@@ -122,24 +144,27 @@ __global__ void __launch_bounds__(judge_warps *warp_size)
         all.merge(operand.bounds[(first_group + group) * operand.segments + segment]);
       return all;
     };
-    certificate.merge({of_panel(operands.a, origin.row), of_panel(operands.b, origin.col),
-                       length_of(segment, k)});
+    evidence.certificate.merge({of_panel(operands.a, origin.row), of_panel(operands.b, origin.col),
+                                length_of(segment, k)});
   }
 
-  __shared__ Certificate shares[judge_warps];
-  certificate = merged_over_lanes<warp_size>(certificate);
+  __shared__ Evidence shares[judge_warps];
+  evidence = merged_over_lanes<warp_size>(evidence);
   if (threadIdx.x % warp_size == 0)
-    shares[threadIdx.x / warp_size] = certificate;
+    shares[threadIdx.x / warp_size] = evidence;
   __syncthreads();
-  if (threadIdx.x == 0) {
-    for (int warp = 1; warp < judge_warps; ++warp)
-      certificate.merge(shares[warp]);
-    levels[blockIdx.x] = certificate.template level<Rounding>(k);
-  }
+  if (threadIdx.x != 0)
+    return;
+  for (int warp = 1; warp < judge_warps; ++warp)
+    evidence.merge(shares[warp]);
+  bool const passes_by_counts = Rounding::counts_values && k <= INT_MAX &&
+                                !evidence.certificate.is_unscalable() &&
+                                has_enough_large_products(evidence.counts.a, evidence.counts.b, k);
+  levels[blockIdx.x] = passes_by_counts ? 0 : evidence.certificate.template level<Rounding>(k);
 }
 
 /// What decide_kernel needs to weigh the levels, and to tell the caller.
-struct Stakes {
+struct DecisionParams {
   int tiles_per_level; // a level must certify more further tiles than this to be worth its time
   double multiply_adds;
   Plan plan;
@@ -152,8 +177,9 @@ inline constexpr int decide_threads = 1024;
 /// One block runs it.
 template <int Levels>
 __global__ void __launch_bounds__(decide_threads, 1)
-    decide_kernel(TileGrid const tiles, std::uint8_t const *const levels, Stakes const stakes,
-                  Predicate const predicate, bool *const certified, Verdict *const verdict) {
+    decide_kernel(TileGrid const tiles, std::uint8_t const *const levels,
+                  DecisionParams const params, Predicate const predicate, bool *const certified,
+                  Verdict *const verdict) {
   ptx::wait_and_admit_next_kernel();
   Index passing[Levels] = {};
   for (Index first = 0; first < tiles.count(); first += decide_threads) {
@@ -166,7 +192,7 @@ __global__ void __launch_bounds__(decide_threads, 1)
   Index passed = passing[0];
 #pragma unroll
   for (int level = 1; level < Levels; ++level)
-    if (passing[level] - passed > Index{stakes.tiles_per_level} * (level - chosen)) {
+    if (passing[level] - passed > Index{params.tiles_per_level} * (level - chosen)) {
       chosen = level;
       passed = passing[level];
     }
@@ -176,14 +202,14 @@ __global__ void __launch_bounds__(decide_threads, 1)
   if (threadIdx.x != 0)
     return;
   *verdict = {chosen, passed > 0};
-  if (stakes.report == nullptr)
+  if (params.report == nullptr)
     return;
   double const share = static_cast<double>(tiles.count() - passed) / tiles.count();
-  double const guarded = stakes.report->guarded + stakes.multiply_adds;
-  double const fell_back = stakes.report->fell_back + share * stakes.multiply_adds;
-  FallbackReport report{fell_back == guarded ? stakes.fallback : stakes.plan, guarded, fell_back};
+  double const guarded = params.report->guarded + params.multiply_adds;
+  double const fell_back = params.report->fell_back + share * params.multiply_adds;
+  FallbackReport report{fell_back == guarded ? params.fallback : params.plan, guarded, fell_back};
   report.fallback_share = fell_back / guarded;
-  memcpy(stakes.report, &report, sizeof report);
+  memcpy(params.report, &report, sizeof report);
 }
 
 /// Queues the guard for a product, and holds its workspace.
@@ -191,6 +217,8 @@ template <class Rounding, class T>
 class Guard {
   using Value = typename Rounding::Value;
   using Real = RealOf<T>;
+  static_assert(sizeof(Statistics<Real>) + 1 <= guard_bytes_per_segment &&
+                sizeof(SegmentBounds) <= rows_per_group);
 
 public:
   /// It allocates, but queues nothing, so that a path can get all its memory before it starts.
@@ -202,19 +230,25 @@ public:
     place_arrays(reinterpret_cast<std::uintptr_t>(workspace_.at<char>(0)));
   }
 
-  void judge(FallbackReport *report) const {
+  /// Finds the exponents.
+  void measure() const {
     sweep(problem_, Both<Measure<Value>>{{operands_.a}, {operands_.b}}, stream_);
     dim3 const groups(std::max(operands_.a.rows, operands_.b.rows) / rows_per_group,
                       problem_.is_aat() ? 1 : 2);
     launch<bound_kernel<Rounding, Real>>(groups, dim3(rows_per_group, bound_warps), 0, stream_,
                                          operands_, problem_.k());
+  }
+
+  /// Finds the verdict. If the Rounding counts values, the packing must come first.
+  void judge(FallbackReport *report) const {
     launch<judge_kernel<Rounding, Real>>(tiles_.count(), judge_warps * warp_size, 0, stream_,
                                          operands_, problem_.k(), tiles_, levels_);
     // A level slows every tile by a fifteenth. With fast f64, falling back doubles a tile's time.
-    bool const falls_softly = describe(stream_.device).has_fast_f64;
-    Stakes const stakes{falls_softly ? static_cast<int>(tiles_.count() / 15) : 0,
-                        1.0 * problem_.m() * problem_.n() * problem_.k(), plan_, fallback_, report};
-    launch<decide_kernel<Rounding::levels>>(1, decide_threads, 0, stream_, tiles_, levels_, stakes,
+    bool const has_fast_f64 = describe(stream_.device).has_fast_f64;
+    DecisionParams const params{has_fast_f64 ? static_cast<int>(tiles_.count() / 15) : 0,
+                                1.0 * problem_.m() * problem_.n() * problem_.k(), plan_, fallback_,
+                                report};
+    launch<decide_kernel<Rounding::levels>>(1, decide_threads, 0, stream_, tiles_, levels_, params,
                                             certified(), certified_, verdict_);
   }
 
@@ -222,6 +256,7 @@ public:
   void fall_back() const { run_dmma_if(!certified(), problem_, fallback_, stream_); }
 
   Both<int const *> exponents() const { return {operands_.a.exponents, operands_.b.exponents}; }
+  Both<ValueCounts *> counts() const { return {operands_.a.counts, operands_.b.counts}; }
   Verdict const *verdict() const { return verdict_; }
   Predicate certified() const {
     return {certified_, static_cast<int>(operands_.b.rows / wg::edge),
@@ -241,6 +276,7 @@ private:
       place(operand.statistics, operand.rows * operand.segments);
       place(operand.bounds, operand.rows / rows_per_group * operand.segments);
       place(operand.exponents, operand.rows);
+      place(operand.counts, operand.rows);
     };
     place_operand(operands_.a, problem_.m());
     if (problem_.is_aat())

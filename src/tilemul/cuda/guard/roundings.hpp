@@ -12,6 +12,7 @@ namespace tilemul::detail::cuda {
 struct RoundingToHalves {
   using Value = float;
   static constexpr int widest_exponent = 48;
+  static constexpr bool counts_values = true;
   static constexpr int levels = 1;
   static constexpr int unit_exponent = -24;
 
@@ -30,6 +31,7 @@ template <class T>
 struct RoundingToIntegers {
   using Value = T;
   static constexpr int widest_exponent = 400;
+  static constexpr bool counts_values = false;
   static constexpr int levels = Moduli<T>::levels;
 
   TILEMUL_HOST_DEVICE static int exponent(Statistics<double> const &row) {

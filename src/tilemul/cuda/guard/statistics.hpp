@@ -90,8 +90,11 @@ struct Statistics {
     all.log_sum = log_sum;
     all.normals = normals;
     all.largest_log = largest >> (exponent_shift - log_fraction_bits);
+    // Floats get no credit for trailing zeros. A small one becomes a subnormal half, beside which
+    // tensor cores truncate a sum more coarsely, even if that half is exact.
     if (largest != 0)
-      all.finest_bit = ((below_smallest + 1) >> exponent_shift) + trailing_zeros(mantissas);
+      all.finest_bit =
+          ((below_smallest + 1) >> exponent_shift) + (low_bits > 0 ? trailing_zeros(mantissas) : 0);
     return all;
   }
 
@@ -110,10 +113,9 @@ struct Statistics {
   }
 
 private:
-  template <class Bits>
-  TILEMUL_HOST_DEVICE static int trailing_zeros(Bits bits) {
+  TILEMUL_HOST_DEVICE static int trailing_zeros(std::uint64_t bits) {
 #ifdef __CUDA_ARCH__
-    return (sizeof bits == 4 ? __ffs(bits) : __ffsll(bits)) - 1;
+    return __ffsll(bits) - 1;
 #else
     return __builtin_ctzll(bits);
 #endif

@@ -76,6 +76,10 @@ constexpr MmaGeometry imma_geometry(int edge) {
   return {edge, 2, 2, 3, 3, 4};
 }
 
+/// Upper bounds on the workspace of the guard, for each packed row and for each 128 values of it.
+inline constexpr int guard_bytes_per_row = 16;
+inline constexpr int guard_bytes_per_segment = 17;
+
 /// The kernels that multiply with wgmma. They read operands that were packed
 /// into slabs of 128 rows by 128 bytes.
 namespace wgmma_geometry {

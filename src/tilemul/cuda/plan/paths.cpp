@@ -23,8 +23,7 @@ std::optional<CostModel> model_mma(Request const &request, Device const &device,
 }
 
 std::size_t share_of_inputs(Path path, Request const &request) {
-  double const share = path_table[static_cast<std::size_t>(path)].workspace_share;
-  return static_cast<std::size_t>(share * request.input_bytes());
+  return static_cast<std::size_t>(row(path).workspace_share * request.input_bytes());
 }
 
 /// The rows that are packed, padding included, if each row of a matrix gives so many.
@@ -33,12 +32,9 @@ Index packed_rows(Request const &request, int rows_per_value) {
          (request.is_aat ? 0 : round_up(rows_per_value * request.n, wg::edge));
 }
 
-/// An upper bound for the guard's arrays.
 std::size_t guard_bytes(Request const &request, int rows_per_value) {
-  constexpr Index per_segment = 17;
-  constexpr Index per_row = 16;
   return packed_rows(request, rows_per_value) *
-         (ceil_div(request.k, wg::packed_depth) * per_segment + per_row);
+         (ceil_div(request.k, wg::packed_depth) * guard_bytes_per_segment + guard_bytes_per_row);
 }
 
 std::size_t packed_residues_bytes(Request const &request) {
@@ -135,7 +131,7 @@ Index residue_panel_tiles(Request const &request, Device const &device) {
 
 std::optional<CostModel> model_residues(Request const &request, Device const &device,
                                         Speed const &speed, Calibration const &calibration) {
-  // With a shorter k, the error bound would be worse than that of an ordinary sum.
+  // From about half of this on, the error bound is better than that of an ordinary sum.
   constexpr Index shortest_k = 128;
   Index const tiles = TileGrid(request.m, request.n, wg::edge, request.has_symmetry).count();
   Index const panel_tiles = residue_panel_tiles(request, device);

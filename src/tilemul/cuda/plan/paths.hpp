@@ -82,11 +82,14 @@ inline constexpr std::array path_table{
             Accuracy::bounded, model_split, Units::fp16_wgmma, 3},
     // On the INT8 tensor cores, as residues modulo 14 or more numbers.
     PathRow{Path::residues, "residues", TypeSet{ScalarType::f64, ScalarType::cf64}, hopper,
-            Accuracy::bounded, model_residues, Units::int8_wgmma, 14, 0, 2.5, 30.0 / (4 * 14)},
+            Accuracy::bounded, model_residues, Units::int8_wgmma, 14, /*oldest_toolkit=*/0,
+            /*workspace_share=*/2.5, /*complex_share=*/30.0 / (4 * 14)},
 };
 
 /// No plan of that path takes more workspace than this, even if the request would allow it.
 std::size_t workspace_limit(Path path, Request const &request);
+
+constexpr PathRow const &row(Path path) { return path_table[static_cast<std::size_t>(path)]; }
 
 constexpr std::size_t path_index(std::string_view name) {
   for (std::size_t index = 0; index < path_table.size(); ++index)

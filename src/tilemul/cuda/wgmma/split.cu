@@ -31,10 +31,13 @@ struct PackHalves {
   static constexpr bool backwards = true;
   PackedOperand packed;
   int const *exponents;
+  ValueCounts *counts;
 
   __device__ void operator()(Index x, Index p, float const (&values)[run]) const {
     constexpr int chunk = sizeof(uint4) / sizeof(__half);
     float const scale = Binary<float>::power_of_two(halves_exponent(exponents[x]));
+    int tiny = 0;
+    int large = 0;
 #pragma unroll
     for (int first = 0; first < run; first += chunk) {
       alignas(uint4) __half high[chunk];
@@ -44,15 +47,24 @@ struct PackHalves {
         float const scaled = values[first + v] * scale;
         high[v] = __float2half_rn(scaled);
         low[v] = __float2half_rn(scaled - __half2float(high[v]));
+        tiny += values[first + v] != 0 && fabsf(scaled) < ValueCounts::tiny_below;
+        large += fabsf(scaled) >= ValueCounts::large_from;
       }
-      // The order within a slab's row is free. In this one, two lanes fill a 32-byte sector at
-      // once.
+      // The order within a slab's row is free. In this one, two lanes fill a 32-byte sector.
       int const chunks_before = p % depth / run + first / chunk * (depth / run);
       Index const place = p / depth * wg::slab_row_bytes + chunks_before * sizeof(uint4);
       *reinterpret_cast<uint4 *>(packed.byte(0, x, place)) = *reinterpret_cast<uint4 *>(high);
       *reinterpret_cast<uint4 *>(packed.byte(0, x, place + wg::slab_row_bytes / 2)) =
           *reinterpret_cast<uint4 *>(low);
     }
+
+    if (tiny != 0)
+      atomicAdd(&counts[x].tiny, tiny);
+#pragma unroll
+    for (int lanes = 1; lanes < sweep_patch::depth / run; lanes *= 2) // those that share the row
+      large += __shfl_xor_sync(~0U, large, lanes);
+    if (p % sweep_patch::depth == 0)
+      atomicSub(&counts[x].not_large, large);
   }
 };
 
@@ -170,10 +182,13 @@ void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
   Workspace const workspace(layout.bytes() + schedule.partial_sums() * sizeof(T), stream);
   Both<PackedOperand> const packed = layout.in(workspace);
 
-  guard.judge(report);
+  guard.measure();
   Both<int const *> const exponents = guard.exponents();
-  sweep(problem, Both<PackHalves>{{packed.a, exponents.a}, {packed.b, exponents.b}}, stream,
-        guard.verdict());
+  sweep(problem,
+        Both<PackHalves>{{packed.a, exponents.a, guard.counts().a},
+                         {packed.b, exponents.b, guard.counts().b}},
+        stream);
+  guard.judge(report);
   Params<T, T> const params{problem, schedule, workspace.at<T>(layout.bytes()), guard.certified()};
   run_wgmma(params, packed, SplitMethod<T>{{}, exponents}, schedule.count(), stream);
   reduce(params, stream);
