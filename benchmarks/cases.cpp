@@ -50,7 +50,7 @@ void add_portable(std::vector<Case> &cases) {
       cases.push_back(
           {"layouts", Op::gemm, {Kernel::blocked}, f32, cube(4096), {Peer::vendor}, layout, trans});
   for (detail::blocked::Tiling const &tiling : detail::blocked::tilings) {
-    if (!is_compiled(tiling, /*on_host=*/false, /*is_complex=*/false))
+    if (!is_compiled(tiling, /*on_host=*/false, signature(f32)))
       continue;
     cases.push_back(gemm("blocks", Kernel::blocked, f32, cube(4096)));
     cases.back().options = {Kernel::blocked, Fill::full, tiling.tile, tiling.rows, tiling.cols};

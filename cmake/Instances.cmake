@@ -2,7 +2,7 @@
 # compiles a file once for each.
 
 # Every row of src/tilemul/core/signatures.hpp.
-set(tilemul_all_signatures f32 f64 i32 cf32 cf64)
+set(tilemul_all_signatures f32 f64 i32 cf32 cf64 f16 bf16 i8)
 set(TILEMUL_SIGNATURES ${tilemul_all_signatures} CACHE STRING
   "The scalar types to compile kernels for, as a list")
 string(REPLACE "," ";" chosen "${TILEMUL_SIGNATURES}")

@@ -48,8 +48,8 @@ if(tilemul_cuda_arch)
 endif()
 
 install(TARGETS tilemul EXPORT tilemulTargets)
-install(FILES aah.hpp aat.hpp batched.hpp gemm.hpp offload.hpp options.hpp plan.hpp tilemul.hpp
-              ${PROJECT_BINARY_DIR}/include/tilemul/version.hpp
+install(FILES aah.hpp aat.hpp batched.hpp gemm.hpp half.hpp offload.hpp options.hpp plan.hpp
+              tilemul.hpp ${PROJECT_BINARY_DIR}/include/tilemul/version.hpp
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilemul)
 install(FILES ${PROJECT_BINARY_DIR}/include/tilemul/core/config.hpp
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilemul/core)

@@ -1,5 +1,6 @@
 tilemul_add_test_objects(core_test_objects
   core/check_test.cpp
+  core/half_test.cpp
   core/overlap_test.cpp
   core/plan_cache_test.cpp
   core/problem_test.cpp

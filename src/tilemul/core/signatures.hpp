@@ -5,6 +5,7 @@
 
 #include <tilemul/core/complex.hpp>
 #include <tilemul/core/config.hpp>
+#include <tilemul/half.hpp>
 
 #include <array>
 #include <cstddef>
@@ -16,7 +17,7 @@
 
 namespace tilemul::detail {
 
-enum class ScalarType { f32, f64, i32, cf32, cf64 };
+enum class ScalarType { f32, f64, i32, cf32, cf64, f16, bf16, i8 };
 
 namespace scalars {
 using f32 = float;
@@ -24,11 +25,19 @@ using f64 = double;
 using i32 = std::uint32_t; // the same bits as int32_t, but overflow is defined
 using cf32 = Complex<float>;
 using cf64 = Complex<double>;
+using f16 = half;
+using bf16 = bfloat16;
+using i8 = std::int8_t;
 } // namespace scalars
 
-/// Expands to X(T) for every row, in the order of ScalarType.
-#define TILEMUL_FOR_EACH_SIGNATURE(X)                                                              \
+/// Expands to X(T) for every row whose C has the type of its A and B. No C has any other type.
+#define TILEMUL_FOR_EACH_OUTPUT_TYPE(X)                                                            \
   X(scalars::f32) X(scalars::f64) X(scalars::i32) X(scalars::cf32) X(scalars::cf64)
+/// The same for the rows whose A and B are narrower than their C.
+#define TILEMUL_FOR_EACH_NARROW_TYPE(X) X(scalars::f16) X(scalars::bf16) X(scalars::i8)
+/// And for every row, in the order of ScalarType.
+#define TILEMUL_FOR_EACH_SIGNATURE(X)                                                              \
+  TILEMUL_FOR_EACH_OUTPUT_TYPE(X) TILEMUL_FOR_EACH_NARROW_TYPE(X)
 
 /// There is no default row, so code that meets a scalar without one does not compile.
 template <class T>
@@ -84,15 +93,35 @@ struct SignatureOf<scalars::cf64> {
   static constexpr double roundoff = 0x1p-53;
 };
 
+template <>
+struct SignatureOf<scalars::f16> : SignatureOf<scalars::f32> {
+  static constexpr ScalarType type = ScalarType::f16;
+  static constexpr std::string_view name = "f16";
+};
+
+template <>
+struct SignatureOf<scalars::bf16> : SignatureOf<scalars::f32> {
+  static constexpr ScalarType type = ScalarType::bf16;
+  static constexpr std::string_view name = "bf16";
+};
+
+template <>
+struct SignatureOf<scalars::i8> : SignatureOf<scalars::i32> {
+  static constexpr ScalarType type = ScalarType::i8;
+  static constexpr std::string_view name = "i8";
+};
+
 template <class T>
 using AccumulatorOf = typename SignatureOf<T>::Accumulator;
 template <class T>
 using OutputOf = typename SignatureOf<T>::Output;
 template <class T>
 using ReferenceOf = typename SignatureOf<T>::Reference;
+template <class T>
+inline constexpr bool is_narrow = sizeof(T) < sizeof(OutputOf<T>);
 
 /// The library's scalar for the value type of a caller's View. detail/views.hpp adds the complex
-/// types.
+/// types and Kokkos's 16-bit ones.
 template <class Value>
 struct ScalarFor {
   using type = std::conditional_t<std::is_same_v<Value, std::int32_t>, scalars::i32, Value>;
@@ -121,6 +150,7 @@ struct Signature {
   double roundoff; // of the accumulator; 0 if sums are exact
   bool is_complex;
 
+  constexpr bool is_narrow() const { return input_bytes < output_bytes; }
   constexpr int parts() const { return is_complex ? 2 : 1; }
   /// The real multiply-adds in one of the scalar.
   constexpr int real_products() const { return parts() * parts(); }

@@ -67,6 +67,6 @@ void multiply_each(Context const &context, Problem<T> const &problem) {
 }
 
 #define TILEMUL_INSTANTIATE(T) template void multiply_each(Context const &, Problem<T> const &);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

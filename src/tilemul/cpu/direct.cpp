@@ -114,6 +114,6 @@ void multiply_direct(Context const &context, Problem<T> const &problem) {
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template bool stages_rows_of_c(Context const &, Problem<T> const &);                             \
   template void multiply_direct(Context const &, Problem<T> const &);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

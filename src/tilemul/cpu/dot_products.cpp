@@ -88,6 +88,6 @@ void multiply_by_dot_products(Machine const &machine, Problem<T> const &problem,
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template bool suits_dot_products(Microkernels<T> const &, Problem<T> const &);                   \
   template void multiply_by_dot_products(Machine const &, Problem<T> const &, Range, Range);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -146,6 +146,6 @@ bool multiply_interleaved(Context const &context, Problem<T> const &problem) {
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template bool multiply_interleaved(Context const &, Problem<T> const &);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

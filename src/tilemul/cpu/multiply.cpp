@@ -203,6 +203,6 @@ Plan multiply_batch(Machine const &machine, Team const &team, Problem<T> const &
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template Plan multiply(Machine const &, Team const &, Problem<T> const &);                       \
   template Plan multiply_batch(Machine const &, Team const &, Problem<T> const &);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -220,6 +220,6 @@ void multiply_by_outer_products(Machine const &machine, Problem<T> const &proble
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template void multiply_by_outer_products(Machine const &, Problem<T> const &, Range, Range,      \
                                            CacheLevels);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

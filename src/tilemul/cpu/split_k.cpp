@@ -52,6 +52,6 @@ bool multiply_split_k(Context const &context, Problem<T> const &problem, Index p
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template bool multiply_split_k(Context const &, Problem<T> const &, Index);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -220,6 +220,6 @@ bool multiply_staged(Machine const &machine, Problem<T> const &problem, Range ro
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template bool multiply_staged(Machine const &, Problem<T> const &, Range, Range, CacheLevels);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -169,6 +169,6 @@ Staging plan_staging(Machine const &machine, Problem<T> const &problem, Index m,
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template bool suits_staging(Microkernels<T> const &, Problem<T> const &, CacheLevels);           \
   template Staging plan_staging(Machine const &, Problem<T> const &, Index, Index);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

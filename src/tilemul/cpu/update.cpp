@@ -90,6 +90,6 @@ void add_sums(Problem<T> const &problem, T beta, Range rows, Range cols, T const
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template void apply_update(Microkernels<T> const &, Problem<T> const &, RankKUpdate<T> const &); \
   template void add_sums(Problem<T> const &, T, Range, Range, T const *, Index);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

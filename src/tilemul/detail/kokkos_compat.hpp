@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <string>
+#include <type_traits>
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
@@ -20,6 +21,17 @@ using namespace Kokkos;
 using namespace Kokkos::Experimental;
 #endif
 } // namespace spaces
+
+/// Where Kokkos has no 16-bit type, its name stands for float, or does not exist.
+template <class Candidate, int Which>
+using If16Bits =
+    std::conditional_t<sizeof(Candidate) == 2, Candidate, std::integral_constant<int, Which>>;
+using KokkosHalf = If16Bits<Kokkos::Experimental::half_t, 0>;
+#if KOKKOS_VERSION >= 30600
+using KokkosBfloat16 = If16Bits<Kokkos::Experimental::bhalf_t, 1>;
+#else
+using KokkosBfloat16 = If16Bits<float, 1>;
+#endif
 
 #ifdef KOKKOS_ENABLE_SYCL
 inline sycl::device sycl_device(spaces::SYCL const &space) {

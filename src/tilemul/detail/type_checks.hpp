@@ -85,8 +85,9 @@ template <class A, class B, class C>
 constexpr bool check_scalars() {
   static_assert(
       has_signature<A>,
-      "tilemul: the scalar type of A must be float, double or int32_t, or a Kokkos::complex or "
-      "std::complex of float or double: convert the matrices");
+      "tilemul: the scalar type of A must be float, double or int32_t, a Kokkos::complex or "
+      "std::complex of float or double, tilemul::half, tilemul::bfloat16 or int8_t: convert the "
+      "matrices");
   if constexpr (has_signature<A>) {
     constexpr bool built = is_built<ScalarOf<A>>;
     constexpr bool b_fits = has_signature<B> && std::is_same_v<ScalarOf<B>, ScalarOf<A>>;
@@ -99,7 +100,10 @@ constexpr bool check_scalars() {
                   "to the CMake option TILEMUL_SIGNATURES");
     static_assert(b_fits,
                   "tilemul: the scalar type of B differs from that of A: convert one of them");
-    static_assert(c_fits,
+    static_assert(
+        c_fits || !is_narrow<ScalarOf<A>>,
+        "tilemul: the scalar type of C must be float for 16-bit inputs, and int32_t for int8_t");
+    static_assert(c_fits || is_narrow<ScalarOf<A>>,
                   "tilemul: the scalar type of C differs from that of A: convert one of them");
     static_assert(writable, "tilemul: C is a View of const values: pass one that can be written");
     return built && b_fits && c_fits && writable;

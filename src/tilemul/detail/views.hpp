@@ -4,6 +4,7 @@
 
 #include <tilemul/core/errors.hpp>
 #include <tilemul/core/problem.hpp>
+#include <tilemul/detail/kokkos_compat.hpp>
 #include <tilemul/options.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -21,6 +22,16 @@ struct ScalarFor<std::complex<Real>> {
 template <class Real>
 struct ScalarFor<Kokkos::complex<Real>> {
   using type = Complex<Real>;
+};
+
+template <>
+struct ScalarFor<KokkosHalf> {
+  using type = half;
+};
+
+template <>
+struct ScalarFor<KokkosBfloat16> {
+  using type = bfloat16;
 };
 
 template <class View>

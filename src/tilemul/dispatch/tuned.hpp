@@ -28,21 +28,27 @@ Plan launch_on_gpu(Accuracy accuracy, Space const &space, Problem<T> const &prob
 
   constexpr Index largest_streamed = 48; // in a batch of larger matrices, blocked is faster
   std::optional<streaming::Layout> layout;
-  if (thin::is_worth_streaming(problem, largest_streamed))
-    layout = thin::streaming_layout(space, problem, max_workspace);
+  if constexpr (!is_narrow<T>) // its scratch holds factors and sums in one type
+    if (thin::is_worth_streaming(problem, largest_streamed))
+      layout = thin::streaming_layout(space, problem, max_workspace);
   if constexpr (SpaceTraits<Space>::has_cuda_paths)
     if (std::optional<Plan> const plan =
             cuda::dispatch(space, problem, accuracy, max_workspace, fallback_report, layout))
       return *plan;
-  return layout ? thin::launch_streaming(space, problem, *layout)
-                : launch(KernelTag<Kernel::blocked>{}, space, problem, Options{});
+  if constexpr (!is_narrow<T>)
+    if (layout)
+      return thin::launch_streaming(space, problem, *layout);
+  return launch(KernelTag<Kernel::blocked>{}, space, problem, Options{});
 }
 
 template <class Space, class T>
 Plan launch_fastest(Accuracy accuracy, Space const &space, Problem<T> const &problem,
                     std::size_t max_workspace, FallbackReport *fallback_report) {
   if constexpr (is_host_space<Space>) {
-    return cpu::tuned(space, problem);
+    if constexpr (is_narrow<T>)
+      return launch(KernelTag<Kernel::blocked>{}, space, problem, Options{});
+    else
+      return cpu::tuned(space, problem);
   } else {
     try {
       return launch_on_gpu(accuracy, space, problem, max_workspace, fallback_report);

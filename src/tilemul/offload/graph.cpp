@@ -85,7 +85,7 @@ private:
       add_use(std::move(kernel));
     }
     task.kind = Kind::download;
-    task.bytes = task.rows.count * task.cols.count * dims_.scalar_bytes;
+    task.bytes = task.rows.count * task.cols.count * dims_.output_bytes;
     add_use(std::move(task));
   }
 
@@ -111,7 +111,7 @@ private:
     upload.slot = slot;
     upload.rows = rows;
     upload.cols = cols;
-    upload.bytes = rows.count * cols.count * dims_.scalar_bytes;
+    upload.bytes = rows.count * cols.count * dims_.input_bytes;
     add_use(std::move(upload));
     return slot;
   }

@@ -19,6 +19,8 @@ MatrixRef<T> as_row_major(MatrixRef<T> const &matrix, bool is_row_major) {
 /// another could be given work.
 template <class T>
 class Pipeline {
+  using Output = OutputOf<T>;
+
 public:
   Pipeline(Device &device, ThreadPool &pool, Launcher<T> const &launch,
            PipelineParams<T> const &params, std::vector<Task> &tasks)
@@ -62,10 +64,17 @@ private:
   struct Chunk {
     std::size_t task;
     Index first_line;
-    MatrixRef<T> staged;
-    T *on_device;
+    MatrixRef<char> buffer; // its strides count entries, of the operand's type
+    void *on_device;
+    std::size_t bytes;
     bool is_last;
     Event copied;
+
+    template <class Entry>
+    MatrixRef<Entry> staged() const {
+      return {reinterpret_cast<Entry *>(buffer.data), buffer.rows, buffer.cols, buffer.row_stride,
+              1};
+    }
   };
 
   bool stage_chunk() {
@@ -78,13 +87,14 @@ private:
     if (task == nullptr || uploads_.buffers == chunks_in_flight ||
         (uploads_.line == 0 && !begin(*task, Stream::upload)))
       return false;
-    Chunk const chunk = next_chunk(uploads_, 0);
-    MatrixRef<T const> const whole = host(task->slot.ring);
+    Chunk const chunk = next_chunk<T>(uploads_, 0);
+    MatrixRef<T const> const whole =
+        task->slot.ring == Operand::a ? params_.problem.a : params_.problem.b;
     MatrixRef<T const> const lines = as_row_major(
         whole.block(task->rows.first, task->cols.first, task->rows.count, task->cols.count),
         whole.is_row_major());
-    pool_.submit(
-        gather(lines.block(chunk.first_line, 0, chunk.staged.rows, lines.cols), chunk.staged));
+    pool_.submit(gather(lines.block(chunk.first_line, 0, chunk.buffer.rows, lines.cols),
+                        chunk.template staged<T>()));
     in_pool_.push_back(chunk);
     return true;
   }
@@ -96,7 +106,7 @@ private:
       return false;
     Chunk const &chunk = in_pool_.front();
     if (Task &task = tasks_[chunk.task]; task.kind == Kind::upload) {
-      device_.copy(Stream::upload, chunk.on_device, chunk.staged.data, bytes(chunk));
+      device_.copy(Stream::upload, chunk.on_device, chunk.buffer.data, chunk.bytes);
       sent_.push_back(record_end(chunk, Stream::upload));
     } else {
       progress_[chunk.task].merged = chunk.is_last;
@@ -113,11 +123,12 @@ private:
       return false;
     auto const [m, n, k] = std::array{task->rows.count, task->cols.count, task->depth.count};
     bool const on_diagonal = params_.dims.symmetric && task->rows.first == task->cols.first;
-    MatrixRef<T> const right = task->right.ring == Operand::a ? tile(task->right, n, k).transposed()
-                                                              : tile(task->right, k, n);
+    MatrixRef<T> const right = task->right.ring == Operand::a
+                                   ? tile<T>(task->right, n, k).transposed()
+                                   : tile<T>(task->right, k, n);
     Plan const plan = launch_(
-        {params_.problem.alpha, tile(task->left, m, k).as_const(), right.as_const(),
-         T(task->depth.first == 0 ? 0 : 1), tile(task->slot, m, n),
+        {params_.problem.alpha, tile<T>(task->left, m, k).as_const(), right.as_const(),
+         Output(task->depth.first == 0 ? 0 : 1), tile<Output>(task->slot, m, n),
          on_diagonal ? Coverage{params_.problem.coverage.structure, Fill::lower} : Coverage{},
          params_.problem.conjugation},
         params_.workspace);
@@ -132,8 +143,8 @@ private:
     if (task == nullptr || downloads_.buffers == chunks_in_flight ||
         (downloads_.line == 0 && !begin(*task, Stream::download)))
       return false;
-    Chunk chunk = next_chunk(downloads_, chunks_in_flight);
-    device_.copy(Stream::download, chunk.staged.data, chunk.on_device, bytes(chunk));
+    Chunk chunk = next_chunk<Output>(downloads_, chunks_in_flight);
+    device_.copy(Stream::download, chunk.buffer.data, chunk.on_device, chunk.bytes);
     chunk.copied = record_end(chunk, Stream::download);
     fetched_.push_back(chunk);
     return true;
@@ -147,7 +158,7 @@ private:
     Problem<T> const &problem = params_.problem;
     bool const by_rows = problem.c.is_row_major();
     has_written_ = true;
-    pool_.submit(merge(chunk.staged.as_const(),
+    pool_.submit(merge(chunk.template staged<Output const>(),
                        (by_rows ? task.rows : task.cols).first + chunk.first_line,
                        (by_rows ? task.cols : task.rows).first,
                        {as_row_major(problem.c, by_rows), problem.beta, problem.coverage,
@@ -186,18 +197,20 @@ private:
   }
 
   /// Moves the cursor past a chunk, which takes the next of the direction's buffers.
+  template <class Entry>
   Chunk next_chunk(Cursor &cursor, std::size_t first_buffer) {
     Task const &task = tasks_[cursor.task];
-    MatrixRef<T> const lines = as_row_major(tile(task.slot, task.rows.count, task.cols.count),
-                                            host(task.slot.ring).is_row_major());
+    MatrixRef<Entry> const lines = as_row_major(
+        tile<Entry>(task.slot, task.rows.count, task.cols.count), is_row_major(task.slot.ring));
     Index const count = std::min<Index>(lines.rows - cursor.line,
-                                        params_.chunk_bytes / sizeof(T) / lines.row_stride);
+                                        params_.chunk_bytes / sizeof(Entry) / lines.row_stride);
     std::size_t const buffer = first_buffer + cursor.chunks++ % chunks_in_flight;
-    T *const staged = device_.memory().staging.template at<T>(buffer * params_.chunk_bytes);
+    char *const staged = device_.memory().staging.template at<char>(buffer * params_.chunk_bytes);
     Chunk const chunk{cursor.task,
                       cursor.line,
                       {staged, count, lines.cols, lines.row_stride, 1},
                       &lines(cursor.line, 0),
+                      count * lines.row_stride * sizeof(Entry),
                       cursor.line + count == lines.rows,
                       {}};
     ++cursor.buffers;
@@ -213,24 +226,21 @@ private:
     return event;
   }
 
-  static std::size_t bytes(Chunk const &chunk) {
-    return chunk.staged.rows * chunk.staged.row_stride * sizeof(T);
-  }
-
-  MatrixRef<T const> host(Operand operand) const {
+  bool is_row_major(Operand operand) const {
     Problem<T> const &problem = params_.problem;
-    return operand == Operand::a   ? problem.a
-           : operand == Operand::b ? problem.b
-                                   : problem.c.as_const();
+    return operand == Operand::a   ? problem.a.is_row_major()
+           : operand == Operand::b ? problem.b.is_row_major()
+                                   : problem.c.is_row_major();
   }
 
   /// A tile has the same layout as its matrix on the host, so staging never transposes.
-  MatrixRef<T> tile(Slot slot, Index rows, Index cols) const {
-    T *const data = device_.memory().ring(slot.ring).template at<T>(
+  template <class Entry>
+  MatrixRef<Entry> tile(Slot slot, Index rows, Index cols) const {
+    auto *const data = device_.memory().ring(slot.ring).template at<Entry>(
         slot.number * slot_bytes(params_.dims, params_.tiling, slot.ring));
-    if (host(slot.ring).is_row_major())
-      return {data, rows, cols, padded(cols), 1};
-    return {data, rows, cols, 1, padded(rows)};
+    if (is_row_major(slot.ring))
+      return {data, rows, cols, padded(cols, sizeof(Entry)), 1};
+    return {data, rows, cols, 1, padded(rows, sizeof(Entry))};
   }
 
   double seconds(Clock::time_point time) const {

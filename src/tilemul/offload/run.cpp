@@ -29,7 +29,8 @@ std::size_t chunk_bytes(Dimensions const &dims, Tiling const &tiling, Tuning con
   for (Operand const operand : operands)
     largest_tile = std::max(largest_tile, slot_bytes(dims, tiling, operand));
   std::size_t const longest_line =
-      padded(std::max({tiling.rows, tiling.cols, tiling.depth})) * dims.scalar_bytes;
+      padded(std::max({tiling.rows, tiling.cols, tiling.depth}), dims.input_bytes) *
+      dims.output_bytes;
   return std::max(longest_line, std::min(largest_tile, tuning.chunk_bytes));
 }
 
@@ -95,7 +96,7 @@ Trace prepare(Memory &memory, Dimensions const &dims, std::size_t &budget, Tunin
 template <class T>
 void scale_on_host(Device &device, Problem<T> const &problem) {
   ThreadPool::run(threads_for(device, problem), [&](ThreadPool &pool) {
-    pool.submit(scale<T>({problem.c, problem.beta, problem.coverage}));
+    pool.submit(scale<OutputOf<T>>({problem.c, problem.beta, problem.coverage}));
     while (!pool.retire())
       pool.help();
   });
@@ -106,8 +107,8 @@ Plan multiply_in_tiles(Device &device, Launcher<T> const &launch, Problem<T> con
                        std::size_t budget, Tuning const &tuning, Trace *trace) {
   Clock::time_point const origin = Clock::now();
   Memory &memory = device.memory();
-  Dimensions const dims{problem.m(),      problem.n(), problem.k(),
-                        problem.is_aat(), sizeof(T),   tuning.packing_kernel};
+  Dimensions const dims{problem.m(), problem.n(),         problem.k(),          problem.is_aat(),
+                        sizeof(T),   sizeof(OutputOf<T>), tuning.packing_kernel};
   Trace graph = prepare(memory, dims, budget, tuning, origin);
   // Assume the most that earlier calls may have left allocated. The workspace, and with it the
   // plan and the bits of the result, then does not depend on which calls came before.
@@ -116,7 +117,8 @@ Plan multiply_in_tiles(Device &device, Launcher<T> const &launch, Problem<T> con
                                  dims,
                                  graph.tiling,
                                  chunk_bytes(dims, graph.tiling, tuning),
-                                 problem.m() * problem.n() * sizeof(T) > tuning.cached_bytes,
+                                 problem.m() * problem.n() * sizeof(OutputOf<T>) >
+                                     tuning.cached_bytes,
                                  budget - std::min(budget, held),
                                  trace != nullptr ? std::optional(origin) : std::nullopt};
   Plan plan;

@@ -168,9 +168,11 @@ PoolTask scale(Destination<T> const &to) {
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template PoolTask gather(MatrixRef<T const>, MatrixRef<T>);                                      \
   template PoolTask merge(MatrixRef<T const>, Index, Index, Destination<T>);                       \
   template PoolTask scale(Destination<T> const &);
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
+#undef TILEMUL_INSTANTIATE
+#define TILEMUL_INSTANTIATE(T) template PoolTask gather(MatrixRef<T const>, MatrixRef<T>);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::offload

@@ -44,8 +44,8 @@ std::size_t needed_bytes(Dimensions const &dims, Tiling const &tiling) {
   return tile_bytes(dims, tiling) + std::size_t(copies * double(inputs));
 }
 
-double transfer_seconds(Dimensions const &dims, Index rows, Index cols) {
-  return double(rows * cols * dims.scalar_bytes) / link_bytes_per_second + seconds_per_task;
+double transfer_seconds(Index rows, Index cols, Index entry_bytes) {
+  return double(rows * cols * entry_bytes) / link_bytes_per_second + seconds_per_task;
 }
 
 double kernel_seconds(Dimensions const &dims, Tiling const &tiling) {
@@ -54,23 +54,23 @@ double kernel_seconds(Dimensions const &dims, Tiling const &tiling) {
   double const operations = 2 * entries * double(tiling.depth);
   double seconds = operations / (efficiency * operations_per_second);
   if (PackingKernel const &other = dims.packing_kernel; other.operations_per_second > 0) {
-    double const inputs = double((tiling.rows + tiling.cols) * tiling.depth * dims.scalar_bytes);
+    double const inputs = double((tiling.rows + tiling.cols) * tiling.depth * dims.input_bytes);
     seconds = std::min(seconds, operations / other.operations_per_second +
                                     other.traffic * inputs / device_bytes_per_second);
   }
-  return seconds + 2 * entries * double(dims.scalar_bytes) / device_bytes_per_second +
+  return seconds + 2 * entries * double(dims.output_bytes) / device_bytes_per_second +
          seconds_per_task;
 }
 
 /// The longest of the paths through the graph that are likely to be critical.
 double estimate_seconds(Dimensions const &dims, Tiling const &tiling) {
   Grid const grid(dims, tiling);
-  double const a_tile = transfer_seconds(dims, tiling.rows, tiling.depth);
-  double const b_tile = transfer_seconds(dims, tiling.depth, tiling.cols);
-  double const c_tile = transfer_seconds(dims, tiling.rows, tiling.cols);
+  double const a_tile = transfer_seconds(tiling.rows, tiling.depth, dims.input_bytes);
+  double const b_tile = transfer_seconds(tiling.depth, tiling.cols, dims.input_bytes);
+  double const c_tile = transfer_seconds(tiling.rows, tiling.cols, dims.output_bytes);
   double const kernel = kernel_seconds(dims, tiling);
   double const uploads = uploaded_bytes(dims, tiling) * (a_tile + b_tile) /
-                         double((tiling.rows + tiling.cols) * tiling.depth * dims.scalar_bytes);
+                         double((tiling.rows + tiling.cols) * tiling.depth * dims.input_bytes);
 
   // A path: some uploads, then the kernel that waits for the last of them, then all later kernels.
   auto const path = [&](double uploading, Index c_tiles_left) {
@@ -162,7 +162,8 @@ PackingKernel residues_kernel() {
 std::size_t slot_bytes(Dimensions const &dims, Tiling const &tiling, Operand operand) {
   Index const rows = operand == Operand::b ? tiling.depth : tiling.rows;
   Index const cols = operand == Operand::a ? tiling.depth : tiling.cols;
-  return round_up(padded(rows) * padded(cols) * dims.scalar_bytes, slot_alignment);
+  Index const bytes = entry_bytes(dims, operand);
+  return round_up(padded(rows, bytes) * padded(cols, bytes) * bytes, slot_alignment);
 }
 
 std::size_t ring_bytes(Dimensions const &dims, Tiling const &tiling, Operand operand) {
@@ -185,8 +186,8 @@ bool holds_inputs(Dimensions const &dims, Tiling const &tiling) {
 
 double uploaded_bytes(Dimensions const &dims, Tiling const &tiling) {
   Grid const grid(dims, tiling);
-  double const a_bytes = double(dims.m) * double(dims.k) * double(dims.scalar_bytes);
-  double const b_bytes = double(dims.n) * double(dims.k) * double(dims.scalar_bytes);
+  double const a_bytes = double(dims.m) * double(dims.k) * double(dims.input_bytes);
+  double const b_bytes = double(dims.n) * double(dims.k) * double(dims.input_bytes);
   double const tiles_in_row = double(grid.c_tiles) / double(grid.rows);
   double const a_trips = tiling.a_slots >= grid.depth ? 1 : tiles_in_row;
   if (dims.symmetric)

@@ -25,11 +25,16 @@ struct Dimensions {
   Index n;
   Index k;
   bool symmetric;
-  Index scalar_bytes;
+  Index input_bytes;
+  Index output_bytes = input_bytes;
   PackingKernel packing_kernel = {};
 };
 
 enum class Operand { a, b, c };
+
+inline Index entry_bytes(Dimensions const &dims, Operand operand) {
+  return operand == Operand::c ? dims.output_bytes : dims.input_bytes;
+}
 
 /// A kernel multiplies a rows × depth tile of A by a depth × cols tile of B. The
 /// device has a ring buffer of slots for each operand, where a new tile replaces the oldest.
@@ -56,7 +61,9 @@ struct Grid {
 };
 
 /// The stride between a tile's lines. The fastest kernels want them aligned to 16 bytes.
-constexpr Index padded(Index line) { return line < 32 ? line : round_up(line, 4); }
+constexpr Index padded(Index line, Index entry_bytes) {
+  return line < 32 ? line : round_up(line, greater<Index>(4, 16 / entry_bytes));
+}
 
 std::size_t slot_bytes(Dimensions const &dims, Tiling const &tiling, Operand operand);
 std::size_t ring_bytes(Dimensions const &dims, Tiling const &tiling, Operand operand);

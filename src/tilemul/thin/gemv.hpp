@@ -116,8 +116,8 @@ private:
       Sum sum = 0;
       TILEMUL_UNROLL_ON_GPU
       for (int read = 0; read < reads_in_flight; ++read)
-        add_product(sum, conjugate_if(one.conjugation.a, from_a[read]),
-                    conjugate_if(one.conjugation.b, from_x[read]));
+        add_product(sum, conjugate_if(one.conjugation.a, Sum(from_a[read])),
+                    conjugate_if(one.conjugation.b, Sum(from_x[read])));
       return sum;
     };
 

@@ -39,12 +39,14 @@ public:
     T const *b = &one.b(0, left);
     TILEMUL_UNROLL_BY_2_ON_GPU
     for (Index p = 0; p < one.k(); ++p, a += one.a.col_stride, b += one.b.row_stride) {
-      T from_a[Edge];
-      T from_b[Edge];
+      Sum from_a[Edge];
+      Sum from_b[Edge];
       TILEMUL_UNROLL_ON_GPU
       for (int x = 0; x < Edge; ++x) {
-        from_a[x] = x < rows ? conjugate_if(one.conjugation.a, a[x * one.a.row_stride]) : T(0);
-        from_b[x] = x < cols ? conjugate_if(one.conjugation.b, b[x * one.b.col_stride]) : T(0);
+        from_a[x] =
+            x < rows ? conjugate_if(one.conjugation.a, Sum(a[x * one.a.row_stride])) : Sum(0);
+        from_b[x] =
+            x < cols ? conjugate_if(one.conjugation.b, Sum(b[x * one.b.col_stride])) : Sum(0);
       }
       TILEMUL_UNROLL_ON_GPU
       for (int entry = 0; entry < Edge * Edge; ++entry)

@@ -42,9 +42,9 @@ bool is_gemv(Problem<T> const &problem) {
          batch.b_stride != 1;
 }
 
-/// Complex products have too much arithmetic for each byte.
+/// Complex and narrow products have too much arithmetic for each byte.
 template <class T>
-inline constexpr bool has_axpy = !is_complex<T>;
+inline constexpr bool has_axpy = !is_complex<T> && !is_narrow<T>;
 
 inline constexpr int longest_axpy_sum = 32;
 

@@ -107,7 +107,7 @@ TEST_P(OnCard, EveryTilingOfBlockedFits) {
     for (std::size_t index = 0; index < count; ++index)
       with_constant<count>(index, [&](auto constant) {
         constexpr blocked::Tiling tiling = blocked::tilings[decltype(constant)::value];
-        if constexpr (is_compiled(tiling, /*on_host=*/false, is_complex<decltype(zero)>)) {
+        if constexpr (is_compiled(tiling, /*on_host=*/false, Signature::of<decltype(zero)>())) {
           using Blocked = blocked::BlockedKernel<Kokkos::Cuda, decltype(zero), tiling.tile,
                                                  tiling.rows, tiling.cols, blocked::Loads<1>>;
           SCOPED_TRACE("tiling " + std::to_string(index));
@@ -125,11 +125,11 @@ TEST_P(OnCard, EveryTilingOfBlockedFits) {
 TEST_P(OnCard, TheThinPathsFit) {
   for_each_scalar([&](auto zero) {
     using T = decltype(zero);
-    constexpr streaming::Geometry geometry = thin::streaming_geometry<Kokkos::Cuda, T>;
+    constexpr streaming::Geometry geometry = thin::streaming_geometry<Kokkos::Cuda, OutputOf<T>>;
     expect_fit({geometry.threads * geometry.teams, 1}, geometry.threads,
                geometry.scratch_bytes + streaming::packet_bytes);
     constexpr int threads = thin::GemvKernel<T>::team_size;
-    expect_fit({threads, 1}, threads, threads * sizeof(T) + streaming::packet_bytes);
+    expect_fit({threads, 1}, threads, threads * sizeof(AccumulatorOf<T>) + streaming::packet_bytes);
   });
   if (from_ampere.contains(GetParam().capability) && GetParam().has_fast_f64) {
     EXPECT_LE(cuda::mma_streaming_geometry(cuda::fewest_mma_teams).scratch_bytes,

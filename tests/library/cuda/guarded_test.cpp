@@ -14,7 +14,7 @@ protected:
   template <class Body>
   void with_floating_type(Body const &body) {
     with_type([&](auto zero) {
-      if constexpr (!std::is_integral_v<decltype(zero)>)
+      if constexpr (std::is_floating_point_v<detail::RealOf<decltype(zero)>>)
         body(zero);
     });
   }

@@ -1,5 +1,5 @@
 tilemul_add_executable(interface_test
-  batched_test.cpp complex_test.cpp mixed_types_test.cpp views_test.cpp)
+  batched_test.cpp complex_test.cpp narrow_test.cpp views_test.cpp)
 if(tilemul_cuda_arch)
   target_sources(interface_test PRIVATE cuda_test.cpp)
 endif()

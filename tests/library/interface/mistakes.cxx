@@ -30,6 +30,8 @@ void mistakes(View<float **> a, View<float **> c, Kokkos::DualView<float **> dua
   tilemul::gemm("N", "N", 1, a, View<double **>(), 0, c);
   // tilemul: the scalar type of C differs from that of A
   tilemul::aat("N", 1, View<double **>(), 0, c);
+  // tilemul: the scalar type of C must be float for 16-bit inputs, and int32_t for int8_t
+  tilemul::aat("N", 1, View<tilemul::half **>(), 0, View<tilemul::half **>());
 #ifdef KOKKOS_ENABLE_CUDA
   // Cuda only: tilemul: A is in memory that the execution space cannot access
   tilemul::aat(Kokkos::Cuda(), "N", 1, a, 0, c);

@@ -88,12 +88,12 @@ TEST_P(Batches, BitsDoNotDependOnThePlace) {
     for (auto const [count, n, k] : {Size{301, 5, 7}, Size{135, 2, 300}, Size{3, 37, 200}})
       for (Arrangement const how : {Arrangement{}, interleaved}) {
         Call<T> call = make_call<T>({Op::gemm, n, n, k}, random_);
-        call.alpha = random_value<T>(random_);
-        call.beta = random_value<T>(random_);
-        call.c.generate([&] { return random_value<T>(random_); });
+        call.alpha = random_value<OutputOf<T>>(random_);
+        call.beta = random_value<OutputOf<T>>(random_);
+        call.c.generate([&] { return random_value<OutputOf<T>>(random_); });
         BatchedCall<T> const batch(std::vector(count, call), how, how, how);
-        Packed<T> const results = run(GetParam().method, batch);
-        Matrix<T> const first = batch.result(results, 0);
+        auto const results = run(GetParam().method, batch);
+        auto const first = batch.result(results, 0);
         ASSERT_EQ(find_fault(call, first), "");
         for (Index matrix = 1; matrix < count; ++matrix)
           ASSERT_TRUE(same_bits(batch.result(results, matrix), first)) << matrix << ", n = " << n;

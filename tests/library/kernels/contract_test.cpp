@@ -9,6 +9,18 @@ namespace {
 
 class Contract : public SubjectTest {};
 
+/// The smallest and the largest positive value.
+template <class T>
+std::pair<T, T> extremes() {
+  using Limits = std::numeric_limits<detail::RealOf<T>>;
+  if constexpr (std::is_same_v<T, half>)
+    return {0x1p-24F, 65504.0F};
+  else if constexpr (std::is_same_v<T, bfloat16>)
+    return {0x1p-133F, 0x1.FEp127F};
+  else
+    return {Limits::denorm_min(), Limits::max()};
+}
+
 TEST_P(Contract, BetaZeroNeverReadsC) {
   with_type([&](auto zero) {
     for (Op const op : {Op::gemm, Op::aat})
@@ -26,10 +38,10 @@ TEST_P(Contract, AlphaZeroNeverReadsTheInputs) {
     call.alpha = 0;
     call.a.fill(poison<T>());
     call.b.fill(poison<T>());
-    EXPECT_EQ(result_of(call)(8, 6), T(0));
+    EXPECT_EQ(result_of(call)(8, 6), OutputOf<T>(0));
     call.beta = 2;
     call.c.fill(3);
-    EXPECT_EQ(result_of(call)(8, 6), T(6));
+    EXPECT_EQ(result_of(call)(8, 6), OutputOf<T>(6));
     expect_right(call);
   });
 }
@@ -40,7 +52,7 @@ TEST_P(Contract, NoDepthScalesC) {
     Call<T> call = make_call<T>({Op::aat, 19, 19, 0, false, false, {}, {}, col_major}, random_);
     call.beta = 2;
     call.c.fill(3);
-    EXPECT_EQ(result_of(call)(18, 0), T(6));
+    EXPECT_EQ(result_of(call)(18, 0), OutputOf<T>(6));
     for (Fill const fill : {Fill::full, Fill::lower, Fill::upper}) {
       call.fill = fill;
       expect_right(call);
@@ -121,12 +133,15 @@ TEST_P(Contract, TimesTheIdentityIsExact) {
   with_type([&](auto zero) {
     using T = decltype(zero);
     Call<T> call = make_call<T>({Op::gemm, 70, 90, 90}, random_);
-    call.a(3, 4) = std::numeric_limits<detail::RealOf<T>>::denorm_min();
-    call.a(4, 4) = std::numeric_limits<detail::RealOf<T>>::max();
+    std::tie(call.a(3, 4), call.a(4, 4)) = extremes<T>();
     call.b.fill(0);
     for (Index i = 0; i < call.b.rows(); ++i)
       call.b(i, i) = 1;
-    EXPECT_TRUE(same_bits(result_of(call), call.a));
+    auto expected = call.c;
+    for (Index i = 0; i < expected.rows(); ++i)
+      for (Index j = 0; j < expected.cols(); ++j)
+        expected(i, j) = OutputOf<T>(call.a(i, j));
+    EXPECT_TRUE(same_bits(result_of(call), expected));
   });
 }
 

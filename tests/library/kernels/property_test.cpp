@@ -39,7 +39,7 @@ TEST_P(Property, RaggedSizesAreRightWithAndWithoutAlignment) {
 TEST_P(Property, AatIsSymmetricBitForBit) {
   with_type([&](auto zero) {
     Call<decltype(zero)> call = make_call<decltype(zero)>({Op::aat, 67, 67, 129}, random_);
-    call.alpha = random_value<decltype(zero)>(random_);
+    call.alpha = random_value<OutputOf<decltype(zero)>>(random_);
     auto const c = result_of(call);
     auto transposed = c;
     for (Index i = 0; i < c.rows(); ++i)
@@ -73,7 +73,7 @@ TEST_P(Property, AahIsExactlyHermitian) {
     for (bool const transposed : {false, true}) {
       Call<T> call = make_call<T>({Op::aah, 67, 67, 129, transposed}, random_);
       call.alpha = 3;
-      Matrix<T> const c = result_of(call);
+      auto const c = result_of(call);
       EXPECT_EQ(find_fault(call, c), "");
       Index unequal = 0;
       for (Index i = 0; i < c.rows(); ++i)
@@ -89,14 +89,16 @@ TEST_P(Property, SymmetryAndAliasingAreIndependent) {
     using T = decltype(zero);
     for (auto const &[n, k] : {std::pair(24, 700), std::pair(330, 70)}) {
       Call<T> call = make_call<T>({Op::gemm, n, n, k, false, true}, random_);
+      if constexpr (std::is_same_v<T, scalars::i8>) // −128 has no negative
+        call.a.generate([&] { return random_value<T>(random_) | 1; });
       call.b = call.a;
-      Matrix<T> const from_a_copy = result_of(call);
+      auto const from_a_copy = result_of(call);
       call.aliasing = Aliasing::b_is_a;
       expect_right(call);
       EXPECT_TRUE(same_bits(result_of(call), from_a_copy));
-      // A·(2A)ᵀ is symmetric, but a kernel that read A in place of B would halve it.
+      // A·(−A)ᵀ is symmetric, but a kernel that read A in place of B would get its sign wrong.
       for (T &value : call.b.storage)
-        value += value;
+        value = T(0) - value;
       call.aliasing = Aliasing::none_but_symmetric;
       expect_right(call);
     }
@@ -107,9 +109,9 @@ TEST_P(Property, InfAndNanReachOnlyTheirOwnRowOrColumn) {
   with_type([&](auto zero) {
     using T = decltype(zero);
     Call<T> call = make_call<T>({Op::gemm, 37, 41, 43}, random_);
-    call.a(5, 42) = std::numeric_limits<detail::RealOf<T>>::infinity();
+    call.a(5, 42) = std::numeric_limits<detail::RealOf<OutputOf<T>>>::infinity();
     call.a(36, 0) = poison<T>();
-    call.b(7, 40) = -std::numeric_limits<detail::RealOf<T>>::infinity();
+    call.b(7, 40) = -std::numeric_limits<detail::RealOf<OutputOf<T>>>::infinity();
     expect_right(call);
   });
 }
@@ -125,7 +127,7 @@ std::vector<Subject> sized_subjects() {
       // The host spaces share their code, so one of them stands for all.
       if (!is_host(space) || space == spaces().back())
         for (auto const &tiling : detail::blocked::tilings)
-          if (is_compiled(tiling, is_host(space), signature.is_complex))
+          if (is_compiled(tiling, is_host(space), signature))
             subjects.push_back(
                 {{space, {Kernel::blocked, Fill::full, tiling.tile, tiling.rows, tiling.cols}},
                  type});

@@ -34,11 +34,12 @@ public:
         for (Index i = 0; i < tiles.m(); ++i)
           for (Index j = 0; j < tiles.n(); ++j)
             if (tiles.coverage.includes(i, j)) {
-              T sum = 0;
+              using Sum = OutputOf<T>;
+              Sum sum = 0;
               for (Index p = 0; p < tiles.k(); ++p)
-                sum += conjugate_if(tiles.conjugation.a, tiles.a(i, p)) *
-                       conjugate_if(tiles.conjugation.b, tiles.b(p, j));
-              tiles.c(i, j) = tiles.alpha * sum + (tiles.beta == 0 ? T(0) : tiles.c(i, j));
+                sum += conjugate_if(tiles.conjugation.a, Sum(tiles.a(i, p))) *
+                       conjugate_if(tiles.conjugation.b, Sum(tiles.b(p, j)));
+              tiles.c(i, j) = tiles.alpha * sum + (tiles.beta == 0 ? Sum(0) : tiles.c(i, j));
             }
         return true;
       });

@@ -19,9 +19,9 @@ protected:
   static constexpr std::size_t plenty = 1 << 30;
 
   template <class T>
-  Matrix<T> result_of(LazyDevice &device, Call<T> const &call, std::size_t budget,
-                      Tuning const &tuning = {}) {
-    Matrix<T> c = call.c;
+  auto result_of(LazyDevice &device, Call<T> const &call, std::size_t budget,
+                 Tuning const &tuning = {}) {
+    auto c = call.c;
     run(device, device.launcher<T>(), call.writing_to(c), budget, tuning, &trace_);
     EXPECT_TRUE(device.is_idle());
     return c;
@@ -33,8 +33,9 @@ protected:
       LazyDevice device(random_);
       Call<T> call = random_call<T>(random_, 50);
       Problem<T> const problem = call.writing_to(call.c);
-      Tiling const tiling = random_tiling(
-          {problem.m(), problem.n(), problem.k(), call.op != Op::gemm, sizeof(T)}, random_);
+      Tiling const tiling = random_tiling({problem.m(), problem.n(), problem.k(),
+                                           call.op != Op::gemm, sizeof(T), sizeof(OutputOf<T>)},
+                                          random_);
       Tuning const tuning{tiling, 64 * (1 + random_() % 16)};
       EXPECT_EQ(find_fault(call, result_of(device, call, plenty, tuning)), "") << to_string(tiling);
       for (Task const &task : trace_.tasks) {
@@ -55,6 +56,8 @@ TEST_F(Pipeline, RandomF64CallsAreRightAndKeepTheirOrder) { check_random_calls<d
 TEST_F(Pipeline, RandomI32CallsAreRightAndKeepTheirOrder) { check_random_calls<std::uint32_t>(); }
 TEST_F(Pipeline, RandomCf32CallsAreRightAndKeepTheirOrder) { check_random_calls<scalars::cf32>(); }
 TEST_F(Pipeline, RandomCf64CallsAreRightAndKeepTheirOrder) { check_random_calls<scalars::cf64>(); }
+TEST_F(Pipeline, RandomF16CallsAreRightAndKeepTheirOrder) { check_random_calls<half>(); }
+TEST_F(Pipeline, RandomI8CallsAreRightAndKeepTheirOrder) { check_random_calls<std::int8_t>(); }
 
 TEST_F(Pipeline, LargerCallsAreRightWithAThreadPool) {
   for (std::size_t const cached_bytes : {0, 1 << 30})

@@ -66,10 +66,12 @@ bool run_thin(Kokkos::Cuda const &space, detail::Problem<T> const &problem, std:
         detail::cuda::run_streaming(problem, *layout, {space.cuda_stream(), space.cuda_device()});
       return layout.has_value();
     }
-  auto const layout = thin::streaming_layout(space, problem, SIZE_MAX);
-  if (layout)
-    thin::launch_streaming(space, problem, *layout);
-  return layout.has_value();
+  if constexpr (!detail::is_narrow<T>)
+    if (auto const layout = thin::streaming_layout(space, problem, SIZE_MAX)) {
+      thin::launch_streaming(space, problem, *layout);
+      return true;
+    }
+  return false;
 }
 
 /// Returns the plan that ran, which a guard may have changed.
@@ -124,17 +126,19 @@ Outcome<T> run_on(Space const &space, Method const &method, Call<T> const &call)
   else if (call.aliasing == Aliasing::none_but_symmetric)
     problem.coverage = {detail::Structure::symmetric, call.fill};
   Outcome<T> outcome{call.c, multiply(space, problem, method)};
-  Kokkos::deep_copy(HostSpan<T>(outcome.c.storage.data(), outcome.c.storage.size()), c_storage);
+  Kokkos::deep_copy(HostSpan<OutputOf<T>>(outcome.c.storage.data(), outcome.c.storage.size()),
+                    c_storage);
   return outcome;
 }
 
 template <class Space, class T>
-void run_on(Space const &space, Method const &method, BatchedCall<T> const &batch, Packed<T> &c) {
+void run_on(Space const &space, Method const &method, BatchedCall<T> const &batch,
+            Packed<OutputOf<T>> &c) {
   auto const a_storage = upload<Space>(batch.a.storage);
   auto const b_storage = upload<Space>(batch.b.storage);
   auto const c_storage = upload<Space>(c.storage);
   multiply(space, batch.problem(a_storage.data(), b_storage.data(), c_storage.data()), method);
-  Kokkos::deep_copy(HostSpan<T>(c.storage.data(), c.storage.size()), c_storage);
+  Kokkos::deep_copy(HostSpan<OutputOf<T>>(c.storage.data(), c.storage.size()), c_storage);
 }
 
 } // namespace
@@ -170,15 +174,15 @@ Outcome<T> run(Method const &method, Call<T> const &call) {
 }
 
 template <class T>
-Packed<T> run(Method const &method, BatchedCall<T> const &batch) {
-  Packed<T> c = batch.c;
+Packed<OutputOf<T>> run(Method const &method, BatchedCall<T> const &batch) {
+  Packed<OutputOf<T>> c = batch.c;
   with_space(method.space, [&](auto space) { run_on(space, method, batch, c); });
   return c;
 }
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template Outcome<T> run(Method const &, Call<T> const &);                                        \
-  template Packed<T> run(Method const &, BatchedCall<T> const &);
+  template Packed<OutputOf<T>> run(Method const &, BatchedCall<T> const &);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::test

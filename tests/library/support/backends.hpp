@@ -23,7 +23,7 @@ struct Method {
 
 template <class T>
 struct Outcome {
-  Matrix<T> c;
+  Matrix<OutputOf<T>> c;
   Plan plan;
 };
 
@@ -40,6 +40,6 @@ template <class T>
 Outcome<T> run(Method const &method, Call<T> const &call);
 
 template <class T>
-Packed<T> run(Method const &method, BatchedCall<T> const &batch);
+Packed<OutputOf<T>> run(Method const &method, BatchedCall<T> const &batch);
 
 } // namespace tilemul::test

@@ -21,7 +21,8 @@ struct Arrangement {
 template <class T>
 class Packed {
 public:
-  Packed(std::vector<Call<T>> const &calls, Matrix<T> Call<T>::*operand, Arrangement how)
+  template <class Input>
+  Packed(std::vector<Call<Input>> const &calls, Matrix<T> Call<Input>::*operand, Arrangement how)
       : span_((calls[0].*operand).span()), first_((calls[0].*operand).offset()) {
     auto const count = static_cast<Index>(how.shared ? 1 : calls.size());
     step_ = how.interleaved ? count + how.gap : 1;
@@ -59,17 +60,18 @@ private:
 /// Calls that differ in their matrices' values only.
 template <class T>
 struct BatchedCall {
+  using Output = OutputOf<T>;
   std::vector<Call<T>> calls;
   Packed<T> a;
   Packed<T> b;
-  Packed<T> c;
+  Packed<Output> c;
 
   BatchedCall(std::vector<Call<T>> all, Arrangement of_a, Arrangement of_b, Arrangement of_c)
       : calls(std::move(all)), a(calls, &Call<T>::a, of_a), b(calls, &Call<T>::b, of_b),
         c(calls, &Call<T>::c, of_c) {}
 
   /// The batch on the operands' storage, or on copies of it.
-  detail::Problem<T> problem(T const *a_storage, T const *b_storage, T *c_storage) const {
+  detail::Problem<T> problem(T const *a_storage, T const *b_storage, Output *c_storage) const {
     detail::Problem<T> all = calls[0].problem(a_storage, b_storage, c_storage);
     Packed<T> const &right = calls[0].op == Op::gemm ? b : a;
     a.spread(all.a);
@@ -79,15 +81,15 @@ struct BatchedCall {
     return all;
   }
 
-  Matrix<T> result(Packed<T> const &results, Index matrix) const {
-    Matrix<T> one = calls[matrix].c;
+  Matrix<Output> result(Packed<Output> const &results, Index matrix) const {
+    Matrix<Output> one = calls[matrix].c;
     results.get(matrix, one);
     return one;
   }
 
   /// As test::find_fault, for the C that the batch left.
-  std::string find_fault(Packed<T> const &results) const {
-    Packed<T> restored = results;
+  std::string find_fault(Packed<Output> const &results) const {
+    Packed<Output> restored = results;
     for (Index matrix = 0; matrix < static_cast<Index>(calls.size()); ++matrix) {
       std::string const fault = test::find_fault(calls[matrix], result(results, matrix));
       if (!fault.empty())
@@ -96,8 +98,8 @@ struct BatchedCall {
                " and " + std::to_string(c.stride) + ": " + fault;
       restored.put(matrix, calls[matrix].c);
     }
-    bool const is_intact =
-        std::memcmp(restored.storage.data(), c.storage.data(), c.storage.size() * sizeof(T)) == 0;
+    bool const is_intact = std::memcmp(restored.storage.data(), c.storage.data(),
+                                       c.storage.size() * sizeof(Output)) == 0;
     return is_intact ? "" : "wrote between the matrices of C";
   }
 };
@@ -113,8 +115,8 @@ BatchedCall<T> batch_like(Call<T> const &first, Index count, Random &random, Arr
       call.a.generate(next);
     if (!b.shared)
       call.b.generate(next);
-    if (call.beta != T(0))
-      call.c.generate(next);
+    if (call.beta != 0)
+      call.c.generate([&] { return random_value<OutputOf<T>>(random); });
   }
   return {std::move(calls), a, b, c};
 }

@@ -15,6 +15,7 @@ namespace tilemul::test {
 
 namespace scalars = detail::scalars;
 using detail::Index;
+using detail::OutputOf;
 using Random = std::mt19937_64;
 
 /// How a matrix lies in its storage.
@@ -30,13 +31,13 @@ inline constexpr Layout col_major{false};
 
 /// A value that spoils any result it gets into.
 template <class T>
-constexpr T poison() {
-  if constexpr (std::is_floating_point_v<T>)
-    return std::numeric_limits<T>::quiet_NaN();
+T poison() {
+  if constexpr (std::is_integral_v<T>)
+    return static_cast<T>(0xDEADBEEF);
   else if constexpr (detail::is_complex<T>)
     return {poison<detail::RealOf<T>>(), poison<detail::RealOf<T>>()};
   else
-    return 0xDEADBEEF;
+    return std::numeric_limits<OutputOf<T>>::quiet_NaN();
 }
 
 /// A matrix on the host. All storage round and between its entries is poison.
@@ -100,22 +101,22 @@ enum class Aliasing {
   none_but_symmetric, // the kernel is told that the product is symmetric, which it must be
 };
 
-/// T is the library's own scalar: integers are unsigned.
+/// T is the library's own scalar for A and B: integers are unsigned.
 template <class T>
 struct Call {
   Op op = Op::gemm;
   char const *mode_a = "N";
   char const *mode_b = "N";
-  T alpha = 1;
-  T beta = 0;
+  OutputOf<T> alpha = 1;
+  OutputOf<T> beta = 0;
   Matrix<T> a;
   Matrix<T> b; // used by gemm only
-  Matrix<T> c;
+  Matrix<OutputOf<T>> c;
   Fill fill = Fill::full;
   Aliasing aliasing = Aliasing::as_usual;
 
   /// The call on the matrices' storage, or on copies of it.
-  detail::Problem<T> problem(T const *a_storage, T const *b_storage, T *c_storage) const {
+  detail::Problem<T> problem(T const *a_storage, T const *b_storage, OutputOf<T> *c_storage) const {
     if (op == Op::gemm)
       return detail::gemm_problem(mode_a, mode_b, alpha, a.within(a_storage), b.within(b_storage),
                                   beta, c.within(c_storage));
@@ -123,7 +124,7 @@ struct Call {
     return problem_of(mode_a, alpha, a.within(a_storage), beta, c.within(c_storage), fill);
   }
 
-  detail::Problem<T> writing_to(Matrix<T> &result) const {
+  detail::Problem<T> writing_to(Matrix<OutputOf<T>> &result) const {
     return problem(a.storage.data(), b.storage.data(), result.storage.data());
   }
 };

@@ -21,9 +21,9 @@ Index between(Random &random, Index low, Index high) {
 bool coin(Random &random) { return between(random, 0, 1) == 1; }
 
 /// Half of the calls are aligned throughout, as the fastest paths demand.
-Layout random_layout(Random &random, bool aligned) {
+Layout random_layout(Random &random, bool aligned, Index packet) {
   if (aligned)
-    return {coin(random), 1, 4 * between(random, 0, 1), 0};
+    return {coin(random), 1, packet * between(random, 0, 1), 0};
   return {coin(random), coin(random) ? 1 : between(random, 1, 3), between(random, 0, 3),
           between(random, 0, 3)};
 }
@@ -46,6 +46,8 @@ template <class T>
 auto widened(T x) {
   if constexpr (is_complex<T>)
     return std::complex(widened(x.re), widened(x.im));
+  else if constexpr (detail::is_narrow<T>)
+    return widened(OutputOf<T>(x));
   else if constexpr (std::is_integral_v<T>)
     return x;
   else
@@ -54,7 +56,8 @@ auto widened(T x) {
 
 template <class T>
 class Expected {
-  using Real = detail::RealOf<T>;
+  using Output = OutputOf<T>;
+  using Real = detail::RealOf<Output>;
   using Wide = decltype(widened(T()));
   using WideReal = decltype(widened(Real()));
 
@@ -88,15 +91,18 @@ public:
       limit = roundoff * (size(widened(call.alpha)) * (16 * magnitude + growth * size(sum)) +
                           growth * size(old) + 2 * size(old)) +
               (k + 1) * WideReal(std::numeric_limits<Real>::denorm_min());
+      if (detail::is_narrow<T>) // tensor cores truncate as they add
+        limit += roundoff * size(widened(call.alpha)) *
+                 (growth / 8 * magnitude + WideReal(k) / 2 * size(sum));
     }
   }
 
-  bool accepts(T actual) const {
+  bool accepts(Output actual) const {
     if constexpr (is_complex<T>) {
       if (!std::isfinite(size(value))) // which part is NaN depends on the order of the sums
         return !std::isfinite(size(widened(actual)));
       return std::abs(widened(actual) - value) <= limit && (!is_real_ || actual.im == 0);
-    } else if constexpr (std::is_floating_point_v<T>) {
+    } else if constexpr (std::is_floating_point_v<Output>) {
       if (std::isnan(value))
         return std::isnan(actual);
       return std::isinf(value) ? actual == value : std::abs(actual - value) <= limit;
@@ -133,8 +139,8 @@ std::ostream &operator<<(std::ostream &out, MatrixRef<T> const &x) {
 
 template <class T>
 T random_value(Random &random) {
-  if constexpr (std::is_floating_point_v<T>)
-    return static_cast<T>(std::uniform_real_distribution<double>(-1, 1)(random));
+  if constexpr (std::is_floating_point_v<OutputOf<T>>)
+    return static_cast<OutputOf<T>>(std::uniform_real_distribution<double>(-1, 1)(random));
   else if constexpr (is_complex<T>)
     return {random_value<detail::RealOf<T>>(random), random_value<detail::RealOf<T>>(random)};
   else
@@ -150,32 +156,35 @@ Call<T> make_call(Setup const &setup, Random &random) {
   call.a = random_matrix<T>(setup.m, setup.k, setup.transpose_a, setup.a, random);
   if (setup.op == Op::gemm)
     call.b = random_matrix<T>(setup.k, setup.n, setup.transpose_b, setup.b, random);
-  call.c = Matrix<T>(setup.m, setup.op == Op::gemm ? setup.n : setup.m, setup.c);
+  call.c = Matrix<OutputOf<T>>(setup.m, setup.op == Op::gemm ? setup.n : setup.m, setup.c);
   return call;
 }
 
 template <class T>
 Call<T> random_call(Random &random, Index longest) {
+  using Output = OutputOf<T>;
+  constexpr Index packet = std::max<Index>(4, 16 / sizeof(T));
   bool const aligned = coin(random);
   auto const side = [&] {
     Index const length = between(random, 1, between(random, 0, 3) == 0 ? 8 : longest);
-    return aligned && between(random, 0, 7) != 0 ? detail::round_up(length, 4) : length;
+    return aligned && between(random, 0, 7) != 0 ? detail::round_up(length, packet) : length;
   };
   Op const op = coin(random) ? Op::gemm : is_complex<T> && coin(random) ? Op::aah : Op::aat;
-  Call<T> call = make_call<T>({op, side(), side(), side(), coin(random), coin(random),
-                               random_layout(random, aligned), random_layout(random, aligned),
-                               random_layout(random, aligned)},
-                              random);
+  Call<T> call =
+      make_call<T>({op, side(), side(), side(), coin(random), coin(random),
+                    random_layout(random, aligned, packet), random_layout(random, aligned, packet),
+                    random_layout(random, aligned, packet)},
+                   random);
   for (char const **mode : {&call.mode_a, &call.mode_b})
     if (is_complex<T> && **mode == 'T' && coin(random))
       *mode = "C";
   if (op != Op::gemm)
     call.fill = static_cast<Fill>(between(random, 0, 2));
   if (coin(random))
-    call.alpha = T(2) * random_value<T>(random) + T(3);
+    call.alpha = Output(2) * random_value<Output>(random) + Output(3);
   if (coin(random)) {
-    call.beta = coin(random) ? T(1) : random_value<T>(random);
-    call.c.generate([&] { return random_value<T>(random); });
+    call.beta = coin(random) ? Output(1) : random_value<Output>(random);
+    call.c.generate([&] { return random_value<Output>(random); });
   }
   if constexpr (is_complex<T>)
     if (op == Op::aah)
@@ -184,7 +193,7 @@ Call<T> random_call(Random &random, Index longest) {
 }
 
 template <class T>
-std::string find_fault(Call<T> const &call, Matrix<T> const &result) {
+std::string find_fault(Call<T> const &call, Matrix<OutputOf<T>> const &result) {
   MatrixRef<T const> const a = operand(call.a, call.mode_a);
   MatrixRef<T const> const b = call.op != Op::gemm ? a.transposed() : operand(call.b, call.mode_b);
   std::ostringstream fault;
@@ -194,7 +203,7 @@ std::string find_fault(Call<T> const &call, Matrix<T> const &result) {
         << ", alpha " << widened(call.alpha) << ", beta " << widened(call.beta) << ", fill "
         << static_cast<int>(call.fill) << ": ";
 
-  Matrix<T> restored = result;
+  Matrix<OutputOf<T>> restored = result;
   for (Index i = 0; i < result.rows(); ++i)
     for (Index j = 0; j < result.cols(); ++j) {
       if ((call.fill == Fill::lower && i < j) || (call.fill == Fill::upper && i > j))
@@ -219,7 +228,7 @@ bool same_bits(Matrix<T> const &x, Matrix<T> const &y) {
   template T random_value<T>(Random &);                                                            \
   template Call<T> make_call<T>(Setup const &, Random &);                                          \
   template Call<T> random_call<T>(Random &, Index);                                                \
-  template std::string find_fault(Call<T> const &, Matrix<T> const &);                             \
+  template std::string find_fault(Call<T> const &, Matrix<OutputOf<T>> const &);                   \
   template bool same_bits(Matrix<T> const &, Matrix<T> const &);
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 

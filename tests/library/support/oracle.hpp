@@ -23,7 +23,7 @@ Call<T> random_call(Random &random, Index longest);
 /// Describes the first fault in `result`, the C that `call` left, or returns an
 /// empty string. Whatever the call must not write has to keep its bits.
 template <class T>
-std::string find_fault(Call<T> const &call, Matrix<T> const &result);
+std::string find_fault(Call<T> const &call, Matrix<OutputOf<T>> const &result);
 
 template <class T>
 bool same_bits(Matrix<T> const &x, Matrix<T> const &y);

@@ -5,6 +5,18 @@
 
 namespace tilemul::test {
 
+namespace {
+
+bool has_thin_path(detail::Signature const &type, std::string_view path) {
+  if (path == "streaming_dmma")
+    return type.type == ScalarType::f32 || type.type == ScalarType::f64;
+  if (path == "axpy")
+    return !type.is_complex && !type.is_narrow();
+  return path != "streaming" || !type.is_narrow();
+}
+
+} // namespace
+
 std::vector<Subject> kernel_subjects() {
   std::vector<Subject> subjects;
   for (std::string const &space : spaces())
@@ -26,17 +38,10 @@ std::vector<Subject> forced_subjects() {
       if (splits == 1 || speed.path != "residues") // which never cuts k
         subjects.push_back(
             {{"Cuda", {}, Plan{speed.path, speed.tile, 0, 0, splits, split_tiles}}, speed.type});
-  for (detail::Signature const &signature : detail::signatures) {
-    auto const add = [&](char const *path) {
-      subjects.push_back({{"Cuda", {}, Plan{path}}, signature.type});
-    };
-    for (char const *const path : {"gemv", "interleaved", "streaming"})
-      add(path);
-    if (!signature.is_complex)
-      add("axpy");
-    if (!signature.is_complex && signature.roundoff > 0)
-      add("streaming_dmma");
-  }
+  for (detail::Signature const &signature : detail::signatures)
+    for (char const *const path : {"gemv", "interleaved", "axpy", "streaming", "streaming_dmma"})
+      if (has_thin_path(signature, path))
+        subjects.push_back({{"Cuda", {}, Plan{path}}, signature.type});
   return subjects;
 }
 

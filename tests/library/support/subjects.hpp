@@ -36,7 +36,7 @@ protected:
   }
 
   template <class T>
-  Matrix<T> result_of(Call<T> const &call) const {
+  Matrix<OutputOf<T>> result_of(Call<T> const &call) const {
     return run(GetParam().method, call).c;
   }
 

@@ -31,7 +31,7 @@ void launch_tiling(Space const &space, Problem<T> const &problem) {
     if (can_load_packets<width>(problem.a, problem.batch.a_stride) &&
         can_load_packets<width>(b_transposed, problem.batch.b_stride)) {
       // A main loop without branches gains 4%, which is worth four copies of the fastest tiling.
-      if constexpr (Edge == 128 && MR == 8)
+      if constexpr (Edge == 128 && MR == 8 && !is_narrow<T>)
         with_constant(is_k_major(problem.a), [&](auto a_k_major) {
           with_constant(is_k_major(b_transposed), [&](auto b_k_major) {
             launch_with(Loads < width, decltype(a_k_major)::value ? Major::k : Major::mn,
@@ -60,14 +60,14 @@ Plan launch(KernelTag<Kernel::blocked> /*kernel*/, Space const &space, Problem<T
             Options const &options) {
   using blocked::tilings;
   constexpr bool on_host = is_host_space<Space>;
-  std::size_t const chosen = blocked::choose_tiling(
-      {problem.m(), problem.n(), problem.coverage.has_symmetry(), sizeof(AccumulatorOf<T>),
-       is_complex<T>, on_host, blocked::register_bytes<Space>(),
-       SpaceTraits<Space>::processors(space), problem.batch.count},
-      options);
+  std::size_t const chosen =
+      blocked::choose_tiling({problem.m(), problem.n(), problem.coverage.has_symmetry(),
+                              Signature::of<T>(), on_host, blocked::register_bytes<Space>(),
+                              SpaceTraits<Space>::processors(space), problem.batch.count},
+                             options);
   with_constant<tilings.size()>(chosen, [&](auto index) {
     constexpr blocked::Tiling tiling = tilings[decltype(index)::value];
-    if constexpr (!blocked::is_compiled(tiling, is_host_space<Space>, is_complex<T>))
+    if constexpr (!blocked::is_compiled(tiling, is_host_space<Space>, Signature::of<T>()))
       return; // it is never chosen
     else if constexpr (is_host_space<Space>)
       blocked::HostKernel<Space, T>::template launch<tiling.rows, tiling.cols>(space, problem,

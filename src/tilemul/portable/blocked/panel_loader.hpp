@@ -40,7 +40,8 @@ KOKKOS_INLINE_FUNCTION int first_panel_start(Index k, int depth) {
 template <class T, int Edge, int Depth, int Threads, int Width, Major Direction>
 class PanelLoader {
   using Values = Packet<T, Width>;
-  using Widened = Packet<AccumulatorOf<T>, Width>;
+  using Sum = AccumulatorOf<T>;
+  using Widened = Packet<Sum, Width>;
   static constexpr int packets = Edge * Depth / Width / Threads;
   static_assert(Threads * Width % Edge == 0 && Threads * Width % Depth == 0 && packets > 0,
                 "the team takes whole lines at a time");
@@ -86,12 +87,12 @@ public:
       TILEMUL_UNROLL_ON_GPU
       for (int value = 0; value < packets * Width; ++value)
         panel(p_ + value % Width, x_ + value / Width * x_step) =
-            conjugate_if(conjugates, held_[value / Width].lane[value % Width]);
+            conjugate_if(conjugates, Sum(held_[value / Width].lane[value % Width]));
     } else {
       TILEMUL_UNROLL_ON_GPU
       for (int packet = 0; packet < packets; ++packet)
         Widened::at(panel(p_ + packet * p_step, x_)) = Widened::of(
-            [&](int lane) { return conjugate_if(conjugates, held_[packet].lane[lane]); });
+            [&](int lane) { return conjugate_if(conjugates, Sum(held_[packet].lane[lane])); });
     }
   }
 

@@ -31,9 +31,9 @@ double gpu_slowdown(Tiling const &tiling, Workload const &problem) {
   int const block = tiling.rows * tiling.cols;
   double const slowdown =
       1 + scratch_read * (tiling.rows + tiling.cols) / block + staged_value * 2 / tiling.tile;
-  if (block * problem.scalar_bytes > problem.register_bytes / 2)
+  if (block * problem.type.output_bytes > problem.register_bytes / 2)
     return slowdown * spill_penalty;
-  bool const has_few_threads = block * problem.scalar_bytes > problem.register_bytes / 4 ||
+  bool const has_few_threads = block * problem.type.output_bytes > problem.register_bytes / 4 ||
                                tiling.tile * tiling.tile < ample_team * block;
   return has_few_threads ? slowdown * latency_penalty : slowdown;
 }
@@ -45,7 +45,7 @@ double host_slowdown(Tiling const &tiling, Workload const &problem) {
   constexpr double staged_value = 1.0; // in multiply-adds of whole vectors
 
   int const vector_bytes = std::min(problem.register_bytes / 16, 64); // AVX-512 has 32 registers
-  double const lanes = 1.0 * vector_bytes / problem.scalar_bytes;
+  double const lanes = 1.0 * vector_bytes / problem.type.output_bytes;
   double const vectors = tiling.rows * std::ceil(tiling.cols / lanes);
   double const slowdown = std::max(vectors, ample_vectors) * lanes / (tiling.rows * tiling.cols) +
                           staged_value * lanes * 2 / tiling.tile;
@@ -81,7 +81,7 @@ std::string list_tilings(Workload const &problem) {
   std::string list;
   int tile = 0;
   for (Tiling const &tiling : tilings) {
-    if (!is_compiled(tiling, problem.on_host, problem.is_complex))
+    if (!is_compiled(tiling, problem.on_host, problem.type))
       continue;
     if (tiling.tile == tile)
       list += ", " + std::to_string(tiling.rows) + "x" + std::to_string(tiling.cols);
@@ -98,7 +98,7 @@ std::size_t choose_tiling(Workload const &problem, Options const &options) {
   std::size_t best = tilings.size();
   double best_cost = std::numeric_limits<double>::infinity();
   for (std::size_t index = 0; index < tilings.size(); ++index) {
-    if (!is_compiled(tilings[index], problem.on_host, problem.is_complex) ||
+    if (!is_compiled(tilings[index], problem.on_host, problem.type) ||
         !is_allowed(tilings[index], options))
       continue;
     if (double const candidate = cost(tilings[index], problem); candidate < best_cost) {
@@ -108,8 +108,7 @@ std::size_t choose_tiling(Workload const &problem, Options const &options) {
   }
   if (best == tilings.size())
     reject("blocked has no ", describe(options.tile, options.block_rows, options.block_cols),
-           problem.is_complex ? "; for complex types it is limited to " : "; it is limited to ",
-           list_tilings(problem));
+           "; for ", problem.type.name, " it is limited to ", list_tilings(problem));
   return best;
 }
 

@@ -4,6 +4,7 @@
 // must be constants for a block to live in registers.
 
 #include <tilemul/core/index.hpp>
+#include <tilemul/core/signatures.hpp>
 #include <tilemul/options.hpp>
 
 #include <array>
@@ -29,12 +30,17 @@ inline constexpr std::array<Tiling, 20> tilings{{
     {384, 6, 8}, {384, 6, 16}, {384, 6, 32}}};
 // clang-format on
 
-/// Whether the kernel is compiled for a tiling. Complex sums take twice the registers, and each
-/// tiling takes long to compile, so they get only a few.
-constexpr bool is_compiled(Tiling const &tiling, bool on_host, bool is_complex) {
-  if (tiling.rows == 6)
-    return on_host && (!is_complex || (tiling.tile == 96 && tiling.cols == 8));
-  return !is_complex || (tiling.tile >= 32 && tiling.rows == 4 && tiling.cols == 4);
+/// Whether the kernel is compiled for a tiling. Each takes long to compile, so narrow and complex
+/// types get only a few. Complex sums take twice the registers, so theirs are small.
+constexpr bool is_compiled(Tiling const &tiling, bool on_host, Signature const &type) {
+  auto const is = [&](int tile, int rows, int cols) {
+    return tiling.tile == tile && tiling.rows == rows && tiling.cols == cols;
+  };
+  if (tiling.rows == 6 && !on_host)
+    return false;
+  if (type.is_complex)
+    return is(32, 4, 4) || is(64, 4, 4) || is(96, 6, 8);
+  return !type.is_narrow() || is(32, 4, 4) || is(128, 8, 8) || is(192, 6, 16);
 }
 
 /// What the choice of a tiling depends on.
@@ -42,8 +48,7 @@ struct Workload {
   Index m;
   Index n;
   bool symmetric;
-  int scalar_bytes;
-  bool is_complex;
+  Signature type;
   bool on_host;
   int register_bytes; // of one thread
   int processors;     // host threads, or a GPU's multiprocessors
