@@ -110,6 +110,17 @@ bool is_capturing(cudaStream_t stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
+void *driver_function(char const *name) {
+  void *function = nullptr;
+#if CUDART_VERSION >= 12050
+  check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault), name);
+#else
+  check(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault), name);
+#endif
+  check(function != nullptr ? cudaSuccess : cudaErrorCallRequiresNewerDriver, name);
+  return function;
+}
+
 void *allocate(int device, std::size_t bytes) {
   check(cudaSetDevice(device), "selecting the GPU");
   void *memory = nullptr;

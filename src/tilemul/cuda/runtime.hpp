@@ -22,6 +22,9 @@ Device const &describe(int device);
 
 bool is_capturing(cudaStream_t stream);
 
+/// A function of the driver's API, as CUDA 12.0 declares it.
+void *driver_function(char const *name);
+
 /// cudaMalloc on that GPU. Throws std::bad_alloc if it has too little memory.
 void *allocate(int device, std::size_t bytes);
 

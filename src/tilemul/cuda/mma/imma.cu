@@ -63,8 +63,8 @@ public:
       for (int j = 0; i + j < limb_count; ++j)
 #pragma unroll
         for (int f = 0; f < down * across; ++f)
-          ptx::mma(by_weight_[i + j].fragments[f / across][f % across], fragments.a[i][f / across],
-                   fragments.b[j][f % across]);
+          ptx::mma_narrow<std::uint8_t>(by_weight_[i + j].fragments[f / across][f % across],
+                                        fragments.a[i][f / across], fragments.b[j][f % across]);
   }
 
   __device__ Sums sums() const {

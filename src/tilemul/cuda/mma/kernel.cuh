@@ -2,7 +2,7 @@
 
 // The kernel for tensor cores that a warp feeds from its registers. It reads
 // the operands where they lie, whatever their strides, and needs workspace only
-// to cut k.
+// to cut k. Values of under 4 bytes must be k-major and aligned.
 //
 // An Arithmetic says how a warp multiplies:
 //   Value, Sum         the types of the matrices and of the sums
@@ -134,7 +134,8 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     Panel<T, Tile, Access::b_along_k> const b{
         panels + (decltype(kind)::value == Step::diagonal ? 0 : Tile::panel_size),
         problem.conjugation.b};
-    int const p = product * Arithmetic::depth + lane % 4;
+    constexpr int per_register = ceil_div(sizeof(std::uint32_t), sizeof(T));
+    int const p = product * Arithmetic::depth + lane % 4 * per_register;
     return Arithmetic::load(a.from(warp_row + lane / 4, p), b.from(warp_col + lane / 4, p));
   };
 
@@ -217,16 +218,21 @@ void run_mma(Problem<T> const &problem, Plan const &plan, Stream const &stream,
                           problem.coverage.has_symmetry(), Tile::depth, problem.batch.count);
   Workspace const workspace(schedule.partial_sums() * sizeof(Sum), stream);
   Params<T, Sum> const params{problem, schedule, workspace.at<Sum>(0), predicate};
-  with_constant(problem.a.is_row_major(), [&](auto a_along_k) {
-    with_constant(problem.b.transposed().is_row_major(), [&](auto b_along_k) {
-      with_constant(allows_wide_copies(problem), [&](auto wide) {
-        constexpr int bytes = wide ? wide_copy_bytes : sizeof(RealOf<T>);
-        using Reads = Access<decltype(a_along_k)::value, decltype(b_along_k)::value, bytes>;
-        launch<mma_kernel<Arithmetic, Tile, Reads>>(
-            schedule.count(), Tile::threads, Tile::shared_bytes, stream, params, problem.is_aat());
+  auto const launch_with = [&](auto access) {
+    launch<mma_kernel<Arithmetic, Tile, decltype(access)>>(
+        schedule.count(), Tile::threads, Tile::shared_bytes, stream, params, problem.is_aat());
+  };
+  if constexpr (is_narrow<T>)
+    launch_with(Access<true, true, wide_copy_bytes>{});
+  else
+    with_constant(problem.a.is_row_major(), [&](auto a_along_k) {
+      with_constant(problem.b.transposed().is_row_major(), [&](auto b_along_k) {
+        with_constant(allows_wide_copies(problem), [&](auto wide) {
+          constexpr int bytes = wide ? wide_copy_bytes : sizeof(RealOf<T>);
+          launch_with(Access<decltype(a_along_k)::value, decltype(b_along_k)::value, bytes>{});
+        });
       });
     });
-  });
   reduce(params, stream);
 }
 

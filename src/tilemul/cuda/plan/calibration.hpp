@@ -42,7 +42,7 @@ struct EngineSpeed {
 };
 
 struct Calibration {
-  std::array<Speed, 19> speeds;
+  std::array<Speed, 31> speeds;
   EngineSpeed portable_engine;
   EngineSpeed mma_engine;
   /// What a further kernel launch adds.
@@ -76,6 +76,18 @@ inline constexpr Calibration h100_calibration{
     {"split", ScalarType::cf32, 128, /*rate=*/177, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/35000},
     {"residues", ScalarType::f64, 256, /*rate=*/3300, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/5000},
     {"residues", ScalarType::cf64, 256, /*rate=*/3100, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/7000},
+    {"mma16", ScalarType::f16, 128, /*rate=*/1100, /*unaligned=*/1.00, /*busy=*/0.80, /*overhead=*/6000},
+    {"mma16", ScalarType::f16, 64, /*rate=*/700, /*unaligned=*/1.00, /*busy=*/0.60, /*overhead=*/3000},
+    {"mma16", ScalarType::f16, 32, /*rate=*/350, /*unaligned=*/1.00, /*busy=*/0.40, /*overhead=*/2000},
+    {"mma16", ScalarType::bf16, 128, /*rate=*/1100, /*unaligned=*/1.00, /*busy=*/0.80, /*overhead=*/6000},
+    {"mma16", ScalarType::bf16, 64, /*rate=*/700, /*unaligned=*/1.00, /*busy=*/0.60, /*overhead=*/3000},
+    {"mma16", ScalarType::bf16, 32, /*rate=*/350, /*unaligned=*/1.00, /*busy=*/0.40, /*overhead=*/2000},
+    {"mma8", ScalarType::i8, 128, /*rate=*/2200, /*unaligned=*/1.00, /*busy=*/0.80, /*overhead=*/6000},
+    {"mma8", ScalarType::i8, 64, /*rate=*/1400, /*unaligned=*/1.00, /*busy=*/0.60, /*overhead=*/3000},
+    {"mma8", ScalarType::i8, 32, /*rate=*/700, /*unaligned=*/1.00, /*busy=*/0.40, /*overhead=*/2000},
+    {"wgmma16", ScalarType::f16, 256, /*rate=*/1700, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/12000},
+    {"wgmma16", ScalarType::bf16, 256, /*rate=*/1700, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/12000},
+    {"wgmma8", ScalarType::i8, 256, /*rate=*/3400, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/12000},
   }},
   /*portable_engine=*/{/*box=*/233, /*step=*/7.2, /*task=*/22, /*rate=*/51, /*start=*/10300, /*latency=*/1485, /*efficiency=*/0.86},
   /*mma_engine=*/{/*box=*/311, /*step=*/9.9, /*task=*/62, /*rate=*/115, /*start=*/3830, /*latency=*/1976, /*efficiency=*/0.87},

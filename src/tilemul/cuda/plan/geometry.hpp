@@ -27,6 +27,34 @@ bool allows_wide_copies(Problem<T> const &problem) {
          allows(problem.b.transposed(), problem.batch.b_stride);
 }
 
+/// The direction in which an operand has contiguous lines that allow wide copies and lie apart.
+enum class Major : std::uint8_t { k, mn, none };
+
+/// The operand is indexed (x, p), with p along k.
+template <class T>
+Major major_of(MatrixRef<T const> const &operand, Index matrix_stride) {
+  constexpr Index longest_stride = Index{1} << 38; // that a tensor map can hold, in any type
+  auto const has_such = [&](MatrixRef<T const> const &lines) {
+    Index const strides = lines.row_stride | matrix_stride;
+    return lines.col_stride == 1 && lines.row_stride >= lines.cols && strides < longest_stride &&
+           (strides * sizeof(T) | reinterpret_cast<std::uintptr_t>(lines.data)) % wide_copy_bytes ==
+               0;
+  };
+  return has_such(operand) ? Major::k : has_such(operand.transposed()) ? Major::mn : Major::none;
+}
+
+/// Whether a path for narrow types does without a copy of the operand.
+constexpr bool is_read_in_place(Major major, bool takes_mn_major) {
+  return major == Major::k || (major == Major::mn && takes_mn_major);
+}
+
+inline constexpr int sector_bytes = 32;
+
+/// The length of a line of that copy.
+constexpr Index aligned_line_bytes(Index k, Index value_bytes) {
+  return round_up(k * value_bytes, sector_bytes);
+}
+
 /// A tile of the kernel that multiplies with mma.sync.
 struct MmaGeometry {
   int edge;
@@ -44,11 +72,12 @@ struct MmaGeometry {
 
   // A panel lies in shared memory as it lies in the operand: along k, or across
   // it. These paddings keep a warp's reads of a fragment in different banks.
-  constexpr int pitch_along_k() const { return depth() + 4; }
+  constexpr int pitch_along_k() const { return depth() + std::max(4, 16 / scalar_bytes); }
   constexpr int pitch_across_k() const { return edge + 32 / scalar_bytes; }
 
   constexpr int panel_size() const {
-    return std::max(edge * pitch_along_k(), depth() * pitch_across_k());
+    bool const is_always_along_k = scalar_bytes < 4;
+    return std::max(edge * pitch_along_k(), is_always_along_k ? 0 : depth() * pitch_across_k());
   }
 
   constexpr std::size_t shared_bytes() const { return 2 * stages * panel_size() * scalar_bytes; }
@@ -76,12 +105,16 @@ constexpr MmaGeometry imma_geometry(int edge) {
   return {edge, 2, 2, 3, 3, 4};
 }
 
+constexpr MmaGeometry narrow_mma_geometry(int edge, int scalar_bytes) {
+  return {edge, 2, 2, 3, /*resident=*/edge == 128 ? 2 : edge == 64 ? 4 : 6, scalar_bytes};
+}
+
 /// Upper bounds on the workspace of the guard, for each packed row and for each 128 values of it.
 inline constexpr int guard_bytes_per_row = 16;
 inline constexpr int guard_bytes_per_segment = 17;
 
-/// The kernels that multiply with wgmma. They read operands that were packed
-/// into slabs of 128 rows by 128 bytes.
+/// The kernels that multiply with wgmma. They read their operands in slabs of 128 rows by 128
+/// bytes.
 namespace wgmma_geometry {
 inline constexpr int slab_rows = 128;
 inline constexpr int slab_row_bytes = 128;
@@ -89,6 +122,9 @@ inline constexpr int slab_bytes = slab_rows * slab_row_bytes;
 inline constexpr int cluster_size = 2;
 inline constexpr int edge = cluster_size * slab_rows; // of a cluster's tile
 inline constexpr int packed_depth = 128;              // k is padded to a multiple
+
+/// wgmma can transpose 16-bit values as it reads them, but not bytes.
+constexpr bool takes_mn_major(int value_bytes) { return value_bytes == 2; }
 
 /// How a path packs its operands.
 struct Packing {

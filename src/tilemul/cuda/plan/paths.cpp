@@ -64,6 +64,23 @@ std::optional<CostModel> model_wgmma(Request const &request, Device const &devic
   return model;
 }
 
+/// Adds the copies of the narrow operands that a kernel cannot read in place.
+void add_aligned_copies(CostModel &model, Request const &request, Device const &device,
+                        Calibration const &calibration, bool takes_mn_major) {
+  Index const line_bytes = aligned_line_bytes(request.k, signature(request.type).input_bytes);
+  auto const add = [&](Major major, Index rows) {
+    if (is_read_in_place(major, takes_mn_major))
+      return;
+    Index const bytes = request.matrices * rows * line_bytes;
+    model.packed_bytes += bytes;
+    model.packing_seconds += calibration.launch_seconds +
+                             2.0 * bytes / (calibration.packing_efficiency * device.bandwidth);
+  };
+  add(request.a_major, request.m);
+  if (!request.is_aat)
+    add(request.b_major, request.n);
+}
+
 } // namespace
 
 bool has_fast_dmma(ScalarType type, Device const &device) {
@@ -114,6 +131,28 @@ std::optional<CostModel> model_split(Request const &request, Device const &devic
                   /*extra_launches=*/9);
   if (model)
     model->packed_bytes += guard_bytes(request, signature(request.type).parts());
+  return model;
+}
+
+std::optional<CostModel> model_narrow_mma(Request const &request, Device const &device,
+                                          Speed const &speed, Calibration const &calibration) {
+  Signature const &type = signature(request.type);
+  std::optional<CostModel> model = model_mma(
+      request, device, speed, narrow_mma_geometry(speed.tile, type.input_bytes), type.output_bytes);
+  if (model)
+    add_aligned_copies(*model, request, device, calibration, /*takes_mn_major=*/false);
+  return model;
+}
+
+std::optional<CostModel> model_narrow_wgmma(Request const &request, Device const &device,
+                                            Speed const &speed, Calibration const &calibration) {
+  // The coordinates of a tensor map have 32 bits.
+  if (std::max({request.m, request.n, request.k}) > std::numeric_limits<int>::max() - wg::edge)
+    return std::nullopt;
+  Signature const &type = signature(request.type);
+  CostModel model{wg::slab_row_bytes / type.input_bytes, device.multiprocessors / wg::cluster_size,
+                  /*resident=*/1, speed.rate * wg::cluster_size, type.output_bytes};
+  add_aligned_copies(model, request, device, calibration, wg::takes_mn_major(type.input_bytes));
   return model;
 }
 

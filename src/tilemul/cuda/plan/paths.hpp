@@ -16,7 +16,7 @@
 
 namespace tilemul::detail::cuda {
 
-enum class Path { dmma, imma, limbs, split, residues };
+enum class Path { dmma, imma, limbs, split, residues, mma16, mma8, wgmma16, wgmma8 };
 
 /// The cost and the workspace of a path with one tile, for one request. A processor is what
 /// runs a work item: a multiprocessor, or a cluster of them.
@@ -40,7 +40,8 @@ struct CostModel {
 /// Returns none if the path is not to run on this device with that tile.
 using CostFunction = std::optional<CostModel>(Request const &, Device const &, Speed const &,
                                               Calibration const &);
-CostFunction model_dmma, model_imma, model_limbs, model_split, model_residues;
+CostFunction model_dmma, model_imma, model_limbs, model_split, model_residues, model_narrow_mma,
+    model_narrow_wgmma;
 
 /// Whether the device's FP64 tensor cores beat its ordinary cores on that type.
 bool has_fast_dmma(ScalarType type, Device const &device);
@@ -84,6 +85,15 @@ inline constexpr std::array path_table{
     PathRow{Path::residues, "residues", TypeSet{ScalarType::f64, ScalarType::cf64}, hopper,
             Accuracy::bounded, model_residues, Units::int8_wgmma, 14, /*oldest_toolkit=*/0,
             /*workspace_share=*/2.5, /*complex_share=*/30.0 / (4 * 14)},
+    // Narrow inputs on the tensor cores of their own type.
+    PathRow{Path::mma16, "mma16", TypeSet{ScalarType::f16, ScalarType::bf16}, from_ampere,
+            Accuracy::native, model_narrow_mma, Units::fp16_mma, 1},
+    PathRow{Path::mma8, "mma8", TypeSet{ScalarType::i8}, from_ampere, Accuracy::native,
+            model_narrow_mma, Units::int8_mma, 1},
+    PathRow{Path::wgmma16, "wgmma16", TypeSet{ScalarType::f16, ScalarType::bf16}, hopper,
+            Accuracy::native, model_narrow_wgmma, Units::fp16_wgmma, 1},
+    PathRow{Path::wgmma8, "wgmma8", TypeSet{ScalarType::i8}, hopper, Accuracy::native,
+            model_narrow_wgmma, Units::int8_wgmma, 1},
 };
 
 /// No plan of that path takes more workspace than this, even if the request would allow it.

@@ -23,6 +23,8 @@ struct Request {
   std::size_t max_workspace = std::numeric_limits<std::size_t>::max();
   bool is_fallback = false; // of a guarded path, which must have one
   Index matrices = 1;       // in the batch
+  Major a_major = Major::k;
+  Major b_major = Major::k;
 
   double input_bytes() const {
     return static_cast<double>(m + (is_aat ? 0 : n)) * static_cast<double>(k) *
@@ -34,9 +36,9 @@ inline bool operator==(Request const &x, Request const &y) {
   // The binding names every member, so that a new one cannot be forgotten.
   auto const members = [](Request const &request) {
     auto const &[type, m, n, k, has_symmetry, is_aat, wide_copies, accuracy, max_workspace,
-                 is_fallback, matrices] = request;
+                 is_fallback, matrices, a_major, b_major] = request;
     return std::tuple(type, m, n, k, has_symmetry, is_aat, wide_copies, accuracy, max_workspace,
-                      is_fallback, matrices);
+                      is_fallback, matrices, a_major, b_major);
   };
   return members(x) == members(y);
 }
@@ -53,7 +55,9 @@ Request request_for(Problem<T> const &problem, Accuracy accuracy, std::size_t ma
           accuracy,
           max_workspace,
           /*is_fallback=*/false,
-          problem.batch.count};
+          problem.batch.count,
+          major_of(problem.a, problem.batch.a_stride),
+          major_of(problem.b.transposed(), problem.batch.b_stride)};
 }
 
 } // namespace tilemul::detail::cuda

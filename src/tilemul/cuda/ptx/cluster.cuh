@@ -56,22 +56,40 @@ private:
   std::uint64_t state_;
 };
 
-/// Copies contiguous bytes, and counts them on `landed`.
-__device__ inline void bulk_copy(SharedAddress to, void const *from, int bytes, Barrier &landed) {
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
-               "[%0], [%1], %2, [%3];" ::"r"(to),
-               "l"(from), "r"(bytes), "r"(landed.address())
-               : "memory");
+/// The mask of a multicast to the first so many blocks of the cluster.
+template <int Blocks>
+inline constexpr std::uint16_t first_blocks = (1 << Blocks) - 1;
+
+/// Copies contiguous bytes, and counts them on `landed`. For several Blocks, one read goes to the
+/// same place in each.
+template <int Blocks>
+__device__ void bulk_copy(SharedAddress to, void const *from, int bytes, Barrier &landed) {
+  if constexpr (Blocks == 1)
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+                 "[%0], [%1], %2, [%3];" ::"r"(to),
+                 "l"(from), "r"(bytes), "r"(landed.address())
+                 : "memory");
+  else
+    TILEMUL_SM90A_ASM("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
+                      ".multicast::cluster [%0], [%1], %2, [%3], %4;" ::"r"(to),
+                      "l"(from), "r"(bytes), "r"(landed.address()), "h"(first_blocks<Blocks>)
+                      : "memory");
 }
 
-/// The same with one read, to the same place in each of the cluster's blocks.
-template <int ClusterSize>
-__device__ void bulk_multicast(SharedAddress to, void const *from, int bytes, Barrier &landed) {
-  [[maybe_unused]] constexpr std::uint16_t everyone = (1 << ClusterSize) - 1;
-  TILEMUL_SM90A_ASM("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
-                    ".multicast::cluster [%0], [%1], %2, [%3], %4;" ::"r"(to),
-                    "l"(from), "r"(bytes), "r"(landed.address()), "h"(everyone)
-                    : "memory");
+/// The same for the box of a tensor map that has that corner.
+template <int Blocks>
+__device__ void tensor_copy(SharedAddress to, void const *map, int3 corner, Barrier &landed) {
+  if constexpr (Blocks == 1)
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes "
+                 "[%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
+                 "l"(map), "r"(corner.x), "r"(corner.y), "r"(corner.z), "r"(landed.address())
+                 : "memory");
+  else
+    TILEMUL_SM90A_ASM("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                      ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+                      "l"(map), "r"(corner.x), "r"(corner.y), "r"(corner.z), "r"(landed.address()),
+                      "h"(first_blocks<Blocks>)
+                      : "memory");
 }
 
 } // namespace tilemul::detail::cuda::ptx

@@ -6,7 +6,10 @@
 // (g, 2t + 1), (g + 8, 2t) and (g + 8, 2t + 1). Its a[q][h] is A(g + 8h, t + 4q)
 // and its b[q] is B(t + 4q, g), where an index of k counts registers.
 
+#include <tilemul/half.hpp>
+
 #include <cstdint>
+#include <type_traits>
 
 namespace tilemul::detail::cuda::ptx {
 
@@ -27,13 +30,25 @@ __device__ inline void mma(double (&sums)[4], double const (&a)[2], double b) {
 #endif
 }
 
-/// Unsigned bytes, four to a register and 32 deep. The sums wrap.
-__device__ inline void mma(std::uint32_t (&sums)[4], std::uint32_t const (&a)[2][2],
+#define TILEMUL_MMA(shape_and_types, kind)                                                         \
+  asm("mma.sync.aligned." shape_and_types " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
+      : kind(sums[0]), kind(sums[1]), kind(sums[2]), kind(sums[3])                                 \
+      : "r"(a[0][0]), "r"(a[0][1]), "r"(a[1][0]), "r"(a[1][1]), "r"(b[0]), "r"(b[1]))
+
+/// Values of type T that share their registers, 32 bytes deep. Integer sums wrap.
+template <class T, class Sum>
+__device__ void mma_narrow(Sum (&sums)[4], std::uint32_t const (&a)[2][2],
                            std::uint32_t const (&b)[2]) {
-  asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
-      "{%0,%1,%2,%3};"
-      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-      : "r"(a[0][0]), "r"(a[0][1]), "r"(a[1][0]), "r"(a[1][1]), "r"(b[0]), "r"(b[1]));
+  if constexpr (std::is_same_v<T, half>)
+    TILEMUL_MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f");
+  else if constexpr (std::is_same_v<T, bfloat16>)
+    TILEMUL_MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
+  else if constexpr (std::is_signed_v<T>)
+    TILEMUL_MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r");
+  else
+    TILEMUL_MMA("m16n8k32.row.col.s32.u8.u8.s32", "+r");
 }
+
+#undef TILEMUL_MMA
 
 } // namespace tilemul::detail::cuda::ptx

@@ -5,6 +5,7 @@
 
 #include <tilemul/cuda/ptx/async_copy.cuh>
 #include <tilemul/cuda/ptx/sm90a.cuh>
+#include <tilemul/half.hpp>
 
 #include <type_traits>
 
@@ -12,10 +13,13 @@ namespace tilemul::detail::cuda::ptx {
 
 inline constexpr int warpgroup_size = 128;
 
-/// A matrix in shared memory with rows of 128 bytes along k, whose 16-byte
-/// chunks lie at chunk ^ row % 8. An instruction reads 32 bytes of each row.
+/// A matrix in shared memory with lines of 128 bytes, whose 16-byte chunks lie at
+/// chunk ^ line % 8. If it is k-major, an instruction reads 32 bytes of each line. Otherwise it
+/// reads 16 whole lines of each block of 64 rows.
 class MatrixDescriptor {
 public:
+  static constexpr int mn_block_bytes = 64 * 128;
+
   __device__ explicit MatrixDescriptor(SharedAddress start) : start_((start & 0x3FFFF) / unit) {}
 
   __device__ MatrixDescriptor operator+(int bytes) const {
@@ -24,10 +28,11 @@ public:
     return moved;
   }
 
-  __device__ std::uint64_t bits() const {
-    constexpr std::uint64_t eight_rows = std::uint64_t{8 * 128 / unit} << 32;
+  __device__ std::uint64_t bits(bool is_k_major = true) const {
+    constexpr std::uint64_t next_block = std::uint64_t{mn_block_bytes / unit} << 16;
+    constexpr std::uint64_t eight_lines = std::uint64_t{8 * 128 / unit} << 32;
     constexpr std::uint64_t swizzle_128_bytes = std::uint64_t{1} << 62;
-    return swizzle_128_bytes | eight_rows | start_;
+    return swizzle_128_bytes | eight_lines | (is_k_major ? 0 : next_block) | start_;
   }
 
 private:
@@ -101,6 +106,22 @@ __device__ void wgmma_halves(float (&sums)[16][4], MatrixDescriptor a, MatrixDes
                     : "l"(a.bits()), "l"(b.bits()), "n"(int{Add}));
 }
 
+#define TILEMUL_WGMMA_16_BITS(types)                                                               \
+  TILEMUL_SM90A_ASM("wgmma.mma_async.sync.aligned.m64n256k16.f32." types " {" TILEMUL_FIRST_64     \
+                    "," TILEMUL_SECOND_64 "}, %128, %129, 1, 1, 1, %130, %131;"                    \
+                    : TILEMUL_SUMS_64("+f", 0), TILEMUL_SUMS_64("+f", 16)                          \
+                    : "l"(a.bits(AKMajor)), "l"(b.bits(BKMajor)), "n"(int{!AKMajor}),              \
+                      "n"(int{!BKMajor}))
+
+/// half or bfloat16: 64 × 256 sums, 16 deep.
+template <class T, bool AKMajor, bool BKMajor>
+__device__ void wgmma_16_bits(float (&sums)[32][4], MatrixDescriptor a, MatrixDescriptor b) {
+  if constexpr (std::is_same_v<T, half>)
+    TILEMUL_WGMMA_16_BITS("f16.f16");
+  else
+    TILEMUL_WGMMA_16_BITS("bf16.bf16");
+}
+
 #define TILEMUL_WGMMA_BYTES(types)                                                                 \
   TILEMUL_SM90A_ASM("wgmma.mma_async.sync.aligned.m64n256k32.s32." types " {" TILEMUL_FIRST_64     \
                     "," TILEMUL_SECOND_64 "}, %128, %129, 1;"                                      \
@@ -121,6 +142,7 @@ __device__ void wgmma_bytes(std::uint32_t (&sums)[32][4], MatrixDescriptor a, Ma
 }
 
 #undef TILEMUL_WGMMA_BYTES
+#undef TILEMUL_WGMMA_16_BITS
 #undef TILEMUL_SUMS_64
 #undef TILEMUL_SUMS_16
 #undef TILEMUL_SUMS_4

@@ -1,11 +1,12 @@
 #pragma once
 
-// The kernel for Hopper's warpgroup products, on packed operands.
+// The kernel for Hopper's warpgroup products.
 //
 // A cluster of two blocks owns a tile of 256 × 256 and stays for further tiles.
 // Each block computes 128 rows, in two consumer warpgroups. Its producer thread
 // copies the block's own slab of A, and one of the two slabs of B to both blocks.
 //
+// An Operand is packed (pack.cuh), or is read where it lies (tensor_map.cuh).
 // A Method says what is multiplied:
 //   Value, Sum                  the types of the matrices and of the finished sums
 //   Sums                        a consumer thread's registers
@@ -85,33 +86,30 @@ struct ScheduledItems {
   __device__ static WorkItem item(Schedule const &schedule, int index) { return schedule[index]; }
 };
 
-template <class Method>
-__device__ void produce(Method const &method, Both<PackedOperand> const &packed,
-                        WorkItem const &item, int rank, Pipeline &pipeline, PipelineState &state) {
+template <class Method, class Operand>
+__device__ void produce(Method const &method, Both<Operand> const &operands, WorkItem const &item,
+                        int rank, Pipeline &pipeline, PipelineState &state) {
   method.for_each_pass(item, [&](int a_plane, int b_plane) {
     constexpr int parts = Method::rows_per_value;
-    char const *a =
-        packed.a.slab(a_plane, parts * item.origin.row + rank * wg::slab_rows, item.first_step);
-    char const *b =
-        packed.b.slab(b_plane, parts * item.origin.col + rank * wg::slab_rows, item.first_step);
+    auto a = operands.a.slabs(a_plane, parts * item.origin.row + rank * wg::slab_rows, item);
+    auto b = operands.b.slabs(b_plane, parts * item.origin.col + rank * wg::slab_rows, item);
 #pragma unroll 1
-    for (int step = 0; step < item.steps; ++step, a += wg::slab_bytes, b += wg::slab_bytes) {
+    for (int step = 0; step < item.steps; ++step) {
       ptx::SharedAddress const stage = ptx::shared_address(pipeline.slabs[state.stage]);
       ptx::Barrier &full = pipeline.full[state.stage];
       pipeline.empty[state.stage].wait(state.phase ^ 1);
       full.arrive_and_expect(Pipeline::stage_bytes);
-      ptx::bulk_copy(stage, a, wg::slab_bytes, full);
-      ptx::bulk_multicast<wg::cluster_size>(stage + (1 + rank) * wg::slab_bytes, b, wg::slab_bytes,
-                                            full);
+      a.template fetch<1>(stage, full);
+      b.template fetch<wg::cluster_size>(stage + (1 + rank) * wg::slab_bytes, full);
       state.advance();
     }
   });
 }
 
-template <class Method>
+template <class Method, class Operand>
 __global__ void __cluster_dims__(wg::cluster_size, 1, 1) __launch_bounds__(wgmma_threads, 1)
     wgmma_kernel(Params<typename Method::Value, typename Method::Sum> const params,
-                 Both<PackedOperand> const packed, Method const method) {
+                 __grid_constant__ Both<Operand> const operands, Method const method) {
   extern __shared__ __align__(Pipeline::alignment) char ring_memory[];
   auto &pipeline = *reinterpret_cast<Pipeline *>(ring_memory);
   ptx::wait_for_earlier_kernels();
@@ -138,7 +136,7 @@ __global__ void __cluster_dims__(wg::cluster_size, 1, 1) __launch_bounds__(wgmma
     if (threadIdx.x % ptx::warpgroup_size == 0) {
       PipelineState state;
       for_each_item(
-          [&](WorkItem const &item) { produce(method, packed, item, rank, pipeline, state); });
+          [&](WorkItem const &item) { produce(method, operands, item, rank, pipeline, state); });
     }
   } else {
     ptx::grow_registers<232>();
@@ -154,18 +152,18 @@ __global__ void __cluster_dims__(wg::cluster_size, 1, 1) __launch_bounds__(wgmma
 }
 
 template <class T>
-Schedule schedule_for(Problem<T> const &problem, Plan const &plan, wg::Packing packing) {
-  return {plan,         problem.m(), problem.n(), problem.k(), problem.coverage.has_symmetry(),
-          packing.depth};
+Schedule schedule_for(Problem<T> const &problem, Plan const &plan, int depth) {
+  return {plan,  problem.m(),        problem.n(), problem.k(), problem.coverage.has_symmetry(),
+          depth, problem.batch.count};
 }
 
-template <class Method, class T, class Sum>
-void run_wgmma(Params<T, Sum> const &params, Both<PackedOperand> const &packed,
-               Method const &method, Index most_items, Stream const &stream) {
+template <class Method, class Operand, class T, class Sum>
+void run_wgmma(Params<T, Sum> const &params, Both<Operand> const &operands, Method const &method,
+               Index most_items, Stream const &stream) {
   Index const clusters =
       lesser<Index>(most_items, describe(stream.device).multiprocessors / wg::cluster_size);
-  launch<wgmma_kernel<Method>>(clusters * wg::cluster_size, wgmma_threads, sizeof(Pipeline), stream,
-                               params, packed, method);
+  launch<wgmma_kernel<Method, Operand>>(clusters * wg::cluster_size, wgmma_threads,
+                                        sizeof(Pipeline), stream, params, operands, method);
 }
 
 } // namespace tilemul::detail::cuda

@@ -8,7 +8,7 @@
 #include <tilemul/cuda/bytes.cuh>
 #include <tilemul/cuda/execute.hpp>
 #include <tilemul/cuda/reduce.cuh>
-#include <tilemul/cuda/wgmma/byte_products.cuh>
+#include <tilemul/cuda/wgmma/mainloop.cuh>
 
 namespace tilemul::detail::cuda {
 namespace {
@@ -111,7 +111,7 @@ struct LimbsMethod : ScheduledItems {
 template <>
 void run<Path::limbs>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
                       Stream const &stream, FallbackReport * /*report*/) {
-  Schedule const schedule = schedule_for(problem, plan, wg::limbs_packing);
+  Schedule const schedule = schedule_for(problem, plan, wg::limbs_packing.depth);
   PackedLayout<std::uint32_t, std::uint32_t> const layout(problem, wg::limbs_packing);
   std::size_t const bits_offset = layout.bytes() + schedule.partial_sums() * sizeof(std::uint32_t);
   Workspace const workspace(bits_offset + 2 * sizeof(ValueBits), stream);

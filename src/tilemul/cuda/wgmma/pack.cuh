@@ -13,6 +13,8 @@
 #include <tilemul/cuda/guard/verdict.cuh>
 #include <tilemul/cuda/launch.cuh>
 #include <tilemul/cuda/plan/geometry.hpp>
+#include <tilemul/cuda/plan/schedule.hpp>
+#include <tilemul/cuda/ptx/cluster.cuh>
 
 #include <algorithm>
 
@@ -46,6 +48,22 @@ struct PackedOperand {
 
   __device__ char *slab(int plane, Index x, Index step) const {
     return data + ((plane * slabs_down + x / wg::slab_rows) * steps + step) * wg::slab_bytes;
+  }
+
+  /// The slabs of 128 rows, one after another along k.
+  struct Slabs {
+    char const *next;
+
+    /// Copies the next one to so many blocks of the cluster.
+    template <int Blocks>
+    __device__ void fetch(ptx::SharedAddress to, ptx::Barrier &landed) {
+      ptx::bulk_copy<Blocks>(to, next, wg::slab_bytes, landed);
+      next += wg::slab_bytes;
+    }
+  };
+
+  __device__ Slabs slabs(int plane, Index x, WorkItem const &item) const {
+    return {slab(plane, x, item.first_step)};
   }
 
   __device__ Index plane_bytes() const { return slabs_down * steps * wg::slab_bytes; }

@@ -14,7 +14,7 @@
 #include <tilemul/cuda/execute.hpp>
 #include <tilemul/cuda/guard/guard.cuh>
 #include <tilemul/cuda/guard/roundings.hpp>
-#include <tilemul/cuda/wgmma/byte_products.cuh>
+#include <tilemul/cuda/wgmma/mainloop.cuh>
 
 namespace tilemul::detail::cuda {
 namespace {
@@ -208,7 +208,8 @@ __global__ void __launch_bounds__(reconstruct_warps *warp_size)
 template <>
 void run<Path::residues>(Problem<T> const &problem, Plan const &plan, Stream const &stream,
                          FallbackReport *report) {
-  Schedule const schedule = schedule_for(problem, {plan.path, plan.tile}, wg::residues_packing);
+  Schedule const schedule =
+      schedule_for(problem, {plan.path, plan.tile}, wg::residues_packing.depth);
   Index const panel_tiles =
       residue_panel_tiles(request_for(problem, Accuracy::bounded, 0), describe(stream.device));
   PackedLayout<T, T> const layout(problem, wg::residues_packing);

@@ -176,7 +176,7 @@ template <>
 void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
                       Stream const &stream, FallbackReport *report) {
   using T = TILEMUL_SCALAR;
-  Schedule const schedule = schedule_for(problem, plan, wg::split_packing);
+  Schedule const schedule = schedule_for(problem, plan, wg::split_packing.depth);
   PackedLayout<T, float> const layout(problem, wg::split_packing);
   Guard<RoundingToHalves, T> const guard(problem, plan, stream);
   Workspace const workspace(layout.bytes() + schedule.partial_sums() * sizeof(T), stream);
