@@ -96,6 +96,22 @@ void add_split(std::vector<Case> &cases) {
                        data});
 }
 
+void add_narrow(std::vector<Case> &cases) {
+  for (ScalarType const type : {ScalarType::f16, ScalarType::bf16})
+    for (Index const n : {1024, 2048, 4095, 4096, 8192})
+      cases.push_back(gemm("narrow", Kernel::tuned, type, cube(n)));
+  cases.push_back(aat("narrow", Kernel::tuned, ScalarType::f16, cube(8192), {Peer::kokkosblas}));
+  auto const add_i8 = [&](Layout layout, Trans trans) {
+    cases.push_back(
+        {"narrow", Op::gemm, {}, ScalarType::i8, cube(8192), {Peer::vendor}, layout, trans});
+  };
+  for (Trans const trans : {Trans::nn, Trans::nt, Trans::tn, Trans::tt})
+    add_i8(Layout::row, trans);
+  add_i8(Layout::col, Trans::nn);
+  for (Layout const layout : odd_layouts)
+    add_i8(layout, Trans::nn);
+}
+
 // Sides from 16 to 6000: half of the shapes uniform in them, half in their logarithms.
 void add_random(std::vector<Case> &cases, char const *group, ScalarType type) {
   std::mt19937 random(1);
@@ -189,6 +205,7 @@ std::vector<Case> gpu_cases(int capability) {
   add_portable(cases);
   add_large(cases);
   add_split(cases);
+  add_narrow(cases);
   for (ScalarType const type : floats)
     add_shapes(cases, type);
   for (ScalarType const type : {ScalarType::cf32, ScalarType::cf64})

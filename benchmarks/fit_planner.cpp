@@ -56,7 +56,7 @@ std::shared_ptr<T> random_array(std::mt19937 &random) {
     else if constexpr (is_complex<T>)
       value = T(uniform(random), uniform(random));
     else
-      value = std::is_integral_v<T> ? T(random()) : T(uniform(random));
+      value = std::is_integral_v<T> ? T(random()) : T(OutputOf<T>(uniform(random)));
   void *memory = nullptr;
   check(cudaMalloc(&memory, values.size() * sizeof(T)), "allocating");
   check(cudaMemcpy(memory, values.data(), values.size() * sizeof(T), cudaMemcpyDefault), "copying");
@@ -69,7 +69,8 @@ Problem<T> random_problem(int number, T const *a, T const *b, OutputOf<T> *c,
                           std::mt19937 &random) {
   auto const side = [&](double longest) {
     double const exponent = std::uniform_real_distribution(5.0, std::log2(longest))(random);
-    return round_up(std::lround(std::exp2(exponent)), 4);
+    return round_up(std::lround(std::exp2(exponent)),
+                    std::max<Index>(4, wide_copy_bytes / sizeof(T)));
   };
   bool const is_aat = number % 3 == 0;
   Index const misalignment = number % 4 == 0 ? 1 : 0;

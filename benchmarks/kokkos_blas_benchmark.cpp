@@ -5,6 +5,7 @@
 #include "paired.hpp"
 #include "product.hpp"
 
+#include <app/backends/cublas_gemm.hpp>
 #include <app/backends/host_blas.hpp>
 #include <app/backends/kokkosblas.hpp>
 #include <tilemul/core/kernels.hpp>
@@ -31,12 +32,29 @@ Contender ours(std::string name, detail::Problem<T> const &problem, Options cons
 }
 
 template <class Space, class T>
+void queue_cublas([[maybe_unused]] Space const &space,
+                  [[maybe_unused]] detail::Problem<T> const &problem) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (std::is_same_v<Space, Kokkos::Cuda>)
+    if (app::cublas_gemm(space, problem))
+      return;
+#endif
+  throw std::runtime_error("cuBLAS does not take this product");
+}
+
+/// KokkosBlas passes no narrow type to cuBLAS, so for those this calls it directly.
+template <class Space, class T>
 Contender kokkosblas(std::shared_ptr<Product<Space, T>> const &product, Layout layout) {
   auto const run = [=, space = Space{}] {
-    app::kokkosblas_gemm(space, product->problem, layout);
+    if constexpr (detail::is_narrow<T>)
+      queue_cublas(space, product->problem);
+    else
+      app::kokkosblas_gemm(space, product->problem, layout);
     space.fence();
   };
-  return {std::string(app::watch_kokkosblas(detail::is_host_space<Space>, run)), run};
+  std::string_view const name =
+      detail::is_narrow<T> ? "cublas" : app::watch_kokkosblas(detail::is_host_space<Space>, run);
+  return {std::string(name), run};
 }
 
 template <class Space, class T>
@@ -44,8 +62,12 @@ Contender contender(Peer peer, Case const &c, std::shared_ptr<Product<Space, T>>
   detail::Problem<T> problem = product->problem;
   switch (peer) {
   case Peer::kokkosblas: return kokkosblas(product, c.layout);
-  case Peer::vendor:
-    return kokkosblas(std::make_shared<Product<Space, T>>(c, Layout::row), Layout::row);
+  case Peer::vendor: {
+    Case best = c;
+    if (c.type == ScalarType::i8) // cuBLAS is fast only if both operands run along k
+      best.trans = Trans::nt;
+    return kokkosblas(std::make_shared<Product<Space, T>>(best, Layout::row), Layout::row);
+  }
   case Peer::own_naive: return ours<Space>("naive", problem, {Kernel::naive});
   case Peer::own_tuned: return ours<Space>("tuned", problem, {Kernel::tuned});
   case Peer::own_gemm: problem.coverage = {}; return ours<Space>("gemm", problem, c.options);

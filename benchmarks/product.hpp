@@ -20,11 +20,12 @@ struct RandomEntries {
   bool is_left;
 
   KOKKOS_FUNCTION T operator()(Index /*matrix*/, Index i, Index j) const {
-    T const value = generator.at<T>(i, j);
+    using Wide = app::OutputOf<T>;
+    Wide const value = generator.at<Wide>(i, j);
     if constexpr (std::is_integral_v<T>)
-      return static_cast<std::int32_t>(value) >> (32 - integer_bits);
+      return static_cast<T>(static_cast<std::int32_t>(value) >> (32 - integer_bits));
     else
-      return T(static_cast<app::RealOf<T>>(factor(i, j))) * value;
+      return Wide(static_cast<app::RealOf<Wide>>(factor(i, j))) * value;
   }
 
   KOKKOS_FUNCTION double factor(Index i, Index j) const {
@@ -52,18 +53,18 @@ public:
     bool const transpose_a = c.trans == Trans::tn || c.trans == Trans::tt;
     bool const transpose_b = c.trans == Trans::nt || c.trans == Trans::tt;
 
-    auto const a = allocate(m, k, col != transpose_a, step);
+    auto const a = allocate<T>(m, k, col != transpose_a, step);
     app::Assign<Space, T, RandomEntries<T>>(a, left_).run(Space{}, "a");
     auto b = a.transposed();
     if (c.op == Op::gemm) {
-      b = allocate(k, n, (col || layout == Layout::mixed) != transpose_b, step);
+      b = allocate<T>(k, n, (col || layout == Layout::mixed) != transpose_b, step);
       app::Assign<Space, T, RandomEntries<T>>(b, right_).run(Space{}, "b");
     }
     problem = {1,
                a.as_const(),
                b.as_const(),
                0,
-               allocate(m, n, col, step),
+               allocate<Output>(m, n, col, step),
                {c.op == Op::gemm  ? detail::Structure::general
                 : c.op == Op::aat ? detail::Structure::symmetric
                                   : detail::Structure::hermitian},
@@ -87,42 +88,48 @@ public:
 
 private:
   using Memory = typename Space::memory_space;
+  using Output = app::OutputOf<T>;
 
   static RandomEntries<T> entries(int which, Case const &c) {
-    return {
-        {app::scramble(which), std::numeric_limits<app::RealOf<T>>::digits, 0, app::is_complex<T>},
-        c.integer_bits,
-        c.data,
-        which == 1};
+    return {{app::scramble(which),
+             std::is_integral_v<T> ? 0 : std::numeric_limits<app::RealOf<Output>>::digits, 0,
+             app::is_complex<T>},
+            c.integer_bits,
+            c.data,
+            which == 1};
   }
 
-  detail::MatrixRef<T> allocate(Index rows, Index cols, bool col_major, Index step) {
-    T *const data = storage_.emplace_back("matrix", rows * cols * step).data();
+  template <class Entry>
+  detail::MatrixRef<Entry> allocate(Index rows, Index cols, bool col_major, Index step) {
+    auto *const data = reinterpret_cast<Entry *>(
+        storage_.emplace_back("matrix", rows * cols * step * sizeof(Entry)).data());
     if (col_major)
       return {data, rows, cols, step, rows * step};
     return {data, rows, cols, cols * step, step};
   }
 
   bool is_right(Index i, Index j) const {
-    T value = 0;
-    Kokkos::deep_copy(value, Kokkos::View<T, Memory>(&problem.c(i, j)));
-    using Sum = app::Widest<T>;
+    Output value = 0;
+    Kokkos::deep_copy(value, Kokkos::View<Output, Memory>(&problem.c(i, j)));
+    using Sum = app::Widest<Output>;
     Sum sum = 0;
     double magnitude = 0;
     for (Index p = 0; p < problem.k(); ++p) {
-      Sum const left(left_(0, i, p));
-      Sum const right(problem.coverage.has_symmetry() ? left_(0, j, p) : right_(0, p, j));
+      Sum const left(static_cast<Output>(left_(0, i, p)));
+      Sum const right(
+          static_cast<Output>(problem.coverage.has_symmetry() ? left_(0, j, p) : right_(0, p, j)));
       sum += left * app::conjugate_if(problem.conjugation.b, right);
       magnitude += double(app::one_norm(left) * app::one_norm(right));
     }
-    app::Limit limit = app::random_data_limit<T, Sum>(problem.k());
+    app::Limit limit = sizeof(T) == 2 ? app::truncated_sum_limit(problem.k())
+                                      : app::random_data_limit<Output, Sum>(problem.k());
     limit.diagonal_grows = app::is_complex<T> && problem.coverage.has_symmetry();
     return app::distance(value, sum) <= limit(magnitude, double(app::one_norm(sum)), i == j);
   }
 
   RandomEntries<T> left_;
   RandomEntries<T> right_;
-  std::vector<Kokkos::View<T *, Memory>> storage_;
+  std::vector<Kokkos::View<char *, Memory>> storage_;
 };
 
 } // namespace tilemul::bench

@@ -38,6 +38,42 @@ TEST(Planner, UsesWhatTheDeviceHas) {
     EXPECT_EQ(path_for(cube(scalar, 4096), v100), "none");
 }
 
+TEST(Planner, GivesNarrowTypesTheirOwnTensorCores) {
+  EXPECT_EQ(path_for(cube(ScalarType::f16, 4096), h100), "wgmma16");
+  EXPECT_EQ(path_for(cube(ScalarType::i8, 4096), h100), "wgmma8");
+  EXPECT_EQ(path_for(cube(ScalarType::bf16, 100), h100), "mma16");
+  EXPECT_EQ(path_for(cube(ScalarType::bf16, 4096), a100), "mma16");
+  EXPECT_EQ(path_for(cube(ScalarType::i8, 4096), l40), "mma8");
+  EXPECT_EQ(path_for(cube(ScalarType::f16, 4096), v100), "none");
+}
+
+TEST(Planner, CopiesOnlyTheNarrowOperandsThatCannotBeReadInPlace) {
+  auto const path_without_workspace = [](ScalarType type, Major b_major) {
+    Request request = cube(type, 4096);
+    request.b_major = b_major;
+    request.max_workspace = 0;
+    return path_for(request, h100);
+  };
+  EXPECT_EQ(path_without_workspace(ScalarType::f16, Major::mn), "wgmma16");
+  EXPECT_EQ(path_without_workspace(ScalarType::f16, Major::none), "none");
+  EXPECT_EQ(path_without_workspace(ScalarType::i8, Major::k), "wgmma8");
+  EXPECT_EQ(path_without_workspace(ScalarType::i8, Major::mn), "none");
+}
+
+TEST(Planner, KnowsWhichOperandsHaveAlignedLines) {
+  alignas(wide_copy_bytes) std::array<half, 2> const entries{};
+  auto const major = [&](Index first, Index row_stride, Index col_stride, Index matrix_stride = 0) {
+    return major_of<half>({entries.data() + first, 13, 11, row_stride, col_stride}, matrix_stride);
+  };
+  EXPECT_EQ(major(0, 16, 1), Major::k);
+  EXPECT_EQ(major(0, 1, 16), Major::mn);
+  EXPECT_EQ(major(1, 16, 1), Major::none);
+  EXPECT_EQ(major(0, 12, 1), Major::none);
+  EXPECT_EQ(major(0, 32, 2), Major::none);
+  EXPECT_EQ(major(0, 0, 1), Major::none);
+  EXPECT_EQ(major(0, 16, 1, 13 * 16 + 1), Major::none);
+}
+
 TEST(Planner, DoesWithoutLimbsOnAnOlderToolkit) {
   Device device = h100;
   device.toolkit = 12030;
