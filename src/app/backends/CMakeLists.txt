@@ -3,7 +3,10 @@ tilemul_add_library(tilemul_host_blas OBJECT host_blas.cpp)
 tilemul_add_library(tilemul_kokkosblas STATIC
   kokkosblas_path.cpp
   $<TARGET_OBJECTS:tilemul_host_blas>)
-tilemul_instantiate(tilemul_kokkosblas kokkosblas_gemm.cpp)
+tilemul_instantiate(tilemul_kokkosblas kokkosblas_gemm.cpp SIGNATURES f32 f64 i32 cf32 cf64)
+if("Cuda" IN_LIST tilemul_spaces)
+  target_sources(tilemul_kokkosblas PRIVATE cublas_gemm.cpp)
+endif()
 target_link_libraries(tilemul_kokkosblas PUBLIC Kokkos::kokkoskernels ${CMAKE_DL_LIBS})
 tilemul_exempt_from_sanitizers(tilemul_kokkosblas)
 

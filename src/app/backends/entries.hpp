@@ -47,7 +47,7 @@ template <class T>
 struct Generated {
   Generator generator;
   KOKKOS_FUNCTION T operator()(Index matrix, Index i, Index j) const {
-    return generator.of_matrix(matrix).template at<T>(i, j);
+    return static_cast<T>(generator.of_matrix(matrix).template at<detail::OutputOf<T>>(i, j));
   }
 };
 

@@ -11,7 +11,7 @@
 namespace tilemul::app {
 
 /// Queues KokkosBlas::gemm on `space`, with Views of the given layout: one call for each matrix
-/// of the batch.
+/// of the batch. T is not a narrow type.
 ///
 /// An operand that lies the other way round is passed with mode "T", and one that is conjugated
 /// must lie so. Unless the layout is strided or interleaved, matrices must have no padding. All of

@@ -1,5 +1,5 @@
 // KokkosBlas compiles nine kernels for each layout, which is slow. CMake therefore compiles this
-// file once for each signature, and nothing else belongs in it.
+// file once for each type of C, and nothing else belongs in it.
 
 #include <app/backends/kokkosblas.hpp>
 #include <tilemul/detail/kokkos_compat.hpp>

@@ -1,5 +1,6 @@
 #include <app/backends/operations.hpp>
 
+#include <app/backends/cublas_gemm.hpp>
 #include <app/backends/entries.hpp>
 #include <app/backends/host_blas.hpp>
 #include <app/backends/kokkosblas.hpp>
@@ -40,9 +41,9 @@ auto user_operand(Ref const &factor, bool conjugates) {
 
 /// Products go through the library's public functions, so the program times what users get.
 template <class Space, class T>
-class KokkosOperations final : public Operations<T> {
+class KokkosInputOperations : public OperationsOn<T> {
 public:
-  explicit KokkosOperations(Space const &space) : space_(space) {}
+  explicit KokkosInputOperations(Space const &space) : space_(space) {}
 
   std::string obstacle(Kernel kernel) const override {
     return detail::obstacle(kernel, detail::SignatureOf<T>::type,
@@ -78,30 +79,24 @@ public:
     return plan;
   }
 
-  void kokkosblas(Problem<T> const &problem, Layout layout) override {
-    if constexpr (detail::is_host_space<Space>)
-      require_independent_blas();
-    kokkosblas_gemm(space_, problem, layout);
-    space_.fence();
-  }
-
-  std::string_view kokkosblas_path(Problem<T> const &problem, Layout layout) override {
-    return watch_kokkosblas(detail::is_host_space<Space>, [&] { kokkosblas(problem, layout); });
+  bool cublas([[maybe_unused]] Problem<T> const &problem) override {
+#ifdef KOKKOS_ENABLE_CUDA
+    if constexpr (detail::is_narrow<T> && std::is_same_v<Space, Kokkos::Cuda>) {
+      if (cublas_gemm(space_, problem)) {
+        space_.fence();
+        return true;
+      }
+    }
+#endif
+    return false;
   }
 
   void generate(BatchRef<T> const &matrices, Generator const &generator) override {
     Assign<Space, T, Generated<T>>(matrices, {generator}).run(space_, "tilemul::generate");
   }
 
-  void poison(BatchRef<T> const &c, Expectation<T> const &expected) override {
-    Assign<Space, T, Poisoned<T>>(c, {expected}).run(space_, "tilemul::poison");
-  }
-
-  Deviation compare(BatchRef<T const> const &c, Expectation<T> const &expected) override {
-    return compare_entries(space_, c, expected);
-  }
-
-  Spin spin(Index steps) override { return spin_on<RealOf<T>>(space_, steps); }
+protected:
+  Space const &space() const { return space_; }
 
 private:
   using Memory = typename Space::memory_space;
@@ -142,14 +137,44 @@ private:
   Space const &space_; // the backend's, which changes with the number of threads
 };
 
+template <class Space, class T>
+class KokkosOperations final : public KokkosInputOperations<Space, T> {
+public:
+  using KokkosInputOperations<Space, T>::KokkosInputOperations;
+
+  void kokkosblas(Problem<T> const &problem, Layout layout) override {
+    if constexpr (detail::is_host_space<Space>)
+      require_independent_blas();
+    kokkosblas_gemm(this->space(), problem, layout);
+    this->space().fence();
+  }
+
+  std::string_view kokkosblas_path(Problem<T> const &problem, Layout layout) override {
+    return watch_kokkosblas(detail::is_host_space<Space>, [&] { kokkosblas(problem, layout); });
+  }
+
+  void poison(BatchRef<T> const &c, Expectation<T> const &expected) override {
+    Assign<Space, T, Poisoned<T>>(c, {expected}).run(this->space(), "tilemul::poison");
+  }
+
+  Deviation compare(BatchRef<T const> const &c, Expectation<T> const &expected) override {
+    return compare_entries(this->space(), c, expected);
+  }
+
+  Spin spin(Index steps) override { return spin_on<RealOf<T>>(this->space(), steps); }
+};
+
 template <class T, class Space>
-std::unique_ptr<Operations<T>> make_operations(Space const &space) {
-  return std::make_unique<KokkosOperations<Space, T>>(space);
+std::unique_ptr<OperationsOn<T>> make_operations(Space const &space) {
+  if constexpr (detail::is_narrow<T>)
+    return std::make_unique<KokkosInputOperations<Space, T>>(space);
+  else
+    return std::make_unique<KokkosOperations<Space, T>>(space);
 }
 
 // One translation unit holds every instance, because each takes less time than Kokkos's headers.
 #define TILEMUL_INSTANTIATE(Space, T)                                                              \
-  template std::unique_ptr<Operations<detail::T>> make_operations(Space const &);
+  template std::unique_ptr<OperationsOn<detail::T>> make_operations<detail::T>(Space const &);
 #define TILEMUL_INSTANTIATE_SPACES(T) TILEMUL_FOR_EACH_BUILT_SPACE(TILEMUL_INSTANTIATE, T)
 TILEMUL_FOR_EACH_BUILT_SIGNATURE(TILEMUL_INSTANTIATE_SPACES)
 

@@ -43,7 +43,8 @@ __device__ void keep(Sum const (&sums)[Fragments][4], void *sink) {
 template <class Sum>
 __global__ void __launch_bounds__(block_size) spin_mma(Index steps, unsigned zero, void *sink) {
 #if __CUDA_ARCH__ >= 800
-  Sum const factor = zero;
+  using Input = std::conditional_t<std::is_same_v<Sum, float>, half, std::uint8_t>;
+  std::conditional_t<std::is_same_v<Sum, double>, double, std::uint32_t> const factor = zero;
   Sum sums[products_per_step][4];
   start(sums);
   for (Index step = 0; step < steps; ++step) {
@@ -52,7 +53,7 @@ __global__ void __launch_bounds__(block_size) spin_mma(Index steps, unsigned zer
       if constexpr (std::is_same_v<Sum, double>)
         ptx::mma(fragment, {factor, factor}, factor);
       else
-        ptx::mma(fragment, {{factor, factor}, {factor, factor}}, {factor, factor});
+        ptx::mma_narrow<Input>(fragment, {{factor, factor}, {factor, factor}}, {factor, factor});
     }
   }
   keep(sums, sink);
@@ -103,6 +104,7 @@ Instruction instruction_of(Units units) {
   switch (units) {
   case Units::fp64_mma: return {spin_mma<double>, has_mma, warp_size, 16 * 8 * 4};
   case Units::int8_mma: return {spin_mma<std::uint32_t>, has_mma, warp_size, 16 * 8 * 32};
+  case Units::fp16_mma: return {spin_mma<float>, has_mma, warp_size, 16 * 8 * 16};
   case Units::int8_wgmma:
     return {spin_wgmma<std::uint32_t, 256>, has_wgmma, ptx::warpgroup_size, 64 * 256 * 32};
   case Units::fp16_wgmma:

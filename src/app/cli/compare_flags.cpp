@@ -87,9 +87,10 @@ double parse_scalar(char const *flag, std::string const &text,
     throw InputError(
         fmt::format("{}: '{}' is not 0 or a number from 1e-15 to 1e15 in magnitude", flag, text));
   bool const is_int = value == std::trunc(value) && value >= INT32_MIN && value <= INT32_MAX;
-  if (!is_int && !std::all_of(types.begin(), types.end(), is_floating))
-    throw InputError(
-        fmt::format("{}: '{}' is not a 32-bit integer, which --type i32 needs", flag, text));
+  auto const integer = std::find_if_not(types.begin(), types.end(), is_floating);
+  if (!is_int && integer != types.end())
+    throw InputError(fmt::format("{}: '{}' is not a 32-bit integer, which --type {} needs", flag,
+                                 text, name(*integer)));
   return size == 0 ? 0 : value; // not −0
 }
 

@@ -91,7 +91,7 @@ std::vector<Flag> ProductFlags::shared_flags() {
       {"--alpha", "X", "Scale the product (default: 1)", &alpha},
       {"--add", "FILE", "Add this matrix to the product", &add},
       {"--beta", "X", "Scale the matrix of --add (default: 1)", &beta},
-      {"--type", with_choices("NAME", built_type_names()),
+      {"--type", with_choices("NAME", built_type_names(is_output_type)),
        "Round or wrap to it (default: lose nothing)", &type},
       {"--backend", with_choices("NAME", backend_names()),
        "Where to run (default: " + backend_names().front() + ")", &backend},
@@ -119,7 +119,7 @@ ProductRequest parse_request(ProductFlags const &flags) {
                          flags.backend ? parse_backend(*flags.backend) : backend_names().front(),
                          {}};
   if (flags.type)
-    request.type = parse_type(*flags.type);
+    request.type = parse_type(*flags.type, is_output_type);
   if (flags.kernel)
     request.options.kernel = parse_enum<Kernel>("--kernel", *flags.kernel, kernel_names());
   if (flags.device_memory)

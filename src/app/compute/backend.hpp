@@ -37,21 +37,30 @@ public:
   virtual ~AnyOperations() = default;
 };
 
-/// Work on matrices of T in a backend's memory. It has finished when a call returns.
+/// Work on an A and a B of type T, in a backend's memory. It has finished when a call returns.
 template <class T>
-class Operations : public AnyOperations {
+class InputOperations : public AnyOperations {
 public:
   /// Why the kernel cannot run; empty if it can.
   virtual std::string obstacle(Kernel kernel) const = 0;
   virtual Plan multiply(Problem<T> const &problem, Options const &options) = 0;
   /// For matrices in host memory, through the task graph. It takes no batch. `trace` may be null.
   virtual Plan offload(Problem<T> const &problem, OffloadOptions const &options, Trace *trace) = 0;
+  /// cuBLAS called directly. It serves only narrow types on Cuda, and returns false if it refuses.
+  virtual bool cublas(Problem<T> const &problem) = 0;
+
+  virtual void generate(BatchRef<T> const &matrices, Generator const &generator) = 0;
+};
+
+/// The further work on a type that C can have.
+template <class T>
+class Operations : public InputOperations<T> {
+public:
   /// KokkosBlas::gemm, on Views of the given layout. For a batch, it is a loop of calls.
   virtual void kokkosblas(Problem<T> const &problem, Layout layout) = 0;
   /// Runs KokkosBlas::gemm and returns whose code it called, such as "cublas".
   virtual std::string_view kokkosblas_path(Problem<T> const &problem, Layout layout) = 0;
 
-  virtual void generate(BatchRef<T> const &matrices, Generator const &generator) = 0;
   virtual void poison(BatchRef<T> const &c, Expectation<T> const &expected) = 0;
   virtual Deviation compare(BatchRef<T const> const &c, Expectation<T> const &expected) = 0;
 
@@ -59,6 +68,9 @@ public:
   /// it would have been with a CPU for each thread and no interruptions.
   virtual Spin spin(Index steps) = 0;
 };
+
+template <class T>
+using OperationsOn = std::conditional_t<detail::is_narrow<T>, InputOperations<T>, Operations<T>>;
 
 struct Gpu {
   std::string name;
@@ -99,8 +111,8 @@ public:
 
   /// Throws InputError if the build left that type out.
   template <class T>
-  Operations<T> &on() {
-    return static_cast<Operations<T> &>(operations(detail::SignatureOf<T>::type));
+  OperationsOn<T> &on() {
+    return static_cast<OperationsOn<T> &>(operations(detail::SignatureOf<T>::type));
   }
 
 protected:

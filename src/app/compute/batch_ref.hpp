@@ -36,7 +36,7 @@ BatchRef<T const> batch_of_b(detail::Problem<T> const &problem) {
 }
 
 template <class T>
-BatchRef<T> batch_of_c(detail::Problem<T> const &problem) {
+BatchRef<detail::OutputOf<T>> batch_of_c(detail::Problem<T> const &problem) {
   return {problem.c, problem.batch.count, problem.batch.c_stride};
 }
 

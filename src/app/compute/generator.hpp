@@ -22,7 +22,7 @@ TILEMUL_HOST_DEVICE constexpr std::uint64_t scramble(std::uint64_t x) {
 /// same entries, and any entry can be computed on its own. Each matrix of a batch is different.
 struct Generator {
   std::uint64_t key = 0;
-  int digits = 0;   // the binary digits of a floating-point entry
+  int digits = 0;   // the binary digits of an entry; 0 for all that an integer has
   int constant = 0; // if not 0, the value of every entry
   bool complex = false;
   bool magnitude = false; // the entries' 1-norms in their place
@@ -53,8 +53,8 @@ struct Generator {
     return other;
   }
 
-  /// Integers cover their whole range. Floats, and the parts of complex numbers, are the odd
-  /// multiples of 2^-digits in (-1, 1), so that double can hold the same matrix as float.
+  /// Integers cover the range of their digits, with a sign. Floats, and the parts of complex
+  /// numbers, are the odd multiples of 2^-digits in (-1, 1). So a wider T gives the same matrix.
   template <class T>
   TILEMUL_HOST_DEVICE T at(Index i, Index j) const {
     using Real = RealOf<T>;
@@ -65,7 +65,7 @@ struct Generator {
     bool const is_mirrored = symmetric && col > row;
     std::uint64_t const bits = scramble(key ^ (is_mirrored ? col << 32 | row : row << 32 | col));
     if constexpr (std::is_integral_v<T>) {
-      return static_cast<T>(bits);
+      return static_cast<T>(digits == 0 ? bits : static_cast<std::int64_t>(bits) >> (64 - digits));
     } else {
       bool const is_real = !complex || (hermitian && row == col);
       Complex<Real> const entry{fraction<Real>(bits), is_real ? 0 : fraction<Real>(scramble(bits))};

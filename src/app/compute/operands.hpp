@@ -9,6 +9,15 @@
 
 namespace tilemul::app {
 
+/// The binary digits of generated entries of that type, as Generator counts them.
+inline int digits_of(ScalarType type) {
+  if (type == ScalarType::f16)
+    return 11;
+  if (type == ScalarType::bf16 || type == ScalarType::i8)
+    return 8;
+  return is_floating(type) ? -std::ilogb(signature(type).roundoff) : 0;
+}
+
 /// Generate op(A), op(B) and the C that beta scales, whatever their storage.
 /// Only gemm uses `b`.
 struct Generators {
@@ -17,12 +26,13 @@ struct Generators {
   Generator c;
 
   Generators(Input const &input, std::uint64_t seed) {
-    int const digits = is_floating(input.type) ? -std::ilogb(signature(input.type).roundoff) : 0;
+    int const digits = digits_of(input.type);
     bool const constant = input.init == Init::constant;
     bool const complex = is_complex_type(input.type);
     a = {scramble(scramble(seed)), digits, constant ? 2 : 0, complex};
     b = {scramble(scramble(seed) + 1), digits, constant ? 3 : 0, complex};
-    c = {scramble(scramble(seed) + 2), digits, constant ? 1 : 0, complex};
+    c = {scramble(scramble(seed) + 2), digits_of(output_type(input.type)), constant ? 1 : 0,
+         complex};
     c.symmetric = input.op != Op::gemm;
     c.hermitian = input.op == Op::aah;
   }
@@ -49,11 +59,15 @@ struct ElementCounts {
     c = per_entry * m * n;
   }
 
-  double total() const { return a + b + c; }
+  double bytes_of_c(ScalarType type) const { return c * signature(type).output_bytes; }
+  double bytes(ScalarType type) const { return (a + b) * bytes_of(type) + bytes_of_c(type); }
 };
 
+/// For a narrow input, T may also be the type of its C. A and B then hold the same values, widened.
 template <class T>
 class Operands {
+  using Output = OutputOf<T>;
+
 public:
   /// Allocates, and leaves the entries unset.
   Operands(Backend &backend, Input const &input, Storage const &storage)
@@ -65,7 +79,7 @@ public:
     if (input_.op == Op::gemm)
       backend.on<T>().generate(b(input_.shape), generators.b.conjugated_if(conjugation().b));
     if (input_.beta != 0)
-      backend.on<T>().generate(c(input_.shape), generators.c);
+      backend.on<Output>().generate(c(input_.shape), generators.c);
   }
 
   void upload_inputs(Backend &device, Operands const &host) const {
@@ -73,11 +87,11 @@ public:
     if (input_.op == Op::gemm)
       device.upload(b_.data(), host.b_.data(), Index(counts_.b) * sizeof(T));
     if (input_.beta != 0)
-      device.upload(c_.data(), host.c_.data(), Index(counts_.c) * sizeof(T));
+      device.upload(c_.data(), host.c_.data(), Index(counts_.c) * sizeof(Output));
   }
 
   void download_product(Backend &device, Operands const &host) const {
-    device.download(host.c_.data(), c_.data(), Index(counts_.c) * sizeof(T));
+    device.download(host.c_.data(), c_.data(), Index(counts_.c) * sizeof(Output));
   }
 
   Problem<T> problem() const { return packed(input_.shape); }
@@ -99,11 +113,11 @@ public:
   Problem<T> packed(Shape const &part) const {
     BatchRef<T const> const left = a(part).as_const();
     BatchRef<T const> const right = input_.op == Op::gemm ? b(part).as_const() : left.transposed();
-    BatchRef<T> const result = c(part);
-    return {scalar_as<T>(input_.alpha),
+    BatchRef<Output> const result = c(part);
+    return {scalar_as<Output>(input_.alpha),
             left.first,
             right.first,
-            scalar_as<T>(input_.beta),
+            scalar_as<Output>(input_.beta),
             result.first,
             {structure()},
             conjugation(),
@@ -139,7 +153,9 @@ private:
     return {modes[0] == 'C', modes[1] == 'C'};
   }
 
-  BatchRef<T> lay_out(T *data, Index rows, Index cols, Layout layout, bool transposed) const {
+  template <class Entry>
+  BatchRef<Entry> lay_out(Entry *data, Index rows, Index cols, Layout layout,
+                          bool transposed) const {
     if (transposed)
       return lay_out(data, cols, rows, layout, false).transposed();
     Index const count = input_.matrices();
@@ -162,7 +178,7 @@ private:
     return lay_out(b_.data(), shape.k, shape.n, layout, name(storage_.trans)[1] != 'N');
   }
 
-  BatchRef<T> c(Shape const &shape) const {
+  BatchRef<Output> c(Shape const &shape) const {
     return lay_out(c_.data(), shape.m, shape.n, storage_.layout, false);
   }
 
@@ -171,7 +187,7 @@ private:
   ElementCounts counts_;
   Buffer<T> a_;
   Buffer<T> b_;
-  Buffer<T> c_;
+  Buffer<Output> c_;
 };
 
 } // namespace tilemul::app

@@ -3,7 +3,7 @@
 #include <app/compute/generator.hpp>
 #include <app/distributed/collectives.hpp>
 #include <app/machine/host.hpp>
-#include <app/support/complex_format.hpp>
+#include <app/support/scalar_format.hpp>
 #include <app/validation/limits.hpp>
 
 #include <fmt/core.h>

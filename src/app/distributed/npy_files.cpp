@@ -4,7 +4,7 @@
 #include <app/distributed/shared_file.hpp>
 #include <app/io/npy_header.hpp>
 #include <app/support/atomic_file.hpp>
-#include <app/support/complex_format.hpp>
+#include <app/support/scalar_format.hpp>
 
 #include <fmt/core.h>
 

@@ -17,7 +17,10 @@ decltype(auto) with_pblas_scalar(ScalarType type, Body &&body) {
   case ScalarType::f64: return body(0.0);
   case ScalarType::cf32: return body(scalars::cf32(0));
   case ScalarType::cf64: return body(scalars::cf64(0));
-  case ScalarType::i32: break;
+  case ScalarType::i32:
+  case ScalarType::f16:
+  case ScalarType::bf16:
+  case ScalarType::i8: break;
   }
   throw std::logic_error("PBLAS has no routine for this type");
 }

@@ -40,7 +40,7 @@ ScalarType type_of(DistributedFlags const &flags, std::vector<NpyInput> const &f
   };
   bool const is_real = !any_is(is_complex_type);
   if (flags.type) {
-    ScalarType const type = parse_type(*flags.type, is_floating);
+    ScalarType const type = parse_type(*flags.type, is_pblas_type);
     if (!is_real && !is_complex_type(type))
       throw InputError(
           fmt::format("--type {} would drop the imaginary parts of the input", name(type)));

@@ -17,7 +17,7 @@ struct DistributedFlags {
   std::vector<Flag> describe() {
     return {
         {"--op", with_choices("OP", op_names), "the product (default: gemm)", &op},
-        {"--type", with_choices("TYPE", built_type_names(is_floating)),
+        {"--type", with_choices("TYPE", built_type_names(is_pblas_type)),
          "the scalar (default: f64, or the narrowest for the input files)", &type},
         {"--size", "SIZE", "N or MxNxK, for inputs generated in place (default: 4096)", &size},
         {"-i,--input", "FILE", "a .npy file: A, then B for gemm", &input},

@@ -4,6 +4,7 @@
 #include <app/io/storage.hpp>
 #include <tilemul/core/complex.hpp>
 #include <tilemul/core/matrix_ref.hpp>
+#include <tilemul/half.hpp>
 
 #include <array>
 #include <cstdint>
@@ -18,15 +19,15 @@ using detail::Complex;
 using detail::Index;
 using detail::MatrixRef;
 
-enum class Element { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, cf32, cf64 };
+enum class Element { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64, cf32, cf64 };
 
 constexpr std::string_view name(Element element) {
-  constexpr std::array names{"i8",  "u8",  "i16", "u16", "i32",  "u32",
-                             "i64", "u64", "f32", "f64", "cf32", "cf64"};
+  constexpr std::array names{"i8",  "u8",  "i16", "u16", "i32",  "u32", "i64",
+                             "u64", "f16", "f32", "f64", "cf32", "cf64"};
   return names[static_cast<std::size_t>(element)];
 }
 
-constexpr bool is_integer(Element element) { return element < Element::f32; }
+constexpr bool is_integer(Element element) { return element < Element::f16; }
 constexpr bool has_two_parts(Element element) { return element >= Element::cf32; }
 
 /// Calls `body` with a zero of the element's type.
@@ -41,6 +42,7 @@ decltype(auto) with_element(Element element, Body &&body) {
   case Element::u32: return body(std::uint32_t{});
   case Element::i64: return body(std::int64_t{});
   case Element::u64: return body(std::uint64_t{});
+  case Element::f16: return body(half{});
   case Element::f32: return body(float{});
   case Element::f64: return body(double{});
   case Element::cf32: return body(Complex<float>{});

@@ -3,7 +3,7 @@
 #include <app/io/growable.hpp>
 #include <app/io/mtx_header.hpp>
 #include <app/io/mtx_line.hpp>
-#include <app/support/complex_format.hpp>
+#include <app/support/scalar_format.hpp>
 
 namespace tilemul::app::io {
 namespace {

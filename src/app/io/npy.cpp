@@ -5,8 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 
 namespace tilemul::app::io {
 namespace {
@@ -15,7 +13,7 @@ struct Dtype {
   std::string_view code; // NumPy's kind, and the size in the file
   Element element;
 
-  std::size_t size() const { return code == "f2" ? 2 : size_of(element); }
+  std::size_t size() const { return size_of(element); }
 };
 
 constexpr std::array<Dtype, 14> dtypes{{{"i1", Element::i8},
@@ -31,7 +29,7 @@ constexpr std::array<Dtype, 14> dtypes{{{"i1", Element::i8},
                                         {"c8", Element::cf32},
                                         {"c16", Element::cf64},
                                         {"b1", Element::u8},
-                                        {"f2", Element::f32}}};
+                                        {"f2", Element::f16}}};
 
 std::string_view kind_in_words(std::string_view code) {
   switch (code.empty() ? ' ' : code.front()) {
@@ -85,27 +83,6 @@ void swap_bytes(char *data, Index count, std::size_t size) {
     reverse_each<8>(data, count);
 }
 
-float from_half(std::uint16_t bits) {
-  int const exponent = bits >> 10 & 31;
-  int const fraction = bits & 1023;
-  float size = fraction == 0 ? HUGE_VALF : NAN;
-  if (exponent == 0)
-    size = static_cast<float>(fraction) * 0x1p-24F;
-  else if (exponent < 31)
-    size = static_cast<float>(1024 + fraction) * 0x1p-25F * static_cast<float>(1 << exponent);
-  return bits >> 15 != 0 ? -size : size;
-}
-
-/// From the last to the first, so that no half is overwritten before it is read.
-void widen_halves(char *data, Index count) {
-  for (Index at = count; at-- > 0;) {
-    std::uint16_t half = 0;
-    std::memcpy(&half, data + at * sizeof half, sizeof half);
-    float const value = from_half(half);
-    std::memcpy(data + at * sizeof value, &value, sizeof value);
-  }
-}
-
 } // namespace
 
 Array read_npy(Reader &input, Notes &notes) {
@@ -124,7 +101,7 @@ Array read_npy(Reader &input, Notes &notes) {
   require_all(input.remaining().value_or(bytes));
   require_memory(static_cast<double>(count * size_of(array.element)), array.description());
 
-  bool const is_native = !header.is_swapped() && dtype.code != "b1" && dtype.code != "f2";
+  bool const is_native = !header.is_swapped() && dtype.code != "b1";
   if (is_native && bytes > 0 && start % dtype.size() == 0)
     array.storage = input.map(bytes);
   if (!array.storage.is_mapped()) {
@@ -135,8 +112,6 @@ Array read_npy(Reader &input, Notes &notes) {
   char *const data = array.storage.data();
   if (int const parts = has_two_parts(array.element) ? 2 : 1; header.is_swapped())
     swap_bytes(data, parts * count, dtype.size() / parts);
-  if (dtype.code == "f2")
-    widen_halves(data, count);
   if (dtype.code == "b1")
     std::transform(data, data + count, data, [](char truth) { return truth != 0 ? 1 : 0; });
 

@@ -23,7 +23,7 @@ char *format_entry(char *to, T value) {
   if constexpr (std::is_integral_v<T>) {
     return fmt::format_to(to, FMT_COMPILE("{}"), value);
   } else {
-    double const wide = std::isnan(value) ? NAN : value; // "-nan" stops some readers
+    double const wide = std::isnan(value) ? NAN : double(value); // "-nan" stops some readers
     char *const end = fmt::format_to(to, FMT_COMPILE("{}"), wide);
     // Write 3.0 and not 3, as Python does, so that a row is never taken for column numbers.
     bool const is_whole = std::all_of(to + 1, end, [](char c) { return c >= '0' && c <= '9'; });

@@ -1,8 +1,8 @@
 #include <app/product/convert.hpp>
 
 #include <app/compute/norm.hpp>
-#include <app/support/complex_format.hpp>
 #include <app/support/errors.hpp>
+#include <app/support/scalar_format.hpp>
 
 #include <fmt/core.h>
 

@@ -117,6 +117,7 @@ Extents Expression::result_extents() const {
 
 template <class T>
 Problem<T> Expression::problem(Array const &result) const {
+  using Output = OutputOf<T>;
   auto const oriented = [](MatrixRef<T const> const &matrix, bool transposed) {
     return transposed ? matrix.transposed() : matrix;
   };
@@ -124,10 +125,11 @@ Problem<T> Expression::problem(Array const &result) const {
   MatrixRef<T const> const x = oriented(a.matrix<T const>(), a.extents.rank == 1 || transpose_a);
   MatrixRef<T const> const y =
       b ? oriented(b->matrix<T const>(), b->extents.rank >= 2 && transpose_b) : x.transposed();
-  BatchRef<T> const z = products_in<T>(result, is_batch(), x.rows, y.cols);
+  BatchRef<Output> const z = products_in<Output>(result, is_batch(), x.rows, y.cols);
   detail::Batch const batch{z.count, stride_of_factor(a), stride_of_factor(b ? *b : a), z.stride};
   detail::Coverage const coverage{b ? detail::Structure::general : detail::Structure::symmetric};
-  Problem<T> whole{alpha.as<T>(), x, y, beta.as<T>(), z.first, coverage, conjugation, batch};
+  Problem<T> whole{alpha.as<Output>(), x,           y,    beta.as<Output>(), z.first,
+                   coverage,           conjugation, batch};
   if (is_hermitian && is_complex<T>) {
     bool const conjugates_left = transpose_a && a.extents.rank >= 2;
     whole.coverage.structure = detail::Structure::hermitian;

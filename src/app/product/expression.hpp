@@ -48,7 +48,7 @@ struct Expression {
   /// As NumPy's matmul has it. Throws InputError if the shapes do not fit.
   Extents result_extents() const;
 
-  /// The arrays must hold T. `result` holds C if there is one.
+  /// A and B must hold T, and `result` its output type. It holds C if there is one.
   template <class T>
   Problem<T> problem(Array const &result) const;
 };

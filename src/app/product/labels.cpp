@@ -1,8 +1,8 @@
 #include <app/product/labels.hpp>
 
 #include <app/io/reader.hpp>
-#include <app/support/complex_format.hpp>
 #include <app/support/errors.hpp>
+#include <app/support/scalar_format.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/core.h>

@@ -22,6 +22,9 @@ Element element_of(ScalarType type) {
   case ScalarType::i32: return Element::i32;
   case ScalarType::cf32: return Element::cf32;
   case ScalarType::cf64: return Element::cf64;
+  case ScalarType::f16: return Element::f16;
+  case ScalarType::i8: return Element::i8;
+  case ScalarType::bf16: break;
   }
   throw std::logic_error("a scalar type has no element type");
 }
@@ -40,7 +43,7 @@ Index slice_depth(Problem<T> const &problem) {
 }
 
 template <class T>
-Plan multiply_in_slices(Operations<T> &operations, Problem<T> const &problem,
+Plan multiply_in_slices(InputOperations<T> &operations, Problem<T> const &problem,
                         Options const &options, io::OnProgress const &on_progress) {
   Index const step = slice_depth(problem);
   if (step >= problem.k())
@@ -52,7 +55,7 @@ Plan multiply_in_slices(Operations<T> &operations, Problem<T> const &problem,
     Problem<T> slice = problem;
     slice.a = problem.a.block(0, done, problem.m(), depth);
     slice.b = problem.b.block(done, 0, depth, problem.n());
-    slice.beta = done == 0 ? problem.beta : T(1);
+    slice.beta = done == 0 ? problem.beta : OutputOf<T>(1);
     Plan const its_plan = operations.multiply(slice, options);
     plan = done == 0 ? its_plan : plan;
   }
@@ -66,7 +69,7 @@ void Multiplier::multiply(Problem<T> const &problem) {
   ProgressTimer progress("multiplying");
   Stopwatch const watch;
   backend_.use_threads(backend_.default_threads());
-  Operations<T> &operations = backend_.on<T>();
+  InputOperations<T> &operations = backend_.on<T>();
   if (!offloads())
     path_ = multiply_in_slices(operations, problem, options_, progress.listener()).path;
   else if (is_batched(problem))
@@ -105,11 +108,32 @@ void Multiplier::verify(Problem<T> const &problem, T const *old_c) {
   }
 }
 
+ScalarType Multiplier::input_type(Expression const &expr, ScalarType type) const {
+  auto const fits = [&](ScalarType narrow) {
+    return is_built(narrow) && output_type(narrow) == type &&
+           expr.a.element == element_of(narrow) && (!expr.b || expr.b->element == expr.a.element);
+  };
+  if (options_.kernel == Kernel::split) // it takes no narrow type
+    return type;
+  if (fits(ScalarType::i8))
+    return ScalarType::i8;
+  // Tensor cores truncate as they add, which costs a long sum far more than f32's rounding does.
+  bool const may_truncate = !backend_.on_host() && options_.kernel == Kernel::tuned;
+  return fits(ScalarType::f16) && !may_truncate ? ScalarType::f16 : type;
+}
+
 Array Multiplier::run(Expression expr, ScalarType type) {
   Element const element = element_of(type);
   Extents const extents = expr.result_extents();
-  for (Array *const array : expr.arrays())
-    convert(*array, element);
+  ScalarType const input = input_type(expr, type);
+  auto const convert_factors = [&](Element to) {
+    convert(expr.a, to);
+    if (expr.b)
+      convert(*expr.b, to);
+  };
+  convert_factors(element_of(input));
+  if (expr.c)
+    convert(*expr.c, element);
 
   if (expr.is_hermitian && expr.c && expr.beta.value != 0)
     require_real_diagonal(*expr.c);
@@ -120,12 +144,13 @@ Array Multiplier::run(Expression expr, ScalarType type) {
         verifies_ ? converted_copy(*expr.c, element).storage : std::move(expr.c->storage);
   result.allocate();
 
-  with_scalar(type, [&](auto zero) {
-    using T = decltype(zero);
-    Problem<T> const problem = expr.problem<T>(result);
-    multiply(problem);
-    if (verifies_)
-      verify(problem, expr.c ? expr.c->data<T const>() : nullptr);
+  with_scalar(input, [&](auto zero) {
+    using Output = OutputOf<decltype(zero)>;
+    multiply(expr.problem<decltype(zero)>(result));
+    if (verifies_) {
+      convert_factors(element);
+      verify(expr.problem<Output>(result), expr.c ? expr.c->data<Output const>() : nullptr);
+    }
   });
   types_ += (types_.empty() ? "" : " and ") + std::string(name(type));
   return result;

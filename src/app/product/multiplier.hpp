@@ -11,8 +11,12 @@ public:
   Multiplier(Backend &backend, Backend &host, OffloadOptions const &options, bool verifies)
       : backend_(backend), host_(host), options_(options), verifies_(verifies) {}
 
-  /// Converts the arrays to `type`, whatever that loses, and computes in it.
+  /// Converts the arrays to `type`, whatever that loses, and computes in it. It is a type of C.
   Array run(Expression expr, ScalarType type);
+
+  /// The type in which run multiplies A and B. That is their own narrow one if the result is then
+  /// as good, and otherwise `type`.
+  ScalarType input_type(Expression const &expr, ScalarType type) const;
 
   /// Such as "f64 on openmp, path avx512", or "i64 through f64 on cuda, path dmma".
   std::string method(Element result) const;

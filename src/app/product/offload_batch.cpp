@@ -55,7 +55,7 @@ Plan offload_slices(Backend &backend, Problem<T> const &problem, Options const &
   bool const has_b = !problem.coverage.has_symmetry();
   Problem<T> const longest = problem.slice(0, length);
   DeviceCopy<T> a(backend, batch_of_a(longest));
-  DeviceCopy<T> c(backend, batch_of_c(longest).as_const());
+  DeviceCopy<OutputOf<T>> c(backend, batch_of_c(longest).as_const());
   std::optional<DeviceCopy<T>> b;
   if (has_b)
     b.emplace(backend, batch_of_b(longest));
@@ -71,7 +71,7 @@ Plan offload_slices(Backend &backend, Problem<T> const &problem, Options const &
     a.upload(batch_of_a(slice));
     if (has_b)
       b->upload(batch_of_b(slice));
-    if (problem.beta != T(0))
+    if (problem.beta != OutputOf<T>(0))
       c.upload(batch_of_c(slice).as_const());
     // A short last slice is multiplied at the full length too, or its plan and bits might differ.
     plan = backend.on<T>().multiply(resident, options);
@@ -89,8 +89,8 @@ Plan offload_batch(Backend &backend, Problem<T> const &problem, OffloadOptions c
   // The other half is for the kernel's workspace.
   std::size_t const room =
       (options.device_memory != 0 ? options.device_memory : backend.available_memory()) / 2;
-  std::size_t const product_bytes =
-      ((problem.m() + problem.n()) * problem.k() + problem.m() * problem.n()) * sizeof(T);
+  std::size_t const product_bytes = (problem.m() + problem.n()) * problem.k() * sizeof(T) +
+                                    problem.m() * problem.n() * sizeof(OutputOf<T>);
   if (auto const length = static_cast<Index>(std::min(room, slice_bytes) / product_bytes);
       length > 0)
     return offload_slices(backend, problem, options, std::min(length, problem.batch.count));

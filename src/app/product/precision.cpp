@@ -43,6 +43,9 @@ void check_choice(Expression &expr, ScalarType type) {
   case ScalarType::f64:
   case ScalarType::cf64: return;
   case ScalarType::i32: return check(is_whole, require_whole);
+  case ScalarType::f16:
+  case ScalarType::bf16:
+  case ScalarType::i8: throw std::logic_error("no result has a narrow type");
   }
 }
 

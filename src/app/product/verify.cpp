@@ -1,8 +1,8 @@
 #include <app/product/verify.hpp>
 
 #include <app/io/storage.hpp>
-#include <app/support/complex_format.hpp>
 #include <app/support/errors.hpp>
+#include <app/support/scalar_format.hpp>
 #include <app/validation/host_product.hpp>
 #include <app/validation/limits.hpp>
 #include <tilemul/core/kernels.hpp>
@@ -145,6 +145,6 @@ Verification verify_product(Backend &backend, Problem<T> const &problem,
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template Verification verify_product(Backend &, Problem<T> const &, MatrixRef<T const> const &,  \
                                        Kernel);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::product

@@ -55,7 +55,8 @@ struct Input {
   /// The bytes of A, B and C, each counted once. A·Aᵀ has no B.
   double bytes() const {
     double const of_b = op == Op::gemm ? 1.0 * shape.k * shape.n : 0;
-    return (1.0 * shape.m * shape.k + of_b + 1.0 * shape.m * shape.n) * bytes_of(type) * matrices();
+    double const inputs = (1.0 * shape.m * shape.k + of_b) * bytes_of(type);
+    return (inputs + 1.0 * shape.m * shape.n * signature(type).output_bytes) * matrices();
   }
   bool has_scalars() const { return alpha != 1 || beta != 0; }
   auto key() const { return std::tuple(op, type, init, shape.key(), alpha, beta, batch); }
@@ -77,6 +78,11 @@ struct Storage {
 };
 
 inline constexpr std::string_view baseline_kernel = "kokkosblas";
+
+// KokkosBlas takes no narrow type, so the baseline's path says what ran in its place: cuBLAS
+// called directly, or KokkosBlas on A and B in the type of C.
+inline constexpr std::string_view direct_cublas_path = "cublas direct";
+inline constexpr std::string_view widened_suffix = " widened";
 
 /// Null for the baseline, and for a kernel in a results file that this version does not have.
 KernelRow const *find_kernel(std::string_view name);

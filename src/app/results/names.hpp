@@ -11,6 +11,7 @@
 namespace tilemul::app {
 
 namespace scalars = detail::scalars;
+using detail::OutputOf;
 using detail::ReferenceOf;
 using detail::ScalarType;
 using detail::with_scalar;
@@ -54,6 +55,7 @@ constexpr bool is_threaded_backend(std::string_view name) {
   return name == "openmp" || name == "threads";
 }
 
+/// Of an entry of A or B.
 constexpr int bytes_of(ScalarType type) { return signature(type).input_bytes; }
 constexpr bool is_floating(ScalarType type) { return signature(type).roundoff > 0; }
 constexpr bool is_complex_type(ScalarType type) { return signature(type).is_complex; }
@@ -61,5 +63,15 @@ constexpr bool is_double_precision(ScalarType type) {
   return signature(type).roundoff == signature(ScalarType::f64).roundoff;
 }
 constexpr bool is_built(ScalarType type) { return detail::built_types.contains(type); }
+/// Whether A and B have a narrower type than C.
+constexpr bool is_narrow_type(ScalarType type) { return signature(type).is_narrow(); }
+constexpr bool is_output_type(ScalarType type) { return !is_narrow_type(type); }
+constexpr bool is_pblas_type(ScalarType type) { return is_floating(type) && is_output_type(type); }
+
+/// The type of C.
+inline ScalarType output_type(ScalarType type) {
+  return with_scalar(type,
+                     [](auto zero) { return detail::SignatureOf<OutputOf<decltype(zero)>>::type; });
+}
 
 } // namespace tilemul::app

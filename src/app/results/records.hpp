@@ -135,6 +135,10 @@ struct CaseRecord {
   bool is_noisy() const { return passed() && !noise.empty(); }
   /// In GB/s, with each matrix counted once. The case must have passed.
   double data_rate() const { return what.input.bytes() / *seconds / 1e9; }
+  bool is_widened() const { return path.find(widened_suffix) != std::string::npos; }
+  bool is_loop_of_calls() const {
+    return what.is_baseline() && what.input.batch > 0 && path != direct_cublas_path;
+  }
   Measured percent_of_ceiling() const {
     return passed() && ceiling > 0 ? Measured(100 * (*gflops / *ceiling)) : std::nullopt;
   }

@@ -21,6 +21,8 @@ struct Checked {
 
 template <class T>
 class CheckedProduct {
+  using Output = OutputOf<T>;
+
 public:
   /// `backend` must be ready for work.
   CheckedProduct(Backend &backend, Input const &input, Generators const &generators,
@@ -34,7 +36,7 @@ public:
 
   static double bytes(Input const &input) {
     ElementCounts const counts(input, {});
-    return (counts.total() + counts.c) * sizeof(T) + reference_bytes(input);
+    return counts.bytes(input.type) + counts.bytes_of_c(input.type) + reference_bytes(input);
   }
 
   Checked operator()() {
@@ -52,9 +54,9 @@ public:
 
 private:
   using Word = scalars::i32; // results are compared as integers, bit for bit
-  static constexpr Index words_per_entry = Index{sizeof(T)} / Index{sizeof(Word)};
+  static constexpr Index words_per_entry = Index{sizeof(Output)} / Index{sizeof(Word)};
 
-  static MatrixRef<Word> words(MatrixRef<T> const &matrix) {
+  static MatrixRef<Word> words(MatrixRef<Output> const &matrix) {
     return row_major(reinterpret_cast<Word *>(matrix.data), matrix.rows,
                      matrix.cols * words_per_entry);
   }
@@ -84,20 +86,20 @@ private:
   }
 
   /// One number for each part of the entry.
-  std::string bits_at(T const *entry) const {
-    using Bits = std::conditional_t<sizeof(RealOf<T>) == sizeof(Word), Word, std::uint64_t>;
-    std::array<Bits, detail::Parts<T>::count> bits{};
+  std::string bits_at(Output const *entry) const {
+    using Bits = std::conditional_t<sizeof(RealOf<Output>) == sizeof(Word), Word, std::uint64_t>;
+    std::array<Bits, detail::Parts<Output>::count> bits{};
     backend_.download(bits.data(), entry, sizeof bits);
     return fmt::format("{:#x}", fmt::join(bits, " "));
   }
 
   Backend &backend_;
   Options options_;
-  Reference<T> reference_;
+  Reference<Output> reference_;
   Operands<T> operands_;
-  Buffer<T> spare_;
+  Buffer<Output> spare_;
   Problem<T> problem_;
-  MatrixRef<T> golden_; // the validated product; it and C swap buffers
+  MatrixRef<Output> golden_; // the validated product; it and C swap buffers
   std::optional<Verdict> validated_;
   std::string validated_plan_;
 };

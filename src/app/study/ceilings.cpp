@@ -47,6 +47,22 @@ Usage usage_of(CaseRecord const &record) {
   return usage;
 }
 
+/// Whether the path runs on a CPU's matrix units, whose peak is not measured.
+bool uses_matrix_units(std::string_view path) {
+  return path.find("amx") != std::string_view::npos || path.find("vnni") != std::string_view::npos;
+}
+
+/// The tensor cores that cuBLAS might use for a case.
+std::vector<Units> units_for_cublas(CaseRecord const &record) {
+  ScalarType const type = record.what.input.type;
+  if (record.path == direct_cublas_path)
+    return is_floating(type) ? std::vector{Units::fp16_mma, Units::fp16_wgmma}
+                             : std::vector{Units::int8_mma, Units::int8_wgmma};
+  if (record.path.rfind("cublas", 0) == 0 && is_double_precision(type))
+    return {Units::fp64_mma};
+  return {};
+}
+
 std::string_view name_of(std::optional<Units> units) {
   if (!units)
     return vector_ceiling;
@@ -54,19 +70,21 @@ std::string_view name_of(std::optional<Units> units) {
   case Units::fp64_mma: return "FP64 tensor cores";
   case Units::int8_mma: return "INT8 tensor cores (mma)";
   case Units::int8_wgmma: return "INT8 tensor cores";
+  case Units::fp16_mma: return "FP16 tensor cores (mma)";
   case Units::fp16_wgmma: return "FP16 tensor cores";
   }
   return {};
 }
 
 /// The bytes that must cross the memory bus in each call, even if the caches start full of them.
-double memory_traffic(Backend const &backend, Case const &what) {
+double memory_traffic(Backend const &backend, Case const &what, bool is_widened) {
+  ScalarType const type = is_widened ? output_type(what.input.type) : what.input.type;
   ElementCounts const counts(what.input, what.storage);
-  double const bytes = counts.total() * bytes_of(what.input.type);
+  double const bytes = counts.bytes(type);
   double const cache =
       backend.on_host() ? topology().cache_bytes(what.threads) : backend.gpu()->cache;
-  double const c_again = what.input.beta != 0 ? counts.c : 0;
-  return std::max(0.0, bytes - cache) * (1 + c_again / counts.total());
+  double const c_again = what.input.beta != 0 ? counts.bytes_of_c(type) : 0;
+  return std::max(0.0, bytes - cache) * (1 + c_again / bytes);
 }
 
 /// In GFLOP/s: the best of a few runs that each last some milliseconds.
@@ -130,7 +148,7 @@ Measured measure_bandwidth(Backend &backend, int threads) try {
 void Ceilings::prepare(Backend &backend, Case const &what, bool wanted) {
   std::tuple const place(what.backend, what.threads);
   if (!what.transfers && bandwidths_.count(place) == 0 &&
-      (wanted || memory_traffic(backend, what) > 0))
+      (wanted || memory_traffic(backend, what, what.is_baseline()) > 0))
     bandwidths_[place] = measure_bandwidth(backend, what.threads);
 }
 
@@ -139,8 +157,9 @@ Measured Ceilings::peak_of(Backend &backend, Case const &what, std::optional<Uni
   auto const spin = [&](Index steps) {
     if (units)
       return backend.spin_tensor_cores(*units, steps);
-    Spin done = with_scalar(what.input.type,
-                            [&](auto zero) { return backend.on<decltype(zero)>().spin(steps); });
+    Spin done = with_scalar(what.input.type, [&](auto zero) {
+      return backend.on<OutputOf<decltype(zero)>>().spin(steps);
+    });
     done.seconds *= std::max(1.0, 1.0 * what.threads / topology().usable_cpus());
     return done;
   };
@@ -157,29 +176,47 @@ Measured Ceilings::peak_of(Backend &backend, Case const &what, std::optional<Uni
 }
 
 void Ceilings::add_to(Backend &backend, CaseRecord &record) {
-  Case const &what = record.what;
-  if (!record.passed() || what.input.alpha == 0) // then kernels skip the product
+  if (!record.passed() || record.what.input.alpha == 0) // then kernels skip the product
     return;
+  add_peak(backend, record);
+  if (record.ceiling && !record.what.transfers)
+    add_bandwidth(backend, record);
+  if (uses_matrix_units(record.path) && record.ceiling_of != bandwidth_ceiling) {
+    record.ceiling = record.bandwidth = std::nullopt;
+    record.ceiling_of.clear();
+  }
+}
+
+void Ceilings::add_peak(Backend &backend, CaseRecord &record) {
+  Case const &what = record.what;
   double const rate = *record.gflops;
   Usage usage = usage_of(record);
-  // cuBLAS does not say which units it uses, so assume the faster.
-  if (record.path.rfind("cublas", 0) == 0 && is_double_precision(what.input.type) &&
-      peak_of(backend, what, Units::fp64_mma, 0) > peak_of(backend, what, {}, 0))
-    usage.units = Units::fp64_mma;
-  Measured const peak = peak_of(backend, what, usage.units, rate * usage.products);
+  // cuBLAS does not say which units it uses, so assume the fastest.
+  for (Units const units : units_for_cublas(record))
+    if (peak_of(backend, what, units, 0) > peak_of(backend, what, usage.units, 0))
+      usage.units = units;
+  // The rate of matrix units says nothing about the peak of the vector units.
+  bool const is_unmeasured = uses_matrix_units(record.path);
+  Measured const peak =
+      peak_of(backend, what, usage.units, is_unmeasured ? 0 : rate * usage.products);
   if (!peak)
     return;
   record.ceiling = std::max(rate, *peak / usage.products);
   record.ceiling_of = name_of(usage.units);
-  if (what.transfers)
-    return;
-  if (what.input.op == Op::gemm && !usage.units)
+  if (is_unmeasured)
+    record.peak_gflops = *peak / usage.products;
+  else if (!what.transfers && what.input.op == Op::gemm && !usage.units)
     record.peak_gflops = peak;
+}
 
+void Ceilings::add_bandwidth(Backend &backend, CaseRecord &record) {
+  Case const &what = record.what;
+  double const rate = *record.gflops;
   auto const found = bandwidths_.find({what.backend, what.threads});
   if (found == bandwidths_.end() || !found->second)
     return;
-  double const bytes_per_operation = memory_traffic(backend, what) / what.input.operations();
+  double const bytes_per_operation =
+      memory_traffic(backend, what, record.is_widened()) / what.input.operations();
   // Reads alone can outrun the mix of reads and writes that was measured, but not by more than
   // this.
   constexpr double read_advantage = 1.5;

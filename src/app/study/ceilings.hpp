@@ -19,6 +19,8 @@ public:
   void prepare(Backend &backend, Case const &what, bool wanted = false);
 
   /// Fills in the ceiling, peak and bandwidth of a case that passed. None is below its rate.
+  /// A case on a CPU's matrix units gets the vector units' peak, which it may well pass, and no
+  /// ceiling unless the bandwidth sets one.
   void add_to(Backend &backend, CaseRecord &record);
 
 private:
@@ -26,6 +28,9 @@ private:
     double measured = 0;
     double achieved = 0; // by the fastest case so far
   };
+
+  void add_peak(Backend &backend, CaseRecord &record);
+  void add_bandwidth(Backend &backend, CaseRecord &record);
 
   /// In GFLOP/s, on the vector units if `units` is empty. It is at least `achieved`.
   Measured peak_of(Backend &backend, Case const &what, std::optional<Units> units, double achieved);

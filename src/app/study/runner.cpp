@@ -14,8 +14,11 @@
 namespace tilemul::app {
 namespace {
 
+/// The baseline may have to widen A and B.
 double operand_bytes(Case const &what) {
-  return ElementCounts(what.input, what.storage).total() * bytes_of(what.input.type);
+  ScalarType const type = what.input.type;
+  return ElementCounts(what.input, what.storage)
+      .bytes(what.is_baseline() ? output_type(type) : type);
 }
 
 double case_bytes(Case const &what) { return operand_bytes(what) + reference_bytes(what.input); }
@@ -46,11 +49,12 @@ void record_extras(TimedCall<T> &timed_call, double min_time, Sensors const *gpu
     record_energy(*gpu, std::ref(timed_call), record);
 }
 
-void record_plan(Plan const &plan, CaseRecord &record) {
+void record_plan(Plan const &plan, bool is_widened, CaseRecord &record) {
   Input const &input = record.what.input;
-  // So that nobody takes the baseline of a batch for the vendor's batched routine.
-  char const *const suffix = input.batch > 0 && record.what.is_baseline() ? " loop" : "";
   record.set_plan(plan);
+  std::string suffix(is_widened ? widened_suffix : "");
+  // So that nobody takes the baseline of a batch for the vendor's batched routine.
+  suffix += record.is_loop_of_calls() ? " loop" : "";
   record.path += suffix;
   record.plan += suffix;
   if (auto const accesses = count_accesses(input.op, input.shape, plan);
@@ -121,7 +125,8 @@ void Runner::hand_over_cores(Case const &what, bool to_blas) {
 }
 
 template <class T>
-void Runner::take_turn(Progress &progress, int turn) {
+void Runner::take_turn_in(Progress &progress, int turn) {
+  using Output = OutputOf<T>;
   CaseRecord &record = progress.record;
   Case const &what = record.what;
   Sampling const &sampling = settings_.sampling;
@@ -135,7 +140,8 @@ void Runner::take_turn(Progress &progress, int turn) {
   };
 
   use_threads();
-  if (!operands_.has_value()) {
+  if (operands_.type() != typeid(Operands<T>)) { // a widened baseline and its rivals take turns
+    operands_.reset();
     bool const is_charted = what.input.op == Op::gemm || what.input.batch > 0;
     ceilings_.prepare(backend, what, settings_.measure_bandwidth && is_charted);
     operands_.emplace<Operands<T>>(owner, what.input, what.storage).generate(owner, generators);
@@ -158,16 +164,16 @@ void Runner::take_turn(Progress &progress, int turn) {
     bool const on_gpu = !backend.on_host() && case_bytes(what) <= gpu_bytes_;
     Backend &fastest = on_gpu ? backend : fastest_host(backends_);
     fastest.use_threads(fastest.default_threads());
-    reference_.emplace<Reference<T>>(fastest, what.input, generators);
+    reference_.emplace<Reference<Output>>(fastest, what.input, generators);
     blas_has_cores_ = true;
     use_threads();
   }
-  auto &reference = std::any_cast<Reference<T> &>(reference_);
+  auto &reference = std::any_cast<Reference<Output> &>(reference_);
 
-  BatchRef<T> const c = batch_of_c(operands.problem());
+  BatchRef<Output> const c = batch_of_c(operands.problem());
   Turns::Call restore_c;
   if (what.input.beta != 0)
-    restore_c = [&] { owner.on<T>().generate(c, generators.c); };
+    restore_c = [&] { owner.on<Output>().generate(c, generators.c); };
   hand_over_cores(what, what.is_baseline());
   if (turn < last_turn) {
     turns.warm_up(std::ref(timed_call), restore_c);
@@ -182,10 +188,25 @@ void Runner::take_turn(Progress &progress, int turn) {
     turns.record(record);
     record_verdict(reference.judge(owner, c.as_const()), record);
   } while (record.is_noisy() && turns.start_again());
-  record_plan(timed_call.plan(), record);
+  record_plan(timed_call.plan(), progress.is_widened, record);
   record_extras(timed_call, least_time(sampling), gpu, record);
   trace_ = timed_call.trace();
   ceilings_.add_to(backend, record);
+}
+
+void Runner::take_turn(Progress &progress, int turn) {
+  Case const &what = progress.record.what;
+  auto const take_in = [&](ScalarType type) {
+    with_scalar(type, [&](auto zero) { take_turn_in<decltype(zero)>(progress, turn); });
+  };
+  if (what.is_baseline() && is_narrow_type(what.input.type) && backend_of(what).on_host())
+    progress.is_widened = true;
+  try {
+    take_in(progress.is_widened ? output_type(what.input.type) : what.input.type);
+  } catch (CublasRefusal const &) {
+    progress.is_widened = true;
+    take_in(output_type(what.input.type));
+  }
 }
 
 Runner::Progress &Runner::advance(Case const &what, int turn) {
@@ -198,7 +219,7 @@ Runner::Progress &Runner::advance(Case const &what, int turn) {
     drop_stale_cache(what);
     record.reason = shortage(what);
     if (!progress.has_stopped())
-      with_scalar(what.input.type, [&](auto zero) { take_turn<decltype(zero)>(progress, turn); });
+      take_turn(progress, turn);
   } catch (std::invalid_argument const &refusal) { // by the library, before it did anything
     record.reason = reason_of(refusal);
   } catch (std::exception const &) {

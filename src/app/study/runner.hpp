@@ -40,6 +40,7 @@ private:
   struct Progress {
     CaseRecord record;
     std::optional<Turns> turns; // once a call has been predicted
+    bool is_widened = false;    // a baseline that multiplies A and B in the type of C
     bool has_stopped() const { return !record.reason.empty(); }
   };
 
@@ -47,16 +48,17 @@ private:
   void drop_stale_cache(Case const &what);
   void hand_over_cores(Case const &what, bool to_blas);
   Progress &advance(Case const &what, int turn);
-  template <class T>
   void take_turn(Progress &progress, int turn);
+  template <class T>
+  void take_turn_in(Progress &progress, int turn);
 
   Backends backends_;
   RunSettings settings_;
   std::optional<Sensors> sensors_;
   std::optional<Case> previous_;
   Trace trace_;
-  std::any reference_; // a Reference<T> for the previous case, once it is computed
-  std::any operands_;  // its Operands<T>
+  std::any reference_; // a Reference for the previous case, once it is computed
+  std::any operands_;  // its Operands
   // The memory that is available while nothing is cached.
   double host_bytes_ = 0;
   double gpu_bytes_ = 0;

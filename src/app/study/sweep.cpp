@@ -51,14 +51,15 @@ void require_few_cases(Sweep const &sweep, Backends const &chosen) {
 /// Only the library knows which tiles it takes, so ask it for the smallest product.
 template <class T>
 std::string tile_obstacle(Backend &backend, Options const &options) {
-  Buffer<T> const entries(backend, 2);
-  MatrixRef<T> const a = row_major(entries.data(), 1, 1);
+  Buffer<T> const input(backend, 1);
+  Buffer<OutputOf<T>> const output(backend, 1);
+  MatrixRef<T> const a = row_major(input.data(), 1, 1);
   Generator one;
   one.constant = 1;
   backend.on<T>().generate(a, one);
   try {
-    backend.on<T>().multiply(
-        {1, a.as_const(), a.as_const(), 0, row_major(entries.data() + 1, 1, 1), {}}, options);
+    backend.on<T>().multiply({1, a.as_const(), a.as_const(), 0, row_major(output.data(), 1, 1), {}},
+                             options);
   } catch (std::invalid_argument const &refusal) {
     return reason_of(refusal);
   }

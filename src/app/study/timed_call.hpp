@@ -11,6 +11,12 @@
 
 namespace tilemul::app {
 
+/// cuBLAS does not take a baseline of a narrow type.
+struct CublasRefusal : std::runtime_error {
+  CublasRefusal() : std::runtime_error("cuBLAS does not take this product") {}
+};
+
+/// The baseline is KokkosBlas, or cuBLAS if T is narrow.
 template <class T>
 class TimedCall {
 public:
@@ -20,11 +26,14 @@ public:
         what_(what), options_{what.options(), what.device_memory}, is_baseline_(what.is_baseline()),
         operands_(operands), problem_(operands.problem()) {}
 
+  /// Throws CublasRefusal before it predicts a baseline that cannot run.
   double predict(Sampling const &sampling) {
     std::optional<Operands<T>> resident;
     if (what_.transfers && is_baseline_)
       resident.emplace(backend_, what_.input, what_.storage).upload_inputs(backend_, operands_);
     Operands<T> const &operands = resident ? *resident : operands_;
+    if (is_baseline_ && detail::is_narrow<T>)
+      multiply_whole(operands.problem()); // cuBLAS may take the whole and refuse a corner
     bool const needs_packing = is_baseline_ && !operands.has_strided_views();
     try {
       return predict_call(
@@ -65,9 +74,24 @@ public:
   }
 
 private:
+  void multiply_baseline(Problem<T> const &problem) {
+    if constexpr (detail::is_narrow<T>)
+      operations_.cublas(problem);
+    else
+      operations_.kokkosblas(problem, operands_.view_layout());
+  }
+
+  /// Multiplies, and returns the path that the baseline took.
+  std::string_view baseline_path(Problem<T> const &problem) {
+    if constexpr (detail::is_narrow<T>)
+      return operations_.cublas(problem) ? direct_cublas_path : throw CublasRefusal();
+    else
+      return operations_.kokkosblas_path(problem, operands_.view_layout());
+  }
+
   void multiply(Problem<T> const &problem) {
     if (is_baseline_)
-      operations_.kokkosblas(problem, operands_.view_layout());
+      multiply_baseline(problem);
     else if (!what_.transfers)
       plan_ = operations_.multiply(problem, options_);
     else if (!traced_)
@@ -76,10 +100,10 @@ private:
       traced_round_trip(problem);
   }
 
-  /// The first call at full size also sees which path KokkosBlas takes.
+  /// The first call at full size also sees which path the baseline takes.
   void multiply_whole(Problem<T> const &problem) {
     if (is_baseline_ && plan_.path.empty())
-      plan_.path = operations_.kokkosblas_path(problem, operands_.view_layout());
+      plan_.path = baseline_path(problem);
     else
       multiply(problem);
   }
@@ -106,7 +130,7 @@ private:
   }
 
   Backend &backend_;
-  Operations<T> &operations_;
+  OperationsOn<T> &operations_;
   Case const &what_;
   OffloadOptions options_;
   bool is_baseline_;

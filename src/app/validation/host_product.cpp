@@ -120,6 +120,6 @@ HostReference<T> reference_of_host_matrices(Backend &backend, Problem<T> const &
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template HostReference<T> reference_of_host_matrices(Backend &, Problem<T> const &);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

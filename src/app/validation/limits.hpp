@@ -30,6 +30,21 @@ Limit random_data_limit(Index k) {
   return {16 * u, 4 * std::sqrt(terms) * u, std::pow(terms * u, 1.5) / 16};
 }
 
+/// The same for 16-bit inputs, which tensor cores truncate as they add. That draws a sum towards 0
+/// at every step, so the errors of neighbouring steps no longer cancel.
+inline Limit truncated_sum_limit(Index k) {
+  double const u = detail::SignatureOf<float>::roundoff;
+  auto const terms = static_cast<double>(k);
+  Limit limit = random_data_limit<float>(k);
+  limit.per_magnitude += std::sqrt(terms) * u;
+  limit.per_value += terms / 2 * u;
+  return limit;
+}
+
+/// The most that a term of such a sum can lose, in units of a rounding to nearest. It loses up to
+/// a last bit, which is two of those, and every fourth term the sum loses another.
+inline constexpr double truncation_loss = 2.5;
+
 /// For k terms that all equal one whole number. Sums are exact up to 1/u, and may then round the
 /// same way at every step.
 template <class T>

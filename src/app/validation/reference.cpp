@@ -82,10 +82,14 @@ Generators magnitudes_of(Generators generators) {
 template <class T>
 Limit limit_for(Input const &input, SpotCheck<T> const &any_entry) {
   Index const k = input.shape.k;
-  if (input.init == Init::constant)
-    return input.has_scalars() ? worst_case_limit<T>(k + 2, input.alpha)
-                               : constant_data_limit<T>(k, any_entry.magnitude / k);
-  Limit limit = random_data_limit<T>(k);
+  bool const may_truncate = std::is_same_v<T, float> && is_narrow_type(input.type);
+  if (input.init == Init::constant) {
+    Limit limit = input.has_scalars() ? worst_case_limit<T>(k + 2, input.alpha)
+                                      : constant_data_limit<T>(k, any_entry.magnitude / k);
+    limit.per_magnitude *= may_truncate ? truncation_loss : 1;
+    return limit;
+  }
+  Limit limit = may_truncate ? truncated_sum_limit(k) : random_data_limit<T>(k);
   limit.diagonal_grows = input.op != Op::gemm;
   return limit;
 }
@@ -226,6 +230,6 @@ Verdict Reference<T>::judge(Backend &backend, BatchRef<T const> const &c) {
 }
 
 #define TILEMUL_INSTANTIATE(T) template class Reference<T>;
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

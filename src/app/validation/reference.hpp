@@ -19,6 +19,7 @@ struct Verdict {
   Deviation deviation;
 };
 
+/// T is the type of C.
 template <class T>
 class Reference {
 public:

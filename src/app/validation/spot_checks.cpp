@@ -47,6 +47,6 @@ Spots<T> choose_spots(Input const &input, Generators const &generators) {
 }
 
 #define TILEMUL_INSTANTIATE(T) template Spots<T> choose_spots(Input const &, Generators const &);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app

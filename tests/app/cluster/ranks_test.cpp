@@ -133,9 +133,9 @@ TEST_F(Ranks, ResumeWhatEachLacks) {
 }
 
 TEST_F(Ranks, SayACommonFailureOnce) {
-  Outcome const outcome = launch(3, "compare --type f16");
+  Outcome const outcome = launch(3, "compare --type f8");
   EXPECT_EQ(outcome.exit_code, 2);
-  EXPECT_EQ(occurrences(outcome.err, "tilemul: --type: 'f16'"), 1U) << outcome.err;
+  EXPECT_EQ(occurrences(outcome.err, "tilemul: --type: 'f8'"), 1U) << outcome.err;
 }
 
 TEST_F(Ranks, StopWhenOneFails) {

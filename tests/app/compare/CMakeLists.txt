@@ -6,6 +6,7 @@ tilemul_add_app_test(compare
   batch_test.cpp
   batched_products_test.cpp
   fairness_test.cpp
+  narrow_types_test.cpp
   presets_test.cpp
   sweep_test.cpp
   terminal_test.cpp

@@ -240,6 +240,7 @@ TEST_F(Distributed, BadlyScaledDataPassesAndHidesNoFault) {
 TEST_F(Distributed, BadFlagsAreToldOnce) {
   expect_refusal({"--grid", "2x2"}, 2, "2x2 needs 4 ranks, but the job has 2");
   expect_refusal({"--type", "i32"}, 2, "not one of f32, f64");
+  expect_refusal({"--type", "f16"}, 2, "not one of f32, f64");
   expect_refusal({"--op", "aat", "--size", "4x5x6"}, 2, "aat needs M = N");
   expect_refusal({"-o", "c.mtx"}, 2, "the product itself goes to .npy");
   expect_refusal({"--size", "100000"}, 2, "use more ranks");

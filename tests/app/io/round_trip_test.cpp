@@ -23,7 +23,7 @@ io::Array random_array(std::mt19937_64 &random, io::Element element, Index longe
   with_real_element(element, [&](auto value) {
     for (Index at = 0; at < array.extents.count(); ++at) {
       std::uint64_t const bits = random();
-      std::memcpy(&value, &bits, sizeof value);
+      std::memcpy(static_cast<void *>(&value), &bits, sizeof value);
       array.data<decltype(value)>()[at] = is_small ? static_cast<decltype(value)>(bits % 3) : value;
     }
   });

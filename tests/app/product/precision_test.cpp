@@ -58,6 +58,37 @@ TEST_P(ExactIntegers, WidenOrWrapOnlyWhenTheyMust) {
   EXPECT_EQ(verified("aat large --type i32").rows, Rows{{2147488281 - 0x1p32}});
 }
 
+using NarrowFiles = OnEachBackend;
+TILEMUL_ON_EACH_BACKEND(NarrowFiles);
+
+TEST_P(NarrowFiles, OfInt8GiveExactIntegers) {
+  put("a", npy_file("|i1", "(2, 2)", bytes_of<std::int8_t>({-128, 127, 3, -4})));
+  put("c", npy_file("<i4", "(2, 2)", bytes_of<std::int32_t>({100'000, 0, 0, 1})));
+  Read const result = verified("multiply a a --add c --alpha -2");
+  EXPECT_EQ(result.array.element, Element::i32);
+  EXPECT_EQ(result.rows, (Rows{{66470, 33528}, {792, -793}}));
+
+  put("long", npy_file("|i1", "(1, 131072)", std::string(131072, '\x80')));
+  EXPECT_EQ(verified("aat long").rows, Rows{{0x1p31}});
+  EXPECT_EQ(verified("aat long --type i32").rows, Rows{{-0x1p31}});
+}
+
+TEST_P(NarrowFiles, OfF16GiveF32) {
+  put("a", npy_file("<f2", "(2, 2)", bytes_of<half>({2047, 0.5, 1, -3})));
+  for (std::string const flags : {"", " --kernel blocked", " --device-memory 1M"}) {
+    Read const result = verified("aat a" + flags);
+    EXPECT_EQ(result.array.element, Element::f32);
+    EXPECT_EQ(result.rows, (Rows{{4190209.25, 2045.5}, {2045.5, 10}}));
+  }
+  EXPECT_THAT(failure_of("aat a --type i32"), HasSubstr("0.5 is not a whole number"));
+}
+
+TEST_P(NarrowFiles, MayBeBatches) {
+  put("bytes", npy_file("|i1", "(2, 1, 2)", bytes_of<std::int8_t>({1, 2, -3, 4})));
+  put("x", npy_file("|i1", "(2,)", bytes_of<std::int8_t>({100, -100})));
+  EXPECT_EQ(verified("multiply bytes x --device-memory 1M").rows, (Rows{{-100}, {-700}}));
+}
+
 using Precision = InFolder;
 
 TEST_F(Precision, TheTypeFollowsTheInputs) {

@@ -21,7 +21,7 @@ std::uint64_t corrupt_products(app::Run const &run) {
 
 TEST_F(Soak, PassesOnEveryBackendAndType) {
   for (std::string const &backend : built_backends())
-    for (char const *type : {"f32", "f64", "i32", "cf64"}) {
+    for (char const *type : {"f32", "f64", "i32", "cf64", "f16", "bf16", "i8"}) {
       std::string const flags = " --backend " + backend + " --type " + type;
       Outcome const outcome = run("soak --duration 0.2 --size 129x67x300 -o r.jsonl" + flags);
       EXPECT_EQ(outcome.exit_code, 0) << flags << outcome.err;

@@ -13,6 +13,7 @@ struct MadeUpOperations : Operations<T> {
   std::string obstacle(Kernel) const override { return {}; }
   Plan multiply(Problem<T> const &, Options const &) override { return {}; }
   Plan offload(Problem<T> const &, OffloadOptions const &, Trace *) override { return {}; }
+  bool cublas(Problem<T> const &) override { return false; }
   void kokkosblas(Problem<T> const &, Layout) override {}
   std::string_view kokkosblas_path(Problem<T> const &, Layout) override { return {}; }
   void generate(BatchRef<T> const &, Generator const &) override {}
@@ -36,11 +37,16 @@ struct MadeUpGpu : Backend {
     std::this_thread::sleep_for(std::chrono::milliseconds(30));
   }
   Spin spin_tensor_cores(Units units, Index steps) override {
-    return {1e3 * steps, 1e3 * steps / (units == Units::fp64_mma ? 200e9 : 3000e9)};
+    std::map<Units, double> const gflops{{Units::fp64_mma, 200},
+                                         {Units::fp16_mma, 2000},
+                                         {Units::fp16_wgmma, 3000},
+                                         {Units::int8_mma, 4000},
+                                         {Units::int8_wgmma, 3000}};
+    return {1e3 * steps, 1e3 * steps / (gflops.at(units) * 1e9)};
   }
   AnyOperations &operations(ScalarType type) override {
     return *with_scalar(type, [&](auto zero) -> AnyOperations * {
-      return &std::get<MadeUpOperations<decltype(zero)>>(each);
+      return &std::get<MadeUpOperations<OutputOf<decltype(zero)>>>(each);
     });
   }
 
@@ -86,6 +92,26 @@ TEST_F(Ceiling, IsThatOfTheUnitsThatThePathUses) {
   Input const complex{Op::gemm, ScalarType::cf64, Init::random, {99, 99, 10}};
   EXPECT_DOUBLE_EQ(ceiling_of(rated("split", "residues", 50, complex)), 3000.0 * 4 / 30);
   EXPECT_FALSE(rated("tuned", "dmma", 150).peak_gflops) << "that is the vector units' peak";
+}
+
+TEST_F(Ceiling, IsThatOfTheFastestTensorCoresForCublasOnANarrowType) {
+  Input const bf16{Op::gemm, ScalarType::bf16, Init::random, {99, 99, 99}};
+  Input const i8{Op::gemm, ScalarType::i8, Init::random, {99, 99, 99}};
+  EXPECT_EQ(ceiling_of(rated("kokkosblas", "cublas direct", 500, bf16)), 3000);
+  EXPECT_EQ(ceiling_of(rated("kokkosblas", "cublas direct", 500, i8)), 4000);
+  EXPECT_EQ(ceiling_of(rated("kokkosblas", "cublas widened", 50, bf16)), 100);
+  EXPECT_EQ(ceiling_of(rated("blocked", "blocked", 50, i8)), 100);
+}
+
+TEST_F(Ceiling, IsUnknownOnTheMatrixUnitsOfACpu) {
+  Input const i32{Op::gemm, ScalarType::i32, Init::random, {99, 99, 99}};
+  for (char const *const path : {"amx", "vnni"})
+    for (double const gflops : {50, 900}) {
+      CaseRecord const record = rated("tuned", path, gflops, i32);
+      EXPECT_FALSE(record.ceiling);
+      EXPECT_EQ(std::round(record.peak_gflops.value()), 100);
+    }
+  EXPECT_EQ(ceiling_of(rated("blocked", "blocked", 50, i32)), 100);
 }
 
 TEST_F(Ceiling, CountsOnlyTheTriangleThatIsComputed) {

@@ -1,3 +1,3 @@
-tilemul_add_app_test(validation batch_test.cpp depth_test.cpp validation_test.cpp verify_test.cpp)
+tilemul_add_app_test(validation batch_test.cpp depth_test.cpp narrow_test.cpp validation_test.cpp verify_test.cpp)
 target_link_libraries(validation_test PRIVATE tilemul_backends tilemul_file_product tilemul_validation)
 add_dependencies(validation_test mock_blas)

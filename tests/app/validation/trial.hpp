@@ -29,6 +29,8 @@ constexpr ScalarType type_of = detail::SignatureOf<T>::type;
 /// A C that is poisoned unless beta needs it, ready to be multiplied into.
 template <class T>
 struct Trial {
+  using Output = OutputOf<T>;
+
   Trial(Backend &on, Op op, Shape shape, Storage storage = {}, Init init = Init::random,
         Index panel = default_panel_entries, std::uint64_t seed = 7)
       : Trial(on, {op, type_of<T>, init, shape}, storage, panel, seed) {}
@@ -46,14 +48,14 @@ struct Trial {
     backend.on<T>().multiply(part, {kernel});
   }
 
-  T get(T const &entry) const {
-    T value{};
+  Output get(Output const &entry) const {
+    Output value{};
     backend.download(&value, &entry, sizeof value);
     return value;
   }
 
-  void set(T const &entry, T value) const {
-    backend.upload(const_cast<T *>(&entry), &value, sizeof value);
+  void set(Output const &entry, Output value) const {
+    backend.upload(const_cast<Output *>(&entry), &value, sizeof value);
   }
 
   /// Rounds A and B to the 10 bits of fraction that TF32 has. They must be row-major floats.
@@ -72,7 +74,7 @@ struct Trial {
   Backend &backend;
   Input input;
   Operands<T> operands;
-  Reference<T> reference;
+  Reference<Output> reference;
   Problem<T> problem;
 };
 

@@ -29,7 +29,8 @@ TEST_P(Validation, FindsOneCorruptedEntryAndNamesIt) {
       Trial<T> trial(backend, op, ragged, {layout, Trans::tn});
       trial.multiply(trial.problem);
       ASSERT_EQ(trial.judge().status, Status::ok);
-      RealOf<T> const slight = std::is_integral_v<T> ? 1 : sizeof(RealOf<T>) == 4 ? 1e-3 : 1e-11;
+      using Real = RealOf<OutputOf<T>>;
+      Real const slight = std::is_integral_v<T> ? 1 : sizeof(Real) == 4 ? 1e-3 : 1e-11;
       trial.set(trial.problem.c(41, 13), trial.get(trial.problem.c(41, 13)) + slight);
       Verdict const verdict = trial.judge();
       EXPECT_EQ(verdict.status, Status::wrong);
@@ -108,7 +109,9 @@ TEST_P(Validation, FindsAnUnwrittenEntry) {
 
 TEST_P(Validation, PassesSequentialSumsAndFindsADroppedTermAtAnyDepth) {
   for_each_type_and_op([&](auto zero, Op op) {
-    for (Index const k : {8, 1000, 262'144}) {
+    // The limit for 16-bit inputs is wider. narrow_test.cpp takes them further.
+    Index const deepest = sizeof zero == 2 ? 16'384 : 262'144;
+    for (Index const k : {Index{8}, Index{1000}, deepest}) {
       Trial<decltype(zero)> trial(backend, op, {6, 6, k});
       trial.multiply(trial.problem, Kernel::naive);
       EXPECT_EQ(trial.judge().status, Status::ok) << k;

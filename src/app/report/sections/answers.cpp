@@ -59,6 +59,13 @@ std::string further_pairs(CaseRecord const &best, Selection const &rivals) {
   return pairs;
 }
 
+/// A case on a CPU's matrix units has no ceiling, and is held to the peak of the vector units.
+Measured percent_reached(CaseRecord const &record) {
+  if (!record.ceiling && record.peak_gflops > 0)
+    return 100 * *record.gflops / *record.peak_gflops;
+  return record.percent_of_ceiling();
+}
+
 /// How the fastest valid case falls short; empty if it does not.
 std::string shortfall_in(CaseRecord const *best, Requirements const &required) {
   if (best == nullptr)
@@ -68,7 +75,7 @@ std::string shortfall_in(CaseRecord const *best, Requirements const &required) {
     misses.push_back(fmt::format("{} {}, and --require-gflops is {}",
                                  format_number(*best->gflops, 4), rate_unit(best->what.input.type),
                                  *required.gflops));
-  if (Measured const percent = best->percent_of_ceiling(); percent < required.percent_of_ceiling)
+  if (Measured const percent = percent_reached(*best); percent < required.percent_of_ceiling)
     misses.push_back(fmt::format("{}, and --require-peak is {}",
                                  percent ? format_number(*percent) + "% of its ceiling"
                                          : "a rate with no known ceiling",

@@ -81,6 +81,9 @@ std::vector<std::string> remarks_on(RunGroups const &groups) {
   for (RunGroup const &group : groups)
     if (!where(passed(group.cases), is_loop_of_calls).empty())
       add(loop_note);
+  for (RunGroup const &group : groups)
+    if (!where(passed(group.cases), is_narrow_baseline).empty())
+      add(narrow_note);
   auto const add_warnings = [&](RunRecord const &run) {
     for (std::string const &warning : run.warnings)
       add("Warning: " + warning);

@@ -130,7 +130,7 @@ Selection baselines_in(RunGroup const &group) {
 std::string library_name(CaseRecord const &baseline, RunGroup const &group) {
   RunRecord const &run = group.runs.front()->record;
   std::string const path = baseline.path.substr(0, baseline.path.find(' '));
-  std::string const how = baseline.path.substr(path.size()); // " loop" for a batch
+  std::string const how = baseline.path.substr(path.size()); // such as " loop" for a batch
   std::string const library = (path == run.blas   ? blas_name(run)
                                : path == "cublas" ? "cuBLAS " + run.cublas
                                                   : path) +
@@ -270,6 +270,7 @@ Section ratios_to_baseline(RunGroups const &groups) {
                   "name ends with the path that KokkosBlas took: native is Kokkos Kernels' own "
                   "code, not a vendor's library."};
   bool has_aat = false;
+  bool has_narrow = false;
   for (RunGroup const &group : groups)
     for (Selection const &workload : sweeps_in(best_of_each_kernel(group.cases))) {
       std::vector<ChartValue> values;
@@ -287,7 +288,10 @@ Section ratios_to_baseline(RunGroups const &groups) {
       }
       chart_by_size(group, values, "times as fast as KokkosBlas", {1.0, "KokkosBlas"}, section);
       has_aat = has_aat || (!values.empty() && workload[0]->what.input.op != Op::gemm);
+      has_narrow = has_narrow || (!values.empty() && is_narrow_type(workload[0]->what.input.type));
     }
+  if (has_narrow)
+    section.introduction += std::string(" ") + narrow_note;
   if (has_aat)
     section.introduction += std::string(" ") + aat_note;
   return section;

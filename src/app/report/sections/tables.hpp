@@ -17,8 +17,15 @@ inline constexpr char const *loop_note =
     "The baseline calls KokkosBlas::gemm once for each matrix. KokkosBatched or a vendor's batched "
     "routine may be much faster.";
 
-inline bool is_loop_of_calls(CaseRecord const &record) {
-  return record.what.is_baseline() && record.what.input.batch > 0;
+/// Printed with the baseline of f16, bf16 and i8, which is not what its name suggests.
+inline constexpr char const *narrow_note =
+    "For f16, bf16 and i8, the baseline 'cublas direct' is cuBLAS without KokkosBlas, and one that "
+    "is 'widened' is KokkosBlas on inputs that were converted to f32 or i32 beforehand.";
+
+inline bool is_loop_of_calls(CaseRecord const &record) { return record.is_loop_of_calls(); }
+
+inline bool is_narrow_baseline(CaseRecord const &record) {
+  return record.what.is_baseline() && is_narrow_type(record.what.input.type);
 }
 
 /// The cases of one problem side by side, with a note for each that is noisy or did not pass.
