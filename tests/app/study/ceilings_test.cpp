@@ -88,9 +88,9 @@ TEST_F(Ceiling, IsThatOfTheUnitsThatThePathUses) {
   EXPECT_EQ(ceiling_of(rated("split", "split", 500)), 1000);
   EXPECT_EQ(ceiling_of(rated("tuned", "limbs", 50)), 300);
   Input const ones{Op::gemm, ScalarType::f64, Init::constant, {99, 99, 10}};
-  EXPECT_DOUBLE_EQ(ceiling_of(rated("split", "residues", 50, ones)), 3000.0 / 14);
+  EXPECT_EQ(ceiling_of(rated("split", "residues", 50, ones)), std::round(3000.0 / 14));
   Input const complex{Op::gemm, ScalarType::cf64, Init::random, {99, 99, 10}};
-  EXPECT_DOUBLE_EQ(ceiling_of(rated("split", "residues", 50, complex)), 3000.0 * 4 / 30);
+  EXPECT_EQ(ceiling_of(rated("split", "residues", 50, complex)), std::round(3000.0 * 4 / 30));
   EXPECT_FALSE(rated("tuned", "dmma", 150).peak_gflops) << "that is the vector units' peak";
 }
 
