@@ -39,7 +39,7 @@ TEST(NarrowTypes, HaveCublasAsTheirBaselineOnCuda) {
   std::string const baseline = "--backend cuda --op gemm --kernel kokkosblas ";
   if (!has_backend("cuda") || compare(baseline + "--size 8").run.record.cublas.empty())
     GTEST_SKIP() << "it needs a GPU, and a Kokkos Kernels with cuBLAS";
-  for (std::string const flags : {"--layout mixed", "--layout col --trans TN --batch 5"}) {
+  for (char const *const flags : {"--layout mixed", "--layout col --trans TN --batch 5"}) {
     Compared const result = compare(baseline + "--type f16,bf16,i8 --size 64x96x128 " + flags);
     ASSERT_EQ(result.exit_code, 0) << result.out;
     for (CaseRecord const &record : result.run.cases) {
