@@ -23,7 +23,10 @@ struct Complex {
   Complex() = default;
   TILEMUL_SCALAR_FUNCTION constexpr Complex(Real real, Real imag = 0) : re(real), im(imag) {}
 
-  /// From any other complex type.
+  /// From any other complex type. std::complex has only host functions, which nvcc would warn of.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
   template <class Other, class = decltype(std::declval<Other const &>().imag())>
   TILEMUL_SCALAR_FUNCTION constexpr explicit Complex(Other const &other)
       : re(static_cast<Real>(other.real())), im(static_cast<Real>(other.imag())) {}

@@ -4,43 +4,71 @@
 // copies them to lines that run along k and start on a sector of memory. An operand is indexed
 // (x, p), with p along k: A as it is, B transposed.
 
+#include <tilemul/core/divisor.hpp>
 #include <tilemul/cuda/launch.cuh>
 #include <tilemul/cuda/plan/geometry.hpp>
 
 namespace tilemul::detail::cuda {
 
-inline constexpr int align_threads = 256;
+/// A block copies a patch of so many rows and sectors.
+namespace align_patch {
+inline constexpr int rows = 64;
+inline constexpr int sectors = 4;
+inline constexpr int threads = rows * sectors;
+inline constexpr int chunks_per_sector = sector_bytes / sizeof(uint4);
+inline constexpr int chunks = sectors * chunks_per_sector; // of a row
+} // namespace align_patch
 
-/// A thread fills one sector. Neighbouring threads follow the operand's contiguous direction.
+/// The first values of a row, as many as fill a sector, and zeros beyond the operand.
 template <class T>
-__global__ void __launch_bounds__(align_threads)
-    align_kernel(MatrixRef<T const> const operand, Index const matrix_stride, Index const matrices,
-                 uint4 *const packed) {
+__device__ void read_sector(MatrixRef<T const> const &operand, uint4 *sector) {
   using Bits = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>;
   constexpr int run = sector_bytes / sizeof(T);
   constexpr int per_word = sizeof(std::uint32_t) / sizeof(T);
-  ptx::wait_and_admit_next_kernel();
-  Index const runs = ceil_div(operand.cols, run);
-  Index const thread = Index{blockIdx.x} * align_threads + threadIdx.x;
-  Index const matrix = thread / (operand.rows * runs);
-  if (matrix >= matrices)
-    return;
-  bool const along_k = operand.is_row_major();
-  Index const place = thread - matrix * operand.rows * runs;
-  Index const slow = place / (along_k ? runs : operand.rows);
-  Index const fast = place - slow * (along_k ? runs : operand.rows);
-  Index const x = along_k ? slow : fast;
-  Index const p = (along_k ? fast : slow) * run;
-
-  auto const *from = reinterpret_cast<Bits const *>(&operand(x, p) + matrix * matrix_stride);
-  auto const values = static_cast<int>(lesser<Index>(operand.cols - p, run));
+  int const values = operand.rows > 0 ? static_cast<int>(lesser<Index>(operand.cols, run)) : 0;
+  auto const *from = reinterpret_cast<Bits const *>(operand.data);
   std::uint32_t words[run / per_word] = {};
 #pragma unroll
   for (int v = 0; v < run; ++v, from += operand.col_stride)
     words[v / per_word] |= (v < values ? __ldg(from) : 0U) << v % per_word * 8 * sizeof(T);
-  uint4 *const to = packed + 2 * ((matrix * operand.rows + x) * runs + p / run);
-  to[0] = {words[0], words[1], words[2], words[3]};
-  to[1] = {words[4], words[5], words[6], words[7]};
+  sector[0] = {words[0], words[1], words[2], words[3]};
+  sector[1] = {words[4], words[5], words[6], words[7]};
+}
+
+/// Neighbouring blocks and threads read along the operand's contiguous direction. They write
+/// through shared memory, because scattered sectors would take twice as long.
+template <class T>
+__global__ void __launch_bounds__(align_patch::threads)
+    align_kernel(MatrixRef<T const> const operand, Index const matrix_stride, Divisor const down,
+                 Divisor const across, uint4 *const packed) {
+  using namespace align_patch;
+  constexpr int run = sector_bytes / sizeof(T);
+  ptx::wait_and_admit_next_kernel();
+  bool const along_k = operand.is_row_major();
+  Divisor const fast = along_k ? across : down;
+  Divisor const slow = along_k ? down : across;
+  int const block = blockIdx.x;
+  Index const matrix = block / fast / slow;
+  Index const first_x = Index{along_k ? block / fast % slow : block % fast} * rows;
+  Index const first_sector = Index{along_k ? block % fast : block / fast % slow} * sectors;
+
+  __shared__ uint4 patch[rows][chunks + 1]; // the gap keeps the rows in different banks
+  int const row = along_k ? threadIdx.x / sectors : threadIdx.x % rows;
+  int const sector = along_k ? threadIdx.x % sectors : threadIdx.x / rows;
+  Index const x = first_x + row;
+  Index const p = (first_sector + sector) * run;
+  read_sector(
+      operand.shifted(matrix * matrix_stride).block(x, p, operand.rows - x, operand.cols - p),
+      &patch[row][sector * chunks_per_sector]);
+  __syncthreads();
+
+  Index const line_chunks = ceil_div(operand.cols, run) * chunks_per_sector;
+  Index const chunk = first_sector * chunks_per_sector + threadIdx.x % chunks;
+#pragma unroll
+  for (int line = threadIdx.x / chunks; line < rows; line += threads / chunks)
+    if (first_x + line < operand.rows && chunk < line_chunks)
+      packed[(matrix * operand.rows + first_x + line) * line_chunks + chunk] =
+          patch[line][threadIdx.x % chunks];
 }
 
 /// A problem whose operands a kernel can read. It holds the workspace of any copies.
@@ -81,9 +109,12 @@ private:
   MatrixRef<T const> copy(MatrixRef<T const> const &operand, Index &matrix_stride,
                           std::size_t offset, Stream const &stream) const {
     Index const line_bytes = aligned_line_bytes(operand.cols, sizeof(T));
-    Index const sectors = matrices(matrix_stride) * operand.rows * line_bytes / sector_bytes;
-    launch<align_kernel<T>>(ceil_div(sectors, align_threads), align_threads, 0, stream, operand,
-                            matrix_stride, matrices(matrix_stride), workspace_.at<uint4>(offset));
+    Divisor const down(static_cast<int>(ceil_div(operand.rows, align_patch::rows)));
+    Divisor const across(
+        static_cast<int>(ceil_div(line_bytes / sector_bytes, align_patch::sectors)));
+    launch<align_kernel<T>>(matrices(matrix_stride) * down.value() * across.value(),
+                            align_patch::threads, 0, stream, operand, matrix_stride, down, across,
+                            workspace_.at<uint4>(offset));
     Index const pitch = line_bytes / sizeof(T);
     matrix_stride = matrix_stride == 0 ? 0 : operand.rows * pitch;
     return {workspace_.at<T const>(offset), operand.rows, operand.cols, pitch, 1};

@@ -73,7 +73,8 @@ void add_aligned_copies(CostModel &model, Request const &request, Device const &
       return;
     Index const bytes = request.matrices * rows * line_bytes;
     model.packed_bytes += bytes;
-    model.packing_seconds += calibration.launch_seconds +
+    constexpr int launches = 3; // with the allocation, which a small product waits for
+    model.packing_seconds += launches * calibration.launch_seconds +
                              2.0 * bytes / (calibration.packing_efficiency * device.bandwidth);
   };
   add(request.a_major, request.m);
