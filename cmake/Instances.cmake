@@ -3,9 +3,11 @@
 
 # Every row of src/tilemul/core/signatures.hpp.
 set(tilemul_all_signatures f32 f64 i32 cf32 cf64 f16 bf16 i8)
-set(TILEMUL_SIGNATURES ${tilemul_all_signatures} CACHE STRING
-  "The scalar types to compile kernels for, as a list")
+set(TILEMUL_SIGNATURES all CACHE STRING "The scalar types to compile kernels for: a list, or all")
 string(REPLACE "," ";" chosen "${TILEMUL_SIGNATURES}")
+if(chosen STREQUAL "all")
+  set(chosen ${tilemul_all_signatures})
+endif()
 set(tilemul_signatures "")
 foreach(signature IN LISTS tilemul_all_signatures)
   if(signature IN_LIST chosen)

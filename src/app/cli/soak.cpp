@@ -136,7 +136,8 @@ ExitCode soak(SoakFlags const &flags, Invocation const &invocation, RankGroup &g
   if (group.is_root()) {
     outputs.start(run);
     console.show(machine_table(run));
-    console.show(describe(initial.what) + ": GFLOP/s of each rank\n");
+    console.show(describe(initial.what) + ": " + rate_unit(initial.what.input.type) +
+                 " of each rank\n");
   }
   run_intervals(request, soaker, outputs, console, group);
   Cases const ranks = gather(group, soaker.total());

@@ -53,9 +53,10 @@ struct Input {
     return shape.operations() * signature(type).real_products() * matrices();
   }
   /// The bytes of A, B and C, each counted once. A·Aᵀ has no B.
-  double bytes() const {
+  double bytes(bool is_widened = false) const {
     double const of_b = op == Op::gemm ? 1.0 * shape.k * shape.n : 0;
-    double const inputs = (1.0 * shape.m * shape.k + of_b) * bytes_of(type);
+    double const inputs =
+        (1.0 * shape.m * shape.k + of_b) * bytes_of(is_widened ? output_type(type) : type);
     return (inputs + 1.0 * shape.m * shape.n * signature(type).output_bytes) * matrices();
   }
   bool has_scalars() const { return alpha != 1 || beta != 0; }

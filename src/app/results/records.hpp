@@ -134,7 +134,12 @@ struct CaseRecord {
   bool passed() const { return status == Status::ok && seconds && gflops; }
   bool is_noisy() const { return passed() && !noise.empty(); }
   /// In GB/s, with each matrix counted once. The case must have passed.
-  double data_rate() const { return what.input.bytes() / *seconds / 1e9; }
+  double data_rate() const { return bytes() / *seconds / 1e9; }
+  double bytes() const { return what.input.bytes(is_widened()); }
+  /// Whether it ran on a CPU's matrix units, whose peak is not measured.
+  bool uses_matrix_units() const {
+    return path.find("amx") != std::string::npos || path.find("vnni") != std::string::npos;
+  }
   bool is_widened() const { return path.find(widened_suffix) != std::string::npos; }
   bool is_loop_of_calls() const {
     return what.is_baseline() && what.input.batch > 0 && path != direct_cublas_path;

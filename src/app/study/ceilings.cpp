@@ -47,11 +47,6 @@ Usage usage_of(CaseRecord const &record) {
   return usage;
 }
 
-/// Whether the path runs on a CPU's matrix units, whose peak is not measured.
-bool uses_matrix_units(std::string_view path) {
-  return path.find("amx") != std::string_view::npos || path.find("vnni") != std::string_view::npos;
-}
-
 /// The tensor cores that cuBLAS might use for a case.
 std::vector<Units> units_for_cublas(CaseRecord const &record) {
   ScalarType const type = record.what.input.type;
@@ -181,7 +176,7 @@ void Ceilings::add_to(Backend &backend, CaseRecord &record) {
   add_peak(backend, record);
   if (record.ceiling && !record.what.transfers)
     add_bandwidth(backend, record);
-  if (uses_matrix_units(record.path) && record.ceiling_of != bandwidth_ceiling) {
+  if (record.uses_matrix_units() && record.ceiling_of != bandwidth_ceiling) {
     record.ceiling = record.bandwidth = std::nullopt;
     record.ceiling_of.clear();
   }
@@ -196,7 +191,7 @@ void Ceilings::add_peak(Backend &backend, CaseRecord &record) {
     if (peak_of(backend, what, units, 0) > peak_of(backend, what, usage.units, 0))
       usage.units = units;
   // The rate of matrix units says nothing about the peak of the vector units.
-  bool const is_unmeasured = uses_matrix_units(record.path);
+  bool const is_unmeasured = record.uses_matrix_units();
   Measured const peak =
       peak_of(backend, what, usage.units, is_unmeasured ? 0 : rate * usage.products);
   if (!peak)

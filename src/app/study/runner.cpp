@@ -14,14 +14,14 @@
 namespace tilemul::app {
 namespace {
 
-/// The baseline may have to widen A and B.
-double operand_bytes(Case const &what) {
+double operand_bytes(Case const &what, bool is_widened) {
   ScalarType const type = what.input.type;
-  return ElementCounts(what.input, what.storage)
-      .bytes(what.is_baseline() ? output_type(type) : type);
+  return ElementCounts(what.input, what.storage).bytes(is_widened ? output_type(type) : type);
 }
 
-double case_bytes(Case const &what) { return operand_bytes(what) + reference_bytes(what.input); }
+double case_bytes(Case const &what, bool is_widened) {
+  return operand_bytes(what, is_widened) + reference_bytes(what.input);
+}
 
 void record_energy(Sensors const &sensors, std::function<void()> const &call, CaseRecord &record) {
   std::vector<double> samples;
@@ -88,17 +88,17 @@ Backend &Runner::backend_of(Case const &what) const {
                         [&](Backend const *backend) { return backend->name() == what.backend; });
 }
 
-std::string Runner::shortage(Case const &what) const {
+std::string Runner::shortage(Case const &what, bool is_widened) const {
   auto const describe_need = [&](double needed, char const *memory, double available) {
     return fmt::format("{} needs {} of {} memory, and {} are available", describe_problem(what),
                        format_bytes(needed), memory, format_bytes(available));
   };
   // The task graph makes do with the memory that there is; the baseline copies whole matrices.
   bool const on_gpu = !backend_of(what).on_host();
-  double const copies = what.transfers && what.is_baseline() ? operand_bytes(what) : 0;
-  double const on_host =
-      on_gpu ? (what.transfers ? case_bytes(what) : 0) : case_bytes(what) + copies;
-  double const on_device = what.transfers ? copies : case_bytes(what);
+  double const copies = what.transfers && what.is_baseline() ? operand_bytes(what, is_widened) : 0;
+  double const bytes = case_bytes(what, is_widened);
+  double const on_host = on_gpu ? (what.transfers ? bytes : 0) : bytes + copies;
+  double const on_device = what.transfers ? copies : bytes;
   if (on_host > host_bytes_)
     return describe_need(on_host, "host", host_bytes_) + " (" + host_limit_ + ")";
   if (on_gpu && on_device > gpu_bytes_)
@@ -145,6 +145,8 @@ void Runner::take_turn_in(Progress &progress, int turn) {
     bool const is_charted = what.input.op == Op::gemm || what.input.batch > 0;
     ceilings_.prepare(backend, what, settings_.measure_bandwidth && is_charted);
     operands_.emplace<Operands<T>>(owner, what.input, what.storage).generate(owner, generators);
+    if (progress.turns)
+      progress.turns->forget_warm_up();
   }
   auto const &operands = std::any_cast<Operands<T> &>(operands_);
   TimedCall<T> timed_call(backend, what, operands);
@@ -161,7 +163,7 @@ void Runner::take_turn_in(Progress &progress, int turn) {
     return;
 
   if (!reference_.has_value()) {
-    bool const on_gpu = !backend.on_host() && case_bytes(what) <= gpu_bytes_;
+    bool const on_gpu = !backend.on_host() && case_bytes(what, progress.is_widened) <= gpu_bytes_;
     Backend &fastest = on_gpu ? backend : fastest_host(backends_);
     fastest.use_threads(fastest.default_threads());
     reference_.emplace<Reference<Output>>(fastest, what.input, generators);
@@ -196,16 +198,19 @@ void Runner::take_turn_in(Progress &progress, int turn) {
 
 void Runner::take_turn(Progress &progress, int turn) {
   Case const &what = progress.record.what;
-  auto const take_in = [&](ScalarType type) {
-    with_scalar(type, [&](auto zero) { take_turn_in<decltype(zero)>(progress, turn); });
+  auto const take = [&] {
+    progress.record.reason = shortage(what, progress.is_widened);
+    if (!progress.has_stopped())
+      with_scalar(progress.is_widened ? output_type(what.input.type) : what.input.type,
+                  [&](auto zero) { take_turn_in<decltype(zero)>(progress, turn); });
   };
   if (what.is_baseline() && is_narrow_type(what.input.type) && backend_of(what).on_host())
     progress.is_widened = true;
   try {
-    take_in(progress.is_widened ? output_type(what.input.type) : what.input.type);
+    take();
   } catch (CublasRefusal const &) {
     progress.is_widened = true;
-    take_in(output_type(what.input.type));
+    take();
   }
 }
 
@@ -217,9 +222,7 @@ Runner::Progress &Runner::advance(Case const &what, int turn) {
     return progress;
   try {
     drop_stale_cache(what);
-    record.reason = shortage(what);
-    if (!progress.has_stopped())
-      take_turn(progress, turn);
+    take_turn(progress, turn);
   } catch (std::invalid_argument const &refusal) { // by the library, before it did anything
     record.reason = reason_of(refusal);
   } catch (std::exception const &) {

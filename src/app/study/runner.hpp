@@ -26,7 +26,7 @@ public:
   Runner(Backends backends, RunSettings const &settings);
 
   /// Why the case does not fit in memory; empty if it does.
-  std::string shortage(Case const &what) const;
+  std::string shortage(Case const &what, bool is_widened = false) const;
 
   /// Gives cases of one placement every turn but the last, in rotation.
   void start(std::vector<Case> const &rivals);

@@ -24,6 +24,8 @@ public:
 
   // `prepare` may be empty. It runs before each call, and is not timed.
   void warm_up(Call const &call, Call const &prepare);
+  /// For new matrices, whose page faults must not be timed.
+  void forget_warm_up() { is_warm_ = false; }
   void take(int turn, Call const &call, Call const &prepare);
 
   /// Fills in the times, the rate and the noise.

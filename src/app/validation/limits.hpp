@@ -30,8 +30,8 @@ Limit random_data_limit(Index k) {
   return {16 * u, 4 * std::sqrt(terms) * u, std::pow(terms * u, 1.5) / 16};
 }
 
-/// The same for 16-bit inputs, which tensor cores truncate as they add. That draws a sum towards 0
-/// at every step, so the errors of neighbouring steps no longer cancel.
+/// The same for 16-bit inputs. Tensor cores truncate their sums, which draws a sum towards 0 at
+/// every step, so the errors of neighbouring steps no longer cancel.
 inline Limit truncated_sum_limit(Index k) {
   double const u = detail::SignatureOf<float>::roundoff;
   auto const terms = static_cast<double>(k);

@@ -1,7 +1,7 @@
 #pragma once
 
 // The packing pass for 16-bit and 8-bit operands that a kernel cannot read where they lie. It
-// copies them to lines that run along k and start on a sector of memory. An operand is indexed
+// copies them to lines that run along k and are aligned. An operand is indexed
 // (x, p), with p along k: A as it is, B transposed.
 
 #include <tilemul/core/divisor.hpp>
@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(align_patch::threads)
       &patch[row][sector * chunks_per_sector]);
   __syncthreads();
 
-  Index const line_chunks = ceil_div(operand.cols, run) * chunks_per_sector;
+  Index const line_chunks = aligned_line_bytes(operand.cols, sizeof(T)) / sizeof(uint4);
   Index const chunk = first_sector * chunks_per_sector + threadIdx.x % chunks;
 #pragma unroll
   for (int line = threadIdx.x / chunks; line < rows; line += threads / chunks)
@@ -111,7 +111,7 @@ private:
     Index const line_bytes = aligned_line_bytes(operand.cols, sizeof(T));
     Divisor const down(static_cast<int>(ceil_div(operand.rows, align_patch::rows)));
     Divisor const across(
-        static_cast<int>(ceil_div(line_bytes / sector_bytes, align_patch::sectors)));
+        static_cast<int>(ceil_div(line_bytes, align_patch::sectors * sector_bytes)));
     launch<align_kernel<T>>(matrices(matrix_stride) * down.value() * across.value(),
                             align_patch::threads, 0, stream, operand, matrix_stride, down, across,
                             workspace_.at<uint4>(offset));

@@ -22,10 +22,11 @@ using namespace Kokkos::Experimental;
 #endif
 } // namespace spaces
 
-/// Where Kokkos has no 16-bit type, its name stands for float, or does not exist.
-template <class Candidate, int Which>
+/// Where Kokkos has no 16-bit type, its name stands for float, or does not exist. A dummy type then
+/// takes its place, so that specialisations for it clash neither with float nor with each other.
+template <class Candidate, int Dummy>
 using If16Bits =
-    std::conditional_t<sizeof(Candidate) == 2, Candidate, std::integral_constant<int, Which>>;
+    std::conditional_t<sizeof(Candidate) == 2, Candidate, std::integral_constant<int, Dummy>>;
 using KokkosHalf = If16Bits<Kokkos::Experimental::half_t, 0>;
 #if KOKKOS_VERSION >= 30600
 using KokkosBfloat16 = If16Bits<Kokkos::Experimental::bhalf_t, 1>;

@@ -28,7 +28,7 @@ Plan launch_on_gpu(Accuracy accuracy, Space const &space, Problem<T> const &prob
 
   constexpr Index largest_streamed = 48; // in a batch of larger matrices, blocked is faster
   std::optional<streaming::Layout> layout;
-  if constexpr (!is_narrow<T>) // its scratch holds factors and sums in one type
+  if constexpr (!is_narrow<T>) // the streaming kernel keeps factors and sums in one type
     if (thin::is_worth_streaming(problem, largest_streamed))
       layout = thin::streaming_layout(space, problem, max_workspace);
   if constexpr (SpaceTraits<Space>::has_cuda_paths)

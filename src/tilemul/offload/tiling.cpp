@@ -18,6 +18,7 @@ constexpr double most_kernels = 1 << 22; // bounds the host memory of the graph
 constexpr double link_bytes_per_second = 45e9;
 constexpr double device_bytes_per_second = 2e12;
 constexpr double operations_per_second = 55e12;
+constexpr double narrow_operations_per_second = 1300e12; // for inputs of one byte
 constexpr double seconds_per_task = 15e-6;
 constexpr double entries_to_fill_device = 132 * 128 * 128;
 
@@ -52,7 +53,10 @@ double kernel_seconds(Dimensions const &dims, Tiling const &tiling) {
   double const entries = double(tiling.rows * tiling.cols);
   double const efficiency = entries < 0.9 * entries_to_fill_device ? 0.8 : 1;
   double const operations = 2 * entries * double(tiling.depth);
-  double seconds = operations / (efficiency * operations_per_second);
+  double const rate = dims.input_bytes < dims.output_bytes
+                          ? narrow_operations_per_second / double(dims.input_bytes)
+                          : operations_per_second;
+  double seconds = operations / (efficiency * rate);
   if (PackingKernel const &other = dims.packing_kernel; other.operations_per_second > 0) {
     double const inputs = double((tiling.rows + tiling.cols) * tiling.depth * dims.input_bytes);
     seconds = std::min(seconds, operations / other.operations_per_second +

@@ -30,7 +30,7 @@ class AxpyKernel {
 
 public:
   static constexpr int team_size = 128;
-  /// So many teams have their registers on a multiprocessor.
+  /// The launch bounds leave registers for this many teams on a multiprocessor.
   static constexpr int teams = (sizeof(T) > 4 ? 3 : 5) - (ReadsC ? 1 : 0);
 
   explicit AxpyKernel(Problem<T> const &problem)

@@ -33,15 +33,16 @@ public:
     Index const wave = Index{teams} * processors;
     Index const wanted_teams = std::clamp(
         problem.batch.count * m * problem.k() / (team_size * usual_share), wave, most_waves * wave);
+    // In a larger one, split-k is better, because a team's rows share their reads of the vector.
+    bool const is_small = wanted_teams == wave;
     auto const row_groups = [&] { return ceil_div(m, team_size / sharers_); };
     auto const needs_sharers = [&] {
       if (team_size / sharers_ >= 2 * m) // half of the team would have no row
         return true;
       if (problem.k() < sharers_ * least_share)
         return false;
-      // Rows of one team share their reads of the vector, so a long k is better split.
       bool const is_idle = 2 * problem.batch.count * row_groups() <= wanted_teams;
-      return is_k_major_ ? sharers_ < along_k || (is_idle && wanted_teams == wave)
+      return is_k_major_ ? sharers_ < along_k || (is_idle && is_small)
                          : team_size / sharers_ > along_rows && is_idle;
     };
     while (sharers_ < team_size && needs_sharers())

@@ -29,10 +29,17 @@ TEST(NarrowTypes, HaveAWidenedBaselineOnTheHost) {
   EXPECT_EQ(single.run.record.format, 1);
   EXPECT_THAT(single.run.cases.at(1).path, EndsWith(" widened"));
   EXPECT_EQ(single.run.cases.at(3).path, "native widened");
-  EXPECT_THAT(single.out, ContainsRegex("naive .*[0-9]x widened"));
+  EXPECT_THAT(single.out, ContainsRegex("naive .*[0-9]x native widened"));
   EXPECT_THAT(single.out, HasSubstr("converted to f32 or i32 beforehand"));
   EXPECT_EQ(compare(flags + "--kernel kokkosblas --batch 3").run.cases.at(1).path,
             "native widened loop");
+}
+
+TEST(NarrowTypes, GetNoCreditForAWidenedBaseline) {
+  Compared const result = compare(
+      "--type f16 --op gemm --size 8 --backend serial --kernel kokkosblas --require-gflops 1e-9");
+  EXPECT_THAT(result.out, ContainsRegex("BEST .* widened=true"));
+  EXPECT_EQ(result.exit_code, 1);
 }
 
 TEST(NarrowTypes, HaveCublasAsTheirBaselineOnCuda) {
@@ -56,6 +63,7 @@ TEST(NarrowTypes, HaveCublasAsTheirBaselineOnCuda) {
 TEST(NarrowTypes, CountTheBytesOfInputsAndOutputApart) {
   app::Input input{app::Op::gemm, app::ScalarType::bf16, app::Init::random, {3, 5, 7}};
   EXPECT_EQ(input.bytes(), (21 + 35) * 2 + 15 * 4);
+  EXPECT_EQ(input.bytes(/*is_widened=*/true), (21 + 35 + 15) * 4);
   input.type = app::ScalarType::i8;
   EXPECT_EQ(input.bytes(), 21 + 35 + 15 * 4);
 }

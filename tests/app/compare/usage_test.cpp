@@ -66,7 +66,7 @@ TEST(Usage, ABadFlagGetsOneLineAndExits2) {
       {"--threads 0", "--threads"},
       {"--threads 100000", "--threads"},
       {"--block 4", "--block: '4' is not ROWSxCOLUMNS"},
-      {"--block 3x3 --size 8", "blocked has no block 3x3; for f32 it is limited to"},
+      {"--block 3x3 --size 8", "blocked has no block 3x3; it is limited to"},
       {"--tile 4096 --kernel tiled --size 8", "tile 4096 needs .* the limit on"},
       {"--kernel split --type i32", "cf64 only"},
       {"--seed=-1", "--seed"},

@@ -60,6 +60,19 @@ TEST(Planner, CopiesOnlyTheNarrowOperandsThatCannotBeReadInPlace) {
   EXPECT_EQ(path_without_workspace(ScalarType::i8, Major::mn), "none");
 }
 
+TEST(Planner, CopiesShortLinesAndSharedOperandsWithinItsWorkspace) {
+  Request request{ScalarType::f16, 2'000'000, 256, 20};
+  request.a_major = Major::none;
+  EXPECT_NE(path_for(request, h100), "none");
+
+  request = cube(ScalarType::i8, 64);
+  request.matrices = 1000;
+  request.b_major = Major::mn;
+  request.shares_b = true;
+  request.max_workspace = 64 * 64;
+  EXPECT_EQ(path_for(request, h100), "mma8");
+}
+
 TEST(Planner, KnowsWhichOperandsHaveAlignedLines) {
   alignas(wide_copy_bytes) std::array<half, 2> const entries{};
   auto const major = [&](Index first, Index row_stride, Index col_stride, Index matrix_stride = 0) {

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+
 namespace tilemul::app {
 namespace {
 
@@ -55,15 +57,9 @@ std::string further_pairs(CaseRecord const &best, Selection const &rivals) {
   add(what.input.batch > 0, "batch", what.input.batch);
   add(what.transfers, "transfers", true);
   add(group_by(rivals, std::mem_fn(&Case::placement_key)).size() > 1, "threads", what.threads);
+  add(best.is_widened(), "widened", true);
   add(best.is_noisy(), "noisy", true);
   return pairs;
-}
-
-/// A case on a CPU's matrix units has no ceiling, and is held to the peak of the vector units.
-Measured percent_reached(CaseRecord const &record) {
-  if (!record.ceiling && record.peak_gflops > 0)
-    return 100 * *record.gflops / *record.peak_gflops;
-  return record.percent_of_ceiling();
 }
 
 /// How the fastest valid case falls short; empty if it does not.
@@ -75,11 +71,16 @@ std::string shortfall_in(CaseRecord const *best, Requirements const &required) {
     misses.push_back(fmt::format("{} {}, and --require-gflops is {}",
                                  format_number(*best->gflops, 4), rate_unit(best->what.input.type),
                                  *required.gflops));
-  if (Measured const percent = percent_reached(*best); percent < required.percent_of_ceiling)
-    misses.push_back(fmt::format("{}, and --require-peak is {}",
-                                 percent ? format_number(*percent) + "% of its ceiling"
-                                         : "a rate with no known ceiling",
-                                 *required.percent_of_ceiling));
+  // A case on a CPU's matrix units may have no ceiling.
+  bool const is_held_to_peak = best->uses_matrix_units() && !best->ceiling && best->peak_gflops > 0;
+  Measured const percent =
+      is_held_to_peak ? 100 * *best->gflops / *best->peak_gflops : best->percent_of_ceiling();
+  char const *const of = is_held_to_peak ? "% of the vector units' peak" : "% of its ceiling";
+  if (percent < required.percent_of_ceiling)
+    misses.push_back(
+        fmt::format("{}, and --require-peak is {}",
+                    percent ? format_number(*percent) + of : "a rate with no known ceiling",
+                    *required.percent_of_ceiling));
   if (misses.empty())
     return {};
   return fmt::format("{} reached {}{}", describe_kernel(best->what), join(misses, "; it reached "),
@@ -157,7 +158,9 @@ std::vector<std::string> shortfalls_of(Run const &run) {
   for (auto const &[rank, cases] : ranks)
     for (Selection const &rivals : by_problem_and_backend(cases)) {
       CaseRecord const &any = *rivals.front();
-      if (std::string const miss = shortfall_in(fastest(rivals), required); !miss.empty())
+      // A widened baseline says nothing about the units of the narrow type.
+      Selection const eligible = where(rivals, std::not_fn(&CaseRecord::is_widened));
+      if (std::string const miss = shortfall_in(fastest(eligible), required); !miss.empty())
         sentences.push_back(fmt::format(
             "{}{} on {}: {}",
             run.record.hosts.empty() ? "" : describe_rank(rank, any.host, any.gpu_uuid) + ": ",

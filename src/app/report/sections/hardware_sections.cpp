@@ -11,7 +11,9 @@ namespace tilemul::app {
 namespace {
 
 /// Operations per byte, if each matrix crossed the memory bus once.
-double intensity(Input const &input) { return input.operations() / input.bytes(); }
+double intensity(CaseRecord const &record) {
+  return record.what.input.operations() / record.bytes();
+}
 
 Plot roofline(Selection const &cases) {
   std::string const unit = rate_unit(cases[0]->what.input.type);
@@ -28,7 +30,7 @@ Plot roofline(Selection const &cases) {
     std::string const &name = kernel[0]->what.kernel;
     plot.series.push_back({name, colour_of(name), Stroke::solid, {}, false, true});
     for (CaseRecord const *const record : kernel) {
-      double const x = intensity(record->what.input);
+      double const x = intensity(*record);
       plot.series.back().points.push_back({x, *record->gflops, hover_text(*record)});
       if (record->peak_gflops)
         raise(vector_ceiling, *record->peak_gflops);

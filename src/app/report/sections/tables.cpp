@@ -35,13 +35,6 @@ std::string kernel_cell(CaseRecord const &record) {
   return describe_kernel(what);
 }
 
-/// The whole path of a loop or of a widened baseline would not fit, and is in its own row.
-std::string short_path(CaseRecord const &baseline) {
-  if (baseline.is_loop_of_calls())
-    return "loop";
-  return baseline.is_widened() ? "widened" : baseline.path.substr(0, baseline.path.find(' '));
-}
-
 /// Only for a batch, whose speed is usually that of the memory.
 std::string data_rate_cell(CaseRecord const &record) {
   bool const applies = record.passed() && record.what.input.batch > 0;
@@ -132,8 +125,8 @@ Table problem_table(Selection const &problem) {
     Case const &what = record->what;
     CaseRecord const *const baseline = baselines.of(what);
     std::string against = speedup_cell(record, baseline);
-    if (!against.empty())
-      against += " " + short_path(*baseline);
+    if (!against.empty()) // a loop's whole path would not fit, and is in its own row
+      against += " " + (is_loop_of_calls(*baseline) ? "loop" : baseline->path);
     has_ratio = has_ratio || (!against.empty() && record != baseline);
     table.rows.push_back(
         {describe_backend(what),

@@ -20,7 +20,9 @@ inline constexpr char const *loop_note =
 /// Printed with the baseline of f16, bf16 and i8, which is not what its name suggests.
 inline constexpr char const *narrow_note =
     "For f16, bf16 and i8, the baseline 'cublas direct' is cuBLAS without KokkosBlas, and one that "
-    "is 'widened' is KokkosBlas on inputs that were converted to f32 or i32 beforehand.";
+    "is 'widened' is KokkosBlas on inputs that were converted to f32 or i32 beforehand. That runs "
+    "where cuBLAS cannot. On i8, cuBLAS is fast only if A and B both run along k, as with --layout "
+    "mixed.";
 
 inline bool is_loop_of_calls(CaseRecord const &record) { return record.is_loop_of_calls(); }
 

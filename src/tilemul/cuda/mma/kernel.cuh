@@ -58,8 +58,8 @@ enum class Step {
   ragged,    // copies panels that may reach beyond the operands
   draining,  // has no panels left to copy
   top_half,  // is ragged, in a tile whose bottom half lies outside C
-  left_half, // or its right half
-  diagonal,  // or on the diagonal of A·Aᵀ: one panel serves as both, for one triangle
+  left_half, // is ragged, in a tile whose right half lies outside C
+  diagonal,  // is ragged, on the diagonal of A·Aᵀ: one panel serves as both, for one triangle
 };
 
 template <Step Kind>

@@ -27,7 +27,8 @@ bool allows_wide_copies(Problem<T> const &problem) {
          allows(problem.b.transposed(), problem.batch.b_stride);
 }
 
-/// The direction in which an operand has contiguous lines that allow wide copies and lie apart.
+/// The direction in which an operand's lines are contiguous, start on 16-byte boundaries and do not
+/// overlap. It is `none` if neither direction has such lines.
 enum class Major : std::uint8_t { k, mn, none };
 
 /// The operand is indexed (x, p), with p along k.
@@ -50,9 +51,10 @@ constexpr bool is_read_in_place(Major major, bool takes_mn_major) {
 
 inline constexpr int sector_bytes = 32;
 
-/// The length of a line of that copy.
-constexpr Index aligned_line_bytes(Index k, Index value_bytes) {
-  return round_up(k * value_bytes, sector_bytes);
+/// The length of a line of that copy. Long lines start on a sector, and short ones save memory.
+TILEMUL_HOST_DEVICE constexpr Index aligned_line_bytes(Index k, Index value_bytes) {
+  Index const bytes = k * value_bytes;
+  return round_up(bytes, bytes > 8 * sector_bytes ? sector_bytes : wide_copy_bytes);
 }
 
 /// A tile of the kernel that multiplies with mma.sync.

@@ -18,7 +18,8 @@ std::optional<CostModel> model_mma(Request const &request, Device const &device,
     return std::nullopt;
   // The calibration is Hopper's. Other generations have about half its peak in a cycle.
   double const generation = hopper.contains(device.capability) ? 1 : 0.5;
-  double const rate = speed.rate * generation * (request.wide_copies ? 1 : speed.unaligned);
+  bool const is_aligned = request.wide_copies || signature(request.type).is_narrow(); // by a copy
+  double const rate = speed.rate * generation * (is_aligned ? 1 : speed.unaligned);
   return CostModel{geometry.depth(), device.multiprocessors, resident, rate, sum_bytes};
 }
 
@@ -68,18 +69,18 @@ std::optional<CostModel> model_wgmma(Request const &request, Device const &devic
 void add_aligned_copies(CostModel &model, Request const &request, Device const &device,
                         Calibration const &calibration, bool takes_mn_major) {
   Index const line_bytes = aligned_line_bytes(request.k, signature(request.type).input_bytes);
-  auto const add = [&](Major major, Index rows) {
+  auto const add = [&](Major major, bool is_shared, Index rows) {
     if (is_read_in_place(major, takes_mn_major))
       return;
-    Index const bytes = request.matrices * rows * line_bytes;
+    Index const bytes = (is_shared ? 1 : request.matrices) * rows * line_bytes;
     model.packed_bytes += bytes;
     constexpr int launches = 3; // with the allocation, which a small product waits for
     model.packing_seconds += launches * calibration.launch_seconds +
                              2.0 * bytes / (calibration.packing_efficiency * device.bandwidth);
   };
-  add(request.a_major, request.m);
+  add(request.a_major, request.shares_a, request.m);
   if (!request.is_aat)
-    add(request.b_major, request.n);
+    add(request.b_major, request.shares_b, request.n);
 }
 
 } // namespace

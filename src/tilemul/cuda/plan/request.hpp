@@ -25,6 +25,8 @@ struct Request {
   Index matrices = 1;       // in the batch
   Major a_major = Major::k;
   Major b_major = Major::k;
+  bool shares_a = false; // among all matrices of the batch
+  bool shares_b = false;
 
   double input_bytes() const {
     return static_cast<double>(m + (is_aat ? 0 : n)) * static_cast<double>(k) *
@@ -36,9 +38,9 @@ inline bool operator==(Request const &x, Request const &y) {
   // The binding names every member, so that a new one cannot be forgotten.
   auto const members = [](Request const &request) {
     auto const &[type, m, n, k, has_symmetry, is_aat, wide_copies, accuracy, max_workspace,
-                 is_fallback, matrices, a_major, b_major] = request;
+                 is_fallback, matrices, a_major, b_major, shares_a, shares_b] = request;
     return std::tuple(type, m, n, k, has_symmetry, is_aat, wide_copies, accuracy, max_workspace,
-                      is_fallback, matrices, a_major, b_major);
+                      is_fallback, matrices, a_major, b_major, shares_a, shares_b);
   };
   return members(x) == members(y);
 }
@@ -57,7 +59,9 @@ Request request_for(Problem<T> const &problem, Accuracy accuracy, std::size_t ma
           /*is_fallback=*/false,
           problem.batch.count,
           major_of(problem.a, problem.batch.a_stride),
-          major_of(problem.b.transposed(), problem.batch.b_stride)};
+          major_of(problem.b.transposed(), problem.batch.b_stride),
+          problem.batch.a_stride == 0,
+          problem.batch.b_stride == 0};
 }
 
 } // namespace tilemul::detail::cuda

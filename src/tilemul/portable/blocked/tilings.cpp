@@ -106,9 +106,11 @@ std::size_t choose_tiling(Workload const &problem, Options const &options) {
       best_cost = candidate;
     }
   }
+  bool const has_few = problem.type.is_complex || problem.type.is_narrow();
   if (best == tilings.size())
     reject("blocked has no ", describe(options.tile, options.block_rows, options.block_cols),
-           "; for ", problem.type.name, " it is limited to ", list_tilings(problem));
+           has_few ? "; for " : ";", has_few ? problem.type.name : "", " it is limited to ",
+           list_tilings(problem));
   return best;
 }
 
