@@ -76,7 +76,16 @@ private:
 
   /// A packed block of B takes three eighths of L2. Two hardware threads may share that cache, and
   /// each also needs room for its micro-panels of A and its rows of C.
-  Index b_block_bytes() const { return caches().l2 * 3 / 8; }
+  ///
+  /// But every micro-panel starts with TLB misses on its rows of A and C, which are slow in a
+  /// virtual machine, and only a large block hides them. So an L2 of 1 MiB or more gives up to 9/16
+  /// to that.
+  Index b_block_bytes() const {
+    constexpr Index min_large_l2 = 1 << 20;
+    constexpr Index enough = 768 << 10;
+    Index const l2 = caches().l2;
+    return l2 < min_large_l2 ? l2 * 3 / 8 : std::clamp(enough, l2 * 3 / 8, l2 * 9 / 16);
+  }
 
   /// The larger KC is, the less often C is read and written. It has two limits. A micro-panel of A
   /// must be no larger than L1. And NC shrinks as KC grows: if NC is too small, loop 1 ends before
@@ -106,10 +115,13 @@ private:
   }
 
   /// A is read once for each NC block, and enough such reads repay packing it into huge pages. It
-  /// takes more of them with wider vectors, which speed up the arithmetic but not the packing.
+  /// takes more of them with wider vectors, which speed up the arithmetic but not the packing. One
+  /// or two workers lose less at the barrier, and gain sooner.
   bool is_worth_packing_a() const {
     constexpr Index min_blocks_per_lane = 4;
-    return nc_blocks_.parts() >= min_blocks_per_lane * kernels_.lanes;
+    constexpr Index min_cols_per_lane = 200;
+    return nc_blocks_.parts() >= min_blocks_per_lane * kernels_.lanes ||
+           (context_.workers <= 2 && problem_.n() >= min_cols_per_lane * kernels_.lanes);
   }
 
   /// MC only bounds the workspace. It is large, 4096 with 48 KiB of L1, because all of B is packed

@@ -59,6 +59,36 @@ void microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, T *c, I
   } while (--count != 0);
 }
 
+/// The same for whole micro-tiles of packed operands, where a large product spends its time. The
+/// strides are constants, and A is prefetched into L1, because all the loads of A in one step would
+/// wait for the same cache line.
+template <class V, class T = typename V::Scalar>
+void packed_microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, T *c,
+                        Index /*last_lanes*/, Index count) {
+  constexpr Index steps_ahead = 16;
+  Index const panel_stride = args.b.panel_stride;
+  do {
+    MicrotileOf<V, V::mr, V::nr_vectors, false> tile(V::lanes);
+    T const *column = a;
+    T const *row = b;
+    Index steps_left = args.depth;
+    do {
+      prefetch_burst<V>(*args.prefetch);
+      Index steps = at_most<V>(args.prefetch->burst_interval, steps_left);
+      steps_left -= steps;
+      do {
+        __builtin_prefetch(column + steps_ahead * V::lanes, 0, into_l1);
+        tile.add(column, 1, row, panel_stride);
+        column += V::lanes;
+        row += V::lanes;
+      } while (--steps != 0);
+    } while (steps_left != 0);
+    tile.write(args, c);
+    a += V::mr;
+    c += V::mr * args.c_row_stride;
+  } while (--count != 0);
+}
+
 /// A micro-kernel for every size up to MR × NR, so that the edges of C need no padding. The table
 /// is indexed by [height][vectors − 1][masked]. Only micro-tiles of the full height prefetch, and
 /// the otherwise unused heights 0 and MR + 1 hold those two variants.
@@ -82,8 +112,14 @@ struct MicrokernelTable<V, std::integer_sequence<int, Entry...>> {
     static constexpr decltype(&microkernel<V, 1, 1, false, Prefetch::none>) table[] = {
         entry<Entry / 2 / V::nr_vectors, Entry / 2 % V::nr_vectors + 1, Entry % 2 == 1>...};
     Index height = rows;
-    if (rows == V::mr && args.prefetch)
+    if (rows == V::mr && args.prefetch) {
       height = args.prefetch->is_every_step ? every_step : in_bursts;
+      if constexpr (!is_complex<typename V::Scalar>)
+        if (height == in_bursts && vectors == V::nr_vectors && last_lanes == V::lanes &&
+            args.a.row_stride == 1 && args.a.col_stride == V::lanes &&
+            args.b.row_stride == V::lanes)
+          return &packed_microkernel<V>;
+    }
     return table[(height * V::nr_vectors + vectors - 1) * 2 + (last_lanes < V::lanes)];
   }
 };
