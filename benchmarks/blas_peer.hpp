@@ -38,7 +38,14 @@ public:
   }
 
   // CBLAS's enumerators.
-  enum Flag { row_major = 101, col_major = 102, no_transpose = 111, transpose = 112, lower = 122 };
+  enum Flag {
+    row_major = 101,
+    col_major = 102,
+    no_transpose = 111,
+    transpose = 112,
+    lower = 122,
+    one_offset = 173
+  };
 
   /// C = A·B.
   template <class T>
@@ -78,8 +85,8 @@ public:
     };
   }
 
-  /// Only MKL's batched gemm is a peer.
-  bool has_batches() const { return dlsym(library_, "MKL_Get_Version_String") != nullptr; }
+  /// Only MKL's batched gemm, and its gemm for narrow inputs, are peers.
+  bool is_mkl() const { return dlsym(library_, "MKL_Get_Version_String") != nullptr; }
 
   /// C = A·B + beta·C for dense real row-major matrices that lie one after another.
   template <class T>
@@ -91,6 +98,27 @@ public:
       routine(row_major, no_transpose, no_transpose, m, n, k, 1, a, k, m * k, b, n, k * n, beta, c,
               n, m * n, count);
     };
+  }
+
+  /// C = A·B for row-major n × n matrices of f16, bf16 or i8. MKL takes an 8-bit A as unsigned.
+  template <class T, class Output>
+  auto narrow_gemm(char const *symbol) const {
+    if constexpr (sizeof(T) == 1) {
+      auto *const routine =
+          find<void(Flag, Flag, Flag, Flag, int, int, int, float, T const *, int, T, T const *, int,
+                    T, float, Output *, int, Output const *)>(symbol);
+      return [routine](int n, T const *a, T const *b, Output *c) {
+        Output const offset = 0;
+        routine(row_major, no_transpose, no_transpose, one_offset, n, n, n, 1, a, n, 0, b, n, 0, 0,
+                c, n, &offset);
+      };
+    } else {
+      auto *const routine = find<void(Flag, Flag, Flag, int, int, int, float, T const *, int,
+                                      T const *, int, float, Output *, int)>(symbol);
+      return [routine](int n, T const *a, T const *b, Output *c) {
+        routine(row_major, no_transpose, no_transpose, n, n, n, 1, a, n, b, n, 0, c, n);
+      };
+    }
   }
 
   /// The lower triangle of C = A·Aᵀ, or for complex entries of A·Aᴴ.

@@ -6,6 +6,9 @@
 // For complex entries it is aah, beside herk.
 // The cases named blocked are gemm with that kernel.
 //
+// In the group narrow, f16, bf16 and i8 run beside MKL, and i32 over its whole range beside our own
+// vector kernel, which it takes where there is no AMX.
+//
 // The groups thin and batched are bound by memory, so their rates are in GB/s, counting each matrix
 // once. The three operands of a case take 768 MiB together, or what --mib=N says, and the
 // program holds seven times that.
@@ -14,7 +17,7 @@
 #include "paired.hpp"
 #include "xsmm_peer.hpp"
 
-#include <tilemul/cpu/machine.hpp>
+#include <tilemul/cpu/tuned.hpp>
 #include <tilemul/tilemul.hpp>
 
 #include <array>
@@ -50,9 +53,9 @@ struct Case {
 
 std::vector<Case> cases() {
   std::vector<Case> all;
-  for (int const n : {10, 32, 100, 256, 500, 1000, 2048, 4000})
+  for (int const n : {10, 32, 100, 256, 500, 1000, 2048, 4000, 8000})
     all.push_back({false, n, n, n});
-  for (int const n : {100, 256, 1000, 2048, 4000})
+  for (int const n : {100, 256, 1000, 2048, 4000, 8000})
     all.push_back({true, n, n, n});
   all.push_back({true, 2048, 2048, 2048, true, Fill::full});
   for (bool const row_major : {true, false}) {
@@ -159,6 +162,91 @@ void register_cases(std::vector<BlasPeer> const &libraries) {
       add("cf32", run_case<Space, std::complex<float>>);
       add("cf64", run_case<Space, std::complex<double>>);
     }
+  }
+}
+
+/// Entries over the type's whole range, or from −1 to 1.
+template <class T>
+auto random_square(int n) {
+  Kokkos::View<T **, Kokkos::LayoutRight, Kokkos::HostSpace> matrix("matrix", n, n);
+  static std::mt19937 random;
+  std::generate_n(matrix.data(), matrix.span(), [] {
+    if constexpr (std::is_integral_v<T>)
+      return static_cast<T>(random());
+    else
+      return T(std::uniform_real_distribution<float>(-1, 1)(random));
+  });
+  return matrix;
+}
+
+template <class Space, class T, class Output>
+void run_narrow_case(benchmark::State &state, int n, char const *mkl_routine,
+                     std::vector<BlasPeer> const &libraries) {
+  Space const space;
+  auto const a = random_square<T>(n);
+  auto const b = random_square<T>(n);
+  auto const c = random_square<Output>(n);
+  if constexpr (sizeof(T) == 1) // so that A means the same to MKL
+    std::for_each(a.data(), a.data() + a.span(), [](T &entry) { entry &= 0x7F; });
+  Plan plan;
+  Options options;
+  options.plan = &plan;
+  Contender const ours{"tilemul", [&] { gemm(space, "N", "N", 1, a, b, 0, c, options); }};
+
+  std::vector<Contender> peers;
+  if constexpr (std::is_same_v<T, Output>) {
+    auto const ref = [n](auto const &view) {
+      return detail::MatrixRef<std::uint32_t>{reinterpret_cast<std::uint32_t *>(view.data()), n, n,
+                                              n, 1};
+    };
+    detail::Problem<std::uint32_t> const problem{1, ref(a).as_const(), ref(b).as_const(), 0,
+                                                 ref(c)};
+    detail::cpu::Machine const &machine = detail::cpu::this_machine();
+    peers.push_back({std::string(machine.isa.name), [&, problem] {
+                       detail::cpu::multiply(machine, detail::cpu::SpaceTeam<Space>(space),
+                                             problem);
+                     }});
+  } else {
+    for (BlasPeer const &library : libraries) {
+      library.set_threads(space.concurrency());
+      if (library.is_mkl())
+        peers.push_back({library.name(), [&, gemm = library.narrow_gemm<T, Output>(mkl_routine)] {
+                           gemm(n, a.data(), b.data(), c.data());
+                         }});
+    }
+  }
+
+  ours.run();
+  std::vector<Output> const result(c.data(), c.data() + c.span());
+  // As in `agrees`, with an entry of C taken to be √n at most. Integers must be equal.
+  double const limit = std::numeric_limits<Output>::epsilon() * (16.0 * n / 3 + 4.0 * n);
+  auto const is_close = [&](double p, double q) { return std::abs(p - q) <= limit; };
+  for (Contender const &peer : peers) {
+    std::fill_n(c.data(), c.span(), n);
+    peer.run();
+    if (!std::equal(result.begin(), result.end(), c.data(), is_close)) {
+      any_wrong = true;
+      return state.SkipWithError("the results differ");
+    }
+  }
+  state.SetLabel(std::string(plan.path));
+  run_paired(state, 2.0 * n * n * n, ours, peers);
+}
+
+template <class Space>
+void register_narrow_cases(std::vector<BlasPeer> const &libraries) {
+  for (int const n : {256, 1000, 2048, 4096}) {
+    auto const add = [&](char const *type, auto run, char const *mkl_routine) {
+      std::string const name = "narrow/" + std::to_string(n) + "/" + type + "/" + Space::name();
+      benchmark::RegisterBenchmark(name.c_str(), run, n, mkl_routine, std::cref(libraries))
+          ->UseManualTime()
+          ->Iterations(n > 2048 ? 9 : 31)
+          ->Unit(benchmark::kMicrosecond);
+    };
+    add("f16", run_narrow_case<Space, half, float>, "cblas_gemm_f16f16f32");
+    add("bf16", run_narrow_case<Space, bfloat16, float>, "cblas_gemm_bf16bf16f32");
+    add("i8", run_narrow_case<Space, std::int8_t, std::int32_t>, "cblas_gemm_s8u8s32");
+    add("i32", run_narrow_case<Space, std::int32_t, std::int32_t>, "");
   }
 }
 
@@ -273,7 +361,7 @@ std::vector<Contender> streaming_peers(StreamingCase const &x, Peers const &peer
       all.push_back({library.name(), [=, product = library.dense_product<T>()] {
                        product(order, op, x.m, x.n, x.k, a, b, x.beta, c);
                      }});
-    else if (library.has_batches())
+    else if (library.is_mkl())
       all.push_back({library.name(), [=, batch = library.gemm_batch_strided<T>()] {
                        batch(x.m, x.n, x.k, a, b, x.beta, c, x.count);
                      }});
@@ -384,6 +472,7 @@ int main(int argc, char **argv) try {
     using Space = typename decltype(tag)::type;
     if constexpr (detail::is_host_space<Space>) {
       bench::register_cases<Space>(peers.blas);
+      bench::register_narrow_cases<Space>(peers.blas);
       bench::register_streaming_cases<Space>("f32", mib, peers, floats);
       bench::register_streaming_cases<Space>("f64", mib, peers, doubles);
     }

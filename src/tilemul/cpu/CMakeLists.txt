@@ -3,6 +3,7 @@ tilemul_add_library(tilemul_cpu OBJECT
   batch.cpp
   direct.cpp
   dot_products.cpp
+  engine_driver.cpp
   interleaved.cpp
   isa/generic.cpp
   iteration_space.cpp
@@ -15,6 +16,7 @@ tilemul_add_library(tilemul_cpu OBJECT
   staging.cpp
   team.cpp
   update.cpp
+  widened.cpp
   work_stealing.cpp
   workspace.cpp)
 
@@ -25,8 +27,8 @@ set_source_files_properties(multiply.cpp PROPERTIES
 
 # -O3 would add a second copy of many loops, for strides of 1, and gain no speed.
 set(lean $<$<CONFIG:Release>:-O2>)
-set_source_files_properties(batch.cpp isa/generic.cpp staged.cpp staging.cpp PROPERTIES
-  COMPILE_OPTIONS "${lean}")
+set_source_files_properties(batch.cpp engine_driver.cpp isa/generic.cpp staged.cpp staging.cpp
+  PROPERTIES COMPILE_OPTIONS "${lean}")
 
 # Only these files get wider instructions; machine.cpp picks one at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
@@ -37,6 +39,25 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set_source_files_properties(isa/avx512.cpp PROPERTIES
     COMPILE_OPTIONS "-mavx512f;${lean};${spill_to_stack}")
   set_source_files_properties(machine.cpp PROPERTIES COMPILE_DEFINITIONS TILEMUL_HAS_X86_MICROKERNELS)
+
+  # A matrix engine is left out if the assembler is too old for it.
+  include(CheckCXXSourceCompiles)
+  function(tilemul_add_engine name instruction)
+    string(TOUPPER TILEMUL_HAS_${name} has_engine)
+    set(flags -mavx512f -mavx512bw -mavx512vl -mavx512vnni)
+    list(JOIN flags " " CMAKE_REQUIRED_FLAGS)
+    check_cxx_source_compiles("int main() { asm(\"${instruction}\"); }" ${has_engine})
+    if(${has_engine})
+      target_sources(tilemul_cpu PRIVATE isa/${name}.cpp)
+      set_source_files_properties(isa/${name}.cpp PROPERTIES
+        COMPILE_OPTIONS "${flags};${lean};${spill_to_stack}")
+      set_property(SOURCE machine.cpp APPEND PROPERTY COMPILE_DEFINITIONS ${has_engine})
+    endif()
+  endfunction()
+  tilemul_add_engine(vnni "vpdpbusd %zmm0, %zmm0, %zmm0")
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    tilemul_add_engine(amx tilerelease)
+  endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   target_sources(tilemul_cpu PRIVATE isa/neon.cpp)
   set_source_files_properties(machine.cpp PROPERTIES COMPILE_DEFINITIONS TILEMUL_HAS_NEON_MICROKERNELS)

@@ -7,20 +7,6 @@
 #include <tilemul/cpu/work_stealing.hpp>
 
 namespace tilemul::detail::cpu {
-namespace {
-
-/// The team of a worker that has a product to itself.
-class OneThread final : public Team {
-public:
-  int size() const override { return 1; }
-
-  void launch(int workers, Task task) const override {
-    for (int worker = 0; worker < workers; ++worker)
-      task(worker);
-  }
-};
-
-} // namespace
 
 template <class T>
 void multiply_each(Context const &context, Problem<T> const &problem) {

@@ -9,6 +9,11 @@
 #include <tilemul/core/problem.hpp>
 #include <tilemul/cpu/machine.hpp>
 #include <tilemul/cpu/team.hpp>
+#include <tilemul/cpu/update.hpp>
+#include <tilemul/cpu/work_stealing.hpp>
+#include <tilemul/plan.hpp>
+
+#include <optional>
 
 namespace tilemul::detail::cpu {
 
@@ -40,6 +45,11 @@ bool multiply_packed(Context const &context, Problem<T> const &problem);
 template <class T>
 bool multiply_split_k(Context const &context, Problem<T> const &problem, Index parts);
 
+/// The end of split-k: C = beta·C plus `parts` copies of C, which lie one below another.
+template <class T>
+void add_partial_sums(Context const &context, Problem<T> const &problem,
+                      MatrixRef<T const> const &first, Index parts);
+
 /// For a batch: each worker takes whole products, or equal blocks of their rows if there are few.
 template <class T>
 void multiply_each(Context const &context, Problem<T> const &problem);
@@ -48,5 +58,29 @@ void multiply_each(Context const &context, Problem<T> const &problem);
 /// with nothing written, if the operands are too large to pack or there is no memory for them.
 template <class T>
 bool multiply_interleaved(Context const &context, Problem<T> const &problem);
+
+/// For i8, bf16 and i32, alone or in a batch, on an engine that has kernels for T. Returns no plan,
+/// with nothing written, if there is no memory for the packed operands.
+template <class T>
+std::optional<Plan> multiply_on_engine(Context const &context, Engine const &engine,
+                                       Problem<T> const &problem);
+
+/// For f16, bf16 and i8, alone or in a batch, with the kernels of C's type. The whole team takes
+/// the products `in_turn`, or else each worker takes whole products. Returns no plan, with nothing
+/// written, if there is no memory for the widened operands.
+template <class T>
+std::optional<Plan> multiply_widened(Context const &context, Problem<T> const &problem,
+                                     bool in_turn);
+
+/// Copies the lower triangle of a C with contiguous rows to the upper one.
+template <class T>
+void mirror(Context const &context, Problem<T> const &problem) {
+  constexpr Index rows_per_item = 32;
+  Microkernels<T> const &kernels = context.machine.microkernels<T>();
+  Range const all{0, problem.m()};
+  Partition const row_ranges = Partition::with_max_size(rows_per_item, all, kernels.lanes);
+  parallel_for_each(context.team, context.workers, row_ranges.parts(),
+                    [&](Index item) { mirror_block(kernels, problem, row_ranges[item], all); });
+}
 
 } // namespace tilemul::detail::cpu

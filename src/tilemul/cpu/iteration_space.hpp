@@ -11,6 +11,13 @@ namespace tilemul::detail::cpu {
 /// needs no mirroring, because (i, j) and (j, i) come out with the same bits.
 inline bool computes_upper(Coverage coverage) { return coverage.fill == Fill::upper; }
 
+/// The coverage of a copy of C that holds only the computed entries.
+inline Coverage computed_part(Coverage coverage) {
+  if (coverage.has_symmetry() && coverage.fill == Fill::full)
+    coverage.fill = Fill::lower;
+  return coverage;
+}
+
 /// The part of `rows` that has computed entries within `cols`.
 inline Range computed_rows(Coverage coverage, Range rows, Range cols) {
   if (!coverage.has_symmetry())

@@ -10,6 +10,10 @@
 
 #include <unistd.h>
 
+#ifdef TILEMUL_HAS_AMX
+#include <cpuid.h>
+#endif
+
 namespace tilemul::detail::cpu {
 namespace {
 
@@ -46,6 +50,32 @@ Index cache_bytes(int level, Index typical) {
   return bytes <= 0 ? typical : std::clamp(bytes, typical / 2, typical * 4);
 }
 
+struct KnownEngine {
+  std::string_view name;
+  Engine const *engine; // null if this CPU or this build lacks it
+};
+
+/// The fastest first.
+std::array<KnownEngine, 2> known_engines() {
+  Engine const *amx = nullptr;
+  Engine const *vnni = nullptr;
+#ifdef TILEMUL_HAS_VNNI
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512vl"))
+    vnni = &vnni_engine;
+#endif
+#ifdef TILEMUL_HAS_AMX
+  constexpr unsigned bf16_tile_and_int8 = 1U << 22 | 1U << 24 | 1U << 25;
+  unsigned unused = 0;
+  unsigned features = 0;
+  if (vnni && __get_cpuid_count(7, 0, &unused, &unused, &unused, &features) != 0 &&
+      (features & bf16_tile_and_int8) == bf16_tile_and_int8)
+    amx = &amx_engine;
+#endif
+  return {{{"amx", amx}, {"vnni", vnni}}};
+}
+
 } // namespace
 
 std::vector<Isa> known_isas() {
@@ -67,17 +97,33 @@ std::vector<Isa> known_isas() {
 Isa choose_isa(std::string_view name) {
   std::string usable;
   bool is_known = false;
-  for (Isa const &isa : known_isas()) {
-    bool const matches = name.empty() || equals_ignoring_case(isa.name, name);
-    if (matches && isa.microkernels)
-      return isa;
+  auto const is_chosen = [&](std::string_view candidate, bool can_run) {
+    bool const matches = name.empty() || equals_ignoring_case(candidate, name);
     is_known |= matches;
-    if (isa.microkernels)
-      usable.append(usable.empty() ? "" : ", ").append(isa.name);
-  }
+    if (can_run)
+      usable.append(usable.empty() ? "" : ", ").append(candidate);
+    return matches && can_run;
+  };
+  for (KnownEngine const &known : known_engines())
+    if (is_chosen(known.name, known.engine != nullptr))
+      name = {};
+  for (Isa const &isa : known_isas())
+    if (is_chosen(isa.name, isa.microkernels != nullptr))
+      return isa;
   reject("TILEMUL_ISA is '", name, "', which ",
          is_known ? "this CPU does not support" : "is not a known instruction set",
          "; this CPU can run: ", usable);
+}
+
+Engines choose_engines(std::string_view name) {
+  Engines chosen;
+  std::size_t count = 0;
+  for (KnownEngine const &known : known_engines()) {
+    chosen.are_forced |= equals_ignoring_case(known.name, name);
+    if (name.empty() || chosen.are_forced)
+      chosen.fastest_first[count++] = known.engine;
+  }
+  return chosen;
 }
 
 Caches detect_caches() {
@@ -86,8 +132,9 @@ Caches detect_caches() {
 }
 
 Machine detect_machine() {
-  char const *const name = std::getenv("TILEMUL_ISA");
-  return {choose_isa(name ? name : ""), detect_caches()};
+  char const *const value = std::getenv("TILEMUL_ISA");
+  std::string_view const name = value ? value : "";
+  return {choose_isa(name), detect_caches(), choose_engines(name)};
 }
 
 } // namespace tilemul::detail::cpu

@@ -1,9 +1,11 @@
 #pragma once
 
-// A CPU as data: its micro-kernels and its caches.
+// A CPU as data: its micro-kernels, its caches and its matrix engines.
 
+#include <tilemul/cpu/engine.hpp>
 #include <tilemul/cpu/microkernels.hpp>
 
+#include <array>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -18,9 +20,19 @@ struct Isa {
 /// Every instruction set that has micro-kernels, the fastest first.
 std::vector<Isa> known_isas();
 
-/// The instruction set of that name, or the fastest for an empty name. Throws
-/// std::invalid_argument for one that is unknown or that this CPU lacks.
+/// The instruction set of that name, or the fastest for an empty name or an engine's. Throws
+/// std::invalid_argument for a name that is unknown, or whose instructions this CPU lacks.
 Isa choose_isa(std::string_view name);
+
+/// The matrix engines that a product may use. One that it may not is null.
+struct Engines {
+  std::array<Engine const *, 2> fastest_first = {};
+  bool are_forced = false; // then they also take the shapes that do not suit them
+};
+
+/// All of this CPU's for an empty name, and none for an instruction set's. An engine's name forces
+/// that engine, and leaves the slower ones in case it is not permitted.
+Engines choose_engines(std::string_view name);
 
 /// The bytes of data cache that one hardware thread can count on.
 struct Caches {
@@ -30,9 +42,20 @@ struct Caches {
 
 Caches detect_caches();
 
+template <class T>
+auto const &kernels_of(Engine const &engine) {
+  if constexpr (std::is_same_v<T, std::int8_t>)
+    return engine.i8;
+  else if constexpr (std::is_same_v<T, bfloat16>)
+    return engine.bf16;
+  else
+    return engine.i32;
+}
+
 struct Machine {
   Isa isa;
   Caches caches;
+  Engines engines = {};
 
   template <class T>
   Microkernels<T> const &microkernels() const {
@@ -49,7 +72,7 @@ struct Machine {
   }
 };
 
-/// This CPU, with the instruction set that TILEMUL_ISA names if it is set.
+/// This CPU, with the instruction set or engine that TILEMUL_ISA names if it is set.
 /// Throws as choose_isa does.
 Machine detect_machine();
 

@@ -12,7 +12,7 @@ namespace {
 
 /// The vector multiply-adds of one product.
 template <class T>
-double work_of(Microkernels<T> const &kernels, Problem<T> const &problem) {
+double work_of(Microkernels<OutputOf<T>> const &kernels, Problem<T> const &problem) {
   return static_cast<double>(problem.m()) * static_cast<double>(problem.k()) *
          static_cast<double>(ceil_div(problem.n(), kernels.lanes)) * Parts<T>::count /
          (problem.coverage.has_symmetry() ? 2 : 1);
@@ -85,27 +85,6 @@ Index run_driver(Context const &context, Problem<T> const &problem) {
   return 1;
 }
 
-/// Copies the lower triangle of a C with contiguous rows to the upper one.
-template <class T>
-void mirror(Context const &context, MatrixRef<T> const &c, Coverage coverage) {
-  Microkernels<T> const &kernels = context.machine.microkernels<T>();
-  constexpr Index rows_per_item = 32;
-  Partition const row_ranges = Partition::with_max_size(rows_per_item, {0, c.rows}, kernels.lanes);
-  parallel_for_each(context.team, context.workers, row_ranges.parts(), [&](Index item) {
-    auto const [top, bottom] = row_ranges[item];
-    for (Index i = top; i < bottom; ++i)
-      for (Index j = i + 1; j < bottom; ++j)
-        c(i, j) = coverage.mirrored(c(j, i));
-    if (coverage.structure == Structure::hermitian)
-      for (Index i = 0; i < top; ++i)
-        for (Index j = top; j < bottom; ++j)
-          c(i, j) = coverage.mirrored(c(j, i));
-    else if (top > 0)
-      kernels.pack(top, bottom - top, strided(c.transposed().as_const(), 0, top),
-                   {&c(0, top), c.row_stride, kernels.lanes});
-  });
-}
-
 /// Kept out of line, so that tiny products need no stack frame.
 template <class T>
 __attribute__((noinline)) Plan plan_and_run(Machine const &machine, Team const &team,
@@ -113,13 +92,11 @@ __attribute__((noinline)) Plan plan_and_run(Machine const &machine, Team const &
   Context const context{machine, team,
                         useful_workers(team, work_of(machine.microkernels<T>(), problem))};
   Plan plan{machine.isa.name};
-  // With beta = 0 the two triangles are equal, so one is computed and then copied to the other.
-  if (problem.coverage.has_symmetry() && problem.coverage.fill == Fill::full &&
-      problem.beta == T(0) && problem.c.col_stride == 1) {
+  if (can_mirror(problem)) {
     Problem<T> lower = problem;
     lower.coverage.fill = Fill::lower;
     plan.splits = static_cast<int>(run_driver(context, lower));
-    mirror(context, problem.c, problem.coverage);
+    mirror(context, problem);
   } else {
     plan.splits = static_cast<int>(run_driver(context, problem));
   }
@@ -158,7 +135,35 @@ bool takes_products_in_turn(Context const &context, Problem<T> const &problem) {
   constexpr double min_work_each = 200000; // which takes much longer than waking the team
   return has_large_matrices(problem) ||
          (problem.batch.count < min_products_each * context.workers &&
-          work_of(context.machine.microkernels<T>(), problem) >= min_work_each * context.workers);
+          work_of(context.machine.microkernels<OutputOf<T>>(), problem) >=
+              min_work_each * context.workers);
+}
+
+/// An engine packs and multiplies whole micro-tiles and steps, so it loses on a tiny product, or
+/// one that is mostly padding. Limbs cost ten times as much, and i32 has no widening to save.
+template <class T>
+bool suits_engines(Problem<T> const &problem) {
+  constexpr Index min_side = is_narrow<T> ? 1 : 64;
+  constexpr double max_padding = is_narrow<T> ? 40 : 2;
+  constexpr double min_volume = 30 * 30 * 30;
+  auto const volume = [&](Index side_step, Index depth_step) {
+    return static_cast<double>(round_up(problem.m(), side_step)) *
+           static_cast<double>(round_up(problem.n(), side_step)) *
+           static_cast<double>(round_up(problem.k(), depth_step));
+  };
+  return std::min({problem.m(), problem.n(), problem.k()}) >= min_side &&
+         volume(1, 1) >= std::max(min_volume, volume(engine_mr, step_depth<T>) / max_padding);
+}
+
+/// Permission is asked last, so that only a program that would use an engine asks for it.
+template <class T>
+Engine const *choose_engine(Engines const &engines, Problem<T> const &problem) {
+  if (!engines.are_forced && !suits_engines(problem))
+    return nullptr;
+  for (Engine const *const engine : engines.fastest_first)
+    if (engine && kernels_of<T>(*engine).macrokernel && engine->is_permitted())
+      return engine;
+  return nullptr;
 }
 
 } // namespace
@@ -199,6 +204,31 @@ Plan multiply_batch(Machine const &machine, Team const &team, Problem<T> const &
     multiply_each(context, problem);
   return plan;
 }
+
+template <class T>
+std::optional<Plan> multiply_narrow(Machine const &machine, Team const &team,
+                                    Problem<T> const &problem) {
+  double const work = work_of(machine.microkernels<OutputOf<T>>(), problem) *
+                      static_cast<double>(problem.batch.count);
+  if constexpr (!std::is_same_v<T, half>) {
+    constexpr double speedup = 4; // over the vector kernels, on a small product
+    if (Engine const *const engine = choose_engine(machine.engines, problem))
+      return multiply_on_engine({machine, team, useful_workers(team, work / speedup)}, *engine,
+                                problem);
+  }
+  if constexpr (is_narrow<T>) {
+    Context const context{machine, team, useful_workers(team, work)};
+    return multiply_widened(context, problem,
+                            problem.batch.count == 1 || takes_products_in_turn(context, problem));
+  } else {
+    return std::nullopt;
+  }
+}
+
+#define TILEMUL_INSTANTIATE_NARROW(T)                                                              \
+  template std::optional<Plan> multiply_narrow(Machine const &, Team const &, Problem<T> const &);
+TILEMUL_FOR_EACH_NARROW_TYPE(TILEMUL_INSTANTIATE_NARROW)
+TILEMUL_INSTANTIATE_NARROW(scalars::i32)
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template Plan multiply(Machine const &, Team const &, Problem<T> const &);                       \

@@ -55,6 +55,12 @@ public:
     return &plan_;
   }
 
+  /// A plan for kernels that issue `bursts` bursts at intervals of their own. It is never null.
+  PrefetchPlan *in_bursts(Index bursts) {
+    plan_.burst_lines = ceil_div(lines_, bursts);
+    return &plan_;
+  }
+
   /// A plan that prefetches in every step of k, for an update of `tiles` micro-tiles. It suits
   /// updates that need a new line every few steps, where bursts would come so close together that
   /// they hold up the loads and stores. Returns null for any other update.

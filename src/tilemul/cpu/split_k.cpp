@@ -21,9 +21,6 @@ bool multiply_split_k(Context const &context, Problem<T> const &problem, Index p
   auto const partial = [&](Index part) {
     return MatrixRef<T>{workspace.data<T>() + part * m * row_stride, m, n, row_stride, 1};
   };
-  Coverage computed = problem.coverage;
-  if (computed.has_symmetry() && computed.fill == Fill::full)
-    computed.fill = Fill::lower;
   Index const depth_each = problem.k() / std::min<Index>(parts, context.workers);
   CacheLevels const levels =
       cache_levels<T>(context.machine.caches, context.workers, m, n, depth_each);
@@ -35,23 +32,30 @@ bool multiply_split_k(Context const &context, Problem<T> const &problem, Index p
                            problem.b.block(depth.begin, 0, depth.size(), n),
                            T(0),
                            partial(part),
-                           computed,
+                           computed_part(problem.coverage),
                            problem.conjugation};
     multiply_serial(context.machine, slice, {0, m}, {0, n}, levels);
   });
-
-  Partition const row_ranges = Partition::into(context.workers, {0, m});
-  parallel_for_each(context.team, context.workers, row_ranges.parts(), [&](Index item) {
-    Range const rows = row_ranges[item];
-    for (Index part = 0; part < k_ranges.parts(); ++part)
-      add_sums<T>(problem, part == 0 ? problem.beta : T(1), rows, {0, n},
-                  &partial(part)(rows.begin, 0), row_stride);
-  });
+  add_partial_sums(context, problem, partial(0).as_const(), k_ranges.parts());
   return true;
 }
 
+template <class T>
+void add_partial_sums(Context const &context, Problem<T> const &problem,
+                      MatrixRef<T const> const &first, Index parts) {
+  Partition const row_ranges = Partition::into(context.workers, {0, first.rows});
+  parallel_for_each(context.team, context.workers, row_ranges.parts(), [&](Index item) {
+    Range const rows = row_ranges[item];
+    for (Index part = 0; part < parts; ++part)
+      add_sums<T>(problem, part == 0 ? problem.beta : T(1), rows, {0, first.cols},
+                  &first(part * first.rows + rows.begin, 0), first.row_stride);
+  });
+}
+
 #define TILEMUL_INSTANTIATE(T)                                                                     \
-  template bool multiply_split_k(Context const &, Problem<T> const &, Index);
+  template bool multiply_split_k(Context const &, Problem<T> const &, Index);                      \
+  template void add_partial_sums(Context const &, Problem<T> const &, MatrixRef<T const> const &,  \
+                                 Index);
 TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

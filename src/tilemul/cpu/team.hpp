@@ -37,6 +37,17 @@ protected:
   ~Team() = default;
 };
 
+/// The team of a worker that has a product to itself.
+class OneThread final : public Team {
+public:
+  int size() const override { return 1; }
+
+  void launch(int workers, Task task) const override {
+    for (int worker = 0; worker < workers; ++worker)
+      task(worker);
+  }
+};
+
 /// As Team::launch, but every worker rounds, and treats subnormals, as the calling thread does.
 /// A single worker runs on the calling thread and wakes no other.
 void on_each_worker(Team const &team, int workers, Task task);

@@ -53,9 +53,20 @@ template <class Space, class T>
 Plan tuned(Space const &space, Problem<T> const &problem) {
   release_workspace_at_finalize();
   SpaceTeam<Space> const team(space);
+  if constexpr (std::is_same_v<T, scalars::i32>)
+    if (std::optional<Plan> const plan = multiply_narrow(this_machine(), team, problem))
+      return *plan;
   if (problem.batch.count == 1)
     return multiply(this_machine(), team, problem);
   return multiply_batch(this_machine(), team, problem);
+}
+
+/// The same for f16, bf16 and i8. These need a workspace, and without the memory for one this
+/// writes nothing and returns no plan.
+template <class Space, class T>
+std::optional<Plan> tuned_narrow(Space const &space, Problem<T> const &problem) {
+  release_workspace_at_finalize();
+  return multiply_narrow(this_machine(), SpaceTeam<Space>(space), problem);
 }
 
 } // namespace tilemul::detail::cpu

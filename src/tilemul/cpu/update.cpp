@@ -87,9 +87,31 @@ void add_sums(Problem<T> const &problem, T beta, Range rows, Range cols, T const
                  coverage.structure == Structure::hermitian, beta, &c(j, line.begin), c.col_stride);
 }
 
+template <class T>
+void mirror_block(Microkernels<T> const &kernels, Problem<T> const &problem, Range rows,
+                  Range cols) {
+  constexpr Index rows_at_once = 32;
+  MatrixRef<T> const &c = problem.c;
+  for (Index top = rows.begin; top < rows.end; top += rows_at_once) {
+    Index const bottom = std::min(top + rows_at_once, rows.end);
+    // Packing transposes whole rectangles in registers, but it cannot conjugate.
+    Index const packed_end = problem.coverage.structure == Structure::hermitian
+                                 ? cols.begin
+                                 : std::clamp(top, cols.begin, cols.end);
+    if (packed_end > cols.begin)
+      kernels.pack(packed_end - cols.begin, bottom - top,
+                   strided(c.transposed().as_const(), cols.begin, top),
+                   {&c(cols.begin, top), c.row_stride, kernels.lanes});
+    for (Index i = packed_end; i < std::min(bottom, cols.end); ++i)
+      for (Index j = std::max(top, i + 1); j < bottom; ++j)
+        c(i, j) = problem.coverage.mirrored(c(j, i));
+  }
+}
+
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template void apply_update(Microkernels<T> const &, Problem<T> const &, RankKUpdate<T> const &); \
-  template void add_sums(Problem<T> const &, T, Range, Range, T const *, Index);
+  template void add_sums(Problem<T> const &, T, Range, Range, T const *, Index);                   \
+  template void mirror_block(Microkernels<T> const &, Problem<T> const &, Range, Range);
 TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

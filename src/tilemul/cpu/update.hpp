@@ -65,4 +65,23 @@ template <class T>
 void add_sums(Problem<T> const &problem, T beta, Range rows, Range cols, T const *sums,
               Index sums_row_stride);
 
+/// All that the problem says about C, for code that adds sums to it.
+template <class T>
+Problem<OutputOf<T>> without_factors(Problem<T> const &problem) {
+  return {problem.alpha, {}, {}, problem.beta, problem.c, problem.coverage};
+}
+
+/// With beta = 0 the two triangles are equal, so one can be computed and then copied to the other.
+template <class T>
+bool can_mirror(Problem<T> const &problem) {
+  return problem.coverage.has_symmetry() && problem.coverage.fill == Fill::full &&
+         problem.beta == T(0) && problem.c.col_stride == 1;
+}
+
+/// Copies the entries of C(rows, cols) that lie below the diagonal to their places above it. C must
+/// have contiguous rows.
+template <class T>
+void mirror_block(Microkernels<T> const &kernels, Problem<T> const &problem, Range rows,
+                  Range cols);
+
 } // namespace tilemul::detail::cpu

@@ -45,10 +45,12 @@ template <class Space, class T>
 Plan launch_fastest(Accuracy accuracy, Space const &space, Problem<T> const &problem,
                     std::size_t max_workspace, FallbackReport *fallback_report) {
   if constexpr (is_host_space<Space>) {
-    if constexpr (is_narrow<T>)
-      return launch(KernelTag<Kernel::blocked>{}, space, problem, Options{});
-    else
+    if constexpr (is_narrow<T>) {
+      std::optional<Plan> const plan = cpu::tuned_narrow(space, problem);
+      return plan ? *plan : launch(KernelTag<Kernel::blocked>{}, space, problem, Options{});
+    } else {
       return cpu::tuned(space, problem);
+    }
   } else {
     try {
       return launch_on_gpu(accuracy, space, problem, max_workspace, fallback_report);

@@ -1,5 +1,6 @@
 // Threads and memory.
 
+#include <library/cpu/engine_model.hpp>
 #include <library/cpu/support.hpp>
 #include <library/support/oracle.hpp>
 
@@ -126,7 +127,16 @@ void multiply_short_of_memory(Call<float> const &call) {
   std::_Exit(is_short && find_fault(call, c).empty() ? 0 : 1);
 }
 
-/// The same if the heap cannot even give the thread its buffer.
+/// Exits with 0 if a narrow product without a workspace gives up, and leaves C as it was.
+void multiply_narrow_short_of_memory(Machine const &machine, Call<scalars::i8> const &call) {
+  Matrix<scalars::i32> c = call.c;
+  rlimit const none{0, 0};
+  setrlimit(RLIMIT_AS, &none);
+  bool const gives_up = !multiply_narrow(machine, SequentialTeam(), call.writing_to(c));
+  std::_Exit(gives_up && same_bits(c, call.c) ? 0 : 1);
+}
+
+/// Exits with 0 if the product is right although the thread cannot even have its buffer.
 void multiply_with_a_full_heap(Call<float> const &call) {
   Matrix<float> c = call.c;
   Machine const &machine = this_machine();
@@ -154,6 +164,19 @@ TEST(WorkspaceDeathTest, AProductIsRightWithoutIt) {
   for (Op const op : {Op::gemm, Op::aat})
     EXPECT_EXIT(
         multiply_with_a_full_heap(make_call<float>({op, 150, 150, 90, false, true}, random)),
+        testing::ExitedWithCode(0), "");
+}
+
+TEST(WorkspaceDeathTest, ANarrowProductWritesNothingWithoutIt) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer aborts when memory is short";
+#endif
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";
+  Random random(1);
+  auto const call = make_call<scalars::i8>({Op::gemm, 70, 70, 70}, random);
+  for (Engine const *const engine : {&modelled_amx, static_cast<Engine const *>(nullptr)})
+    EXPECT_EXIT(
+        multiply_narrow_short_of_memory({choose_isa(""), detect_caches(), {{engine}}}, call),
         testing::ExitedWithCode(0), "");
 }
 
