@@ -144,6 +144,7 @@ bool takes_products_in_turn(Context const &context, Problem<T> const &problem) {
 template <class T>
 bool suits_engines(Problem<T> const &problem) {
   constexpr Index min_side = is_narrow<T> ? 1 : 64;
+  constexpr Index min_depth = 16;
   constexpr double max_padding = is_narrow<T> ? 40 : 2;
   constexpr double min_volume = 30 * 30 * 30;
   auto const volume = [&](Index side_step, Index depth_step) {
@@ -152,6 +153,7 @@ bool suits_engines(Problem<T> const &problem) {
            static_cast<double>(round_up(problem.k(), depth_step));
   };
   return std::min({problem.m(), problem.n(), problem.k()}) >= min_side &&
+         problem.k() >= min_depth &&
          volume(1, 1) >= std::max(min_volume, volume(engine_mr, step_depth<T>) / max_padding);
 }
 
