@@ -8,7 +8,7 @@
 namespace tilemul::detail::cpu {
 
 /// A symmetric product computes the lower triangle, unless only the upper one is wanted. That one
-/// needs no mirroring, because (i, j) and (j, i) come out with the same bits.
+/// needs no mirroring, because (i, j) and (j, i) are sums of the same terms.
 inline bool computes_upper(Coverage coverage) { return coverage.fill == Fill::upper; }
 
 /// The coverage of a copy of C that holds only the computed entries.

@@ -111,7 +111,8 @@ Isa choose_isa(std::string_view name) {
     if (is_chosen(isa.name, isa.microkernels != nullptr))
       return isa;
   reject("TILEMUL_ISA is '", name, "', which ",
-         is_known ? "this CPU does not support" : "is not a known instruction set",
+         is_known ? "this CPU does not support, or this build left out"
+                  : "is not a known instruction set",
          "; this CPU can run: ", usable);
 }
 

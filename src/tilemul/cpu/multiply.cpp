@@ -140,7 +140,8 @@ bool takes_products_in_turn(Context const &context, Problem<T> const &problem) {
 }
 
 /// An engine packs and multiplies whole micro-tiles and steps, so it loses on a tiny product, or
-/// one that is mostly padding. Limbs cost ten times as much, and i32 has no widening to save.
+/// one that is mostly padding. i32 needs ten products of limbs, and no copy otherwise, so it must
+/// be larger.
 template <class T>
 bool suits_engines(Problem<T> const &problem) {
   constexpr Index min_side = is_narrow<T> ? 1 : 64;
@@ -210,6 +211,9 @@ Plan multiply_batch(Machine const &machine, Team const &team, Problem<T> const &
 template <class T>
 std::optional<Plan> multiply_narrow(Machine const &machine, Team const &team,
                                     Problem<T> const &problem) {
+  if constexpr (!is_narrow<T>)
+    if (!machine.engines.are_forced && suits_interleaving(machine.microkernels<T>(), problem))
+      return std::nullopt;
   double const work = work_of(machine.microkernels<OutputOf<T>>(), problem) *
                       static_cast<double>(problem.batch.count);
   if constexpr (!std::is_same_v<T, half>) {

@@ -78,8 +78,8 @@ private:
   /// each also needs room for its micro-panels of A and its rows of C.
   ///
   /// But every micro-panel starts with TLB misses on its rows of A and C, which are slow in a
-  /// virtual machine, and only a large block hides them. So an L2 of 1 MiB or more gives up to 9/16
-  /// to that.
+  /// virtual machine, and only a large block hides them. So with an L2 of 1 MiB or more, the block
+  /// is 768 KiB, kept between 3/8 and 9/16 of L2.
   Index b_block_bytes() const {
     constexpr Index min_large_l2 = 1 << 20;
     constexpr Index enough = 768 << 10;

@@ -58,8 +58,9 @@ Blocks blocks_for(Context const &context, Index m, Index n, Index k, bool is_tri
   constexpr Index max_thin_side = 64;
   constexpr Index large_block_per_l2 = 8;
   Index const l2 = context.machine.caches.l2;
+  Index const large = large_block_per_l2 * l2;
   Index const bytes =
-      std::min(m, n) <= max_thin_side ? context.workers * l2 / 4 : large_block_per_l2 * l2;
+      std::min(m, n) <= max_thin_side ? std::min(context.workers * l2 / 4, large) : large;
   Index const entries = bytes / Index{sizeof(float)};
   Index const kc =
       std::min(k, std::max(entries / std::max(m, n), static_cast<Index>(std::sqrt(entries))));

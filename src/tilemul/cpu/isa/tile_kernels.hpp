@@ -15,7 +15,7 @@ using Floats __attribute__((vector_size(64))) = float;
 template <class V, class Output>
 class TileWriter {
 public:
-  /// `weights` is the number of micro-tiles of sums, of which number w counts 256^w times.
+  /// Micro-tile w of the sums is scaled by 256^w, and `weights` is how many there are.
   TILEMUL_ALWAYS_INLINE TileWriter(EngineArgs<Output> const &args, int weights)
       : alpha_(args.alpha - Vector{}), beta_(args.beta - Vector{}), reads_c_(args.beta != 0),
         weights_(weights), c_row_stride_(args.c_row_stride), first_(args.sums),
@@ -76,7 +76,7 @@ private:
   Output *c_ = nullptr;
 };
 
-/// Sums a micro-tile in vector registers, eight rows at a time, from the given first row of sums.
+/// Sums a micro-tile in vector registers, eight rows at a time. Every row starts from `initial`.
 /// add(sums, a, b) adds the dot product of the words a and b in each lane.
 template <class V, class Output, class Add>
 TILEMUL_ALWAYS_INLINE void sum_in_vectors(EngineArgs<Output> const &args, Word const *b,
