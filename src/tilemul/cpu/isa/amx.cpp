@@ -20,7 +20,7 @@ struct alignas(64) TileConfig {
   std::uint8_t rows[16] = {16, 16, 16, 16, 16, 16, 16, 16};
 };
 
-struct Amx : simd::Avx512Words<Amx> {
+struct Amx : simd::Avx512Words<struct AmxTag> {
   static constexpr bool has_unsigned_a = false;
 
   /// Linux keeps the tiles from a process until it asks. It refuses if it is too old, or if a

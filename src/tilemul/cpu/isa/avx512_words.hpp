@@ -8,8 +8,8 @@
 
 namespace tilemul::detail::cpu::simd {
 
-/// `Owner` gives each file its own copy, compiled with its own instructions.
-template <class Owner>
+/// A tag from an unnamed namespace gives each file its own copy, which the linker cannot merge.
+template <class Tag>
 struct Avx512Words {
   using Vector = Words;
   static constexpr int lanes = tile_side;

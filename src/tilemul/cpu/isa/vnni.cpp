@@ -6,7 +6,7 @@
 namespace tilemul::detail::cpu {
 namespace {
 
-struct Vnni : simd::Avx512Words<Vnni> {
+struct Vnni : simd::Avx512Words<struct VnniTag> {
   static constexpr bool has_unsigned_a = true;
 
   /// Assembly, because with the intrinsic GCC copies the sums to another register and back.
