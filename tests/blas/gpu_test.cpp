@@ -54,15 +54,16 @@ TEST_F(GpuDeathTest, AnUnknownKernelOnlyCausesAWarning) {
 TEST_F(GpuDeathTest, TheKernelSplitIsUsedWhereItCanRun) {
   auto const body = [] {
     setenv("TILEMUL_KERNEL", "split", 1);
-    Random random(1);
     // Only complex products gain from it at a size that the test can afford.
-    Index const n = TILEMUL_CUDA_ARCH == 90 ? 4096 : 1024;
-    auto call = make_call<scalars::cf64>({Op::gemm, n, n, n}, random);
-    call.a.fill(2);
-    call.b.fill(3);
-    auto expected = call.c;
-    expected.fill(6.0 * double(n));
-    return same_bits(blas_result(call), expected);
+    int const n = TILEMUL_CUDA_ARCH == 90 ? 4096 : 1024;
+    using Complex = scalars::cf64;
+    std::vector<Complex> const a(std::size_t(n) * n, {2, 1});
+    std::vector<Complex> c(a.size());
+    Complex const one = 1;
+    Complex const zero = 0;
+    zgemm_("N", "N", &n, &n, &n, &one, a.data(), &n, a.data(), &n, &zero, c.data(), &n);
+    return std::all_of(c.begin(), c.end(),
+                       [&](Complex x) { return x == Complex(3.0 * n, 4.0 * n); });
   };
   expect_in_new_process(body, TILEMUL_CUDA_ARCH == 90 ? "^[^\n]*path=residues device=gpu\n$"
                                                       : "^[^\n]*device=gpu\n$");

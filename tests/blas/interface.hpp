@@ -14,6 +14,9 @@ void dgemm_(char const *transa, char const *transb, int const *m, int const *n, 
             double const *beta, double *c, int const *ldc);
 void dsyrk_(char const *uplo, char const *trans, int const *n, int const *k, double const *alpha,
             double const *a, int const *lda, double const *beta, double *c, int const *ldc);
+void zgemm_(char const *transa, char const *transb, int const *m, int const *n, int const *k,
+            void const *alpha, void const *a, int const *lda, void const *b, int const *ldb,
+            void const *beta, void *c, int const *ldc);
 void cblas_dgemm(int order, int transa, int transb, int m, int n, int k, double alpha,
                  double const *a, int lda, double const *b, int ldb, double beta, double *c,
                  int ldc);

@@ -62,8 +62,8 @@ void dot_microkernel(DotArgs<T> const &args, T const *a, T const *b, T *results)
     for (left -= steps; steps != 0; --steps, a += V::lanes, b += V::lanes) {
       // With only two streams, the hardware's prefetcher keeps too few reads in flight.
       if constexpr (Rows * Cols == 1) {
-        __builtin_prefetch(a + dot_prefetch_bytes / sizeof(T), 0, into_l2);
-        __builtin_prefetch(b + dot_prefetch_bytes / sizeof(T), 0, into_l2);
+        __builtin_prefetch(a + dot_prefetch_bytes / Index{sizeof(T)}, 0, into_l2);
+        __builtin_prefetch(b + dot_prefetch_bytes / Index{sizeof(T)}, 0, into_l2);
       }
       add([](T const *from) { return V::load(from); });
     }
