@@ -6,6 +6,7 @@
 #include <tilemul/core/kernels.hpp>
 #include <tilemul/detail/kokkos_compat.hpp>
 #include <tilemul/detail/multiply.hpp>
+#include <tilemul/detail/spaces.hpp>
 
 #include <Kokkos_Core.hpp>
 
