@@ -52,10 +52,15 @@ TEST_F(GpuDeathTest, AnUnknownKernelOnlyCausesAWarning) {
 }
 
 TEST_F(GpuDeathTest, TheKernelSplitIsUsedWhereItCanRun) {
+#ifdef TILEMUL_NEEDS_GPU
+  constexpr bool can_run = TILEMUL_CUDA_ARCH == 90;
+#else
+  constexpr bool can_run = false;
+#endif
   auto const body = [] {
     setenv("TILEMUL_KERNEL", "split", 1);
     // Only complex products gain from it at a size that the test can afford.
-    int const n = TILEMUL_CUDA_ARCH == 90 ? 4096 : 1024;
+    int const n = can_run ? 4096 : 1024;
     using Complex = scalars::cf64;
     std::vector<Complex> const a(std::size_t(n) * n, {2, 1});
     std::vector<Complex> c(a.size());
@@ -65,8 +70,8 @@ TEST_F(GpuDeathTest, TheKernelSplitIsUsedWhereItCanRun) {
     return std::all_of(c.begin(), c.end(),
                        [&](Complex x) { return x == Complex(3.0 * n, 4.0 * n); });
   };
-  expect_in_new_process(body, TILEMUL_CUDA_ARCH == 90 ? "^[^\n]*path=residues device=gpu\n$"
-                                                      : "^[^\n]*device=gpu\n$");
+  expect_in_new_process(body,
+                        can_run ? "^[^\n]*path=residues device=gpu\n$" : "^[^\n]*device=gpu\n$");
 }
 
 TEST_F(GpuDeathTest, SyrkKeepsTheOtherTriangleAndAddsToC) {
