@@ -32,7 +32,8 @@ protected:
         expect_right(random_call<T>(random_, 160), within(budget));
   }
 
-  void expect_rejected(Call<double> const &call, OffloadOptions const &options, char const *text) {
+  template <class T>
+  void expect_rejected(Call<T> const &call, OffloadOptions const &options, char const *text) {
     EXPECT_THAT([&] { offload(GetParam(), call, options); },
                 testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(text)));
   }
@@ -101,7 +102,8 @@ TEST_P(Offload, RejectsBadCallsAndCarriesOn) {
   bad.mode_a = "T";
   expect_rejected(bad, {}, "inner dimensions differ");
   expect_rejected(good, within(100), "budget of 100 bytes is too small");
-  expect_rejected(good, within(0, Kernel::split), "kernel split cannot run");
+  expect_rejected(make_call<std::uint32_t>({Op::gemm, 9, 8, 7}, random_), within(0, Kernel::split),
+                  "kernel split cannot run");
   expect_rejected(good, {{Kernel::tiled, Fill::full, 4000}}, "tile");
   expect_right(good);
 }
