@@ -32,7 +32,8 @@ double busy_seconds(Trace const &trace, Kind kind) {
   double counted_until = 0;
   for (Task const &task : trace.tasks)
     if (task.kind == kind && task.end > counted_until) {
-      total += task.end - std::max(task.start, counted_until);
+      // A download starts on the GPU's clock and ends on the host's, which may lag a little.
+      total += std::max(0.0, task.end - std::max(task.start, counted_until));
       counted_until = task.end;
     }
   return total;
