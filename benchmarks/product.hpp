@@ -112,12 +112,13 @@ private:
     Output value = 0;
     Kokkos::deep_copy(value, Kokkos::View<Output, Memory>(&problem.c(i, j)));
     using Sum = app::Widest<Output>;
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number
+    auto const widened = [](T entry) { return Sum(static_cast<Output>(entry)); };
     Sum sum = 0;
     double magnitude = 0;
     for (Index p = 0; p < problem.k(); ++p) {
-      Sum const left(static_cast<Output>(left_(0, i, p)));
-      Sum const right(
-          static_cast<Output>(problem.coverage.has_symmetry() ? left_(0, j, p) : right_(0, p, j)));
+      Sum const left = widened(left_(0, i, p));
+      Sum const right = widened(problem.coverage.has_symmetry() ? left_(0, j, p) : right_(0, p, j));
       sum += left * app::conjugate_if(problem.conjugation.b, right);
       magnitude += double(app::one_norm(left) * app::one_norm(right));
     }

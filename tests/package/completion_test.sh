@@ -26,7 +26,7 @@ expect --version --vers
 expect --size --si
 expect --duration soak --du
 expect --output report --o
-expect "f32,f32 f32,f64" compare --type f32,f
+expect "f32,f32 f32,f64 f32,f16" compare --type f32,f
 expect openmp --backend = op
 expect "" report ""
 expect "" compare --size ""

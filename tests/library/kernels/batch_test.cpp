@@ -58,10 +58,10 @@ TEST_P(Batches, RaggedShortSumsOfLongRowsAreRight) {
     Layout const odd{true, 1, 1, 1};
     for (auto const &[m, n, k] : {std::array<Index, 3>{31, 601, 29}, {70, 257, 5}, {3, 130, 32}}) {
       Call<T> call = make_call<T>({Op::gemm, m, n, k, m > 32, false, odd, odd, odd}, random_);
-      call.alpha = random_value<T>(random_);
+      call.alpha = random_value<OutputOf<T>>(random_);
       expect_right(call);
-      call.beta = random_value<T>(random_);
-      call.c.generate([&] { return random_value<T>(random_); });
+      call.beta = random_value<OutputOf<T>>(random_);
+      call.c.generate([&] { return random_value<OutputOf<T>>(random_); });
       expect_right(call);
     }
   });

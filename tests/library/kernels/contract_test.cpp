@@ -140,6 +140,7 @@ TEST_P(Contract, TimesTheIdentityIsExact) {
     auto expected = call.c;
     for (Index i = 0; i < expected.rows(); ++i)
       for (Index j = 0; j < expected.cols(); ++j)
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number
         expected(i, j) = OutputOf<T>(call.a(i, j));
     EXPECT_TRUE(same_bits(result_of(call), expected));
   });

@@ -180,9 +180,11 @@ Packed<OutputOf<T>> run(Method const &method, BatchedCall<T> const &batch) {
   return c;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template Outcome<T> run(Method const &, Call<T> const &);                                        \
   template Packed<OutputOf<T>> run(Method const &, BatchedCall<T> const &);
+// NOLINTEND(bugprone-macro-parentheses)
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::test

@@ -224,12 +224,14 @@ bool same_bits(Matrix<T> const &x, Matrix<T> const &y) {
          std::memcmp(x.storage.data(), y.storage.data(), x.storage.size() * sizeof(T)) == 0;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template T random_value<T>(Random &);                                                            \
   template Call<T> make_call<T>(Setup const &, Random &);                                          \
   template Call<T> random_call<T>(Random &, Index);                                                \
   template std::string find_fault(Call<T> const &, Matrix<OutputOf<T>> const &);                   \
   template bool same_bits(Matrix<T> const &, Matrix<T> const &);
+// NOLINTEND(bugprone-macro-parentheses)
 TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::test
