@@ -42,8 +42,9 @@ struct PlainWords {
 
   __attribute__((noinline)) static void zip(Words x, Words y, Words &low, Words &high) {
     for (int lane = 0; lane < lanes; ++lane) {
-      low[lane] = (lane % 2 == 0 ? x : y)[lane / 2];
-      high[lane] = (lane % 2 == 0 ? x : y)[(lanes + lane) / 2];
+      Words const &from = lane % 2 == 0 ? x : y;
+      low[lane] = from[lane / 2];
+      high[lane] = from[(lanes + lane) / 2];
     }
   }
 
