@@ -99,7 +99,7 @@ ExitCode conclude(Cases const &ranks, Outputs &outputs, Console const &console) 
     outputs.add(record);
   outputs.finish();
   console.show("\n");
-  console.show(soak_table(outputs.run().samples));
+  console.show(soak_table(outputs.run().samples, rate_unit(ranks.front().what.input.type)));
   console.show(screening_table(select_all(ranks)));
   return console.conclude(outputs.run());
 }

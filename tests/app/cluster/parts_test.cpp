@@ -84,7 +84,7 @@ TEST(Screening, NamesAThrottledGpu) {
   app::Samples samples(2, {"n7", 3, "GPU-hot", 10, 900, 50, 0, "", {1980, 650, 70, {}}});
   samples[1].gflops = 600;
   samples[1].telemetry = {1200, 400, 88, {"thermal"}};
-  app::Table const table = app::soak_table(samples);
+  app::Table const table = app::soak_table(samples, "GFLOP/s");
   EXPECT_THAT(table.rows.at(0), ElementsAre("3", "n7", "GPU-hot", "100", "0", "900", "600", "600",
                                             "1200", "650", "88"));
   EXPECT_THAT(table.notes,

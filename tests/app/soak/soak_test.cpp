@@ -51,6 +51,13 @@ TEST_F(Soak, SamplesAddUpToItsCase) {
   EXPECT_THAT(read_file(folder_ / "r.html"), HasSubstr("Each rank over time"));
 }
 
+TEST_F(Soak, CountsIntegerOperationsAsSuch) {
+  Outcome const outcome =
+      run("soak --duration 0.1 --backend serial --size 24 --type i32 -o r.html");
+  for (std::string const &text : {outcome.out, read_file(folder_ / "r.html")})
+    EXPECT_THAT(text, HasSubstr("rates in GOP/s"));
+}
+
 TEST_F(Soak, FindsTheLastBitOfOneProduct) {
   Outcome const outcome =
       run(short_soak, faulty("FAULT=flip FAULT_BIT=1344 FAULT_FROM=5 FAULT_TO=5"));

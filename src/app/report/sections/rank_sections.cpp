@@ -1,6 +1,7 @@
 #include <app/report/sections/sections.hpp>
 
 #include <app/report/sections/rank_tables.hpp>
+#include <app/report/sections/tables.hpp>
 #include <app/support/text.hpp>
 
 #include <fmt/core.h>
@@ -60,15 +61,18 @@ Section soaks(RunGroups const &groups) {
       if (run->samples.empty())
         continue;
       std::vector<Samples> const ranks = ranks_to_draw(run->samples);
+      // A soak that was cut short has no case to give its type.
+      std::string const rate =
+          rate_unit(run->cases.empty() ? ScalarType::f64 : run->cases.front().what.input.type);
       auto const draw = [&](char const *title, char const *unit, auto const &measure) {
         if (Plot const plot = over_time(ranks, unit, measure); !plot.series.empty())
           section.charts.push_back({group.titled(title), plot});
       };
-      draw("Rate", "GFLOP/s", [](Sample const &sample) { return sample.gflops; });
+      draw("Rate", rate.c_str(), [](Sample const &sample) { return sample.gflops; });
       draw("GPU clock", "MHz", [](Sample const &sample) { return sample.telemetry.clock_mhz; });
       draw("GPU power", "W", [](Sample const &sample) { return sample.telemetry.watts; });
       draw("GPU temperature", "°C", [](Sample const &sample) { return sample.telemetry.celsius; });
-      section.tables.push_back(group.titled(soak_table(run->samples)));
+      section.tables.push_back(group.titled(soak_table(run->samples, rate)));
     }
   return section;
 }

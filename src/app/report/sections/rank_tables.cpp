@@ -180,8 +180,8 @@ int count_corrupt_ranks(Samples const &samples) {
   return static_cast<int>(ranks.size());
 }
 
-Table soak_table(Samples const &samples) {
-  Table table{"Each rank over time (rates in GFLOP/s)",
+Table soak_table(Samples const &samples, std::string const &unit) {
+  Table table{"Each rank over time (rates in " + unit + ")",
               {numbers("rank"),
                words("host"),
                {"GPU", false, true},

@@ -21,7 +21,7 @@ Table screening_table(Selection const &problem);
 Selection typical_ranks(Selection const &cases);
 
 /// A row for each rank of a soak. Notes name corruption and throttling.
-Table soak_table(Samples const &samples);
+Table soak_table(Samples const &samples, std::string const &unit);
 
 /// All ranks in one interval of a soak, as a line of a table that grows.
 std::string interval_heading(Samples const &interval);
