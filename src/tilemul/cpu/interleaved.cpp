@@ -7,7 +7,7 @@
 //       write the micro-tile's runs
 //
 // Packing keeps the runs out of each other's cache sets, whatever the count is. It also lets A and
-// B have any strides, or be shared by the batch.
+// B have any strides or be shared by the batch, and it widens f16, bf16 and i8 to C's type.
 
 #include <tilemul/cpu/drivers.hpp>
 #include <tilemul/cpu/work_stealing.hpp>
@@ -16,14 +16,16 @@
 namespace tilemul::detail::cpu {
 namespace {
 
-template <class T>
+template <class Input>
 class InterleavedGroups {
+  using T = OutputOf<Input>;
+
 public:
   static constexpr Index mr = interleaved_mr<T>;
   static constexpr Index line = cache_line_bytes / sizeof(T);
 
   /// The runs in a worker's memory: those of A, of B and of one micro-tile.
-  static Index runs(Problem<T> const &problem) {
+  static Index runs(Problem<Input> const &problem) {
     return (problem.m() + problem.n()) * problem.k() + mr * mr;
   }
 
@@ -34,7 +36,7 @@ public:
       : kernels_(kernels), run_stride_(run_stride(group_size)), memory_(memory) {}
 
   /// Computes some rows of C, which must start a micro-tile.
-  void multiply(Problem<T> const &group, Range rows) const {
+  void multiply(Problem<Input> const &group, Range rows) const {
     Index const count = group.batch.count;
     Index const line_stride = group.k() * run_stride_; // between rows of A, or columns of B
     T *const b = memory_ + mr * mr * run_stride_;
@@ -59,13 +61,20 @@ public:
   }
 
 private:
+  static constexpr Index line_of_inputs = cache_line_bytes / sizeof(Input);
+
   /// Copies the runs row by row, each while it prefetches the next.
-  void pack(MatrixRef<T const> const &matrix, Range rows, Index count, Index stride, T *to) const {
+  void pack(MatrixRef<Input const> const &matrix, Range rows, Index count, Index stride,
+            T *to) const {
     for (Index i = rows.begin; i < rows.end; ++i)
       for (Index p = 0; p < matrix.cols; ++p, to += run_stride_) {
-        T const *const from = &matrix(i, p);
-        if (stride == 1) {
-          T const *const next = p + 1 < matrix.cols ? &matrix(i, p + 1) : &matrix(i + 1, 0);
+        Input const *const from = &matrix(i, p);
+        Input const *const next = p + 1 < matrix.cols ? &matrix(i, p + 1) : &matrix(i + 1, 0);
+        if constexpr (is_narrow<Input>) {
+          for (Index index = 0; stride == 1 && index < count; index += line_of_inputs)
+            __builtin_prefetch(next + index);
+          widen_run(count, from, stride, to);
+        } else if (stride == 1) {
           kernels_.write_run({count, T(1), T(0), from, to, next, false});
         } else {
           for (Index index = 0; index < count; ++index)
@@ -75,7 +84,7 @@ private:
       }
   }
 
-  void write_microtile(Problem<T> const &group, Index top, Index left) const {
+  void write_microtile(Problem<Input> const &group, Index top, Index left) const {
     Index const count = group.batch.count;
     Coverage const coverage = group.coverage;
     auto const write = [&](T const *sums, T *c) {
@@ -105,6 +114,7 @@ private:
 template <class T>
 bool multiply_interleaved(Context const &context, Problem<T> const &problem) {
   using Groups = InterleavedGroups<T>;
+  using Output = OutputOf<T>;
   // A group takes half of L2 if it can. Even if it spills
   // from L2, that is faster than reading one value from each cache line.
   constexpr Index l2_divisor = 2;
@@ -125,14 +135,14 @@ bool multiply_interleaved(Context const &context, Problem<T> const &problem) {
   Index const items = groups * row_ranges.parts();
   int const workers = static_cast<int>(std::min<Index>(context.workers, items));
   Index const entries_each = runs * Groups::run_stride(group_size);
-  Workspace const workspace(workers * entries_each * sizeof(T));
-  if (!workspace.data<T>())
+  Workspace const workspace(workers * entries_each * sizeof(Output));
+  if (!workspace.data<Output>())
     return false;
 
   WorkStealingQueue queue(workers, items, {ChunkPolicy::default_divisor, 1, 1});
   on_each_worker(context.team, workers, [&](Index worker) {
-    Groups const own(context.machine.microkernels<T>(), group_size,
-                     workspace.data<T>() + worker * entries_each);
+    Groups const own(context.machine.microkernels<Output>(), group_size,
+                     workspace.data<Output>() + worker * entries_each);
     queue.run(worker, [&](Range chunk) {
       for (Index item = chunk.begin; item < chunk.end; ++item) {
         Index const first = item / row_ranges.parts() * group_size;
@@ -146,6 +156,6 @@ bool multiply_interleaved(Context const &context, Problem<T> const &problem) {
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template bool multiply_interleaved(Context const &, Problem<T> const &);
-TILEMUL_FOR_EACH_OUTPUT_TYPE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::cpu

@@ -121,7 +121,7 @@ bool has_large_matrices(Problem<T> const &problem) {
 
 /// Whether the batch index runs fastest in C, and is long enough to fill half a vector.
 template <class T>
-bool suits_interleaving(Microkernels<T> const &kernels, Problem<T> const &problem) {
+bool suits_interleaving(Microkernels<OutputOf<T>> const &kernels, Problem<T> const &problem) {
   Batch const &batch = problem.batch;
   if (problem.m() * problem.n() == 1 && std::max(batch.a_stride, batch.b_stride) > 1)
     return false; // the results of dot products lie side by side in any layout
@@ -211,11 +211,11 @@ Plan multiply_batch(Machine const &machine, Team const &team, Problem<T> const &
 template <class T>
 std::optional<Plan> multiply_narrow(Machine const &machine, Team const &team,
                                     Problem<T> const &problem) {
-  if constexpr (!is_narrow<T>)
-    if (!machine.engines.are_forced && suits_interleaving(machine.microkernels<T>(), problem))
-      return std::nullopt;
-  double const work = work_of(machine.microkernels<OutputOf<T>>(), problem) *
-                      static_cast<double>(problem.batch.count);
+  Microkernels<OutputOf<T>> const &kernels = machine.microkernels<OutputOf<T>>();
+  double const work = work_of(kernels, problem) * static_cast<double>(problem.batch.count);
+  if (!machine.engines.are_forced && suits_interleaving(kernels, problem) &&
+      multiply_interleaved({machine, team, useful_workers(team, work)}, problem))
+    return Plan{machine.isa.name};
   if constexpr (!std::is_same_v<T, half>) {
     constexpr double speedup = 4; // over the vector kernels, on a small product
     if (Engine const *const engine = choose_engine(machine.engines, problem))

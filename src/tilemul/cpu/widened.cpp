@@ -12,12 +12,6 @@
 namespace tilemul::detail::cpu {
 namespace {
 
-template <class T>
-void widen_run(Index count, T const *from, Index stride, OutputOf<T> *to) {
-  for (Index i = 0; i < count; ++i)
-    to[i] = static_cast<OutputOf<T>>(from[i * stride]); // NOLINT(bugprone-signed-char-misuse)
-}
-
 /// Makes a dense copy in the source's own orientation, so that nothing is transposed.
 template <class T>
 MatrixRef<OutputOf<T> const> widen(Context const &context, MatrixRef<T const> const &source,

@@ -123,6 +123,19 @@ TEST_P(Narrow, RandomBatchesAreRight) {
   });
 }
 
+TEST_P(Narrow, InterleavedBatchesAreRight) {
+  constexpr Arrangement interleaved{true};
+  for_each_type([&](auto zero) {
+    using T = decltype(zero);
+    for (Op const op : {Op::gemm, Op::aat})
+      for (Arrangement const factors : {interleaved, Arrangement{}}) {
+        Call<T> const call = make_call<T>({op, 7, op == Op::aat ? 7 : 5, 9}, random_);
+        auto const batch = batch_like(call, 131, random_, factors, factors, interleaved);
+        EXPECT_EQ(batch.find_fault(result_of(batch, 3)), "");
+      }
+  });
+}
+
 TEST_P(Narrow, AatIsSymmetricBitForBitOnSeveralWorkers) {
   for_each_type([&](auto zero) {
     for (int const beta : {0, 3}) {
