@@ -69,7 +69,9 @@ function(tilemul_instantiate target source)
     set(unit ${CMAKE_CURRENT_BINARY_DIR}/instances/${name}${extension})
     file(CONFIGURE OUTPUT ${unit} CONTENT "${first_line}\
 #define TILEMUL_SCALAR ::tilemul::detail::scalars::${signature}
-#include <${included}> // NOLINT(bugprone-suspicious-include)\n")
+#include <${included}> // NOLINT(bugprone-suspicious-include)
+#undef TILEMUL_SCALAR
+#undef TILEMUL_SPACE\n")
     target_sources(${target} PRIVATE ${unit})
   endmacro()
 
@@ -82,6 +84,15 @@ function(tilemul_instantiate target source)
     foreach(space IN LISTS arg_SPACES)
       tilemul_add_unit(${stem}_${space}_${signature}
         "#define TILEMUL_SPACE ::tilemul::detail::spaces::${space}\n")
+      # On the host, complex and narrow types have so few kernels that reading Kokkos's headers takes
+      # half of a unit's time. A unity build therefore joins these units.
+      if(space MATCHES "^(OpenMP|Threads|Serial)$")
+        if(signature MATCHES "^cf")
+          set_source_files_properties(${unit} PROPERTIES UNITY_GROUP host_complex)
+        elseif(signature MATCHES "^(f16|bf16|i8)$")
+          set_source_files_properties(${unit} PROPERTIES UNITY_GROUP ${space}_narrow)
+        endif()
+      endif()
     endforeach()
   endforeach()
 endfunction()

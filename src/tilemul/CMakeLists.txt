@@ -35,6 +35,8 @@ tilemul_add_library(tilemul
   $<TARGET_OBJECTS:tilemul_offload>
   $<TARGET_OBJECTS:tilemul_cpu>)
 tilemul_instantiate(tilemul dispatch/instantiate.cpp SPACES ${tilemul_spaces})
+tilemul_build_as_unity(tilemul)
+set_target_properties(tilemul PROPERTIES UNITY_BUILD_MODE GROUP)
 add_library(tilemul::tilemul ALIAS tilemul)
 target_link_libraries(tilemul PUBLIC Kokkos::kokkos)
 target_include_directories(tilemul PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
