@@ -14,7 +14,8 @@ if(TARGET tilemul_kokkosblas)
   endif()
 endif()
 
-tilemul_add_executable(cpu_peers_benchmark cpu_peers_benchmark.cpp)
+tilemul_add_executable(cpu_peers_benchmark
+  cpu_peers/dense.cpp cpu_peers/main.cpp cpu_peers/narrow.cpp cpu_peers/streaming.cpp)
 target_link_libraries(cpu_peers_benchmark PRIVATE tilemul benchmark::benchmark ${CMAKE_DL_LIBS})
 
 if(tilemul_cuda_arch)
