@@ -72,7 +72,7 @@ template <class T>
 std::optional<Plan> multiply_widened(Context const &context, Problem<T> const &problem,
                                      bool in_turn);
 
-/// Copies f16, bf16 or i8 entries that lie `stride` apart to a run of C's type, which is exact.
+/// Copies entries that lie `stride` apart to a run of C's type, which is exact.
 template <class T>
 void widen_run(Index count, T const *from, Index stride, OutputOf<T> *to) {
   for (Index i = 0; i < count; ++i)

@@ -70,15 +70,14 @@ private:
       for (Index p = 0; p < matrix.cols; ++p, to += run_stride_) {
         Input const *const from = &matrix(i, p);
         Input const *const next = p + 1 < matrix.cols ? &matrix(i, p + 1) : &matrix(i + 1, 0);
-        if constexpr (is_narrow<Input>) {
-          for (Index index = 0; stride == 1 && index < count; index += line_of_inputs)
-            __builtin_prefetch(next + index);
+        if (stride != 1) {
           widen_run(count, from, stride, to);
-        } else if (stride == 1) {
-          kernels_.write_run({count, T(1), T(0), from, to, next, false});
+        } else if constexpr (is_narrow<Input>) {
+          for (Index index = 0; index < count; index += line_of_inputs)
+            __builtin_prefetch(next + index);
+          widen_run(count, from, 1, to);
         } else {
-          for (Index index = 0; index < count; ++index)
-            to[index] = from[index * stride];
+          kernels_.write_run({count, T(1), T(0), from, to, next, false});
         }
         std::fill(to + count, to + round_up(count, line), T(0));
       }

@@ -213,8 +213,9 @@ std::optional<Plan> multiply_narrow(Machine const &machine, Team const &team,
                                     Problem<T> const &problem) {
   Microkernels<OutputOf<T>> const &kernels = machine.microkernels<OutputOf<T>>();
   double const work = work_of(kernels, problem) * static_cast<double>(problem.batch.count);
+  Context const context{machine, team, useful_workers(team, work)};
   if (!machine.engines.are_forced && suits_interleaving(kernels, problem) &&
-      multiply_interleaved({machine, team, useful_workers(team, work)}, problem))
+      multiply_interleaved(context, problem))
     return Plan{machine.isa.name};
   if constexpr (!std::is_same_v<T, half>) {
     constexpr double speedup = 4; // over the vector kernels, on a small product
@@ -222,13 +223,11 @@ std::optional<Plan> multiply_narrow(Machine const &machine, Team const &team,
       return multiply_on_engine({machine, team, useful_workers(team, work / speedup)}, *engine,
                                 problem);
   }
-  if constexpr (is_narrow<T>) {
-    Context const context{machine, team, useful_workers(team, work)};
+  if constexpr (is_narrow<T>)
     return multiply_widened(context, problem,
                             problem.batch.count == 1 || takes_products_in_turn(context, problem));
-  } else {
+  else
     return std::nullopt;
-  }
 }
 
 #define TILEMUL_INSTANTIATE_NARROW(T)                                                              \
