@@ -2,7 +2,9 @@
 # compiles a file once for each.
 
 # Every row of src/tilemul/core/signatures.hpp.
-set(tilemul_all_signatures f32 f64 i32 cf32 cf64 f16 bf16 i8)
+set(tilemul_complex_signatures cf32 cf64)
+set(tilemul_narrow_signatures f16 bf16 i8)
+set(tilemul_all_signatures f32 f64 i32 ${tilemul_complex_signatures} ${tilemul_narrow_signatures})
 set(TILEMUL_SIGNATURES all CACHE STRING "The scalar types to compile kernels for: a list, or all")
 string(REPLACE "," ";" chosen "${TILEMUL_SIGNATURES}")
 if(chosen STREQUAL "all")
@@ -85,11 +87,11 @@ function(tilemul_instantiate target source)
       tilemul_add_unit(${stem}_${space}_${signature}
         "#define TILEMUL_SPACE ::tilemul::detail::spaces::${space}\n")
       # On the host, complex and narrow types have so few kernels that reading Kokkos's headers takes
-      # half of a unit's time. A unity build therefore joins these units.
+      # much of a unit's time. A unity build therefore joins these units.
       if(space MATCHES "^(OpenMP|Threads|Serial)$")
-        if(signature MATCHES "^cf")
+        if(signature IN_LIST tilemul_complex_signatures)
           set_source_files_properties(${unit} PROPERTIES UNITY_GROUP host_complex)
-        elseif(signature MATCHES "^(f16|bf16|i8)$")
+        elseif(signature IN_LIST tilemul_narrow_signatures)
           set_source_files_properties(${unit} PROPERTIES UNITY_GROUP ${space}_narrow)
         endif()
       endif()

@@ -28,9 +28,10 @@ tilemul_add_library(tilemul_core OBJECT
 
 add_subdirectory(cpu)
 add_subdirectory(offload)
-tilemul_build_as_unity(tilemul_core tilemul_offload)
+tilemul_build_as_unity(tilemul_core tilemul_cpu tilemul_offload)
 
 tilemul_add_library(tilemul
+  portable/blocked/micro_kernels.cpp
   $<TARGET_OBJECTS:tilemul_core>
   $<TARGET_OBJECTS:tilemul_offload>
   $<TARGET_OBJECTS:tilemul_cpu>)

@@ -88,8 +88,7 @@ private:
 
   AnyOperations &operations(detail::ScalarType type) override {
     if (!operations_[std::size_t(type)])
-      throw InputError("this build has no type " + std::string(detail::name(type)) +
-                       ": add it to the CMake option TILEMUL_SIGNATURES");
+      reject_unbuilt(type);
     return *operations_[std::size_t(type)];
   }
 

@@ -46,8 +46,7 @@ std::vector<std::string_view> built_type_names(TypeFilter accepts) {
 ScalarType parse_type(std::string_view text, TypeFilter accepts) {
   for (detail::Signature const &row : detail::signatures)
     if (row.name == lower_case(text) && !is_built(row.type))
-      throw InputError(fmt::format(
-          "this build has no type {}: add it to the CMake option TILEMUL_SIGNATURES", row.name));
+      reject_unbuilt(row.type);
   std::vector<std::string_view> const names = built_type_names(accepts);
   return parse_enum<ScalarType>("--type", names[parse_choice("--type", text, names)], type_names);
 }

@@ -14,8 +14,7 @@ target_link_libraries(tilemul_machine
   PUBLIC tilemul_results
   PRIVATE ${TILEMUL_HWLOC_LIBRARY} ${CMAKE_DL_LIBS})
 # Only spin.cpp is timed.
-set_source_files_properties(host.cpp interference.cpp memory.cpp sensors.cpp topology.cpp
-  PROPERTIES COMPILE_OPTIONS -O1)
+target_compile_options(tilemul_machine PRIVATE -O1)
 # It measures the machine's peak, which a debug or sanitizer build must not lower.
 set(fuse $<$<NOT:$<CXX_COMPILER_ID:IntelLLVM>>:-ffp-contract=fast>) # part of Intel's -fp-model
 set_source_files_properties(spin.cpp

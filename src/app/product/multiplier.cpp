@@ -144,7 +144,7 @@ Array Multiplier::run(Expression expr, ScalarType type) {
         verifies_ ? converted_copy(*expr.c, element).storage : std::move(expr.c->storage);
   result.allocate();
 
-  with_scalar(input, [&](auto zero) {
+  with_built_scalar(input, [&](auto zero) {
     using Output = OutputOf<decltype(zero)>;
     multiply(expr.problem<decltype(zero)>(result));
     if (verifies_) {

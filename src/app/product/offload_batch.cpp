@@ -103,6 +103,6 @@ Plan offload_batch(Backend &backend, Problem<T> const &problem, OffloadOptions c
 
 #define TILEMUL_INSTANTIATE(T)                                                                     \
   template Plan offload_batch(Backend &, Problem<T> const &, OffloadOptions const &);
-TILEMUL_FOR_EACH_SIGNATURE(TILEMUL_INSTANTIATE)
+TILEMUL_FOR_EACH_BUILT_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::app::product

@@ -2,10 +2,12 @@
 
 // The choices that make up a case, and how flags and results files spell them.
 
+#include <app/support/errors.hpp>
 #include <tilemul/core/signatures.hpp>
 
 #include <array>
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 namespace tilemul::app {
@@ -72,6 +74,22 @@ constexpr bool is_pblas_type(ScalarType type) { return is_floating(type) && is_o
 inline ScalarType output_type(ScalarType type) {
   return with_scalar(type,
                      [](auto zero) { return detail::SignatureOf<OutputOf<decltype(zero)>>::type; });
+}
+
+[[noreturn]] inline void reject_unbuilt(ScalarType type) {
+  throw InputError("this build has no type " + std::string(detail::name(type)) +
+                   ": add it to the CMake option TILEMUL_SIGNATURES");
+}
+
+/// As with_scalar, for a body that needs kernels. It is compiled only for the types that have them.
+template <class Body>
+decltype(auto) with_built_scalar(ScalarType type, Body &&body) {
+#define TILEMUL_CASE(T)                                                                            \
+  if (type == detail::SignatureOf<T>::type)                                                        \
+    return body(static_cast<T>(0));
+  TILEMUL_FOR_EACH_BUILT_SIGNATURE(TILEMUL_CASE)
+#undef TILEMUL_CASE
+  reject_unbuilt(type);
 }
 
 } // namespace tilemul::app

@@ -34,7 +34,7 @@ Soaker::Soaker(Backend &backend, CaseRecord initial, std::uint64_t seed)
       interference_(sensors_ ? &*sensors_ : nullptr), total_(std::move(initial)) {
   backend.use_threads(total_.what.threads);
   ceilings_.prepare(backend, total_.what);
-  product_ = with_scalar(total_.what.input.type, [&](auto zero) {
+  product_ = with_built_scalar(total_.what.input.type, [&](auto zero) {
     return prepare<decltype(zero)>(backend, total_.what, seed);
   });
   total_.status = Status::ok;

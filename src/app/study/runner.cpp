@@ -201,8 +201,8 @@ void Runner::take_turn(Progress &progress, int turn) {
   auto const take = [&] {
     progress.record.reason = shortage(what, progress.is_widened);
     if (!progress.has_stopped())
-      with_scalar(progress.is_widened ? output_type(what.input.type) : what.input.type,
-                  [&](auto zero) { take_turn_in<decltype(zero)>(progress, turn); });
+      with_built_scalar(progress.is_widened ? output_type(what.input.type) : what.input.type,
+                        [&](auto zero) { take_turn_in<decltype(zero)>(progress, turn); });
   };
   if (what.is_baseline() && is_narrow_type(what.input.type) && backend_of(what).on_host())
     progress.is_widened = true;

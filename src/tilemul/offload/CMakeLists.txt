@@ -8,3 +8,7 @@ tilemul_add_library(tilemul_offload OBJECT
   thread_pool.cpp
   tiling.cpp
   trace.cpp)
+
+# Only staging.cpp touches the matrices' entries. The rest is slow to optimise, and gains nothing.
+set_source_files_properties(staging.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+target_compile_options(tilemul_offload PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -129,7 +129,9 @@ void expect_model(Multiply const &multiply) {
 
 template <int Edge, int R, int C>
 Plan blocked(Problem const &problem) {
-  detail::blocked::HostKernel<Space, Counted>::launch<R, C>(Space(), problem, Edge);
+  detail::blocked::HostKernel<Space, Counted>::launch(
+      Space(), problem, Edge,
+      {R, C, detail::blocked::multiply_block<detail::AccumulatorOf<Counted>, R, C>});
   return {"blocked", Edge, R, C};
 }
 

@@ -45,6 +45,18 @@ TILEMUL_FOR_EACH_ISA void multiply_block(int depth, Sum const *a, Sum const *b, 
   }
 }
 
+/// A multiply_block, and the size of its block.
+template <class Sum>
+struct MicroKernel {
+  int rows;
+  int cols;
+  void (*multiply)(int, Sum const *, Sum const *, Sum *, Index);
+};
+
+/// The micro-kernel for a row of the table in tilings.hpp. micro_kernels.cpp defines it.
+template <class T>
+MicroKernel<AccumulatorOf<T>> micro_kernel(std::size_t tiling);
+
 /// Copies a matrix to the rows of a panel, reading it in the order in which it lies.
 template <class Sum, class T>
 TILEMUL_FOR_EACH_ISA void copy_to_panel(MatrixRef<T const> const from, bool conjugates, Sum *to,
@@ -76,20 +88,16 @@ struct HostKernel {
 
   Problem<T> problem;
   TileGrid grid;
-  int block_rows;
-  int block_cols;
-  // The multiply_block for that size of block.
-  void (*micro_kernel)(int, Sum const *, Sum const *, Sum *, Index);
+  MicroKernel<Sum> block;
 
-  template <int MR, int NR>
-  static void launch(Space const &space, Problem<T> const &problem, int edge) {
+  static void launch(Space const &space, Problem<T> const &problem, int edge,
+                     MicroKernel<Sum> block) {
     TileGrid const grid(problem, edge);
     Policy policy(space, league_size(grid), 1);
     policy.set_chunk_size(1);
     policy.set_scratch_size(scratch_level, Kokkos::PerTeam(bytes(edge, depth) + bytes(depth, edge) +
                                                            bytes(edge, edge) + cache_line_bytes));
-    Kokkos::parallel_for("tilemul::blocked", policy,
-                         HostKernel{problem, grid, MR, NR, multiply_block<Sum, MR, NR>});
+    Kokkos::parallel_for("tilemul::blocked", policy, HostKernel{problem, grid, block});
   }
 
   void operator()(Team const &team) const {
@@ -98,8 +106,8 @@ struct HostKernel {
     Index const rows = lesser<Index>(grid.edge(), problem.m() - origin.row);
     Index const cols = lesser<Index>(grid.edge(), problem.n() - origin.col);
     // Blocks may reach beyond C. What they find there is zero, and is never stored.
-    Index const padded_rows = round_up(rows, block_rows);
-    Index const padded_cols = round_up(cols, block_cols);
+    Index const padded_rows = round_up(rows, block.rows);
+    Index const padded_cols = round_up(cols, block.cols);
     Index const padded_depth = lesser<Index>(depth, problem.k());
     MatrixRef<Sum> const a = zeros(team, padded_rows, padded_depth, depth);
     MatrixRef<Sum> const b = zeros(team, padded_depth, padded_cols, grid.edge());
@@ -111,9 +119,9 @@ struct HostKernel {
                     a.row_stride);
       copy_to_panel(one.b.block(p, origin.col, steps, cols), problem.conjugation.b, b.data,
                     b.row_stride);
-      for (Index j = 0; j < cols; j += block_cols)
-        for (Index i = 0; i < rows; i += block_rows)
-          micro_kernel(static_cast<int>(steps), &a(i, 0), &b(0, j), &sums(i, j), sums.row_stride);
+      for (Index j = 0; j < cols; j += block.cols)
+        for (Index i = 0; i < rows; i += block.rows)
+          block.multiply(static_cast<int>(steps), &a(i, 0), &b(0, j), &sums(i, j), sums.row_stride);
     }
     store(sums.block(0, 0, rows, cols), origin, one.c);
   }

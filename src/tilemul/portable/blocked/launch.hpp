@@ -59,22 +59,20 @@ template <class Space, class T>
 Plan launch(KernelTag<Kernel::blocked> /*kernel*/, Space const &space, Problem<T> const &problem,
             Options const &options) {
   using blocked::tilings;
-  constexpr bool on_host = is_host_space<Space>;
-  std::size_t const chosen =
-      blocked::choose_tiling({problem.m(), problem.n(), problem.coverage.has_symmetry(),
-                              Signature::of<T>(), on_host, blocked::register_bytes<Space>(),
-                              SpaceTraits<Space>::processors(space), problem.batch.count},
-                             options);
-  with_constant<tilings.size()>(chosen, [&](auto index) {
-    constexpr blocked::Tiling tiling = tilings[decltype(index)::value];
-    if constexpr (!blocked::is_compiled(tiling, is_host_space<Space>, Signature::of<T>()))
-      return; // it is never chosen
-    else if constexpr (is_host_space<Space>)
-      blocked::HostKernel<Space, T>::template launch<tiling.rows, tiling.cols>(space, problem,
-                                                                               tiling.tile);
-    else
-      blocked::launch_tiling<tiling.tile, tiling.rows, tiling.cols>(space, problem);
-  });
+  std::size_t const chosen = blocked::choose_tiling(
+      {problem.m(), problem.n(), problem.coverage.has_symmetry(), Signature::of<T>(),
+       is_host_space<Space>, blocked::register_bytes<Space>(),
+       SpaceTraits<Space>::processors(space), problem.batch.count},
+      options);
+  if constexpr (is_host_space<Space>)
+    blocked::HostKernel<Space, T>::launch(space, problem, tilings[chosen].tile,
+                                          blocked::micro_kernel<T>(chosen));
+  else
+    with_constant<tilings.size()>(chosen, [&](auto index) {
+      constexpr blocked::Tiling tiling = tilings[decltype(index)::value];
+      if constexpr (blocked::is_compiled(tiling, /*on_host=*/false, Signature::of<T>()))
+        blocked::launch_tiling<tiling.tile, tiling.rows, tiling.cols>(space, problem);
+    });
   return {"blocked", tilings[chosen].tile, tilings[chosen].rows, tilings[chosen].cols};
 }
 
