@@ -33,6 +33,7 @@ target_include_directories(oracle PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 tilemul_exempt_from_sanitizers(oracle)
 
 tilemul_add_test_objects(kernels_test_objects
+  cuda/gemv_test.cpp
   cuda/guarded_test.cpp
   cuda/limbs_test.cpp
   cuda/repeat_test.cpp

@@ -10,11 +10,48 @@
 
 namespace tilemul::detail::thin {
 
+template <class T>
+inline constexpr int gemv_reads_in_flight = sizeof(T) > 8 ? 4 : 8;
+
+/// One thread's share of row i: every `sharers`-th term from p on.
+template <class T>
+TILEMUL_FORCEINLINE_FUNCTION AccumulatorOf<T> partial_dot(Problem<T> const &one, Index i, Index p,
+                                                          Index end, int sharers) {
+  using Sum = AccumulatorOf<T>;
+  constexpr int reads = gemv_reads_in_flight<T>;
+  T const *a = &one.a(i, p);
+  T const *x = &one.b(p, 0);
+  Index const a_step = sharers * one.a.col_stride;
+  Index const x_step = sharers * one.b.row_stride;
+  auto const terms = [&](int count) {
+    T from_a[reads];
+    T from_x[reads];
+    TILEMUL_UNROLL_ON_GPU
+    for (int read = 0; read < reads; ++read, a += a_step, x += x_step) {
+      from_a[read] = read < count ? *a : T(0);
+      from_x[read] = read < count ? *x : T(0);
+    }
+    Sum sum = 0;
+    TILEMUL_UNROLL_ON_GPU
+    for (int read = 0; read < reads; ++read)
+      add_product(sum, conjugate_if(one.conjugation.a, Sum(from_a[read])),
+                  conjugate_if(one.conjugation.b, Sum(from_x[read])));
+    return sum;
+  };
+
+  Sum sum = 0;
+  TILEMUL_NO_UNROLL_ON_GPU
+  for (; p + (reads - 1) * sharers < end; p += reads * sharers)
+    sum += terms(reads);
+  if (p < end)
+    sum += terms((static_cast<int>(end - p) + sharers - 1) / sharers);
+  return sum;
+}
+
 /// For a C of one column. A team takes some of its rows, and several threads share each row.
 template <class T>
 class GemvKernel {
   using Sum = AccumulatorOf<T>;
-  static constexpr int reads_in_flight = sizeof(T) > 8 ? 4 : 8;
 
 public:
   static constexpr int team_size = 256;
@@ -25,7 +62,7 @@ public:
     // So many threads go along the contiguous direction, at least, if each gets enough reads.
     constexpr Index along_k = 32;
     constexpr Index along_rows = 32;
-    constexpr Index least_share = 2 * reads_in_flight;
+    constexpr Index least_share = 2 * gemv_reads_in_flight<T>;
     // The GPU is partly idle while the last teams finish, so a large product gets many short ones.
     constexpr Index usual_share = 48;
     constexpr Index most_waves = 16;
@@ -87,7 +124,7 @@ public:
 
     Index const first = split * split_depth_;
     Index const end = top + row < one.m() ? lesser(first + split_depth_, one.k()) : 0;
-    shares[sharer * rows + row] = dot(one, top + row, first + sharer, end);
+    shares[sharer * rows + row] = partial_dot(one, top + row, first + sharer, end, sharers_);
     team.team_barrier();
     fold(team, shares, sharers_, rows);
 
@@ -100,37 +137,6 @@ public:
   }
 
 private:
-  /// One thread's share of row i: every so many terms, from p on.
-  TILEMUL_FORCEINLINE_FUNCTION Sum dot(Problem<T> const &one, Index i, Index p, Index end) const {
-    T const *a = &one.a(i, p);
-    T const *x = &one.b(p, 0);
-    Index const a_step = sharers_ * one.a.col_stride;
-    Index const x_step = sharers_ * one.b.row_stride;
-    auto const terms = [&](int count) {
-      T from_a[reads_in_flight];
-      T from_x[reads_in_flight];
-      TILEMUL_UNROLL_ON_GPU
-      for (int read = 0; read < reads_in_flight; ++read, a += a_step, x += x_step) {
-        from_a[read] = read < count ? *a : T(0);
-        from_x[read] = read < count ? *x : T(0);
-      }
-      Sum sum = 0;
-      TILEMUL_UNROLL_ON_GPU
-      for (int read = 0; read < reads_in_flight; ++read)
-        add_product(sum, conjugate_if(one.conjugation.a, Sum(from_a[read])),
-                    conjugate_if(one.conjugation.b, Sum(from_x[read])));
-      return sum;
-    };
-
-    Sum sum = 0;
-    TILEMUL_NO_UNROLL_ON_GPU
-    for (; p + (reads_in_flight - 1) * sharers_ < end; p += reads_in_flight * sharers_)
-      sum += terms(reads_in_flight);
-    if (p < end)
-      sum += terms((static_cast<int>(end - p) + sharers_ - 1) / sharers_);
-    return sum;
-  }
-
   Problem<T> problem_;
   bool is_k_major_;
   int sharers_ = 1;
@@ -140,6 +146,25 @@ private:
   Divisor groups_;     // and for the whole batch, in one part of a split-k
   Divisor fastest_;    // the threads along the direction in which A is contiguous
   Sum *parts_ = nullptr;
+};
+
+/// The same with a thread for each row, for a column-major A whose rows fill the GPU several times.
+/// It takes a RangePolicy. For a TeamPolicy, Kokkos 3 turns most of the L1 cache into scratch, and
+/// the rest cannot hold enough reads in flight.
+template <class T>
+struct TallGemvKernel {
+  Problem<T> problem;
+
+  bool suits(int processors) const {
+    constexpr Index least_waves = 2;
+    return problem.batch.count == 1 && !problem.a.is_row_major() &&
+           problem.m() >=
+               least_waves * processors * GemvKernel<T>::teams * GemvKernel<T>::team_size;
+  }
+
+  TILEMUL_FORCEINLINE_FUNCTION void operator()(Index i) const {
+    update(problem, problem.c(i, 0), partial_dot(problem, i, 0, problem.k(), /*sharers=*/1));
+  }
 };
 
 } // namespace tilemul::detail::thin

@@ -87,11 +87,18 @@ Plan launch_axpy(Space const &space, Problem<T> const &problem) {
 /// C has one row or one column.
 template <class Space, class T>
 Plan launch_gemv(Space const &space, Problem<T> const &problem, std::size_t max_workspace) {
-  GemvKernel<T> kernel(problem.n() == 1 ? problem : problem.transposed(),
-                       SpaceTraits<Space>::processors(space), max_workspace);
+  using Teams = Launcher<Space, T, GemvKernel<T>::team_size, GemvKernel<T>::teams>;
+  Problem<T> const column = problem.n() == 1 ? problem : problem.transposed();
+  int const processors = SpaceTraits<Space>::processors(space);
+  if (TallGemvKernel<T> const tall{column}; tall.suits(processors)) {
+    using Bounds = Kokkos::LaunchBounds<GemvKernel<T>::team_size, Teams::teams>;
+    using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, Bounds>;
+    Kokkos::parallel_for("tilemul::gemv", Policy(space, 0, column.m()), tall);
+    return {"gemv"};
+  }
+  GemvKernel<T> kernel(column, processors, max_workspace);
   Workspace<Space> const workspace(workspace_bytes(problem, kernel.splits()), space);
-  kernel.run(workspace.data(), Launcher<Space, T, GemvKernel<T>::team_size, GemvKernel<T>::teams>{
-                                   space, "tilemul::gemv"});
+  kernel.run(workspace.data(), Teams{space, "tilemul::gemv"});
   return {"gemv", 0, 0, 0, kernel.splits()};
 }
 

@@ -145,6 +145,18 @@ TYPED_TEST(Simulated, Gemv) {
   EXPECT_GT(split, 0);
 }
 
+TYPED_TEST(Simulated, TallGemv) {
+  using T = TypeParam;
+  this->expect_right(this->with_long_sums(Op::gemm, 37, 1), [](detail::Problem<T> const &problem) {
+    for (Index matrix = 0; matrix < problem.batch.count; ++matrix) {
+      thin::TallGemvKernel<T> const kernel{problem.n() == 1 ? problem[matrix]
+                                                            : problem[matrix].transposed()};
+      for (Index i = 0; i < kernel.problem.m(); ++i)
+        kernel(i);
+    }
+  });
+}
+
 using SimulatedAxpy = Simulated<scalars::f32>;
 
 TEST_F(SimulatedAxpy, IsRightInBothOrdersOfItsTeams) {
