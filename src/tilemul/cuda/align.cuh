@@ -19,20 +19,51 @@ inline constexpr int chunks_per_sector = sector_bytes / sizeof(uint4);
 inline constexpr int chunks = sectors * chunks_per_sector; // of a row
 } // namespace align_patch
 
-/// The first values of a row, as many as fill a sector, and zeros beyond the operand.
+/// A patch in shared memory. The gap keeps its rows in different banks.
+using AlignPatch = uint4[align_patch::rows][align_patch::chunks + 1];
+
 template <class T>
-__device__ void read_sector(MatrixRef<T const> const &operand, uint4 *sector) {
-  using Bits = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>;
+using BitsOf = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>;
+
+// These two copy the patch in the corner of `operand`, with zeros beyond the operand.
+
+/// A thread takes the same value of k in several rows.
+template <class T>
+__device__ void read_along_k(MatrixRef<T const> const &operand, AlignPatch &patch) {
+  using namespace align_patch;
+  constexpr int depth = sectors * sector_bytes / sizeof(T);
+  constexpr int row_step = threads / depth;
+  int const row = threadIdx.x / depth;
+  int const p = threadIdx.x % depth;
+  int const rows_left =
+      p < operand.cols ? static_cast<int>(lesser<Index>(operand.rows, rows)) - row : 0;
+  auto const *from = reinterpret_cast<BitsOf<T> const *>(&operand(row, p));
+  BitsOf<T> held[rows / row_step];
+#pragma unroll
+  for (int read = 0; read < rows / row_step; ++read, from += row_step * operand.row_stride)
+    held[read] = read * row_step < rows_left ? __ldg(from) : 0;
+#pragma unroll
+  for (int read = 0; read < rows / row_step; ++read)
+    reinterpret_cast<BitsOf<T> *>(patch[row + read * row_step])[p] = held[read];
+}
+
+/// A thread takes one sector of one row.
+template <class T>
+__device__ void read_across_k(MatrixRef<T const> const &operand, AlignPatch &patch) {
+  using namespace align_patch;
   constexpr int run = sector_bytes / sizeof(T);
   constexpr int per_word = sizeof(std::uint32_t) / sizeof(T);
-  int const values = operand.rows > 0 ? static_cast<int>(lesser<Index>(operand.cols, run)) : 0;
-  auto const *from = reinterpret_cast<Bits const *>(operand.data);
+  int const row = threadIdx.x % rows;
+  int const sector = threadIdx.x / rows;
+  int const values =
+      row < operand.rows ? static_cast<int>(lesser<Index>(operand.cols - sector * run, run)) : 0;
+  auto const *from = reinterpret_cast<BitsOf<T> const *>(&operand(row, sector * run));
   std::uint32_t words[run / per_word] = {};
 #pragma unroll
   for (int v = 0; v < run; ++v, from += operand.col_stride)
     words[v / per_word] |= (v < values ? __ldg(from) : 0U) << v % per_word * 8 * sizeof(T);
-  sector[0] = {words[0], words[1], words[2], words[3]};
-  sector[1] = {words[4], words[5], words[6], words[7]};
+  patch[row][sector * chunks_per_sector] = {words[0], words[1], words[2], words[3]};
+  patch[row][sector * chunks_per_sector + 1] = {words[4], words[5], words[6], words[7]};
 }
 
 /// Neighbouring blocks and threads read along the operand's contiguous direction. They write
@@ -52,14 +83,12 @@ __global__ void __launch_bounds__(align_patch::threads)
   Index const first_x = Index{along_k ? block / fast % slow : block % fast} * rows;
   Index const first_sector = Index{along_k ? block % fast : block / fast % slow} * sectors;
 
-  __shared__ uint4 patch[rows][chunks + 1]; // the gap keeps the rows in different banks
-  int const row = along_k ? threadIdx.x / sectors : threadIdx.x % rows;
-  int const sector = along_k ? threadIdx.x % sectors : threadIdx.x / rows;
-  Index const x = first_x + row;
-  Index const p = (first_sector + sector) * run;
-  read_sector(
-      operand.shifted(matrix * matrix_stride).block(x, p, operand.rows - x, operand.cols - p),
-      &patch[row][sector * chunks_per_sector]);
+  Index const first_p = first_sector * run;
+  MatrixRef<T const> const rest =
+      operand.shifted(matrix * matrix_stride)
+          .block(first_x, first_p, operand.rows - first_x, operand.cols - first_p);
+  __shared__ AlignPatch patch;
+  along_k ? read_along_k(rest, patch) : read_across_k(rest, patch);
   __syncthreads();
 
   Index const line_chunks = aligned_line_bytes(operand.cols, sizeof(T)) / sizeof(uint4);
@@ -112,6 +141,7 @@ private:
     Divisor const down(static_cast<int>(ceil_div(operand.rows, align_patch::rows)));
     Divisor const across(
         static_cast<int>(ceil_div(line_bytes, align_patch::sectors * sector_bytes)));
+    prefer_l1_cache<align_kernel<T>>(align_patch::threads, 0, stream.device);
     launch<align_kernel<T>>(matrices(matrix_stride) * down.value() * across.value(),
                             align_patch::threads, 0, stream, operand, matrix_stride, down, across,
                             workspace_.at<uint4>(offset));

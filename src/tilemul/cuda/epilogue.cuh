@@ -6,6 +6,7 @@
 #include <tilemul/cuda/guard/verdict.cuh>
 #include <tilemul/cuda/pair.cuh>
 #include <tilemul/cuda/plan/schedule.hpp>
+#include <tilemul/cuda/ptx/async_copy.cuh>
 #include <tilemul/cuda/warp_sums.cuh>
 
 #include <type_traits>
@@ -33,6 +34,20 @@ struct Params {
       return static_cast<Output>(Sum(problem.alpha) * sum + Sum(problem.beta) * Sum(old));
   }
 };
+
+/// Prefetches a block's `rows` × `cols` entries of C, if the epilogue would wait for them. It does
+/// when beta is not 0, and when C is strided: the cache must then fill the rest of each sector.
+template <class T>
+__device__ void prefetch_c(Problem<T> const &problem, WorkItem const &item, int rows, int cols) {
+  bool const waits = problem.beta != OutputOf<T>(0) || problem.c.col_stride > 1;
+  bool const uses_every_sector = problem.c.col_stride * sizeof(OutputOf<T>) <= sector_bytes;
+  if (!waits || !uses_every_sector || item.slot != WorkItem::whole ||
+      problem.coverage.has_symmetry() || threadIdx.x >= rows)
+    return;
+  auto const *const row =
+      &problem[item.origin.matrix].c(item.origin.row + threadIdx.x, item.origin.col);
+  ptx::prefetch_to_l2(row, row + (cols - 1) * problem.c.col_stride + 1);
+}
 
 /// Writes all sums, two at a time, to rows that are contiguous and aligned. With EvictFirst, which
 /// is for doubles, they leave the L2 cache before the operands that the next tiles need again.

@@ -10,17 +10,36 @@
 
 namespace tilemul::detail::cuda {
 
-/// A kernel gets more than 48 KiB of shared memory only if it asks, once per GPU.
+/// Calls `configure` unless it has already returned for that GPU. Each lambda has its own record.
+template <class Configure>
+void once_per_device(int device, Configure const &configure) {
+  static std::atomic<std::uint64_t> done{0};
+  std::uint64_t const bit = device < 64 ? std::uint64_t{1} << device : 0;
+  if ((done & bit) != 0)
+    return;
+  configure();
+  done |= bit;
+}
+
+/// A kernel gets more than 48 KiB of shared memory only if it asks.
 template <auto Kernel>
 void allow_shared_memory(std::size_t bytes, int device) {
-  static std::atomic<std::uint64_t> allowed_on{0};
-  std::uint64_t const bit = device < 64 ? std::uint64_t{1} << device : 0;
-  if (bytes == 0 || (allowed_on & bit) != 0)
-    return;
-  check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(bytes)),
-        "reserving shared memory");
-  allowed_on |= bit;
+  if (bytes > 0)
+    once_per_device(device, [&] {
+      check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 static_cast<int>(bytes)),
+            "reserving shared memory");
+    });
+}
+
+/// For a kernel whose reads pass through the L1 cache, which must hold all that are in flight.
+template <auto Kernel>
+void prefer_l1_cache(int threads, std::size_t shared_bytes, int device) {
+  once_per_device(device, [&] {
+    allow_shared_memory<Kernel>(shared_bytes, device);
+    fit_shared_memory_carveout(reinterpret_cast<void const *>(Kernel), threads, shared_bytes,
+                               device);
+  });
 }
 
 template <auto Kernel, class... Arguments>

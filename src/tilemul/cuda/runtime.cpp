@@ -1,6 +1,7 @@
 #include <tilemul/cuda/runtime.hpp>
 
 #include <tilemul/core/config.hpp>
+#include <tilemul/core/index.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -108,6 +109,22 @@ bool is_capturing(cudaStream_t stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check(cudaStreamIsCapturing(stream, &status), "querying a stream");
   return status != cudaStreamCaptureStatusNone;
+}
+
+void fit_shared_memory_carveout(void const *kernel, int threads, std::size_t shared_bytes,
+                                int device) {
+  constexpr std::size_t reserved_bytes = 1024; // for each block, by the driver
+  char const *const action = "configuring a kernel";
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), action);
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes),
+        action);
+  Index const needed = blocks * (shared_bytes + attributes.sharedSizeBytes + reserved_bytes);
+  Index const percent = ceil_div(100 * needed, describe(device).multiprocessor.scratch_bytes);
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                             static_cast<int>(lesser<Index>(percent, 100))),
+        action);
 }
 
 void *driver_function(char const *name) {

@@ -22,6 +22,11 @@ Device const &describe(int device);
 
 bool is_capturing(cudaStream_t stream);
 
+/// Leaves to the L1 cache all of the memory that a kernel's resident blocks do not need as shared
+/// memory. That is CUDA's default, but Kokkos 3 makes the whole GPU prefer shared memory.
+void fit_shared_memory_carveout(void const *kernel, int threads, std::size_t shared_bytes,
+                                int device);
+
 /// A function of the driver's API, as CUDA 12.0 declares it.
 void *driver_function(char const *name);
 

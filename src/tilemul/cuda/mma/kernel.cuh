@@ -35,6 +35,9 @@ struct MmaTile {
   static constexpr int pitch_across_k = Geometry.pitch_across_k();
   static constexpr int panel_size = Geometry.panel_size();
   static constexpr std::size_t shared_bytes = Geometry.shared_bytes();
+  /// Whether wide copies pass through the L1 cache, as the others must. The smallest tile serves
+  /// skinny shapes, where all blocks read the same few lines, and would queue for them at L2.
+  static constexpr bool through_l1 = edge == 32;
 
   /// Patches are dealt to the warps in turn, so that all gain alike from skipping a triangle.
   template <class Sum>
@@ -191,6 +194,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
       bool const is_interior = rows == Tile::edge && cols == Tile::edge;
       run_steps(is_interior ? to_copy / Tile::depth : 0, StepKind<Step::plain>{});
       run_steps(ceil_div(to_copy, Tile::depth), StepKind<Step::ragged>{});
+      prefetch_c(problem, item, rows, cols);
       run_steps(draining_steps, StepKind<Step::draining>{});
     }
     int const last = (rest + Arithmetic::depth - 1) / Arithmetic::depth - 1;
@@ -219,8 +223,11 @@ void run_mma(Problem<T> const &problem, Plan const &plan, Stream const &stream,
   Workspace const workspace(schedule.partial_sums() * sizeof(Sum), stream);
   Params<T, Sum> const params{problem, schedule, workspace.at<Sum>(0), predicate};
   auto const launch_with = [&](auto access) {
-    launch<mma_kernel<Arithmetic, Tile, decltype(access)>>(
-        schedule.count(), Tile::threads, Tile::shared_bytes, stream, params, problem.is_aat());
+    constexpr auto kernel = mma_kernel<Arithmetic, Tile, decltype(access)>;
+    if constexpr (Tile::through_l1 || decltype(access)::copy_bytes != wide_copy_bytes)
+      prefer_l1_cache<kernel>(Tile::threads, Tile::shared_bytes, stream.device);
+    launch<kernel>(schedule.count(), Tile::threads, Tile::shared_bytes, stream, params,
+                   problem.is_aat());
   };
   if constexpr (is_narrow<T>)
     launch_with(Access<true, true, wide_copy_bytes>{});

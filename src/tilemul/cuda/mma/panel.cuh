@@ -57,9 +57,6 @@ class PanelCopier {
   static constexpr int line_step = Tile::threads / threads_per_line;
   static constexpr int copies = (AlongK ? Tile::edge : Tile::depth) / line_step;
   static_assert(Tile::threads * copies * width == Tile::edge * Tile::depth);
-  /// The smallest tile serves skinny shapes, where all blocks read the same few
-  /// lines of one operand, and would queue for them at the L2 cache.
-  static constexpr bool through_l1 = Tile::edge == 32;
 
 public:
   __device__ PanelCopier(MatrixRef<T const> const &operand, Index first_x, Index first_p)
@@ -90,8 +87,8 @@ public:
           ptx::copy_async_if<CopyBytes>(index * line_step < (values > 0 ? lines_left : 0), target,
                                         source);
         else
-          ptx::copy_async<CopyBytes, through_l1>(target, source,
-                                                 valid * sizeof(T) / parts_per_value);
+          ptx::copy_async<CopyBytes, Tile::through_l1>(target, source,
+                                                       valid * sizeof(T) / parts_per_value);
       }
       from_ += index < copies - 1 ? copy_stride_ : to_next_panel_;
     }

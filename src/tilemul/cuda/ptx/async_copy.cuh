@@ -38,6 +38,20 @@ __device__ void copy_async_if(bool is_valid, SharedAddress to, void const *from)
                : "memory");
 }
 
+/// Starts to read the 16-byte chunks that lie within a range into the L2 cache. Before Hopper it
+/// does nothing.
+__device__ inline void prefetch_to_l2([[maybe_unused]] void const *begin,
+                                      [[maybe_unused]] void const *end) {
+#if __CUDA_ARCH__ >= 900
+  constexpr std::uintptr_t chunk = 16;
+  std::uintptr_t const first = (reinterpret_cast<std::uintptr_t>(begin) + chunk - 1) & -chunk;
+  std::uintptr_t const last = reinterpret_cast<std::uintptr_t>(end) & -chunk;
+  if (first < last)
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first),
+                 "r"(static_cast<std::uint32_t>(last - first)));
+#endif
+}
+
 /// Closes a group of this thread's copies.
 __device__ inline void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
