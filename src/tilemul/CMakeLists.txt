@@ -31,7 +31,7 @@ add_subdirectory(offload)
 tilemul_build_as_unity(tilemul_core tilemul_cpu tilemul_offload)
 
 tilemul_add_library(tilemul
-  portable/blocked/micro_kernels.cpp
+  portable/blocked/microkernels.cpp
   $<TARGET_OBJECTS:tilemul_core>
   $<TARGET_OBJECTS:tilemul_offload>
   $<TARGET_OBJECTS:tilemul_cpu>)

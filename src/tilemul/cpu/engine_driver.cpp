@@ -195,7 +195,7 @@ private:
 
 /// A small C has too few blocks for the workers, and each block would pack A and B again.
 template <class T>
-Index split_k_parts(Context const &context, Problem<T> const &problem) {
+Index engine_k_parts(Context const &context, Problem<T> const &problem) {
   constexpr Index max_entries = 256 * 256;
   constexpr Index min_part_depth = 2048;
   if (problem.batch.count > 1 || problem.m() * problem.n() > max_entries)
@@ -239,7 +239,7 @@ template <class T>
 std::optional<Plan> multiply_on_engine(Context const &context, Engine const &engine,
                                        Problem<T> const &problem) {
   Plan plan{engine.name};
-  plan.splits = static_cast<int>(split_k_parts(context, problem));
+  plan.splits = static_cast<int>(engine_k_parts(context, problem));
   bool const has_run = plan.splits > 1 ? multiply_in_parts(context, engine, problem, plan.splits)
                                        : EngineProduct<T>(context, engine, problem).run();
   return has_run ? std::optional(plan) : std::nullopt;

@@ -25,7 +25,7 @@ using AlignPatch = uint4[align_patch::rows][align_patch::chunks + 1];
 template <class T>
 using BitsOf = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>;
 
-// These two copy the patch in the corner of `operand`, with zeros beyond the operand.
+// These two copy the patch that starts at (0, 0) of `operand`, with zeros beyond the operand.
 
 /// A thread takes the same value of k in several rows.
 template <class T>

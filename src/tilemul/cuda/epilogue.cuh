@@ -35,8 +35,11 @@ struct Params {
   }
 };
 
-/// Prefetches a block's `rows` × `cols` entries of C, if the epilogue would wait for them. It does
-/// when beta is not 0, and when C is strided: the cache must then fill the rest of each sector.
+/// Prefetches a block's `rows` × `cols` entries of C, with a thread for each row.
+///
+/// The epilogue waits for C if beta is not 0, and also if C is strided, because the cache must then
+/// fill the rest of each sector. A part of a split-k does not touch C, and a symmetric product may
+/// write only the tile's mirror image, so those are left out.
 template <class T>
 __device__ void prefetch_c(Problem<T> const &problem, WorkItem const &item, int rows, int cols) {
   bool const waits = problem.beta != OutputOf<T>(0) || problem.c.col_stride > 1;

@@ -33,6 +33,7 @@ void allow_shared_memory(std::size_t bytes, int device) {
 }
 
 /// For a kernel whose reads pass through the L1 cache, which must hold all that are in flight.
+/// `threads` and `shared_bytes` must be the same in every call.
 template <auto Kernel>
 void prefer_l1_cache(int threads, std::size_t shared_bytes, int device) {
   once_per_device(device, [&] {

@@ -10,6 +10,7 @@
 //   panel_loader.hpp     from memory to scratch, with prefetching
 //   epilogue.hpp         from registers to C
 //   host.hpp             the same algorithm on a CPU, in its plain form
+//   microkernels.cpp     the compiled copies of its inner loop
 //   launch.hpp           the choice among the compiled tilings
 
 #include <tilemul/core/problem.hpp>
@@ -98,6 +99,7 @@ private:
         a.shifted(origin.matrix * batch.a_stride), origin.row, thread);
     PanelLoader<T, Edge, depth, threads, Loads::width, Loads::b> b_loader(
         b_transposed.shifted(origin.matrix * batch.b_stride), origin.col, thread);
+    // Two pointers, because with an offset the compiler works out every address for each panel.
     Sum *buffer = aligned_scratch(team); // the one in use
     Sum *spare = buffer + buffer_size;
     auto const swap_buffers = [&] {

@@ -87,18 +87,19 @@ Plan launch_axpy(Space const &space, Problem<T> const &problem) {
 /// C has one row or one column.
 template <class Space, class T>
 Plan launch_gemv(Space const &space, Problem<T> const &problem, std::size_t max_workspace) {
-  using Teams = Launcher<Space, T, GemvKernel<T>::team_size, GemvKernel<T>::teams>;
+  using TeamLauncher = Launcher<Space, T, GemvKernel<T>::team_size, GemvKernel<T>::teams>;
   Problem<T> const column = problem.n() == 1 ? problem : problem.transposed();
   int const processors = SpaceTraits<Space>::processors(space);
   if (TallGemvKernel<T> const tall{column}; tall.suits(processors)) {
-    using Bounds = Kokkos::LaunchBounds<GemvKernel<T>::team_size, Teams::teams>;
+    // It needs no scratch, so its bounds can ask for several teams.
+    using Bounds = Kokkos::LaunchBounds<GemvKernel<T>::team_size, TeamLauncher::teams>;
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, Bounds>;
     Kokkos::parallel_for("tilemul::gemv", Policy(space, 0, column.m()), tall);
     return {"gemv"};
   }
   GemvKernel<T> kernel(column, processors, max_workspace);
   Workspace<Space> const workspace(workspace_bytes(problem, kernel.splits()), space);
-  kernel.run(workspace.data(), Teams{space, "tilemul::gemv"});
+  kernel.run(workspace.data(), TeamLauncher{space, "tilemul::gemv"});
   return {"gemv", 0, 0, 0, kernel.splits()};
 }
 

@@ -8,7 +8,7 @@ namespace {
 class Gemv : public SubjectTest {};
 
 TEST_P(Gemv, TallRaggedMatricesAreRightOnBothSides) {
-  constexpr Index rows = 450'001; // which fill an H100 twice
+  constexpr Index rows = 620'001; // which fill 200 multiprocessors twice
   with_type([&](auto zero) {
     using T = decltype(zero);
     expect_right(make_call<T>({Op::gemm, rows, 1, 11, false, false, col_major}, random_));
@@ -20,15 +20,7 @@ TEST_P(Gemv, TallRaggedMatricesAreRightOnBothSides) {
   });
 }
 
-std::vector<Subject> gemv_subjects() {
-  std::vector<Subject> all;
-  for (detail::Signature const &signature : detail::signatures)
-    for (Subject const &subject : forced_subjects_of("gemv", signature.type))
-      all.push_back(subject);
-  return all;
-}
-
-INSTANTIATE_TEST_SUITE_P(Forced, Gemv, testing::ValuesIn(gemv_subjects()), subject_name);
+INSTANTIATE_TEST_SUITE_P(Forced, Gemv, testing::ValuesIn(forced_subjects_of("gemv")), subject_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Gemv);
 
 } // namespace

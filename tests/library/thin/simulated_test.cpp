@@ -157,6 +157,24 @@ TYPED_TEST(Simulated, TallGemv) {
   });
 }
 
+TEST(TallGemv, SuitsOnlyOneColumnMajorMatrixWithManyRows) {
+  auto const suits = [](Index m, bool is_row_major, Index count) {
+    constexpr Index k = 64;
+    constexpr int processors = 200;
+    detail::Problem<float> problem{1,
+                                   {nullptr, m, k, is_row_major ? k : 1, is_row_major ? 1 : m},
+                                   {nullptr, k, 1, 1, 1},
+                                   0,
+                                   {nullptr, m, 1, 1, 1}};
+    problem.batch.count = count;
+    return thin::TallGemvKernel<float>{problem}.suits(processors);
+  };
+  EXPECT_TRUE(suits(620'001, false, 1));
+  EXPECT_FALSE(suits(620'001, true, 1));
+  EXPECT_FALSE(suits(620'001, false, 2));
+  EXPECT_FALSE(suits(100'000, false, 1));
+}
+
 using SimulatedAxpy = Simulated<scalars::f32>;
 
 TEST_F(SimulatedAxpy, IsRightInBothOrdersOfItsTeams) {

@@ -35,8 +35,8 @@ struct MmaTile {
   static constexpr int pitch_across_k = Geometry.pitch_across_k();
   static constexpr int panel_size = Geometry.panel_size();
   static constexpr std::size_t shared_bytes = Geometry.shared_bytes();
-  /// Whether wide copies pass through the L1 cache, as the others must. The smallest tile serves
-  /// skinny shapes, where all blocks read the same few lines, and would queue for them at L2.
+  /// Whether wide copies pass through the L1 cache, as narrower copies always do. The smallest tile
+  /// serves skinny shapes, where all blocks would queue at L2 for the same few lines.
   static constexpr bool through_l1 = edge == 32;
 
   /// Patches are dealt to the warps in turn, so that all gain alike from skipping a triangle.

@@ -3,6 +3,7 @@
 // The numbers in the planner's model of a GPU that were fitted to measurements. After changing
 // a kernel, run benchmarks/fit_planner, which prints them anew in this form.
 // The rows for complex types are estimates, at about a quarter of the real types' rates.
+// `unaligned` for f32's tile 32 is set below its fit, so that widths just over 16 are streamed.
 
 #include <tilemul/core/signatures.hpp>
 

@@ -47,15 +47,15 @@ TILEMUL_FOR_EACH_ISA void multiply_block(int depth, Sum const *a, Sum const *b, 
 
 /// A multiply_block, and the size of its block.
 template <class Sum>
-struct MicroKernel {
+struct Microkernel {
   int rows;
   int cols;
   void (*multiply)(int, Sum const *, Sum const *, Sum *, Index);
 };
 
-/// The micro-kernel for a row of the table in tilings.hpp. micro_kernels.cpp defines it.
+/// The micro-kernel for a row of the table in tilings.hpp. microkernels.cpp defines it.
 template <class T>
-MicroKernel<AccumulatorOf<T>> micro_kernel(std::size_t tiling);
+Microkernel<AccumulatorOf<T>> microkernel(std::size_t tiling);
 
 /// Copies a matrix to the rows of a panel, reading it in the order in which it lies.
 template <class Sum, class T>
@@ -88,16 +88,16 @@ struct HostKernel {
 
   Problem<T> problem;
   TileGrid grid;
-  MicroKernel<Sum> block;
+  Microkernel<Sum> kernel;
 
   static void launch(Space const &space, Problem<T> const &problem, int edge,
-                     MicroKernel<Sum> block) {
+                     Microkernel<Sum> kernel) {
     TileGrid const grid(problem, edge);
     Policy policy(space, league_size(grid), 1);
     policy.set_chunk_size(1);
     policy.set_scratch_size(scratch_level, Kokkos::PerTeam(bytes(edge, depth) + bytes(depth, edge) +
                                                            bytes(edge, edge) + cache_line_bytes));
-    Kokkos::parallel_for("tilemul::blocked", policy, HostKernel{problem, grid, block});
+    Kokkos::parallel_for("tilemul::blocked", policy, HostKernel{problem, grid, kernel});
   }
 
   void operator()(Team const &team) const {
@@ -106,8 +106,8 @@ struct HostKernel {
     Index const rows = lesser<Index>(grid.edge(), problem.m() - origin.row);
     Index const cols = lesser<Index>(grid.edge(), problem.n() - origin.col);
     // Blocks may reach beyond C. What they find there is zero, and is never stored.
-    Index const padded_rows = round_up(rows, block.rows);
-    Index const padded_cols = round_up(cols, block.cols);
+    Index const padded_rows = round_up(rows, kernel.rows);
+    Index const padded_cols = round_up(cols, kernel.cols);
     Index const padded_depth = lesser<Index>(depth, problem.k());
     MatrixRef<Sum> const a = zeros(team, padded_rows, padded_depth, depth);
     MatrixRef<Sum> const b = zeros(team, padded_depth, padded_cols, grid.edge());
@@ -119,9 +119,10 @@ struct HostKernel {
                     a.row_stride);
       copy_to_panel(one.b.block(p, origin.col, steps, cols), problem.conjugation.b, b.data,
                     b.row_stride);
-      for (Index j = 0; j < cols; j += block.cols)
-        for (Index i = 0; i < rows; i += block.rows)
-          block.multiply(static_cast<int>(steps), &a(i, 0), &b(0, j), &sums(i, j), sums.row_stride);
+      for (Index j = 0; j < cols; j += kernel.cols)
+        for (Index i = 0; i < rows; i += kernel.rows)
+          kernel.multiply(static_cast<int>(steps), &a(i, 0), &b(0, j), &sums(i, j),
+                          sums.row_stride);
     }
     store(sums.block(0, 0, rows, cols), origin, one.c);
   }

@@ -66,7 +66,7 @@ Plan launch(KernelTag<Kernel::blocked> /*kernel*/, Space const &space, Problem<T
       options);
   if constexpr (is_host_space<Space>)
     blocked::HostKernel<Space, T>::launch(space, problem, tilings[chosen].tile,
-                                          blocked::micro_kernel<T>(chosen));
+                                          blocked::microkernel<T>(chosen));
   else
     with_constant<tilings.size()>(chosen, [&](auto index) {
       constexpr blocked::Tiling tiling = tilings[decltype(index)::value];

@@ -8,18 +8,18 @@
 namespace tilemul::detail::blocked {
 
 template <class T>
-MicroKernel<AccumulatorOf<T>> micro_kernel(std::size_t tiling) {
+Microkernel<AccumulatorOf<T>> microkernel(std::size_t tiling) {
   using Sum = AccumulatorOf<T>;
   return with_constant<tilings.size()>(tiling, [](auto index) {
     constexpr Tiling block = tilings[decltype(index)::value];
     if constexpr (is_compiled(block, /*on_host=*/true, Signature::of<T>()))
-      return MicroKernel<Sum>{block.rows, block.cols, multiply_block<Sum, block.rows, block.cols>};
+      return Microkernel<Sum>{block.rows, block.cols, multiply_block<Sum, block.rows, block.cols>};
     else
-      return MicroKernel<Sum>{}; // such a tiling is never chosen
+      return Microkernel<Sum>{}; // such a tiling is never chosen
   });
 }
 
-#define TILEMUL_INSTANTIATE(T) template MicroKernel<AccumulatorOf<T>> micro_kernel<T>(std::size_t);
+#define TILEMUL_INSTANTIATE(T) template Microkernel<AccumulatorOf<T>> microkernel<T>(std::size_t);
 TILEMUL_FOR_EACH_BUILT_SIGNATURE(TILEMUL_INSTANTIATE)
 
 } // namespace tilemul::detail::blocked
