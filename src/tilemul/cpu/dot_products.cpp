@@ -21,8 +21,8 @@ constexpr Index min_uncached_bytes = 4 << 20;
 // KC is chosen so that the rows and columns that are reused take at most a quarter of L2, which
 // leaves room to prefetch the next KC block. Unless C is thin, the columns of B in one micro-tile,
 // which are at most six, must also fit half of L1.
-constexpr Index l2_divisor = 4;
-constexpr Index l1_divisor = 12;
+constexpr Index kc_l2_divisor = 4;
+constexpr Index kc_l1_divisor = 12;
 
 } // namespace
 
@@ -58,9 +58,9 @@ void multiply_by_dot_products(Machine const &machine, Problem<T> const &problem,
       shorter <= max_narrow_extent || rows.size() + cols.size() <= hardware_prefetch_streams;
   bool const b_is_a = problem.is_aat() && rows.begin == cols.begin && rows.end == cols.end;
   Index kc_bytes =
-      machine.caches.l2 / l2_divisor / (is_thin || b_is_a ? shorter : rows.size() + cols.size());
+      machine.caches.l2 / kc_l2_divisor / (is_thin || b_is_a ? shorter : rows.size() + cols.size());
   if (!is_thin)
-    kc_bytes = std::min(kc_bytes, machine.caches.l1 / l1_divisor);
+    kc_bytes = std::min(kc_bytes, machine.caches.l1 / kc_l1_divisor);
   Partition const kc_blocks =
       Partition::with_max_size(kc_bytes / Index{sizeof(T)}, {0, problem.k()}, kernels.lanes);
 
