@@ -94,26 +94,21 @@ private:
   /// and every read must start early: the next panels from memory, the next fragments from scratch.
   KOKKOS_FORCEINLINE_FUNCTION void multiply(Team const &team, TileOrigin origin,
                                             Block &block) const {
+    Sum *const scratch = aligned_scratch(team);
     int const thread = team.team_rank();
     PanelLoader<T, Edge, depth, threads, Loads::width, Loads::a> a_loader(
         a.shifted(origin.matrix * batch.a_stride), origin.row, thread);
     PanelLoader<T, Edge, depth, threads, Loads::width, Loads::b> b_loader(
         b_transposed.shifted(origin.matrix * batch.b_stride), origin.col, thread);
-    // Two pointers, because with an offset the compiler works out every address for each panel.
-    Sum *buffer = aligned_scratch(team); // the one in use
-    Sum *spare = buffer + buffer_size;
-    auto const swap_buffers = [&] {
-      Sum *const used = buffer;
-      buffer = spare;
-      spare = used;
-    };
+    int buffer = 0; // the offset of the one in use
+    auto const swap_buffers = [&] { buffer ^= buffer_size; };
     auto const publish_panels = [&] {
-      a_loader.store(Panel(buffer), conjugation.a);
-      b_loader.store(Panel(buffer + panel_size), conjugation.b);
+      a_loader.store(Panel(scratch + buffer), conjugation.a);
+      b_loader.store(Panel(scratch + buffer + panel_size), conjugation.b);
       team.team_barrier();
     };
     auto const load_fragments = [&](int p) {
-      return Block::load(thread, Panel(buffer), Panel(buffer + panel_size), p);
+      return Block::load(thread, Panel(scratch + buffer), Panel(scratch + buffer + panel_size), p);
     };
 
     publish_panels();
