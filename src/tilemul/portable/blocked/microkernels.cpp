@@ -19,6 +19,7 @@ Microkernel<AccumulatorOf<T>> microkernel(std::size_t tiling) {
   });
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type
 #define TILEMUL_INSTANTIATE(T) template Microkernel<AccumulatorOf<T>> microkernel<T>(std::size_t);
 TILEMUL_FOR_EACH_BUILT_SIGNATURE(TILEMUL_INSTANTIATE)
 
