@@ -34,9 +34,23 @@ __global__ void __launch_bounds__(most_reduce_threads) reduce_kernel(Params<T, S
 
   Sum sum = 0;
   int const parts = is_needed ? schedule.splits() : 0;
-#pragma unroll 8
-  for (int part = threadIdx.y; part < parts; part += blockDim.y)
-    sum += params.partial_sums[(schedule.slot(blockIdx.y, part) * edge + row) * edge + col];
+  // A thread starts all of these reads before it waits for any.
+  constexpr int reads_in_flight = sizeof(Sum) > 8 ? 8 : 16;
+  Sum const *from =
+      params.partial_sums + (schedule.slot(blockIdx.y, threadIdx.y) * edge + row) * edge + col;
+  Index const step = schedule.slot(0, blockDim.y) * edge * edge;
+  for (int part = threadIdx.y; part < parts;) {
+    Sum held[reads_in_flight] = {};
+#pragma unroll
+    for (int read = 0; read < reads_in_flight && part < parts; ++read) {
+      held[read] = *from;
+      part += blockDim.y;
+      from += step;
+    }
+#pragma unroll
+    for (Sum const &one : held)
+      sum += one;
+  }
   __shared__ Sum shares[most_reduce_threads];
   shares[threadIdx.y * blockDim.x + threadIdx.x] = sum;
   __syncthreads();
