@@ -8,6 +8,7 @@
 //
 //   register_block.hpp   which sums a thread owns, and their rank-1 update
 //   panel_loader.hpp     from memory to scratch, with prefetching
+//   double_buffer.hpp    the two halves of scratch that take turns
 //   epilogue.hpp         from registers to C
 //   host.hpp             the same algorithm on a CPU, in its plain form
 //   microkernels.cpp     the compiled copies of its inner loop
@@ -16,6 +17,7 @@
 #include <tilemul/core/problem.hpp>
 #include <tilemul/core/tile_grid.hpp>
 #include <tilemul/detail/spaces.hpp>
+#include <tilemul/portable/blocked/double_buffer.hpp>
 #include <tilemul/portable/blocked/epilogue.hpp>
 #include <tilemul/portable/blocked/panel_loader.hpp>
 #include <tilemul/portable/blocked/register_block.hpp>
@@ -45,6 +47,9 @@ struct BlockedKernel {
   static constexpr int panel_size = depth * pitch;
   static constexpr int buffer_size = 2 * panel_size;
   static constexpr std::size_t scratch_bytes = 2 * buffer_size * sizeof(Sum);
+  // A large block of 4-byte sums is short of registers, unless A is known to run along k.
+  static constexpr bool has_spare_registers = MR < 8 || sizeof(Sum) > 4 || Loads::a == Major::k;
+  using Buffers = DoubleBuffer<Sum, buffer_size, /*AsPointers=*/has_spare_registers>;
 
   // The policy. Its bounds limit the registers, so that several teams fit a multiprocessor, and
   // one can compute while another waits at a barrier. Where bounds cannot ask for several teams,
@@ -94,21 +99,19 @@ private:
   /// and every read must start early: the next panels from memory, the next fragments from scratch.
   KOKKOS_FORCEINLINE_FUNCTION void multiply(Team const &team, TileOrigin origin,
                                             Block &block) const {
-    Sum *const scratch = aligned_scratch(team);
     int const thread = team.team_rank();
     PanelLoader<T, Edge, depth, threads, Loads::width, Loads::a> a_loader(
         a.shifted(origin.matrix * batch.a_stride), origin.row, thread);
     PanelLoader<T, Edge, depth, threads, Loads::width, Loads::b> b_loader(
         b_transposed.shifted(origin.matrix * batch.b_stride), origin.col, thread);
-    int buffer = 0; // the offset of the one in use
-    auto const swap_buffers = [&] { buffer ^= buffer_size; };
+    Buffers buffers(aligned_scratch(team));
     auto const publish_panels = [&] {
-      a_loader.store(Panel(scratch + buffer), conjugation.a);
-      b_loader.store(Panel(scratch + buffer + panel_size), conjugation.b);
+      a_loader.store(Panel(buffers.in_use()), conjugation.a);
+      b_loader.store(Panel(buffers.in_use() + panel_size), conjugation.b);
       team.team_barrier();
     };
     auto const load_fragments = [&](int p) {
-      return Block::load(thread, Panel(scratch + buffer), Panel(scratch + buffer + panel_size), p);
+      return Block::load(thread, Panel(buffers.in_use()), Panel(buffers.in_use() + panel_size), p);
     };
 
     publish_panels();
@@ -120,7 +123,7 @@ private:
       TILEMUL_UNROLL_OVER_PANEL
       for (int p = 0; p < depth; ++p) {
         if (p + 1 == depth) { // the next fragments are in the next panels
-          swap_buffers();
+          buffers.swap();
           publish_panels();
         }
         auto const next = load_fragments((p + 1) % depth);
