@@ -36,6 +36,7 @@ tilemul_add_test_objects(kernels_test_objects
   cuda/gemv_test.cpp
   cuda/guarded_test.cpp
   cuda/limbs_test.cpp
+  cuda/reduce_test.cpp
   cuda/repeat_test.cpp
   cuda/residues_test.cpp
   kernels/batch_test.cpp

@@ -161,6 +161,15 @@ TEST(Planner, CutsALongKToOccupyEveryMultiprocessor) {
   }
 }
 
+TEST(Planner, CountsWhatATileOnTheDiagonalReallySaves) {
+  auto const plan_for = [](ScalarType scalar) {
+    return choose_plan({scalar, 64, 64, 1'000'000, true, true}, h100).value();
+  };
+  // With too much saving, f64 gets too few blocks. With too little, cf32 takes a slower tile.
+  EXPECT_GT(plan_for(ScalarType::f64).splits, 2 * h100.multiprocessors);
+  EXPECT_EQ(plan_for(ScalarType::cf32).tile, 64);
+}
+
 TEST(Planner, KeepsToTheWorkspaceLimitAndCanDoWithout) {
   std::mt19937 random(3);
   auto const side = [&] {
