@@ -38,8 +38,8 @@ struct Params {
 /// Prefetches a block's `rows` × `cols` entries of C, with a thread for each row.
 ///
 /// The epilogue waits for C if beta is not 0, and also if C is strided, because the cache must then
-/// fill the rest of each sector. A part of a split-k does not touch C, and a symmetric product may
-/// write only the tile's mirror image, so those are left out.
+/// fill the rest of each sector. Left out are the cases that might fetch what is never used: a
+/// stride that skips sectors, a part of a split-k, and a symmetric product that stores a mirror.
 template <class T>
 __device__ void prefetch_c(Problem<T> const &problem, WorkItem const &item, int rows, int cols) {
   bool const waits = problem.beta != OutputOf<T>(0) || problem.c.col_stride > 1;

@@ -74,7 +74,7 @@ void reduce(Params<T, Sum> const &params, Stream const &stream) {
   Schedule const &schedule = params.schedule;
   if (schedule.split_tiles() == 0)
     return;
-  // With few parts for each thread, all of its reads can be in flight at once.
+  // Many parts are shared among threads, so that each thread waits for memory only a few times.
   int const splits = schedule.splits();
   unsigned const sharers = splits >= 128 ? most_reduce_threads / warp_size : splits >= 24 ? 8 : 1;
   unsigned const entries = sharers > 1 ? warp_size : 256;

@@ -8,7 +8,7 @@
 //
 //   register_block.hpp   which sums a thread owns, and their rank-1 update
 //   panel_loader.hpp     from memory to scratch, with prefetching
-//   double_buffer.hpp    the two halves of scratch that take turns
+//   double_buffer.hpp    double buffering of the panels in scratch
 //   epilogue.hpp         from registers to C
 //   host.hpp             the same algorithm on a CPU, in its plain form
 //   microkernels.cpp     the compiled copies of its inner loop
@@ -47,9 +47,10 @@ struct BlockedKernel {
   static constexpr int panel_size = depth * pitch;
   static constexpr int buffer_size = 2 * panel_size;
   static constexpr std::size_t scratch_bytes = 2 * buffer_size * sizeof(Sum);
-  // A large block of 4-byte sums is short of registers, unless A is known to run along k.
-  static constexpr bool has_spare_registers = MR < 8 || sizeof(Sum) > 4 || Loads::a == Major::k;
-  using Buffers = DoubleBuffer<Sum, buffer_size, /*AsPointers=*/has_spare_registers>;
+  // Pointers measured faster, except for a large block of 4-byte sums with an A that is not
+  // k-major. That kernel has no register to spare under its launch bounds.
+  static constexpr bool swaps_pointers = MR < 8 || sizeof(Sum) > 4 || Loads::a == Major::k;
+  using Buffers = DoubleBuffer<Sum, buffer_size, /*AsPointers=*/swaps_pointers>;
 
   // The policy. Its bounds limit the registers, so that several teams fit a multiprocessor, and
   // one can compute while another waits at a barrier. Where bounds cannot ask for several teams,

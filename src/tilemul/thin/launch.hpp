@@ -91,7 +91,7 @@ Plan launch_gemv(Space const &space, Problem<T> const &problem, std::size_t max_
   Problem<T> const column = problem.n() == 1 ? problem : problem.transposed();
   int const processors = SpaceTraits<Space>::processors(space);
   if (TallGemvKernel<T> const tall{column}; tall.suits(processors)) {
-    // It needs no scratch, so its bounds can ask for several teams.
+    // It needs no scratch, so its bounds can ask for several blocks on each multiprocessor.
     using Bounds = Kokkos::LaunchBounds<GemvKernel<T>::team_size, TeamLauncher::teams>;
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, Bounds>;
     Kokkos::parallel_for("tilemul::gemv", Policy(space, 0, column.m()), tall);

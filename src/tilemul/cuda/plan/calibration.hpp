@@ -3,7 +3,6 @@
 // The numbers in the planner's model of a GPU that were fitted to measurements. After changing
 // a kernel, run benchmarks/fit_planner, which prints them anew in this form.
 // The rows for complex types are estimates, at about a quarter of the real types' rates.
-// `unaligned` for f32's tile 32 is set below its fit, so that widths just over 16 are streamed.
 
 #include <tilemul/core/signatures.hpp>
 
@@ -60,6 +59,7 @@ inline constexpr Calibration h100_calibration{
   {{
     {"dmma", ScalarType::f32, 128, /*rate=*/120, /*unaligned=*/1.00, /*busy=*/1.00, /*overhead=*/11481},
     {"dmma", ScalarType::f32, 64, /*rate=*/117, /*unaligned=*/0.95, /*busy=*/0.78, /*overhead=*/6953},
+    // Set by hand: `unaligned` is below its fit, so that widths just over 16 take a streaming path.
     {"dmma", ScalarType::f32, 32, /*rate=*/83, /*unaligned=*/0.75, /*busy=*/0.75, /*overhead=*/3058},
     {"dmma", ScalarType::f64, 128, /*rate=*/113, /*unaligned=*/0.94, /*busy=*/1.00, /*overhead=*/11092},
     {"dmma", ScalarType::f64, 96, /*rate=*/96, /*unaligned=*/0.85, /*busy=*/1.00, /*overhead=*/6860},

@@ -109,8 +109,8 @@ std::optional<CostModel> model_dmma(Request const &request, Device const &device
     };
     model->rate /= 1 - saving * std::min(1 - computed(request.m) * computed(request.n), 0.5);
   }
-  // In the smallest tiles, a warp has no patch that lies wholly above the diagonal. The tile of 64
-  // skips a quarter of its products, as that of 128 does, but with real values its loads then show.
+  // On the diagonal, tiles of 64 and 128 skip a quarter of their products, 96 a sixth, and smaller
+  // ones none. With real values, loads then limit the tile of 64, which saves only about a sixth.
   if (model && speed.tile > 48)
     model->diagonal_saving = speed.tile == 128 || type.is_complex ? 0.25 : 1.0 / 6;
   return model;

@@ -28,7 +28,7 @@ struct CostModel {
   int partial_sum_bytes; // of one sum, if k is cut
   /// Its last step ends at a multiple of this.
   int last_depth = depth;
-  /// The share of its work that a tile on the diagonal of A·Aᵀ skips.
+  /// The share of its time that a tile on the diagonal of A·Aᵀ saves.
   double diagonal_saving = 0;
   /// The work items that make up a tile. If there are several, k is never cut.
   int planes = 1;

@@ -6,8 +6,8 @@ namespace tilemul::detail::blocked {
 
 /// Two buffers of Size values each, side by side in scratch, of which one is in use at a time.
 ///
-/// Both forms do the same. With an offset, the compiler works out every address again after each
-/// swap. Two pointers save those instructions, but leave fewer registers for the rest.
+/// AsPointers changes only the speed. Without it, a swap flips an offset, and the compiler works
+/// out every address again. Two pointers save those instructions, but take more registers.
 template <class T, int Size, bool AsPointers>
 class DoubleBuffer {
 public:
