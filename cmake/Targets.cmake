@@ -44,7 +44,7 @@ endfunction()
 # that too slow.
 function(tilemul_build_as_unity)
   if(NOT TILEMUL_ENABLE_TESTS OR tilemul_is_sanitized)
-    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12
+    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24
       UNITY_BUILD_CODE_AFTER_INCLUDE "#undef TILEMUL_INSTANTIATE")
     # GCC takes the included files for headers, and would warn of their unnamed namespaces.
     set_property(TARGET ${ARGN} APPEND PROPERTY COMPILE_OPTIONS

@@ -31,6 +31,6 @@ if(TILEMUL_ENABLE_SCALAPACK)
   add_subdirectory(distributed) # `tilemul-distributed`: one product across ranks
 endif()
 
-tilemul_build_as_unity(tilemul_cluster tilemul_file_product tilemul_io tilemul_machine
-  tilemul_program tilemul_report tilemul_report_render tilemul_report_sections tilemul_results
-  tilemul_study tilemul_support tilemul_validation)
+tilemul_build_as_unity(tilemul_cluster tilemul_file_product tilemul_flags tilemul_io
+  tilemul_machine tilemul_program tilemul_report tilemul_report_render tilemul_report_sections
+  tilemul_results tilemul_study tilemul_support tilemul_validation)
