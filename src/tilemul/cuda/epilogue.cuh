@@ -39,7 +39,7 @@ struct Params {
 ///
 /// The epilogue waits for C if beta is not 0, and also if C is strided, because the cache must then
 /// fill the rest of each sector. Left out are the cases that might fetch what is never used: a
-/// stride that skips sectors, a part of a split-k, and a symmetric product that stores a mirror.
+/// stride that skips sectors, a part of a split-k, and any product with a symmetric C.
 template <class T>
 __device__ void prefetch_c(Problem<T> const &problem, WorkItem const &item, int rows, int cols) {
   bool const waits = problem.beta != OutputOf<T>(0) || problem.c.col_stride > 1;
