@@ -93,7 +93,7 @@ function(tilemul_instantiate target source)
           set_source_files_properties(${unit} PROPERTIES UNITY_GROUP host_complex)
         elseif(signature IN_LIST tilemul_narrow_signatures)
           set_source_files_properties(${unit} PROPERTIES UNITY_GROUP ${space}_narrow)
-        else() # by space, because `blocked` ran 3% slower with two spaces in one unit
+        else() # by space, because `blocked` is slower with two spaces in one unit
           set_source_files_properties(${unit} PROPERTIES UNITY_GROUP ${space}_real)
         endif()
       endif()
