@@ -59,13 +59,28 @@ void microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, T *c, I
   } while (--count != 0);
 }
 
-/// The same for whole micro-tiles of packed operands, where a large product spends its time. The
-/// strides are constants, and A is prefetched into L1, because all the loads of A in one step would
-/// wait for the same cache line.
+/// Prefetches later steps of the packed micro-panels into L1. All the loads of A in one step would
+/// wait for the same cache line. Out-of-order execution hides the loads of B, unless another
+/// hardware thread takes half of the reorder buffer. Narrow vectors would fetch each line of B more
+/// than once, so they leave it to the hardware.
+template <class V, class T = typename V::Scalar>
+TILEMUL_ALWAYS_INLINE void prefetch_micropanels(T const *column, T const *row, Index panel_stride) {
+  constexpr Index a_steps_ahead = 16;
+  constexpr Index b_steps_ahead = 8;
+  __builtin_prefetch(column + a_steps_ahead * V::lanes, 0, into_l1);
+  if constexpr (V::lanes * sizeof(T) == cache_line_bytes) {
+    TILEMUL_IN_REGISTERS
+    for (int v = 0; v < V::nr_vectors; ++v)
+      __builtin_prefetch(row + v * panel_stride + b_steps_ahead * V::lanes, 0, into_l1);
+  }
+}
+
+/// The micro-kernel for whole micro-tiles of packed operands, where a large product spends its
+/// time. The strides are constants and the loop is unrolled, because on a core that two threads
+/// share, every instruction takes an issue slot from the FMAs.
 template <class V, class T = typename V::Scalar>
 void packed_microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, T *c,
                         Index /*last_lanes*/, Index count) {
-  constexpr Index steps_ahead = 16;
   Index const panel_stride = args.b.panel_stride;
   do {
     MicrotileOf<V, V::mr, V::nr_vectors, false> tile(V::lanes);
@@ -74,14 +89,16 @@ void packed_microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, 
     Index steps_left = args.depth;
     do {
       prefetch_burst<V>(*args.prefetch);
-      Index steps = at_most<V>(args.prefetch->burst_interval, steps_left);
+      Index const steps = at_most<V>(args.prefetch->burst_interval, steps_left);
       steps_left -= steps;
+      T const *const end = column + steps * V::lanes;
+#pragma GCC unroll 2
       do {
-        __builtin_prefetch(column + steps_ahead * V::lanes, 0, into_l1);
+        prefetch_micropanels<V>(column, row, panel_stride);
         tile.add(column, 1, row, panel_stride);
         column += V::lanes;
         row += V::lanes;
-      } while (--steps != 0);
+      } while (column != end);
     } while (steps_left != 0);
     tile.write(args, c);
     a += V::mr;
