@@ -118,7 +118,7 @@ private:
   /// takes more of them with wider vectors, which speed up the arithmetic but not the packing. One
   /// or two workers lose less at the barrier, and gain sooner.
   bool is_worth_packing_a() const {
-    constexpr Index min_blocks_per_lane = 4;
+    constexpr Index min_blocks_per_lane = 3;
     constexpr Index min_cols_per_lane = 200;
     return nc_blocks_.parts() >= min_blocks_per_lane * kernels_.lanes ||
            (context_.workers <= 2 && problem_.n() >= min_cols_per_lane * kernels_.lanes);
