@@ -59,28 +59,28 @@ void microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, T *c, I
   } while (--count != 0);
 }
 
-/// Prefetches later steps of the packed micro-panels into L1. All the loads of A in one step would
-/// wait for the same cache line. Out-of-order execution hides the loads of B, unless another
-/// hardware thread takes half of the reorder buffer. Narrow vectors would fetch each line of B more
-/// than once, so they leave it to the hardware.
+/// Prefetches a later row of a packed B into L1. Out-of-order execution hides these loads from L2,
+/// unless another hardware thread takes half of the reorder buffer. Narrow vectors would fetch each
+/// line more than once, so they leave it to the hardware.
 template <class V, class T = typename V::Scalar>
-TILEMUL_ALWAYS_INLINE void prefetch_micropanels(T const *column, T const *row, Index panel_stride) {
-  constexpr Index a_steps_ahead = 16;
-  constexpr Index b_steps_ahead = 8;
-  __builtin_prefetch(column + a_steps_ahead * V::lanes, 0, into_l1);
+TILEMUL_ALWAYS_INLINE void prefetch_packed_b(T const *row, Index panel_stride) {
+  constexpr Index steps_ahead = 8;
   if constexpr (V::lanes * sizeof(T) == cache_line_bytes) {
     TILEMUL_IN_REGISTERS
     for (int v = 0; v < V::nr_vectors; ++v)
-      __builtin_prefetch(row + v * panel_stride + b_steps_ahead * V::lanes, 0, into_l1);
+      __builtin_prefetch(row + v * panel_stride + steps_ahead * V::lanes, 0, into_l1);
   }
 }
 
-/// The micro-kernel for whole micro-tiles of packed operands, where a large product spends its
-/// time. The strides are constants and the loop is unrolled, because on a core that two threads
-/// share, every instruction takes an issue slot from the FMAs.
-template <class V, class T = typename V::Scalar>
+/// The micro-kernel for whole micro-tiles of a packed B, where a large product spends its time. A
+/// is packed too, or else row-major. The steps are constants and the loop is unrolled, because on a
+/// core that two threads share, every other instruction takes an issue slot from the FMAs.
+template <class V, bool PackedA, class T = typename V::Scalar>
 void packed_microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, T *c,
                         Index /*last_lanes*/, Index count) {
+  constexpr Index a_steps_ahead = 16;
+  constexpr Index a_col_stride = PackedA ? V::lanes : 1;
+  Index const a_row_stride = PackedA ? 1 : args.a.row_stride;
   Index const panel_stride = args.b.panel_stride;
   do {
     MicrotileOf<V, V::mr, V::nr_vectors, false> tile(V::lanes);
@@ -91,17 +91,19 @@ void packed_microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, 
       prefetch_burst<V>(*args.prefetch);
       Index const steps = at_most<V>(args.prefetch->burst_interval, steps_left);
       steps_left -= steps;
-      T const *const end = column + steps * V::lanes;
+      T const *const end = column + steps * a_col_stride;
 #pragma GCC unroll 2
       do {
-        prefetch_micropanels<V>(column, row, panel_stride);
-        tile.add(column, 1, row, panel_stride);
-        column += V::lanes;
+        if constexpr (PackedA) // all of a step's loads would wait for the same cache line
+          __builtin_prefetch(column + a_steps_ahead * a_col_stride, 0, into_l1);
+        prefetch_packed_b<V>(row, panel_stride);
+        tile.add(column, a_row_stride, row, panel_stride);
+        column += a_col_stride;
         row += V::lanes;
       } while (column != end);
     } while (steps_left != 0);
     tile.write(args, c);
-    a += V::mr;
+    a += V::mr * a_row_stride;
     c += V::mr * args.c_row_stride;
   } while (--count != 0);
 }
@@ -133,9 +135,13 @@ struct MicrokernelTable<V, std::integer_sequence<int, Entry...>> {
       height = args.prefetch->is_every_step ? every_step : in_bursts;
       if constexpr (!is_complex<typename V::Scalar>)
         if (height == in_bursts && vectors == V::nr_vectors && last_lanes == V::lanes &&
-            args.a.row_stride == 1 && args.a.col_stride == V::lanes &&
-            args.b.row_stride == V::lanes)
-          return &packed_microkernel<V>;
+            args.b.row_stride == V::lanes) {
+          if (args.a.row_stride == 1 && args.a.col_stride == V::lanes)
+            return &packed_microkernel<V, true>;
+          constexpr Index max_depth_in_l1 = 256; // a shallower B needs no prefetching
+          if (args.a.col_stride == 1 && args.depth > max_depth_in_l1)
+            return &packed_microkernel<V, false>;
+        }
     }
     return table[(height * V::nr_vectors + vectors - 1) * 2 + (last_lanes < V::lanes)];
   }
