@@ -59,9 +59,10 @@ void microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, T *c, I
   } while (--count != 0);
 }
 
-/// Prefetches a later row of a packed B into L1. Out-of-order execution hides these loads from L2,
-/// unless another hardware thread takes half of the reorder buffer. Narrow vectors would fetch each
-/// line more than once, so they leave it to the hardware.
+/// Prefetches a later row of a packed B from L2 into L1. A thread that has its core to itself hides
+/// that latency by out-of-order execution, but one that shares it has only half of the reorder
+/// buffer. A vector narrower than a cache line would ask for each line twice or more, so then this
+/// does nothing.
 template <class V, class T = typename V::Scalar>
 TILEMUL_ALWAYS_INLINE void prefetch_packed_b(T const *row, Index panel_stride) {
   constexpr Index steps_ahead = 8;
@@ -73,8 +74,9 @@ TILEMUL_ALWAYS_INLINE void prefetch_packed_b(T const *row, Index panel_stride) {
 }
 
 /// The micro-kernel for whole micro-tiles of a packed B, where a large product spends its time. A
-/// is packed too, or else row-major. The steps are constants and the loop is unrolled, because on a
-/// core that two threads share, every other instruction takes an issue slot from the FMAs.
+/// is packed if PackedA, and otherwise row-major and in place. The strides along k are constants
+/// and the loop is unrolled, because on a core that two hardware threads share, any instruction
+/// that is not an FMA takes an issue slot from one.
 template <class V, bool PackedA, class T = typename V::Scalar>
 void packed_microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, T *c,
                         Index /*last_lanes*/, Index count) {
@@ -94,7 +96,8 @@ void packed_microkernel(MacrokernelArgs<T> const &args, T const *a, T const *b, 
       T const *const end = column + steps * a_col_stride;
 #pragma GCC unroll 2
       do {
-        if constexpr (PackedA) // all of a step's loads would wait for the same cache line
+        // Without this, all of a step's loads of a packed A would wait for the same cache line.
+        if constexpr (PackedA)
           __builtin_prefetch(column + a_steps_ahead * a_col_stride, 0, into_l1);
         prefetch_packed_b<V>(row, panel_stride);
         tile.add(column, a_row_stride, row, panel_stride);
@@ -138,7 +141,8 @@ struct MicrokernelTable<V, std::integer_sequence<int, Entry...>> {
             args.b.row_stride == V::lanes) {
           if (args.a.row_stride == 1 && args.a.col_stride == V::lanes)
             return &packed_microkernel<V, true>;
-          constexpr Index max_depth_in_l1 = 256; // a shallower B needs no prefetching
+          // The direct driver's blocks of B are at most this deep, and are in L1 already.
+          constexpr Index max_depth_in_l1 = 256;
           if (args.a.col_stride == 1 && args.depth > max_depth_in_l1)
             return &packed_microkernel<V, false>;
         }
