@@ -17,7 +17,7 @@ namespace tilemul::detail::cuda {
 void release_workspace_at_finalize();
 
 /// Plans a checked problem with work to do, and queues it on `space`. `fallback_report` is as for
-/// execute. Throws std::bad_alloc, before anything is written, if it cannot get its workspace.
+/// execute. Throws std::bad_alloc, before C is written, if it cannot get its workspace.
 ///
 /// Returns no plan, and does nothing, if no path serves this GPU and type, or if the portable
 /// streaming kernel would be faster with the layout `rival`.

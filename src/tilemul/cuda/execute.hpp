@@ -19,7 +19,7 @@ void run(Problem<T> const &problem, Plan const &plan, Stream const &stream,
          FallbackReport *fallback_report);
 
 /// Queues a checked problem with work to do, on the path that the plan names.
-/// Throws std::bad_alloc, before anything is written, if it cannot get its workspace.
+/// Throws std::bad_alloc, before C is written, if it cannot get its workspace.
 ///
 /// A guarded path may leave tiles to another plan. The GPU writes what it did to
 /// `fallback_report`, which is null or in pinned memory.

@@ -221,22 +221,15 @@ class Guard {
                 sizeof(SegmentBounds) <= rows_per_group);
 
 public:
-  /// It allocates, but queues nothing, so that a path can get all its memory before it starts.
+  /// Queues the kernels that find the exponents, so that the GPU works while the host plans and
+  /// allocates. They write only to the guard's own memory, so the path may still give up.
   Guard(Problem<T> const &problem, Plan const &plan, Stream const &stream)
       : problem_(problem), plan_(plan), stream_(stream), tiles_(problem, plan.tile),
-        fallback_(choose_fallback(request_for(problem, Accuracy::native, 0),
-                                  describe(stream.device), plan.tile)),
         workspace_(place_arrays(0), stream) {
     place_arrays(reinterpret_cast<std::uintptr_t>(workspace_.at<char>(0)));
-  }
-
-  /// Finds the exponents.
-  void measure() const {
-    sweep(problem_, Both<Measure<Value>>{{operands_.a}, {operands_.b}}, stream_);
-    dim3 const groups(std::max(operands_.a.rows, operands_.b.rows) / rows_per_group,
-                      problem_.is_aat() ? 1 : 2);
-    launch<bound_kernel<Rounding, Real>>(groups, dim3(rows_per_group, bound_warps), 0, stream_,
-                                         operands_, problem_.k());
+    measure();
+    fallback_ = choose_fallback(request_for(problem, Accuracy::native, 0), describe(stream.device),
+                                plan.tile);
   }
 
   /// Finds the verdict. If the Rounding counts values, the packing must come first.
@@ -264,6 +257,14 @@ public:
   }
 
 private:
+  void measure() const {
+    sweep(problem_, Both<Measure<Value>>{{operands_.a}, {operands_.b}}, stream_);
+    dim3 const groups(std::max(operands_.a.rows, operands_.b.rows) / rows_per_group,
+                      problem_.is_aat() ? 1 : 2);
+    launch<bound_kernel<Rounding, Real>>(groups, dim3(rows_per_group, bound_warps), 0, stream_,
+                                         operands_, problem_.k());
+  }
+
   /// Returns the address of their end.
   std::uintptr_t place_arrays(std::uintptr_t next) {
     auto const place = [&next](auto *&array, Index count) {

@@ -218,7 +218,6 @@ void run<Path::residues>(Problem<T> const &problem, Plan const &plan, Stream con
                             stream);
   Both<PackedOperand> const packed = layout.in(workspace);
 
-  guard.measure();
   guard.judge(report);
   Both<int const *> const exponents = guard.exponents();
   Verdict const *const verdict = guard.verdict();

@@ -182,7 +182,6 @@ void run<Path::split>(Problem<TILEMUL_SCALAR> const &problem, Plan const &plan,
   Workspace const workspace(layout.bytes() + schedule.partial_sums() * sizeof(T), stream);
   Both<PackedOperand> const packed = layout.in(workspace);
 
-  guard.measure();
   Both<int const *> const exponents = guard.exponents();
   sweep(problem,
         Both<PackHalves>{{packed.a, exponents.a, guard.counts().a},
