@@ -203,16 +203,29 @@ TEST(Workspace, IsReused) {
   EXPECT_EQ(x.wrong(), 0);
 }
 
-TEST(Workspace, AProductIsRightWithoutIt) {
-  Operands<std::int32_t> const x(6000, 6000, 6000); // packing would take 290 MB
+template <class T>
+void expect_right_when_memory_is_short(Kernel kernel) {
+  Operands<T> const x(6000, 6000, 6000); // packing would take 290 MB or more
   Kokkos::fence();
   gpu::release_workspace();
   constexpr std::size_t spared = std::size_t{128} << 20;
   Kokkos::View<char *, Kokkos::Cuda> const hog(
       Kokkos::view_alloc(Kokkos::WithoutInitializing, "hog"), free_memory() - spared);
-  x.multiply({});
+  x.multiply({}, kernel);
   EXPECT_LE(gpu::reserved_workspace(), spared);
   EXPECT_EQ(x.wrong(), 0);
+}
+
+TEST(Workspace, AProductIsRightWithoutIt) {
+  expect_right_when_memory_is_short<std::int32_t>(Kernel::tuned);
+}
+
+// The guard's own arrays fit, so its kernels are already queued when the allocation fails.
+TEST(Workspace, AGuardedProductIsRightWithoutIt) {
+  if (!has_split())
+    GTEST_SKIP() << "this GPU has no split";
+  expect_right_when_memory_is_short<float>(Kernel::split);
+  expect_right_when_memory_is_short<double>(Kernel::split);
 }
 
 /// Every kernel, and every tensor-core path and tile that the GPU has.
@@ -274,8 +287,7 @@ TEST(Huge, ABatchMayHaveMoreThan2To31Entries) {
 
 TEST(Cuda, ThePlanOfSplitNamesThePathThatRan) {
   Kokkos::Cuda const space;
-  if (!detail::row(Kernel::split)
-           .serves(detail::ScalarType::f32, detail::SpaceTraits<Kokkos::Cuda>::capability(space)))
+  if (!has_split())
     GTEST_SKIP() << "this GPU has no split";
   constexpr Index n = 2048;
   Matrix<float> const a("a", n, n);
