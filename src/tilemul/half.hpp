@@ -23,7 +23,7 @@ TILEMUL_CONVERSION To bit_cast(From from) {
 inline constexpr std::uint32_t float_sign = 0x8000'0000;
 inline constexpr std::uint32_t float_infinity = 0x7F80'0000;
 
-/// Drops so many low bits, rounding to nearest, and a tie to even.
+/// Drops the lowest `dropped` bits, rounding to nearest, and a tie to even.
 TILEMUL_CONVERSION std::uint32_t rounded_shift(std::uint32_t bits, int dropped) {
   return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
 }

@@ -40,7 +40,7 @@ struct Generator {
     return part;
   }
 
-  /// The matrix that comes so many places later in the batch.
+  /// The matrix that comes `matrix` places later in the batch.
   TILEMUL_HOST_DEVICE Generator of_matrix(Index matrix) const {
     Generator later = *this;
     later.key += static_cast<std::uint64_t>(matrix) * 0xd1342543de82ef95; // odd, so no key repeats

@@ -23,7 +23,7 @@ public:
   std::string cpu_model() const;
   /// The size of one L3 cache; 0 if there is none.
   std::size_t l3_bytes() const;
-  /// The most L2 and L3 cache that so many threads can use together.
+  /// The most L2 and L3 cache that this number of threads can use together.
   std::size_t cache_bytes(int threads) const;
 
   /// The CPUs in the calling thread's affinity mask.

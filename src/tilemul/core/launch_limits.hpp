@@ -40,7 +40,7 @@ struct LaunchLimits {
   int teams;
 };
 
-/// Bounds that give each thread so many bytes of registers. Where the teams may not all fit a
+/// Bounds that give each thread `register_bytes` of registers. Where the teams may not all fit a
 /// multiprocessor, a bound for one larger team has the same effect.
 constexpr LaunchLimits launch_limits(int team_size, int register_bytes, std::size_t scratch_bytes,
                                      Multiprocessor const &least) {

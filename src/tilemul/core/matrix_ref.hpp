@@ -35,7 +35,7 @@ struct MatrixRef {
     return {data + i * row_stride + j * col_stride, block_rows, block_cols, row_stride, col_stride};
   }
 
-  /// The matrix of the same shape that starts so many elements further on.
+  /// The matrix of the same shape that starts `offset` elements further on.
   TILEMUL_HOST_DEVICE MatrixRef shifted(Index offset) const {
     return {data + offset, rows, cols, row_stride, col_stride};
   }

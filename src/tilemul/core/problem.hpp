@@ -105,7 +105,7 @@ struct Problem {
             {batch.count, batch.b_stride, batch.a_stride, batch.c_stride}};
   }
 
-  /// So many products of the batch, from number `first` on.
+  /// The `count` products of the batch that start at number `first`.
   TILEMUL_HOST_DEVICE Problem slice(Index first, Index count) const {
     Problem part = *this;
     part.a.data += first * batch.a_stride;

@@ -14,9 +14,8 @@ Problem<Real> imaginary_diagonal(MatrixRef<Complex<Real>> const &c, Batch const 
   return {0, {}, {}, 0, parts, {}, {}, {batch.count, 0, 0, 2 * batch.c_stride}};
 }
 
-/// A batch with more tiles of the smallest usual size is cut into slices, so that a kernel can
-/// count its tiles in an int. The slices are so long, and so nearly equal, that they get the same
-/// plan.
+/// A batch with more than 2³⁰ tiles of 16 × 16 is cut into slices, so that a kernel can count its
+/// tiles in an int. The slices are long and nearly equal, so they get the same plan.
 inline Index slice_length(Index count, Index m, Index n) {
   constexpr Index most_tiles = Index{1} << 30;
   constexpr Index edge = 16;

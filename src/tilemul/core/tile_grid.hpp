@@ -24,7 +24,7 @@ struct TileOrigin {
 /// The matrices of a batch come one after another.
 class TileGrid {
 public:
-  /// A launch has no more, so a GPU can find its tile in 32-bit arithmetic.
+  /// The most tiles in one launch, so that a GPU can find its tile in 32-bit arithmetic.
   static constexpr Index most_tiles = std::numeric_limits<int>::max();
 
   TileGrid() = default;

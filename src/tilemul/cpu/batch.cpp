@@ -10,7 +10,7 @@ namespace tilemul::detail::cpu {
 
 template <class T>
 void multiply_each(Context const &context, Problem<T> const &problem) {
-  // With so many items for each worker, work stealing evens out their times.
+  // With at least this many items for each worker, work stealing evens out their times.
   constexpr Index min_items_each = 4;
   constexpr Index min_chunks_each = 64;
   Machine const &machine = context.machine;

@@ -11,7 +11,7 @@ namespace tilemul::detail::cpu {
 template <class T>
 class RunWriter {
 public:
-  /// The buffer needs so many spare entries before a run's sums.
+  /// The spare entries that the buffer needs before a run's sums.
   static constexpr Index headroom = cache_line_bytes / sizeof(T);
 
   /// If it streams, beta must be 0, C must be aligned to its entries, and the first run of a

@@ -10,7 +10,7 @@
 
 namespace tilemul::detail::cuda {
 
-/// A block copies a patch of so many rows and sectors.
+/// The size of the patch that a block copies.
 namespace align_patch {
 inline constexpr int rows = 64;
 inline constexpr int sectors = 4;

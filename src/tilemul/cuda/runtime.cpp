@@ -72,7 +72,7 @@ Device query(int device) {
           TILEMUL_CUDA_VERSION};
 }
 
-/// A failed allocation leaves the caller a plan without workspace to take.
+/// Throws std::bad_alloc if the allocation failed, so that the caller can retry without workspace.
 void check_allocation(cudaError_t status) {
   if (status == cudaErrorMemoryAllocation || status == cudaErrorNotSupported) {
     cudaGetLastError(); // or Kokkos would report it later

@@ -1,7 +1,7 @@
 #pragma once
 
 // The table of execution spaces. The limits of a kind of device stand here, not in a
-// kernel. A new backend needs a row, and its name in cmake/Instances.cmake.
+// kernel. docs/contributing.md lists the steps for a new backend.
 
 #include <tilemul/core/config.hpp>
 #include <tilemul/core/launch_limits.hpp>

@@ -40,7 +40,7 @@ Plan launch(KernelTag<Which> kernel, Space const &space, Problem<T> const &probl
   return launch(kernel, space, problem, options);
 }
 
-/// Queues a checked problem, which may allocate so many bytes in the space's memory.
+/// Queues a checked problem, which may allocate `max_workspace` bytes in the space's memory.
 template <class Space, class T>
 Plan enqueue(Space const &space, Problem<T> const &problem, Options const &options,
              std::size_t max_workspace) {

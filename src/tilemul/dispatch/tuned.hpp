@@ -55,6 +55,7 @@ Plan launch_fastest(Accuracy accuracy, Space const &space, Problem<T> const &pro
     try {
       return launch_on_gpu(accuracy, space, problem, max_workspace, fallback_report);
     } catch (std::bad_alloc const &) {
+      // C is untouched, so a plan that needs no workspace can still compute it.
       return launch_on_gpu(accuracy, space, problem, 0, fallback_report);
     }
   }

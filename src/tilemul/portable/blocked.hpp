@@ -12,6 +12,7 @@
 //   epilogue.hpp         from registers to C
 //   host.hpp             the same algorithm on a CPU, in its plain form
 //   microkernels.cpp     the compiled copies of its inner loop
+//   tilings.hpp          the tiles and blocks that are compiled
 //   launch.hpp           the choice among the compiled tilings
 
 #include <tilemul/core/problem.hpp>
@@ -36,7 +37,8 @@ struct BlockedKernel {
   static constexpr int threads = Block::per_tile;
 
   // A panel is the part of A or B that a tile needs for `depth` values of k. That is 64 bytes of
-  // each row if four panels fit scratch. The smallest tile needs 16 values, one for each thread.
+  // each row, or 32 if four such panels would not fit scratch. A tile of 16 always has depth 16, so
+  // that each thread has a value to load.
   static constexpr int pitch = Edge + packet_width<Space, Sum>; // padded against bank conflicts
   static constexpr int depth_bytes = 4 * 64 * pitch <= Traits::scratch_bytes ? 64 : 32;
   static constexpr int depth = Edge == 16 ? 16 : depth_bytes / sizeof(Sum);
@@ -47,8 +49,8 @@ struct BlockedKernel {
   static constexpr int panel_size = depth * pitch;
   static constexpr int buffer_size = 2 * panel_size;
   static constexpr std::size_t scratch_bytes = 2 * buffer_size * sizeof(Sum);
-  // Pointers measured faster, except for a large block of 4-byte sums with an A that is not
-  // k-major. That kernel has no register to spare under its launch bounds.
+  // Swapping pointers to the buffers is faster, but takes more registers. A large block of 4-byte
+  // sums has none to spare, unless A is k-major.
   static constexpr bool swaps_pointers = MR < 8 || sizeof(Sum) > 4 || Loads::a == Major::k;
   using Buffers = DoubleBuffer<Sum, buffer_size, /*AsPointers=*/swaps_pointers>;
 
@@ -96,7 +98,7 @@ private:
   }
 
   /// Copies two panels, multiplies them, and goes on along k, as a software pipeline. Few threads
-  /// fit a multiprocessor when each has so many registers, so they cannot hide each other's waits,
+  /// fit a multiprocessor when each has many registers, so they cannot hide each other's waits,
   /// and every read must start early: the next panels from memory, the next fragments from scratch.
   KOKKOS_FORCEINLINE_FUNCTION void multiply(Team const &team, TileOrigin origin,
                                             Block &block) const {

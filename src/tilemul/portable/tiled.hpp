@@ -57,7 +57,7 @@ struct TiledKernel {
   /// The host takes as many values as it can keep in registers.
   KOKKOS_FUNCTION static int depth(int edge) { return is_host_space<Space> ? 8 : edge; }
 
-  /// A packet is so many neighbours in a tile's row, which a GPU reads with one instruction.
+  /// A packet is `width` neighbours in a tile's row, which a GPU reads with one instruction.
   static constexpr int width = FixedEdge > 0 ? packet_width<Space, Sum> : 1;
   using Values = Packet<Sum, width>;
 
@@ -155,8 +155,8 @@ struct TiledKernel {
   /// Which sum the thread at (row, col) works on. Scratch serves packets twice as fast if pairs of
   /// threads read the same one, so the threads take two rows in a zigzag. With an edge of 4:
   ///
-  ///     thread   0 1 2 3    works on   0 2 4 6
-  ///              4 5 6 7               1 3 5 7
+  ///     the threads   0 1 2 3     the thread that owns each sum   0 2 4 6
+  ///                   4 5 6 7                                     1 3 5 7
   KOKKOS_FUNCTION static Kokkos::pair<int, int> zigzag(int row, int col, int edge) {
     if constexpr (width > 1)
       return {row / 2 * 2 + col % 2, row % 2 * (edge / 2) + col / 2};

@@ -59,7 +59,7 @@ public:
 
   GemvKernel(Problem<T> const &problem, int processors, std::size_t max_workspace)
       : problem_(problem), is_k_major_(problem.a.is_row_major()) {
-    // So many threads go along the contiguous direction, at least, if each gets enough reads.
+    // The fewest threads along the contiguous direction, if each gets enough reads.
     constexpr Index along_k = 32;
     constexpr Index along_rows = 32;
     constexpr Index least_share = 2 * gemv_reads_in_flight<T>;

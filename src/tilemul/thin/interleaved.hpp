@@ -12,7 +12,7 @@ namespace tilemul::detail::thin {
 template <class T, int Edge>
 class InterleavedKernel {
   using Sum = AccumulatorOf<T>;
-  /// The blocks of so many matrices run together, and share their reads in the L1 cache.
+  /// The blocks of `lanes` matrices run together, and share their reads in the L1 cache.
   static constexpr int lanes = 32;
 
 public:

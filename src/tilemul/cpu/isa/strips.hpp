@@ -11,7 +11,7 @@
 
 namespace tilemul::detail::cpu::simd {
 
-/// The height of the tallest micro-kernel that is so many vectors wide and has at most `rows` rows.
+/// The height of the tallest micro-kernel of the given width that has at most `rows` rows.
 /// A narrow one has registers to spare for more rows than MR. To save compile time, integers and
 /// complex numbers have only three heights.
 template <class V, class T = typename V::Scalar>

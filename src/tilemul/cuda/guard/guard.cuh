@@ -24,7 +24,7 @@ inline constexpr int rows_per_group = warp_size;
 inline constexpr int groups_per_panel = wg::edge / rows_per_group;
 static_assert(segment_length == sweep_patch::depth);
 
-/// Merges the values of each so many neighbouring lanes, in a fixed order.
+/// Merges the values within each group of `Lanes` neighbouring lanes, in a fixed order.
 template <int Lanes, class Mergeable>
 __device__ Mergeable merged_over_lanes(Mergeable mine) {
 #pragma unroll
@@ -221,8 +221,9 @@ class Guard {
                 sizeof(SegmentBounds) <= rows_per_group);
 
 public:
-  /// Queues the kernels that find the exponents, so that the GPU works while the host plans and
-  /// allocates. They write only to the guard's own memory, so the path may still give up.
+  /// Queues the kernels that find the scale of each row. Construct it before allocating the path's
+  /// workspace, so that the GPU works meanwhile. These kernels write only to the guard's arrays, so
+  /// C is untouched if that allocation throws.
   Guard(Problem<T> const &problem, Plan const &plan, Stream const &stream)
       : problem_(problem), plan_(plan), stream_(stream), tiles_(problem, plan.tile),
         workspace_(place_arrays(0), stream) {

@@ -43,7 +43,7 @@ private:
 template <class T, streaming::Geometry const &Constants, bool KeepsSums>
 class MmaEngine {
   static constexpr int depth = Constants.depth;
-  static constexpr int line = 8; // a fragment has so many columns, and twice as many rows
+  static constexpr int line = 8; // the columns of a fragment, which has twice as many rows
   static constexpr int most_down = Constants.rows / (2 * line); // fragments
   static constexpr int most_across = Constants.cols / line;
   static constexpr int warps = Constants.threads / warp_size;

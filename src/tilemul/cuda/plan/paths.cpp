@@ -27,7 +27,7 @@ std::size_t share_of_inputs(Path path, Request const &request) {
   return static_cast<std::size_t>(row(path).workspace_share * request.input_bytes());
 }
 
-/// The rows that are packed, padding included, if each row of a matrix gives so many.
+/// The packed rows, padding included, if each row of a matrix gives `rows_per_value` of them.
 Index packed_rows(Request const &request, int rows_per_value) {
   return round_up(rows_per_value * request.m, wg::edge) +
          (request.is_aat ? 0 : round_up(rows_per_value * request.n, wg::edge));

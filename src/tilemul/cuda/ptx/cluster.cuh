@@ -56,7 +56,7 @@ private:
   std::uint64_t state_;
 };
 
-/// The mask of a multicast to the first so many blocks of the cluster.
+/// The mask of a multicast to the first `Blocks` blocks of the cluster.
 template <int Blocks>
 inline constexpr std::uint16_t first_blocks = (1 << Blocks) - 1;
 

@@ -8,7 +8,7 @@ namespace tilemul::detail::cuda {
 
 inline constexpr int product_bytes = 32; // of a slab's row, which one instruction reads
 
-/// Calls multiply(a, b, product) for each instruction of so many stages.
+/// Calls multiply(a, b, product) for each instruction of the next `steps` stages.
 template <class Sums, class Multiply>
 __device__ void multiply_stages(Consumer &consumer, int steps, Sums &sums,
                                 Multiply const &multiply) {

@@ -54,7 +54,7 @@ struct PackedOperand {
   struct Slabs {
     char const *next;
 
-    /// Copies the next one to so many blocks of the cluster.
+    /// Copies the next one to the first `Blocks` blocks of the cluster.
     template <int Blocks>
     __device__ void fetch(ptx::SharedAddress to, ptx::Barrier &landed) {
       ptx::bulk_copy<Blocks>(to, next, wg::slab_bytes, landed);

@@ -50,7 +50,7 @@ public:
     int x;
     int p;
 
-    /// Copies the next one to so many blocks of the cluster.
+    /// Copies the next one to the first `Blocks` blocks of the cluster.
     template <int Blocks>
     __device__ void fetch(ptx::SharedAddress to, ptx::Barrier &landed) {
 #pragma unroll

@@ -61,7 +61,7 @@ Microkernel<AccumulatorOf<T>> microkernel(std::size_t tiling);
 template <class Sum, class T>
 TILEMUL_FOR_EACH_ISA void copy_to_panel(MatrixRef<T const> const from, bool conjugates, Sum *to,
                                         Index pitch) {
-  constexpr Index band = 4; // so many columns are read side by side
+  constexpr Index band = 4; // the columns that are read side by side
   Index left = 0;
   if (from.row_stride < from.col_stride)
     for (; left + band <= from.cols; left += band)

@@ -19,7 +19,7 @@ KOKKOS_FUNCTION bool is_k_major(MatrixRef<T const> const &operand) {
   return operand.col_stride <= operand.row_stride;
 }
 
-/// How a kernel reads its operands: so many values at a time, and in which directions.
+/// How a kernel reads its operands: `Width` values at a time, and in which directions.
 template <int Width, Major A = Major::either, Major B = Major::either>
 struct Loads {
   static constexpr int width = Width;

@@ -22,7 +22,7 @@ public:
   static constexpr int sum_bytes = MR * NR * sizeof(T);
   static constexpr int register_bytes = sum_bytes <= 16 ? 320 : sum_bytes <= 256 ? 512 : 1024;
 
-  // So many of a block's rows, and of its columns, are neighbours in the tile.
+  // A block's rows, and its columns, come in packets that are neighbours in the tile.
   static constexpr int row_packet = lesser(MR, packet_width<Space, T>);
   static constexpr int col_packet = lesser(NR, packet_width<Space, T>);
   using Rows = Packet<T, row_packet>;

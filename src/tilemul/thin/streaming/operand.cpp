@@ -8,7 +8,7 @@ namespace tilemul::detail::streaming {
 
 namespace {
 
-// So many neighbouring threads must copy neighbouring entries, if a line has that many. Reads
+// The fewest neighbouring threads that must copy neighbouring entries, if a line has enough. Reads
 // that share a sector meet in the L1 cache, but each write goes on to L2.
 constexpr int readers = 8;
 constexpr int writers = 16;

@@ -35,7 +35,7 @@ public:
   /// In scratch. With packets, the axis across is padded to whole blocks of that many entries.
   Placement place(PerAxis<int> const &box, int packet, int block) const;
 
-  /// The fewest threads that can copy the box in so many steps. It is above `most_threads` if
+  /// The fewest threads that can copy the box in `steps` steps. It is above `most_threads` if
   /// there is no way to do that well.
   int threads_needed(PerAxis<int> const &box, Placement const &placement, int steps,
                      int most_threads) const;

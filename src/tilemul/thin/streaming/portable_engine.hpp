@@ -12,7 +12,7 @@ namespace tilemul::detail::streaming {
 /// Moves a box from memory to registers, and a round later from there to scratch.
 template <class T, int Steps>
 class Prefetcher {
-  /// A small operand skips the steps that it does not need, so many at a time.
+  /// A small operand skips the steps that it does not need, `group` at a time.
   static constexpr int group = Steps < 4 ? Steps : 4;
 
 public:
