@@ -42,8 +42,11 @@ TILEMUL_ALWAYS_INLINE bool passes_quick_check(Problem<T> const &problem) {
 }
 
 inline bool are_defaults(Options const &options) {
-  return options.kernel == Kernel::tuned && options.fill == Fill::full &&
-         (options.tile | options.block_rows | options.block_cols) == 0;
+  // Side by side, GCC would compare the kernel and the fill in one load. That load spans two of the
+  // caller's stores, and would have to wait until they reach the cache.
+  return options.kernel == Kernel::tuned &&
+         (options.tile | options.block_rows | options.block_cols) == 0 &&
+         options.fill == Fill::full;
 }
 
 /// The exact check. It is kept out of line, so that the quick one has the registers to itself.

@@ -38,11 +38,13 @@ TILEMUL_ALWAYS_INLINE Plan with_prologue(Problem<T> const &problem, Scale const 
       return {"scale"};
     if (!has_product)
       scale(part);
-    Plan const plan = has_product ? multiply(part) : Plan{"scale"};
     if constexpr (is_complex<T>)
-      if (part.coverage.structure == Structure::hermitian)
+      if (part.coverage.structure == Structure::hermitian) {
+        Plan const plan = has_product ? multiply(part) : Plan{"scale"};
         scale(imaginary_diagonal(part.c, part.batch));
-    return plan;
+        return plan;
+      }
+    return has_product ? multiply(part) : Plan{"scale"}; // in place: a copy shows in a tiny product
   };
 
   Index const count = problem.batch.count;
