@@ -91,6 +91,9 @@ struct MacrokernelArgs {
   PrefetchPlan *prefetch; // may be null
   bool conjugates_a;
   bool conjugates_b;
+  /// Whether micro-tiles may use streaming (non-temporal) stores. If so, each vector of C must be a
+  /// cache line, and the caller must finish with store_fence.
+  bool streams_c = false;
 };
 
 /// C = alpha·A·B + beta·C, for a row-major A and C and a column-major B.

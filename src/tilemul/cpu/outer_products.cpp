@@ -15,9 +15,6 @@
 namespace tilemul::detail::cpu {
 namespace {
 
-/// Up to this k, reading and writing C takes as long as the arithmetic.
-constexpr Index max_shallow_k = 48;
-
 /// Room for one packed block of B.
 struct Buffer {
   void *memory;
@@ -31,7 +28,9 @@ public:
                 CacheLevels levels, Buffer buffer)
       : caches_(machine.caches), kernels_(machine.microkernels<T>()), problem_(problem),
         rows_(rows), cols_(cols), levels_(levels), buffer_(buffer), kc_blocks_(partition_k()),
-        nc_blocks_(partition_n()), b_in_place_(reads_b_in_place()), mc_blocks_(partition_m()) {}
+        nc_blocks_(partition_n()), b_in_place_(reads_b_in_place()), mc_blocks_(partition_m()),
+        streams_c_(kc_blocks_.parts() == 1 &&
+                   streams_from_registers(kernels_, problem, rows, cols, levels)) {}
 
   void run() const {
     for (Position at{}; at.ic < mc_blocks_.parts(); at = after(at)) {
@@ -45,8 +44,11 @@ public:
       RankKUpdate<T> update{rows, cols, depth, strided(problem_.a, rows.begin, depth.begin),
                             block_of_b(depth, cols)};
       update.prefetch = schedule_prefetches(planner, update);
+      update.streams_c = streams_c_;
       apply_update(kernels_, problem_, update);
     }
+    if (streams_c_)
+      kernels_.store_fence();
   }
 
 private:
@@ -88,7 +90,7 @@ private:
     if (levels_.a_beyond_l2 && !b_covers_a && next_a.ic < mc_blocks_.parts())
       planner.add(part(problem_.a, mc_blocks_[next_a.ic], kc_blocks_[next_a.pc]), at.jc,
                   nc_blocks_.parts());
-    if (levels_.c_beyond_l2) {
+    if (levels_.c_beyond_l2 && !streams_c_) {
       Range const cols = nc_blocks_[next.jc];
       planner.add(
           part(problem_.c, computed_rows(problem_.coverage, mc_blocks_[next.ic], cols), cols));
@@ -184,6 +186,7 @@ private:
   Partition nc_blocks_;
   bool b_in_place_;
   Partition mc_blocks_;
+  bool streams_c_;
 };
 
 /// A product that is short of memory still runs, with shallow blocks. This is kept out of line,

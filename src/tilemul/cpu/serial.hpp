@@ -15,6 +15,9 @@ inline constexpr Index hardware_prefetch_streams = 16;
 /// With no more rows of C than this, as in a matrix × vector product, only reading B takes time.
 inline constexpr Index max_gemv_rows = 2;
 
+/// Up to this k, reading and writing C takes as long as the arithmetic.
+inline constexpr Index max_shallow_k = 48;
+
 template <class T>
 bool reads_b_once(Problem<T> const &problem) {
   return problem.m() <= max_gemv_rows && problem.b.col_stride == 1;
@@ -46,6 +49,25 @@ CacheLevels cache_levels(Caches const &caches, int workers, Index m, Index n, In
 template <class T>
 bool can_stream_c(Microkernels<T> const &kernels, Problem<T> const &problem, CacheLevels levels) {
   return kernels.store_fence && levels.c_beyond_l3 && problem.beta == T(0);
+}
+
+/// Whether the ordinary micro-kernel can stream C(rows, cols) straight from its registers. That is
+/// faster than staging, but every vector must be a whole cache line, and be written only once.
+template <class T>
+bool streams_from_registers(Microkernels<T> const &kernels, Problem<T> const &problem, Range rows,
+                            Range cols, CacheLevels levels) {
+  if (!can_stream_c(kernels, problem, levels) || is_complex<T> || problem.k() > max_shallow_k ||
+      problem.coverage.has_symmetry())
+    return false;
+  // A micro-tile of less than the full height neither streams nor prefetches.
+  constexpr Index many_tiles = 16;
+  bool const has_full_tiles =
+      rows.size() % kernels.mr == 0 || rows.size() > many_tiles * kernels.mr;
+  MatrixRef<T> const &c = problem.c;
+  return has_full_tiles && kernels.lanes * Index{sizeof(T)} == cache_line_bytes &&
+         c.col_stride == 1 && c.row_stride % kernels.lanes == 0 &&
+         cols.size() % kernels.lanes == 0 &&
+         reinterpret_cast<std::uintptr_t>(&c(0, cols.begin)) % cache_line_bytes == 0;
 }
 
 /// Uses the ordinary micro-kernel, on blocks of B that fit L1.
@@ -80,7 +102,8 @@ void multiply_serial(Machine const &machine, Problem<T> const &problem, Range ro
   Microkernels<T> const &kernels = machine.microkernels<T>();
   if (suits_dot_products(kernels, problem))
     multiply_by_dot_products(machine, problem, rows, cols);
-  else if (!suits_staging(kernels, problem, levels) ||
+  else if (streams_from_registers(kernels, problem, rows, cols, levels) ||
+           !suits_staging(kernels, problem, levels) ||
            !multiply_staged(machine, problem, rows, cols, levels))
     multiply_by_outer_products(machine, problem, rows, cols, levels);
 }

@@ -131,13 +131,12 @@ bool suits_staging(Microkernels<T> const &kernels, Problem<T> const &problem, Ca
 
   // Streaming stores pay while a cache line of C takes few vector multiply-adds. If neither side
   // is thin, it must take very few, because the packed driver makes better use of the caches.
-  constexpr Index max_streamed_k = 48;
   constexpr Index max_work_if_thin = 48;
   constexpr Index max_work_otherwise = 20;
   bool const is_thin = m <= max_thin_extent || n <= 2 * max_thin_extent;
   Index const work_per_line =
       k * cache_line_bytes / (kernels.lanes * Index{sizeof(T)}) * Parts<T>::count;
-  if (can_stream_c(kernels, problem, levels) && k <= max_streamed_k &&
+  if (can_stream_c(kernels, problem, levels) && k <= max_shallow_k &&
       work_per_line <= (is_thin ? max_work_if_thin : max_work_otherwise))
     return true;
 

@@ -55,7 +55,8 @@ void apply_update(Microkernels<T> const &kernels, Problem<T> const &problem,
                                 problem.c.row_stride,
                                 update.prefetch,
                                 problem.conjugation.a,
-                                problem.conjugation.b};
+                                problem.conjugation.b,
+                                update.streams_c};
   if (!kernels_can_write_c(problem))
     apply_through_buffer(kernels, problem, update, args);
   else if (problem.coverage.has_symmetry())

@@ -53,6 +53,7 @@ struct RankKUpdate {
   Strided<T const> a;
   Micropanels<T const> b;
   PrefetchPlan *prefetch = nullptr;
+  bool streams_c = false; // as in MacrokernelArgs
 };
 
 /// The update whose depth starts at 0 also scales C by beta.

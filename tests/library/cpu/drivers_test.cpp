@@ -13,6 +13,7 @@
 
 #include <array>
 #include <cfenv>
+#include <memory>
 
 namespace tilemul::test {
 namespace {
@@ -183,6 +184,35 @@ TEST_P(Drivers, AStreamedCHasTheSameBitsAtEveryAlignment) {
       EXPECT_TRUE(std::equal(&c(0, 0), &c(0, 0) + setup.m * setup.n, &expected(0, 0)));
     }
   }
+}
+
+// With AVX-512, the ordinary micro-kernel streams such a C, except for its last few rows.
+TEST_P(Drivers, ACWhoseRowsAreWholeCacheLinesIsRight) {
+  for_each_real_type([&](auto zero) {
+    using T = decltype(zero);
+    auto const aligned = [](Context const &context, detail::Problem<T> problem) {
+      T *const c = problem.c.data;
+      auto const entries = static_cast<std::size_t>(problem.m() * problem.n());
+      std::vector<T> room(entries + cache_line_bytes);
+      void *start = room.data();
+      std::size_t bytes = room.size() * sizeof(T);
+      problem.c.data =
+          static_cast<T *>(std::align(cache_line_bytes, entries * sizeof(T), start, bytes));
+      std::copy_n(c, entries, problem.c.data);
+      multiply_direct(context, problem);
+      std::copy_n(problem.c.data, entries, c);
+    };
+    for (test::Setup const &setup :
+         {test::Setup{Op::gemm, 4003, 16, 3}, {Op::gemm, 1205, 80, 4}, {Op::gemm, 16, 4000, 2}})
+      for (T const beta : {T(0), T(2)}) {
+        auto call = make_call<T>(setup, random_);
+        call.alpha = 3;
+        call.beta = beta;
+        call.c.generate([&] { return random_value<T>(random_); });
+        for (int const workers : {1, 3})
+          EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, workers, aligned)), "");
+      }
+  });
 }
 
 TEST_P(Drivers, AMatrixWithShortRowsTimesAVectorIsRight) {

@@ -77,6 +77,9 @@ public:
       return accumulate(V::broadcast(args.alpha), V::broadcast(args.beta), c, args.c_row_stride);
     if (args.alpha != T(1)) // scaling costs as much as a step of k, so skip it if possible
       scale(V::broadcast(args.alpha));
+    if constexpr (can_stream)
+      if (args.streams_c)
+        return stream(c, args.c_row_stride);
     overwrite(c, args.c_row_stride);
   }
 
@@ -91,6 +94,10 @@ public:
   }
 
 private:
+  // To save code, only whole, real micro-tiles of the full height have streaming stores.
+  static constexpr bool can_stream =
+      sizeof(Vector) == cache_line_bytes && Rows == V::mr && !Masked && !is_complex<T>;
+
   TILEMUL_ALWAYS_INLINE void scale(Factor alpha) {
     TILEMUL_IN_REGISTERS
     for (int i = 0; i < Rows; ++i) {
@@ -106,6 +113,15 @@ private:
       TILEMUL_IN_REGISTERS
       for (int v = 0; v < Vectors; ++v)
         store(c + v * V::lanes, sums_[i][v], v);
+    }
+  }
+
+  TILEMUL_ALWAYS_INLINE void stream(T *c, Index row_stride) {
+    TILEMUL_IN_REGISTERS
+    for (int i = 0; i < Rows; ++i, c += row_stride) {
+      TILEMUL_IN_REGISTERS
+      for (int v = 0; v < Vectors; ++v)
+        V::stream(c + v * V::lanes, sums_[i][v]);
     }
   }
 
