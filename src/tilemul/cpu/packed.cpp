@@ -79,12 +79,16 @@ private:
   ///
   /// But every micro-panel starts with TLB misses on its rows of A and C, which are slow in a
   /// virtual machine, and only a large block hides them. So with an L2 of 1 MiB or more, the block
-  /// is 768 KiB, kept between 3/8 and 9/16 of L2.
+  /// is 768 KiB, kept between 3/8 and 9/16 of L2. A short k is the exception, because its blocks
+  /// are so wide that the rows of C need that room.
   Index b_block_bytes() const {
     constexpr Index min_large_l2 = 1 << 20;
     constexpr Index enough = 768 << 10;
+    constexpr Index max_short_k = 64;
     Index const l2 = caches().l2;
-    return l2 < min_large_l2 ? l2 * 3 / 8 : std::clamp(enough, l2 * 3 / 8, l2 * 9 / 16);
+    return l2 < min_large_l2 || problem_.k() <= max_short_k
+               ? l2 * 3 / 8
+               : std::clamp(enough, l2 * 3 / 8, l2 * 9 / 16);
   }
 
   /// The larger KC is, the less often C is read and written. It has two limits. A micro-panel of A
