@@ -48,8 +48,9 @@ void multiply_grid(Context const &context, Problem<T> const &problem, Partition 
   Index const slices =
       std::clamp<Index>((is_tall ? row_ranges : col_ranges).longest() / min_slice, 1, max_slices);
 
+  // Captured by value, the job reaches a worker's cache in one go, not pointer by pointer.
   parallel_for_each(context.team, context.workers, row_ranges.parts() * across * slices,
-                    [&](Index item) {
+                    [=, &machine, &kernels](Index item) {
                       Index const cell = item / slices;
                       Range rows = row_ranges[cell / across];
                       Range cols = col_ranges[cell % across];
@@ -69,12 +70,13 @@ void multiply_triangle(Context const &context, Problem<T> const &problem,
   Machine const &machine = context.machine;
   IterationSpace const iterations(problem.coverage, {0, problem.m()}, col_ranges,
                                   machine.microkernels<T>().mr);
-  Partition const chunks = Partition::into(context.workers, {0, iterations.length()});
-  parallel_for_each(context.team, context.workers, chunks.parts(), [&](Index item) {
+  int const workers = context.workers;
+  Partition const chunks = Partition::into(workers, {0, iterations.length()});
+  parallel_for_each(context.team, workers, chunks.parts(), [=, &machine](Index item) {
     iterations.for_each_block(chunks[item], [&](Range rows, Range cols) {
       multiply_serial(
           machine, problem, rows, cols,
-          cache_levels<T>(machine.caches, context.workers, rows.size(), cols.size(), problem.k()));
+          cache_levels<T>(machine.caches, workers, rows.size(), cols.size(), problem.k()));
     });
   });
 }

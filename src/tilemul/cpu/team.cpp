@@ -25,7 +25,7 @@ void on_each_worker(Team const &team, int workers, Task task) {
     return;
   Modes callers;
   get_modes(&callers);
-  team.launch(workers, [&](Index worker) {
+  team.launch(workers, [=](Index worker) {
     Modes own;
     get_modes(&own);
     set_modes(&callers);
