@@ -42,8 +42,8 @@ TILEMUL_ALWAYS_INLINE bool passes_quick_check(Problem<T> const &problem) {
 }
 
 inline bool are_defaults(Options const &options) {
-  // Side by side, GCC would compare the kernel and the fill in one load. That load spans two of the
-  // caller's stores, and would have to wait until they reach the cache.
+  // Keep the tests of `kernel` and `fill` apart, or GCC merges them into one load. That load spans
+  // two of the caller's stores, and would have to wait until they reach the cache.
   return options.kernel == Kernel::tuned &&
          (options.tile | options.block_rows | options.block_cols) == 0 &&
          options.fill == Fill::full;

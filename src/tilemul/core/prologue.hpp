@@ -44,7 +44,8 @@ TILEMUL_ALWAYS_INLINE Plan with_prologue(Problem<T> const &problem, Scale const 
         scale(imaginary_diagonal(part.c, part.batch));
         return plan;
       }
-    return has_product ? multiply(part) : Plan{"scale"}; // in place: a copy shows in a tiny product
+    // Returned directly, because copying the Plan slows a tiny product.
+    return has_product ? multiply(part) : Plan{"scale"};
   };
 
   Index const count = problem.batch.count;

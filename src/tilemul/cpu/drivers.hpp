@@ -30,7 +30,7 @@ template <class T>
 void multiply_direct(Context const &context, Problem<T> const &problem);
 
 /// Whether k is so short that the time goes into writing C, which has rows enough for all workers.
-/// The direct driver then stages whole rows, to write them in long runs.
+/// The direct driver then gives each worker whole rows, so that it writes long runs.
 template <class T>
 bool stages_rows_of_c(Context const &context, Problem<T> const &problem);
 

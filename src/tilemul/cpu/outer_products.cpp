@@ -5,7 +5,8 @@
 //       for jc: NC columns of B and C  a KC × NC block of B stays in L1, packed or in place
 //         macro-kernel                 one rank-k update, which prefetches for the next
 //
-// Only operands that are too large for L2 are prefetched.
+// Only operands that are too large for L2 are prefetched. A large C with aligned rows and a short k
+// takes streaming stores instead.
 
 #include <tilemul/cpu/prefetch.hpp>
 #include <tilemul/cpu/serial.hpp>

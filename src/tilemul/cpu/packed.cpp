@@ -79,8 +79,8 @@ private:
   ///
   /// But every micro-panel starts with TLB misses on its rows of A and C, which are slow in a
   /// virtual machine, and only a large block hides them. So with an L2 of 1 MiB or more, the block
-  /// is 768 KiB, kept between 3/8 and 9/16 of L2. A short k is the exception, because its blocks
-  /// are so wide that the rows of C need that room.
+  /// is 768 KiB, kept between 3/8 and 9/16 of L2. With a short k it stays at 3/8, because a
+  /// shallow block is wide, and its long rows of C must fit L2 too.
   Index b_block_bytes() const {
     constexpr Index min_large_l2 = 1 << 20;
     constexpr Index enough = 768 << 10;

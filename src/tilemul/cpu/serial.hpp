@@ -52,12 +52,15 @@ bool can_stream_c(Microkernels<T> const &kernels, Problem<T> const &problem, Cac
 }
 
 /// Whether the ordinary micro-kernel can stream C(rows, cols) straight from its registers. That is
-/// faster than staging, but every vector must be a whole cache line, and be written only once.
+/// faster than staging, but each vector must fill one cache line.
 template <class T>
 bool streams_from_registers(Microkernels<T> const &kernels, Problem<T> const &problem, Range rows,
                             Range cols, CacheLevels levels) {
   if (!can_stream_c(kernels, problem, levels) || is_complex<T> || problem.k() > max_shallow_k ||
       problem.coverage.has_symmetry())
+    return false;
+  // With so few rows, a longer k would be cut into blocks, each of which reads C back.
+  if (rows.size() <= kernels.mr && problem.k() > hardware_prefetch_streams)
     return false;
   // A micro-tile of less than the full height neither streams nor prefetches.
   constexpr Index many_tiles = 16;

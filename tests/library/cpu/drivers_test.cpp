@@ -186,21 +186,26 @@ TEST_P(Drivers, AStreamedCHasTheSameBitsAtEveryAlignment) {
   }
 }
 
+/// Calls `multiply` with a dense C moved to `offset` entries past the start of a cache line.
+template <class T, class Multiply>
+void with_c_at(Index offset, detail::Problem<T> problem, Multiply const &multiply) {
+  T *const c = problem.c.data;
+  auto const entries = static_cast<std::size_t>(problem.m() * problem.n());
+  std::vector<T> room(entries + cache_line_bytes);
+  void *start = room.data();
+  std::size_t bytes = room.size() * sizeof(T);
+  problem.c.data = static_cast<T *>(std::align(cache_line_bytes, 1, start, bytes)) + offset;
+  std::copy_n(c, entries, problem.c.data);
+  multiply(problem);
+  std::copy_n(problem.c.data, entries, c);
+}
+
 // With AVX-512, the ordinary micro-kernel streams such a C, except for its last few rows.
 TEST_P(Drivers, ACWhoseRowsAreWholeCacheLinesIsRight) {
   for_each_real_type([&](auto zero) {
     using T = decltype(zero);
-    auto const aligned = [](Context const &context, detail::Problem<T> problem) {
-      T *const c = problem.c.data;
-      auto const entries = static_cast<std::size_t>(problem.m() * problem.n());
-      std::vector<T> room(entries + cache_line_bytes);
-      void *start = room.data();
-      std::size_t bytes = room.size() * sizeof(T);
-      problem.c.data =
-          static_cast<T *>(std::align(cache_line_bytes, entries * sizeof(T), start, bytes));
-      std::copy_n(c, entries, problem.c.data);
-      multiply_direct(context, problem);
-      std::copy_n(problem.c.data, entries, c);
+    auto const aligned = [](Context const &context, auto const &problem) {
+      with_c_at(0, problem, [&](auto const &moved) { multiply_direct(context, moved); });
     };
     for (test::Setup const &setup :
          {test::Setup{Op::gemm, 4003, 16, 3}, {Op::gemm, 1205, 80, 4}, {Op::gemm, 16, 4000, 2}})
@@ -213,6 +218,29 @@ TEST_P(Drivers, ACWhoseRowsAreWholeCacheLinesIsRight) {
           EXPECT_EQ(find_fault(call, result_of(call, tiny_caches, workers, aligned)), "");
       }
   });
+}
+
+TEST_P(Drivers, AnAlignedCHasTheSameBitsAsAStagedOne) {
+  constexpr Index m = 16;
+  constexpr Index n = 4000;
+  for (Index const k : {3, 20})
+    for (Index const height : {m, m / 2}) { // a batch may be cut into blocks of rows
+      auto call = make_call<float>({Op::gemm, m, n, k}, random_);
+      call.alpha = 0.3F;
+      auto const result_at = [&](Index offset) {
+        return result_of(call, tiny_caches, 1, [&](Context const &context, auto const &problem) {
+          with_c_at(offset, problem, [&](auto const &moved) {
+            for (Index top = 0; top < m; top += height)
+              multiply_serial(context.machine, moved, {top, top + height}, {0, n},
+                              cache_levels<float>(tiny_caches, 1, height, n, k));
+          });
+        });
+      };
+      Matrix<float> const aligned = result_at(0);
+      Matrix<float> const staged = result_at(1);
+      EXPECT_TRUE(std::equal(&aligned(0, 0), &aligned(0, 0) + m * n, &staged(0, 0)))
+          << "k = " << k << ", blocks of " << height << " rows";
+    }
 }
 
 TEST_P(Drivers, AMatrixWithShortRowsTimesAVectorIsRight) {

@@ -95,8 +95,8 @@ public:
 
 private:
   // To save code, only whole, real micro-tiles of the full height have streaming stores.
-  static constexpr bool can_stream =
-      sizeof(Vector) == cache_line_bytes && Rows == V::mr && !Masked && !is_complex<T>;
+  static constexpr bool can_stream = V::can_stream && sizeof(Vector) == cache_line_bytes &&
+                                     Rows == V::mr && !Masked && !is_complex<T>;
 
   TILEMUL_ALWAYS_INLINE void scale(Factor alpha) {
     TILEMUL_IN_REGISTERS
