@@ -84,7 +84,7 @@ private:
   Index b_block_bytes() const {
     constexpr Index min_large_l2 = 1 << 20;
     constexpr Index enough = 768 << 10;
-    constexpr Index max_short_k = 64;
+    constexpr Index max_short_k = 128;
     Index const l2 = caches().l2;
     return l2 < min_large_l2 || problem_.k() <= max_short_k
                ? l2 * 3 / 8
